@@ -1,0 +1,193 @@
+// Generated from rust/jni by `./dev generateBindings`. Do not edit.
+package io.nd4rs.internal.jni;
+
+/** The native methods, and the constants that Java and Rust must agree on. */
+public final class Native {
+    static {
+        NativeLibrary.load();
+    }
+
+    private Native() {}
+
+    public static final int READ = 0;
+    public static final int WRITE = 1;
+    public static final int OVERWRITE = 2;
+    public static final int STALE_ON_HOST = 1;
+    public static final int FRESH_ON_DEVICE = 2;
+    public static final int FAMILIES = 19;
+    public static final int FRAME_ROOT = 0;
+    public static final int FRAME_NODE = 1;
+    public static final int FRAME_HEADER = 2;
+    public static final int OPERAND_STORAGE = 0;
+    public static final int OPERAND_OFFSET = 1;
+    public static final int OPERAND_SHAPE = 2;
+    public static final int OPERAND_INTENT = 3;
+    public static final int OPERAND_WORDS = 4;
+    public static final int FAMILY_BROADCAST = 0;
+    public static final int FAMILY_BROADCAST_BOOL = 1;
+    public static final int FAMILY_INDEX_REDUCE = 2;
+    public static final int FAMILY_PAIRWISE = 3;
+    public static final int FAMILY_PAIRWISE_BOOL = 4;
+    public static final int FAMILY_RANDOM = 5;
+    public static final int FAMILY_REDUCE3 = 6;
+    public static final int FAMILY_REDUCE_BOOL = 7;
+    public static final int FAMILY_REDUCE_FLOAT = 8;
+    public static final int FAMILY_REDUCE_LONG = 9;
+    public static final int FAMILY_REDUCE_SAME = 10;
+    public static final int FAMILY_SCALAR = 11;
+    public static final int FAMILY_SCALAR_BOOL = 12;
+    public static final int FAMILY_SUMMARY_STATS = 13;
+    public static final int FAMILY_TRANSFORM_ANY = 14;
+    public static final int FAMILY_TRANSFORM_BOOL = 15;
+    public static final int FAMILY_TRANSFORM_FLOAT = 16;
+    public static final int FAMILY_TRANSFORM_SAME = 17;
+    public static final int FAMILY_TRANSFORM_STRICT = 18;
+
+    /**
+     * Starts sending Rust's log to RustLog, from level 0 for nothing to 5 for trace.
+     */
+    public static native void forwardLog(int level);
+
+    /**
+     * Returns the instruction set that the kernels use.
+     */
+    public static native String simdLevel();
+
+    /**
+     * Returns the most threads that one op uses.
+     */
+    public static native int threads();
+
+    /**
+     * Sets the most threads that one op uses.
+     */
+    public static native void setThreads(int count);
+
+    /**
+     * Lists the ops, a line each in the order of their ids: the name; then "legacy" with family and number, "custom"
+     * with the four counts and whether it may run in place, or "internal"; then any synonyms.
+     */
+    public static native String opTable();
+
+    /**
+     * Returns the 32 random bits at an index of a generator's state.
+     */
+    public static native int randomBits(long root, long node, int index);
+
+    /**
+     * Returns the value in [0, 1) at an index of a generator's state.
+     */
+    public static native float randomUnit(long root, long node, int index);
+
+    /**
+     * Returns the node word after one scalar draw.
+     */
+    public static native long randomStep(long node);
+
+    /**
+     * Returns a handle to new memory, which must go back through storageRelease.
+     */
+    public static native long storageAllocate(long bytes, boolean zeroed);
+
+    /**
+     * Returns a handle to memory that the caller owns, and keeps valid while the handle is used.
+     */
+    public static native long storageBorrow(long address, long bytes);
+
+    /**
+     * Returns a handle to a whole file, mapped for reading and writing.
+     */
+    public static native long storageMapFile(String path);
+
+    /**
+     * Returns the host address of a storage.
+     */
+    public static native long storageAddress(long handle);
+
+    /**
+     * Returns the bytes in a storage.
+     */
+    public static native long storageSize(long handle);
+
+    /**
+     * Gives up the contents. The addresses stay mapped until storageRelease.
+     */
+    public static native void storageClose(long handle);
+
+    /**
+     * Notes that a raw pointer into the storage has been handed out.
+     */
+    public static native void storageMarkExported(long handle);
+
+    /**
+     * Frees a storage whose owner has been collected.
+     */
+    public static native void storageRelease(long handle);
+
+    /**
+     * Brings a range up to date on the host, and records what Java is about to do to it.
+     */
+    public static native void storageAcquireHost(long handle, long offset, long bytes, int intent);
+
+    /**
+     * Sets a range of bytes to zero.
+     */
+    public static native void storageZero(long handle, long offset, long bytes);
+
+    /**
+     * Copies between a storage and the first elements of a primitive array, converting them. The intent is the
+     * storage's: READ fills the array, and OVERWRITE fills the storage. arrayType must describe the array.
+     */
+    public static native void storageExchange(long handle, long offset, int dataType, int count, int intent, Object array, int arrayType);
+
+    /**
+     * Returns a buffer over an address range. It owns nothing, and checks nothing but its capacity.
+     */
+    public static native java.nio.ByteBuffer directBuffer(long address, int bytes);
+
+    /**
+     * Returns the host bytes that are allocated and not waiting in the pool.
+     */
+    public static native long bytesInUse();
+
+    /**
+     * Returns the host bytes that wait in the pool.
+     */
+    public static native long bytesPooled();
+
+    /**
+     * Returns every pooled block to the system.
+     */
+    public static native void trimPool();
+
+    /**
+     * Returns a handle to the shape with this shape information. It must go back through shapeRelease.
+     */
+    public static native long shapeIntern(long[] information);
+
+    /**
+     * Returns the storage that holds a shape's words. It lives as long as the shape, and must not be released.
+     */
+    public static native long shapeStorage(long shape);
+
+    /**
+     * Gives up a handle to a shape.
+     */
+    public static native void shapeRelease(long shape);
+
+    /**
+     * Returns the number of distinct shapes that are held.
+     */
+    public static native long shapeCount();
+
+    /**
+     * Runs the op with this id on the frame at this address, and leaves the generator's new state there.
+     */
+    public static native void execute(int op, long frame, int inputs, int ints, int floats, int flags, int types, int outputs);
+
+    /**
+     * Describes the outputs that a call needs, each as its type, order ('c' or 'f'), rank and sides. Returns the
+     * number of words, and writes them where the outputs would go if that is at most room.
+     */
+    public static native int describeOutputs(int op, long frame, int inputs, int ints, int floats, int flags, int types, int room);
+}

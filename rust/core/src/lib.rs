@@ -1,0 +1,26 @@
+//! What every other crate shares: element types, layouts, views, the strided iterator, the shape cache and memory.
+//! Nothing here knows Java or does arithmetic.
+
+// Lets the exported `with_element!` name this crate the same way inside it and outside.
+extern crate self as nd4rs_core;
+
+pub mod device;
+mod dtype;
+mod element;
+mod error;
+mod generator;
+mod layout;
+pub mod memory;
+pub mod shape_cache;
+mod tensor;
+mod view;
+pub mod walk;
+
+pub use dtype::DType;
+pub use element::{Bool, Element};
+pub use error::{Error, ErrorKind, Result};
+pub use generator::Generator;
+pub use half::{bf16, f16};
+pub use layout::{Dims, Layout, Order, Strides, broadcast_shapes, broadcasts_to};
+pub use tensor::Tensor;
+pub use view::View;

@@ -1,0 +1,11 @@
+//! Host memory, its pool, and the record of which side holds fresh data.
+
+mod block;
+mod mirror;
+mod pool;
+mod storage;
+mod ticks;
+
+pub use pool::{Contents, Lease, bytes_in_use, bytes_pooled, trim_pool};
+pub use storage::{Pin, Storage};
+pub use ticks::Intent;

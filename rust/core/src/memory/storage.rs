@@ -1,0 +1,236 @@
+use std::fs::OpenOptions;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+use std::sync::atomic::{AtomicU8, AtomicU32};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use memmap2::MmapRaw;
+
+use super::block::Block;
+use super::mirror::Mirror;
+use super::pool::{self, Contents};
+use super::ticks::{Intent, Side};
+use crate::device::{Device, DeviceAddress};
+use crate::{DType, Layout, Result, View, ensure, invalid};
+
+const CLOSED: u32 = 1;
+const RECYCLED: u32 = 2;
+const EXPORTED: u32 = 4;
+const ONE_PIN: u32 = 8;
+
+enum Backing {
+    /// Stays whole until the storage is dropped, so it needs no pins.
+    Small {
+        _block: Block,
+    },
+    /// May pass to another storage once this one is closed and unpinned.
+    Pooled(Arc<Block>),
+    File {
+        _mapping: Box<MmapRaw>,
+    },
+    /// Belongs to somebody else.
+    Borrowed,
+}
+
+/// The bytes behind one or more arrays: a host side, and perhaps a device side.
+///
+/// The host addresses stay mapped until the drop, even after [`Self::close`], so that a thread that races with the
+/// close reads stale values at worst.
+#[repr(C)]
+pub struct Storage {
+    /// First, because Java reads this byte at the handle's address to learn whether it must call [`Self::acquire_host`].
+    residency: AtomicU8,
+    state: AtomicU32,
+    host: *mut u8,
+    len: usize,
+    backing: Backing,
+    mirror: Mutex<Option<Box<Mirror>>>,
+}
+
+// SAFETY: `host` points into the backing, which may be used from any thread.
+unsafe impl Send for Storage {}
+// SAFETY: as for `Send`; all that changes is atomic or locked.
+unsafe impl Sync for Storage {}
+
+impl Storage {
+    /// In the residency byte: some range is fresh only on the device, so the host must ask before it reads.
+    pub const STALE_ON_HOST: u8 = 1;
+    /// In the residency byte: some range is fresh on the device, so the host must tell before it writes.
+    pub const FRESH_ON_DEVICE: u8 = 2;
+
+    fn new(host: *mut u8, len: usize, backing: Backing) -> Self {
+        Self { residency: AtomicU8::new(0), state: AtomicU32::new(0), host, len, backing, mirror: Mutex::new(None) }
+    }
+
+    pub fn allocate(len: usize, contents: Contents) -> Result<Self> {
+        if len <= pool::UNPOOLED_UP_TO {
+            let block = Block::new(len)?;
+            return Ok(Self::new(block.start(), len, Backing::Small { _block: block }));
+        }
+        let block = pool::take(len, contents)?;
+        Ok(Self::new(block.start(), len, Backing::Pooled(block)))
+    }
+
+    /// Maps a whole file, so that writes reach it.
+    pub fn map_file(path: &Path) -> Result<Self> {
+        let mapping = OpenOptions::new()
+            .read(true)
+            .write(true)
+            .open(path)
+            .and_then(|file| MmapRaw::map_raw(&file))
+            .map_err(|cause| invalid!("cannot map {}: {cause}", path.display()))?;
+        Ok(Self::new(mapping.as_mut_ptr(), mapping.len(), Backing::File { _mapping: Box::new(mapping) }))
+    }
+
+    /// # Safety
+    /// The `len` bytes at `host` stay readable and writable for as long as the storage is used.
+    pub unsafe fn borrow(host: *mut u8, len: usize) -> Self {
+        Self::new(host, len, Backing::Borrowed)
+    }
+
+    #[inline]
+    pub fn host(&self) -> *mut u8 {
+        self.host
+    }
+
+    pub fn byte_len(&self) -> usize {
+        self.len
+    }
+
+    /// Gives the memory up for reuse, at once or when the last pin goes. Closing again does nothing.
+    pub fn close(&self) {
+        if self.state.fetch_or(CLOSED, AcqRel) < ONE_PIN {
+            self.recycle();
+        }
+    }
+
+    /// Notes that a raw pointer has left our control. The memory then never passes to another storage before the drop.
+    pub fn mark_exported(&self) {
+        self.state.fetch_or(EXPORTED, AcqRel);
+    }
+
+    #[cold]
+    fn recycle(&self) {
+        let state = self.state.fetch_or(RECYCLED, AcqRel);
+        if let (Backing::Pooled(block), 0) = (&self.backing, state & RECYCLED) {
+            if state & EXPORTED == 0 { pool::give(Arc::clone(block)) } else { block.discard_pages() }
+        }
+    }
+
+    /// Holds off the reuse of this memory for the length of a call.
+    #[inline]
+    pub fn pin(&self) -> Result<Pin<'_>> {
+        let counted = matches!(self.backing, Backing::Pooled(_));
+        let state = if counted { self.state.fetch_add(ONE_PIN, AcqRel) } else { self.state.load(Acquire) };
+        let pin = Pin { storage: self, counted };
+        ensure!(state & CLOSED == 0, "an array was closed, or its workspace has released its memory");
+        Ok(pin)
+    }
+
+    /// Whether any range is fresh on a device. If none is, the host may use the memory without asking.
+    #[inline]
+    pub fn has_device_data(&self) -> bool {
+        self.residency.load(Acquire) != 0
+    }
+
+    /// Brings a range of bytes up to date on the host, and records what the host is about to do to it.
+    #[inline]
+    pub fn acquire_host(&self, range: Range<usize>, intent: Intent) -> Result<()> {
+        if !self.has_device_data() {
+            return Ok(());
+        }
+        self.lock_mirror().as_mut().map_or(Ok(()), |mirror| self.acquire(mirror, Side::Host, range, intent))
+    }
+
+    /// As [`Self::acquire_host`], for the device. Returns the device address of the range.
+    pub fn acquire_device(
+        &self,
+        device: &Arc<dyn Device>,
+        range: Range<usize>,
+        intent: Intent,
+    ) -> Result<DeviceAddress> {
+        let mut slot = self.lock_mirror();
+        let mirror = match &mut *slot {
+            Some(mirror) => mirror,
+            None => slot.insert(Box::new(Mirror::new(Arc::clone(device), self.len)?)),
+        };
+        self.acquire(mirror, Side::Device, range.clone(), intent)?;
+        Ok(mirror.address() + range.start as DeviceAddress)
+    }
+
+    fn lock_mirror(&self) -> MutexGuard<'_, Option<Box<Mirror>>> {
+        self.mirror.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[cold]
+    fn acquire(&self, mirror: &mut Mirror, side: Side, range: Range<usize>, intent: Intent) -> Result<()> {
+        ensure!(range.start <= range.end && range.end <= self.len, "bytes {range:?} lie outside a buffer");
+        // SAFETY: `host` is this storage's, and the range was just checked.
+        let outcome = unsafe { mirror.acquire(self.host, side, range, intent) };
+        let stale = if mirror.ticks().is_fresh_everywhere(Side::Host) { 0 } else { Self::STALE_ON_HOST };
+        let shared = if mirror.ticks().is_fresh_anywhere(Side::Device) { Self::FRESH_ON_DEVICE } else { 0 };
+        self.residency.store(stale | shared, Release);
+        outcome
+    }
+}
+
+impl Drop for Storage {
+    fn drop(&mut self) {
+        if let Backing::Pooled(block) = std::mem::replace(&mut self.backing, Backing::Borrowed)
+            && *self.state.get_mut() & RECYCLED == 0
+        {
+            pool::give(block);
+        }
+    }
+}
+
+/// Proof that a storage is open, and will keep its contents.
+pub struct Pin<'a> {
+    storage: &'a Storage,
+    counted: bool,
+}
+
+impl<'a> Pin<'a> {
+    /// The view of `layout` that starts `offset` bytes in, and the bytes that it spans. This is where an operand's
+    /// bounds are checked.
+    ///
+    /// # Safety
+    /// The view is used only while this pin lives.
+    #[inline]
+    pub unsafe fn view(&self, offset: i64, dtype: DType, layout: &'a Layout) -> Result<(View<'a>, Range<usize>)> {
+        let (storage, width, reach) = (self.storage, dtype.width(), layout.reach());
+        let at = |element: isize| offset.saturating_add((element * width as isize) as i64);
+        ensure!(
+            at(reach.start) >= 0 && at(reach.end) <= storage.len as i64,
+            "{dtype}{:?} with strides {:?} at byte {offset} reaches outside its buffer of {} bytes",
+            layout.shape(),
+            layout.strides(),
+            storage.len
+        );
+        let first = storage.host.wrapping_add(offset as usize);
+        ensure!(first.addr() & (width - 1) == 0, "a {dtype} buffer must start at a multiple of {width} bytes");
+        // SAFETY: bounds and alignment were just checked, and the caller keeps the pin.
+        Ok((unsafe { View::from_raw(first, dtype, layout) }, at(reach.start) as usize..at(reach.end) as usize))
+    }
+
+    #[inline]
+    pub fn storage(&self) -> &'a Storage {
+        self.storage
+    }
+}
+
+impl Drop for Pin<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.counted {
+            let before = self.storage.state.fetch_sub(ONE_PIN, AcqRel);
+            if before & CLOSED != 0 && before < 2 * ONE_PIN {
+                self.storage.recycle();
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,92 @@
+//! Activations. Each `_GRADIENT` takes the activation's input and the gradient at its output.
+
+use crate::elementwise::{Formula, formula};
+use crate::number::{Number, Real};
+
+/// The second operand is the floor.
+pub static RELU6: Formula = formula!(Number, |x, floor| x.larger(floor).smaller(T::of(6.0)));
+/// Params: the threshold.
+pub static RELU_GRADIENT: Formula = formula!(Real, |x, gradient; p| gradient.only_if(x > T::of(p[0])));
+pub static RELU6_GRADIENT: Formula = formula!(Real, |x, gradient| gradient.only_if(x > T::ZERO && x < T::of(6.0)));
+
+pub static LEAKY_RELU: Formula = formula!(Real, |x, slope| if x < T::ZERO { slope * x } else { x });
+/// Params: the slope.
+pub static LEAKY_RELU_GRADIENT: Formula =
+    formula!(Real, |x, gradient; p| if x < T::ZERO { T::of(p[0]) * gradient } else { gradient });
+
+/// Params: the scale of the negative side, and of the whole. SELU is a choice of the two.
+pub static ELU: Formula = formula!(Real, |x; p| T::of(p[1]) * if x < T::ZERO { T::of(p[0]) * x.exp_m1() } else { x });
+pub static ELU_GRADIENT: Formula = formula!(Real, |x, gradient; p| {
+    gradient * T::of(p[1]) * if x < T::ZERO { T::of(p[0]) * x.exponential() } else { T::ONE }
+});
+
+pub static SIGMOID: Formula = formula!(Real, |x| x.sigmoid());
+pub static SIGMOID_GRADIENT: Formula = formula!(Real, |x, gradient| gradient * sigmoid_slope(x));
+pub static TANH: Formula = formula!(Real, |x| x.hyperbolic_tangent());
+pub static TANH_GRADIENT: Formula = formula!(Real, |x, gradient| gradient * (T::ONE - x.hyperbolic_tangent().powi(2)));
+pub static SOFTPLUS: Formula = formula!(Real, |x| x.softplus());
+pub static SOFTPLUS_GRADIENT: Formula = formula!(Real, |x, gradient| gradient * x.sigmoid());
+pub static SOFTSIGN: Formula = formula!(Real, |x| x / (T::ONE + x.abs()));
+pub static SOFTSIGN_GRADIENT: Formula = formula!(Real, |x, gradient| gradient / (T::ONE + x.abs()).powi(2));
+
+pub static HARD_SIGMOID: Formula = formula!(Real, |x| within(T::of(0.2) * x + T::of(0.5), 0.0, 1.0));
+pub static HARD_SIGMOID_GRADIENT: Formula =
+    formula!(Real, |x, gradient| (gradient * T::of(0.2)).only_if(x.abs() <= T::of(2.5)));
+pub static HARD_TANH: Formula = formula!(Real, |x| within(x, -1.0, 1.0));
+pub static HARD_TANH_GRADIENT: Formula = formula!(Real, |x, gradient| gradient.only_if(x.abs() <= T::ONE));
+
+pub static SWISH: Formula = formula!(Real, |x| x * x.sigmoid());
+pub static SWISH_DERIVATIVE: Formula = formula!(Real, |x| swish_slope(x));
+/// ND4J's GELU is the sigmoid approximation.
+pub static GELU: Formula = formula!(Real, |x| x * (T::of(GELU_SCALE) * x).sigmoid());
+pub static GELU_DERIVATIVE: Formula = formula!(Real, |x| swish_slope(T::of(GELU_SCALE) * x));
+pub static MISH: Formula = formula!(Real, |x| x * x.softplus().hyperbolic_tangent());
+pub static MISH_DERIVATIVE: Formula = formula!(Real, |x| {
+    let gate = x.softplus().hyperbolic_tangent();
+    gate + x * x.sigmoid() * (T::ONE - gate * gate)
+});
+
+pub static CUBE_GRADIENT: Formula = formula!(Real, |x, gradient| gradient * T::of(3.0) * x * x);
+pub static RECTIFIED_TANH: Formula = formula!(Real, |x| x.hyperbolic_tangent().larger(T::ZERO));
+pub static RECTIFIED_TANH_GRADIENT: Formula =
+    formula!(Real, |x, gradient| (gradient * (T::ONE - x.hyperbolic_tangent().powi(2))).only_if(x > T::ZERO));
+/// Params: the threshold.
+pub static THRESHOLDED_RELU: Formula = formula!(Real, |x; p| x.only_if(x > T::of(p[0])));
+
+/// 1.7159·tanh(2x/3), with tanh(y) taken as sign(y)·(1 − 1/(1 + |y| + y² + 1.41645·y⁴)).
+pub static RATIONAL_TANH: Formula = formula!(Real, |x| {
+    let y = T::of(2.0 / 3.0) * x;
+    T::of(1.7159) * y.sign() * (T::ONE - rational_denominator(y).recip())
+});
+pub static RATIONAL_TANH_GRADIENT: Formula = formula!(Real, |x, gradient| {
+    let y = (T::of(2.0 / 3.0) * x).abs();
+    let growth = T::ONE + y + y + T::of(4.0 * 1.41645) * y.powi(3);
+    gradient * T::of(1.7159 * 2.0 / 3.0) * growth / rational_denominator(y).powi(2)
+});
+
+/// The params of [`ELU`] that make it SELU.
+pub const SELU_SCALES: [f64; 2] = [1.673_263_242_354_377_3, 1.050_700_987_355_480_5];
+
+const GELU_SCALE: f64 = 1.702;
+
+#[inline(always)]
+fn rational_denominator<T: Real>(y: T) -> T {
+    T::ONE + y.abs() + y * y + T::of(1.41645) * y.powi(4)
+}
+
+#[inline(always)]
+fn within<T: Number>(x: T, lowest: f64, highest: f64) -> T {
+    x.larger(T::of(lowest)).smaller(T::of(highest))
+}
+
+#[inline(always)]
+fn sigmoid_slope<T: Real>(x: T) -> T {
+    let sigmoid = x.sigmoid();
+    sigmoid * (T::ONE - sigmoid)
+}
+
+#[inline(always)]
+fn swish_slope<T: Real>(x: T) -> T {
+    let sigmoid = x.sigmoid();
+    sigmoid * (T::ONE + x * (T::ONE - sigmoid))
+}

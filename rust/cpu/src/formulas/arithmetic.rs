@@ -1,0 +1,29 @@
+//! Functions that integers have too.
+
+use crate::elementwise::{Formula, formula};
+
+pub static ADD: Formula = formula!(Number, |x, y| x.plus(y));
+pub static SUBTRACT: Formula = formula!(Number, |x, y| x.minus(y));
+pub static MULTIPLY: Formula = formula!(Number, |x, y| x.times(y));
+pub static DIVIDE: Formula = formula!(Number, |x, y| x.over(y));
+pub static REVERSE_SUBTRACT: Formula = formula!(Number, |x, y| y.minus(x));
+pub static REVERSE_DIVIDE: Formula = formula!(Number, |x, y| y.over(x));
+pub static SQUARED_DIFFERENCE: Formula = formula!(Number, |x, y| x.minus(y).times(x.minus(y)));
+pub static ABSOLUTE_DIFFERENCE: Formula = formula!(Number, |x, y| x.larger(y).minus(x.smaller(y)));
+pub static MAXIMUM: Formula = formula!(Number, |x, y| x.larger(y));
+pub static MINIMUM: Formula = formula!(Number, |x, y| x.smaller(y));
+/// Params: the factor of x.
+pub static AXPY: Formula = formula!(Number, |x, y; p| T::of(p[0]).times(x).plus(y));
+pub static REPLACE_NAN: Formula = formula!(Number, |x, y| if x.is_unordered() { y } else { x });
+
+pub static ABS: Formula = formula!(Number, |x| x.magnitude());
+pub static SIGN: Formula = formula!(Number, |x| x.sign());
+pub static NEGATE: Formula = formula!(Number, |x| x.negated());
+pub static SQUARE: Formula = formula!(Number, |x| x.times(x));
+pub static CUBE: Formula = formula!(Number, |x| x.times(x).times(x));
+pub static ONE_MINUS: Formula = formula!(Number, |x| T::ONE.minus(x));
+pub static TIMES_ONE_MINUS: Formula = formula!(Number, |x| x.times(T::ONE.minus(x)));
+/// Params: the factor.
+pub static SCALE: Formula = formula!(Number, |x; p| x.times(T::of(p[0])));
+/// Params: the lowest and highest values.
+pub static CLIP: Formula = formula!(Number, |x; p| x.larger(T::of(p[0])).smaller(T::of(p[1])));

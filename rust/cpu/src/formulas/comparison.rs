@@ -1,0 +1,55 @@
+//! Comparisons, logic, and ND4J's conditions.
+
+use crate::elementwise::{Formula, Params, formula};
+use crate::number::Number;
+
+pub static EQUAL: Formula = formula!(Number -> bool, |x, y| x == y);
+pub static NOT_EQUAL: Formula = formula!(Number -> bool, |x, y| x != y);
+pub static LESS: Formula = formula!(Number -> bool, |x, y| x < y);
+pub static LESS_OR_EQUAL: Formula = formula!(Number -> bool, |x, y| x <= y);
+pub static GREATER: Formula = formula!(Number -> bool, |x, y| x > y);
+pub static GREATER_OR_EQUAL: Formula = formula!(Number -> bool, |x, y| x >= y);
+pub static IS_ZERO: Formula = formula!(Number -> bool, |x| x == T::ZERO);
+pub static IS_NONZERO: Formula = formula!(Number -> bool, |x| x != T::ZERO);
+/// Params: the value where the whole part of x equals y, and the value elsewhere.
+pub static PICK_BY_EQUALITY: Formula = formula!(Real, |x, y; p| T::of(if x.trunc() == y { p[0] } else { p[1] }));
+
+/// What `INDArray.equals` counts: a difference beyond the tolerance, both absolutely and relative to the larger value.
+/// Params: the tolerance.
+pub static DIFFERS: Formula = formula!(Number -> bool, |x, y; p| {
+    let gap = x.larger(y).minus(x.smaller(y)).to_f64();
+    let scale = if T::DTYPE.is_float() { x.magnitude().larger(y.magnitude()).to_f64().larger(1.0) } else { 1.0 };
+    !(x == y || (gap <= p[0] * scale && gap < f64::INFINITY))
+});
+
+/// Params: a [`Condition`].
+pub static MATCHES: Formula = formula!(Number -> bool, |x; p| holds(x, p));
+/// Params: a [`Condition`], with the replacement.
+pub static SET_WHERE_MATCHING: Formula = formula!(Number, |x; p| if holds(x, p) { T::of(p[5]) } else { x });
+/// Takes y where x matches. Params: a [`Condition`].
+pub static REPLACE_WHERE_X_MATCHES: Formula = formula!(Number, |x, y; p| if holds(x, p) { y } else { x });
+/// Takes y where y matches. Params: a [`Condition`].
+pub static REPLACE_WHERE_Y_MATCHES: Formula = formula!(Number, |x, y; p| if holds(y, p) { y } else { x });
+
+/// Every one of ND4J's conditions has this form, so one loop without branches serves them all: whether x, or its
+/// magnitude, lies between `low` and `high` once `centre` is taken off, or else the opposite.
+#[derive(Clone, Copy)]
+pub struct Condition {
+    pub of_magnitude: bool,
+    pub centre: f64,
+    pub low: f64,
+    pub high: f64,
+    pub negated: bool,
+}
+
+impl Condition {
+    pub fn params(self, replacement: f64) -> Params {
+        [f64::from(self.of_magnitude), self.centre, self.low, self.high, f64::from(self.negated), replacement]
+    }
+}
+
+#[inline(always)]
+fn holds<T: Number>(x: T, &[of_magnitude, centre, low, high, negated, _]: &Params) -> bool {
+    let value = if of_magnitude == 0.0 { x.to_f64() } else { x.to_f64().abs() } - centre;
+    ((low <= value) & (value <= high)) != (negated != 0.0)
+}

@@ -1,0 +1,23 @@
+//! CPU kernels on strided views.
+//!
+//! Entry points are not generic, so callers compile none of them again. They trust the shapes that the op tables have
+//! checked, and panic rather than touch memory if that trust is misplaced. An input may overlap an output only where a
+//! kernel says so.
+
+pub mod convolution;
+pub mod copy;
+pub mod elementwise;
+pub mod formulas;
+mod items;
+pub mod lanes;
+pub mod matmul;
+mod number;
+pub mod parallel;
+pub mod pooling;
+pub mod random;
+pub mod reduce;
+pub mod simd;
+mod staging;
+#[cfg(test)]
+mod testing;
+mod transfer;

@@ -1,0 +1,245 @@
+//! The five types that have arithmetic. Integer arithmetic wraps, and dividing an integer by zero gives zero, as in
+//! NumPy.
+
+use nd4rs_core::Element;
+
+pub trait Number: Element + PartialOrd {
+    const ZERO: Self;
+    const ONE: Self;
+    const LOWEST: Self;
+    const HIGHEST: Self;
+
+    fn plus(self, other: Self) -> Self;
+    fn minus(self, other: Self) -> Self;
+    fn times(self, other: Self) -> Self;
+    /// Truncates toward zero for integers.
+    fn over(self, other: Self) -> Self;
+
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        value.convert()
+    }
+
+    #[inline(always)]
+    fn negated(self) -> Self {
+        Self::ZERO.minus(self)
+    }
+
+    #[inline(always)]
+    fn magnitude(self) -> Self {
+        if self < Self::ZERO { self.negated() } else { self }
+    }
+
+    #[inline(always)]
+    fn is_unordered(self) -> bool {
+        false
+    }
+
+    /// NaN if either is.
+    #[inline(always)]
+    fn larger(self, other: Self) -> Self {
+        if other > self || other.is_unordered() { other } else { self }
+    }
+
+    /// NaN if either is.
+    #[inline(always)]
+    fn smaller(self, other: Self) -> Self {
+        if other < self || other.is_unordered() { other } else { self }
+    }
+
+    /// -1, 0 or 1; NaN stays.
+    #[inline(always)]
+    fn sign(self) -> Self {
+        let not_positive = if self < Self::ZERO { Self::ONE.negated() } else { self };
+        if self > Self::ZERO { Self::ONE } else { not_positive }
+    }
+
+    /// This value where `condition` holds, and zero elsewhere.
+    #[inline(always)]
+    fn only_if(self, condition: bool) -> Self {
+        if condition { self } else { Self::ZERO }
+    }
+}
+
+macro_rules! integers {
+    ($($integer:ty),+) => {$(
+        impl Number for $integer {
+            const ZERO: Self = 0;
+            const ONE: Self = 1;
+            const LOWEST: Self = Self::MIN;
+            const HIGHEST: Self = Self::MAX;
+
+            #[inline(always)]
+            fn plus(self, other: Self) -> Self { self.wrapping_add(other) }
+            #[inline(always)]
+            fn minus(self, other: Self) -> Self { self.wrapping_sub(other) }
+            #[inline(always)]
+            fn times(self, other: Self) -> Self { self.wrapping_mul(other) }
+            #[inline(always)]
+            fn over(self, other: Self) -> Self { if other == 0 { 0 } else { self.wrapping_div(other) } }
+        }
+    )+};
+}
+
+macro_rules! floats {
+    ($($float:ty),+) => {$(
+        impl Number for $float {
+            const ZERO: Self = 0.0;
+            const ONE: Self = 1.0;
+            const LOWEST: Self = Self::NEG_INFINITY;
+            const HIGHEST: Self = Self::INFINITY;
+
+            #[inline(always)]
+            fn plus(self, other: Self) -> Self { self + other }
+            #[inline(always)]
+            fn minus(self, other: Self) -> Self { self - other }
+            #[inline(always)]
+            fn times(self, other: Self) -> Self { self * other }
+            #[inline(always)]
+            fn over(self, other: Self) -> Self { self / other }
+            #[inline(always)]
+            fn negated(self) -> Self { -self }
+            #[inline(always)]
+            fn magnitude(self) -> Self { self.abs() }
+            #[inline(always)]
+            fn is_unordered(self) -> bool { self.is_nan() }
+        }
+    )+};
+}
+
+integers!(i32, i64, u64);
+floats!(f32, f64);
+
+/// FLOAT or DOUBLE. The functions here vectorise for FLOAT, which the standard library's do not. They use no fused
+/// multiply-add, so every instruction set gives the same bits.
+pub trait Real: Number + num_traits::Float + std::ops::AddAssign {
+    fn exponential(self) -> Self;
+    fn hyperbolic_tangent(self) -> Self;
+
+    #[inline(always)]
+    fn sigmoid(self) -> Self {
+        Self::ONE / (Self::ONE + (-self).exponential())
+    }
+
+    /// ln(1 + eˣ), without overflow.
+    #[inline(always)]
+    fn softplus(self) -> Self {
+        self.larger(Self::ZERO) + (-self.abs()).exponential().ln_1p()
+    }
+}
+
+impl Real for f64 {
+    #[inline(always)]
+    fn exponential(self) -> Self {
+        self.exp()
+    }
+
+    #[inline(always)]
+    fn hyperbolic_tangent(self) -> Self {
+        self.tanh()
+    }
+}
+
+#[inline(always)]
+fn polynomial<const N: usize>(x: f32, highest_first: [f32; N]) -> f32 {
+    let mut sum = highest_first[0];
+    for coefficient in &highest_first[1..] {
+        sum = sum * x + coefficient;
+    }
+    sum
+}
+
+impl Real for f32 {
+    /// eˣ = 2ⁿ·eʳ with |r| ≤ ln 2 / 2, where Taylor's series to the seventh power is exact to a float.
+    #[inline(always)]
+    fn exponential(self) -> Self {
+        // Adding 1.5·2²³ rounds to an integer and leaves it in the low bits.
+        const ROUNDER: f32 = 12_582_912.0;
+        // ln 2 in two parts; the first is short enough for its product with n to be exact.
+        const LN_2: [f32; 2] = [355.0 / 512.0, (std::f64::consts::LN_2 - 355.0 / 512.0) as f32];
+        let x = self.clamp(-104.0, 89.0);
+        let shifted = x * std::f32::consts::LOG2_E + ROUNDER;
+        let n = shifted - ROUNDER;
+        let r = x - n * LN_2[0] - n * LN_2[1];
+        let tail = polynomial(r, [1.0 / 5040.0, 1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5]);
+        // Scaling in two halves reaches subnormal results and infinity.
+        let exponent = shifted.to_bits().wrapping_sub(ROUNDER.to_bits()) as i32;
+        let power_of_two = |e: i32| f32::from_bits((e.wrapping_add(127) as u32) << 23);
+        (tail * r * r + r + 1.0) * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1))
+    }
+
+    #[inline(always)]
+    fn hyperbolic_tangent(self) -> Self {
+        // Near zero the exponential form cancels, so Taylor's series takes over.
+        const SERIES: [f32; 6] =
+            [21844.0 / 6_081_075.0, -1382.0 / 155_925.0, 62.0 / 2835.0, -17.0 / 315.0, 2.0 / 15.0, -1.0 / 3.0];
+        let (size, square) = (self.abs(), self * self);
+        let near = size + size * square * polynomial(square, SERIES);
+        let far = 1.0 - 2.0 / ((2.0 * size).exponential() + 1.0);
+        (if size < 0.45 { near } else { far }).copysign(self)
+    }
+}
+
+/// Evaluates the body with `T` standing for `f32` or `f64`, whichever a real [`nd4rs_core::DType`] is.
+macro_rules! with_real {
+    ($dtype:expr, $T:ident => $body:expr) => {
+        if $dtype == nd4rs_core::DType::F32 {
+            type $T = f32;
+            $body
+        } else {
+            type $T = f64;
+            $body
+        }
+    };
+}
+
+/// As [`with_real`], adding the two 64-bit integer types. For kernels that have no use for a 32-bit one.
+macro_rules! with_wide_number {
+    ($dtype:expr, $T:ident => $body:expr) => {
+        match $dtype {
+            nd4rs_core::DType::I32 | nd4rs_core::DType::I64 => {
+                type $T = i64;
+                $body
+            }
+            nd4rs_core::DType::U64 => {
+                type $T = u64;
+                $body
+            }
+            real => $crate::number::with_real!(real, $T => $body),
+        }
+    };
+}
+
+pub(crate) use {with_real, with_wide_number};
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn worst_relative_error(ours: fn(f32) -> f32, exact: fn(f64) -> f64, limit: f32) -> f64 {
+        let positives = (1e-30_f32.to_bits()..limit.to_bits()).step_by(4099).map(f32::from_bits);
+        let error = |x: f32| (f64::from(ours(x)) / exact(f64::from(x)) - 1.0).abs();
+        positives.map(|x| error(x).max(error(-x))).fold(0.0, f64::max)
+    }
+
+    #[test]
+    fn float_exp_and_tanh_are_within_three_units_in_the_last_place() {
+        assert!(worst_relative_error(f32::exponential, f64::exp, 87.0) < 1.2e-7);
+        assert!(worst_relative_error(f32::hyperbolic_tangent, f64::tanh, 1e30) < 3.0e-7);
+    }
+
+    #[test]
+    fn float_functions_keep_special_values() {
+        assert_eq!([f32::NEG_INFINITY, 0.0, 88.8].map(f32::exponential), [0.0, 1.0, f32::INFINITY]);
+        assert!(((-100.0_f32).exponential() - (-100.0_f32).exp()).abs() <= f32::from_bits(1));
+        assert!(f32::NAN.exponential().is_nan() && f32::NAN.hyperbolic_tangent().is_nan());
+        assert_eq!([-200.0_f32, 200.0].map(f32::hyperbolic_tangent), [-1.0, 1.0]);
+        assert_eq!([-200.0_f32, 200.0].map(f32::sigmoid), [0.0, 1.0]);
+        assert_eq!([-200.0_f32, 200.0].map(f32::softplus), [0.0, 200.0]);
+    }
+
+    #[test]
+    fn integer_division_never_traps() {
+        assert_eq!((7.over(0), i32::MIN.over(-1), (-7).over(2)), (0, i32::MIN, -3));
+    }
+}

@@ -1,0 +1,209 @@
+//! Two-dimensional pooling and its gradients, on [example, channel, row, column]. Padding never takes part.
+
+use std::ops::Range;
+
+use nd4rs_core::{Result, View};
+
+use crate::convolution::{Slide, Window};
+use crate::items::for_each_item;
+use crate::number::{Real, with_real};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Pooling {
+    Max,
+    /// Divides by the taps inside the image, or by all taps.
+    Average {
+        counts_padding: bool,
+    },
+    Norm {
+        power: f64,
+    },
+}
+
+/// The work of one tap, in streamed elements.
+const WORK: usize = 4;
+
+/// The taps of one window that are inside the image, along one axis, as offsets into the plane.
+#[derive(Clone, Copy)]
+struct Span {
+    start: usize,
+    step: usize,
+    count: usize,
+}
+
+struct Windows {
+    spans: [Vec<Span>; 2],
+    all_taps: usize,
+}
+
+impl Windows {
+    fn new([down, across]: Window) -> Self {
+        let spans = |slide: Slide, scale: usize| {
+            let span = |(window, taps): (usize, Range<usize>)| Span {
+                start: slide.place(window, taps.start).max(0) as usize * scale,
+                step: slide.dilation * scale,
+                count: taps.len(),
+            };
+            slide.taps_inside().into_iter().enumerate().map(span).collect()
+        };
+        Self { spans: [spans(down, across.input), spans(across, 1)], all_taps: down.kernel * across.kernel }
+    }
+
+    /// Visits the windows in row-major order, with their numbers.
+    #[inline(always)]
+    fn for_each(&self, mut visit: impl FnMut(usize, Taps)) {
+        for (row, &down) in self.spans[0].iter().enumerate() {
+            for (column, &across) in self.spans[1].iter().enumerate() {
+                visit(row * self.spans[1].len() + column, Taps { down, across });
+            }
+        }
+    }
+
+    fn divisor<T: Real>(&self, taps: Taps, counts_padding: bool) -> T {
+        T::of(if counts_padding { self.all_taps } else { taps.count().max(1) } as f64)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Taps {
+    down: Span,
+    across: Span,
+}
+
+impl Taps {
+    #[inline(always)]
+    fn count(self) -> usize {
+        self.down.count * self.across.count
+    }
+
+    #[inline(always)]
+    fn for_each(self, mut visit: impl FnMut(usize)) {
+        let mut block = |rows: usize, columns: usize| {
+            for row in 0..rows {
+                for column in 0..columns {
+                    visit(self.down.start + row * self.down.step + self.across.start + column * self.across.step);
+                }
+            }
+        };
+        // Constant counts let the usual windows unroll.
+        match (self.down.count, self.across.count) {
+            (2, 2) => block(2, 2),
+            (3, 3) => block(3, 3),
+            (rows, columns) => block(rows, columns),
+        }
+    }
+
+    #[inline(always)]
+    fn fold<T: Real>(self, plane: &[T], mut total: T, combine: impl Fn(T, T) -> T) -> T {
+        self.for_each(|at| total = combine(total, plane[at]));
+        total
+    }
+
+    #[inline(always)]
+    fn norm<T: Real>(self, plane: &[T], power: T) -> T {
+        self.fold(plane, T::ZERO, |sum, x| sum + x.abs().powf(power)).powf(power.recip())
+    }
+
+    /// The first place of the largest value. There must be a tap.
+    #[inline(always)]
+    fn place_of_largest<T: Real>(self, plane: &[T]) -> usize {
+        let (mut place, mut largest) = (self.down.start + self.across.start, T::LOWEST);
+        self.for_each(|at| {
+            // Which tap wins is as good as random, so a branch here would often be mispredicted.
+            place = std::hint::select_unpredictable(plane[at] > largest, at, place);
+            largest = if plane[at] > largest { plane[at] } else { largest };
+        });
+        place
+    }
+}
+
+pub fn pool(pooling: Pooling, image: View, window: Window, output: View) -> Result<()> {
+    let windows = Windows::new(window);
+    let work = output.len().saturating_mul(WORK * windows.all_taps);
+    with_real!(image.dtype().real(), T => {
+        for_each_item(2, [image], output, work, |[plane], output| pool_plane::<T>(pooling, &windows, plane, output))
+    })
+}
+
+fn pool_plane<T: Real>(pooling: Pooling, windows: &Windows, plane: &[T], output: &mut [T]) {
+    match pooling {
+        Pooling::Max if plane.iter().fold(false, |any, x| any | x.is_nan()) => {
+            windows.for_each(|i, taps| output[i] = taps.fold(plane, T::LOWEST, T::larger));
+        }
+        // Without NaNs to pass on, the maximum is one instruction.
+        Pooling::Max => {
+            windows.for_each(|i, taps| output[i] = taps.fold(plane, T::LOWEST, |a, b| if b > a { b } else { a }))
+        }
+        Pooling::Average { counts_padding } => windows.for_each(|i, taps| {
+            output[i] = taps.fold(plane, T::ZERO, T::plus) / windows.divisor(taps, counts_padding);
+        }),
+        Pooling::Norm { power } => windows.for_each(|i, taps| output[i] = taps.norm(plane, T::of(power))),
+    }
+}
+
+/// From the gradient at the output of [`pool`] to the gradient at its input.
+pub fn pool_gradient(pooling: Pooling, image: View, gradient: View, window: Window, output: View) -> Result<()> {
+    let windows = Windows::new(window);
+    let work = gradient.len().saturating_mul(WORK * windows.all_taps);
+    with_real!(image.dtype().real(), T => for_each_item(2, [image, gradient], output, work, |[plane, gradient], output| {
+        unpool_plane::<T>(pooling, &windows, plane, gradient, output);
+    }))
+}
+
+fn unpool_plane<T: Real>(pooling: Pooling, windows: &Windows, plane: &[T], gradient: &[T], output: &mut [T]) {
+    output.fill(T::ZERO);
+    match pooling {
+        Pooling::Max => windows.for_each(|i, taps| {
+            if taps.count() > 0 {
+                output[taps.place_of_largest(plane)] += gradient[i];
+            }
+        }),
+        Pooling::Average { counts_padding } => windows.for_each(|i, taps| {
+            let share = gradient[i] / windows.divisor(taps, counts_padding);
+            taps.for_each(|at| output[at] += share);
+        }),
+        Pooling::Norm { power } => windows.for_each(|i, taps| {
+            let (norm, power) = (taps.norm(plane, T::of(power)), T::of(power));
+            if norm != T::ZERO {
+                taps.for_each(|at| {
+                    output[at] += gradient[i] * plane[at].sign() * (plane[at].abs() / norm).powf(power - T::ONE)
+                });
+            }
+        }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use nd4rs_core::DType;
+
+    use super::*;
+    use crate::convolution::tests::{pixel, random_window};
+    use crate::testing::{Sample, indices};
+
+    #[test]
+    fn max_pooling_and_its_gradient_match_the_definition() {
+        let mut random = fastrand::Rng::with_seed(8);
+        for _ in 0..100 {
+            let window @ [down, across] = random_window(&mut random);
+            let (image_shape, pooled_shape) = ([1, 2, down.input, across.input], [1, 2, down.output, across.output]);
+            let [image, image_gradient] = [(); 2].map(|()| Sample::new(&mut random, DType::F32, &image_shape, -9..10));
+            let [pooled, gradient] = [(); 2].map(|()| Sample::new(&mut random, DType::F32, &pooled_shape, 1..9));
+            pool(Pooling::Max, image.view(), window, pooled.view()).unwrap();
+            pool_gradient(Pooling::Max, image.view(), gradient.view(), window, image_gradient.view()).unwrap();
+
+            let mut expected = vec![0.0; image.view().len()];
+            for i in indices(&pooled_shape) {
+                let taps = indices(&[down.kernel, across.kernel]);
+                let pixels = taps.iter().filter_map(|tap| pixel(window, [i[2], i[3]], [tap[0], tap[1]]));
+                let value = |&[y, x]: &[usize; 2]| image.at(&[0, i[1], y, x]);
+                let first_largest = pixels.rev().max_by(|a, b| value(a).total_cmp(&value(b)));
+                assert_eq!(pooled.at(&i), first_largest.as_ref().map_or(f64::NEG_INFINITY, value));
+                if let Some([y, x]) = first_largest {
+                    expected[(i[1] * down.input + y) * across.input + x] += gradient.at(&i);
+                }
+            }
+            assert_eq!(image_gradient.values(), expected, "{window:?}");
+        }
+    }
+}

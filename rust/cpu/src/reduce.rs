@@ -1,0 +1,340 @@
+//! Reductions along any axes. Each is an elementwise map, one of four folds, and a last step on the result.
+//!
+//! A tile is folded in the working type across many lanes, and tiles are gathered in 64 bits, so FLOAT sums stay
+//! accurate at any length.
+
+use std::ops::Range;
+
+use nd4rs_core::walk::{MAX_OPERANDS, Patch, TileSize, Walk};
+use nd4rs_core::{DType, Dims, Element, Layout, Result, View};
+use smallvec::{SmallVec, smallvec};
+
+use crate::copy::{copy, run_patch};
+use crate::elementwise::{Formula, Loop, Params, Runs, shared_type};
+use crate::number::{Number, with_wide_number};
+use crate::staging::Stage;
+use crate::{parallel, simd};
+
+#[derive(Clone, Copy)]
+pub enum Fold {
+    Sum,
+    Product,
+    Max,
+    Min,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reduction {
+    /// Applied to the inputs first. A test counts as 0 or 1.
+    pub map: Option<&'static Formula>,
+    pub fold: Fold,
+    /// From the folded value and the number of elements folded. With this, integers are computed as DOUBLE.
+    pub finish: Option<fn(f64, f64) -> f64>,
+}
+
+/// With up to this many results, each task gathers its own set; with more, tasks share out the results.
+const PRIVATE_RESULTS_UP_TO: usize = 2048;
+const MAX_TASKS: usize = 32;
+/// Tasks that share out the innermost axis get at least this much of it each, to keep their runs long.
+const MIN_RUN_PER_TASK: usize = 256;
+
+/// Reduces the axes of `inputs[0]` that `reduced` marks. Other inputs broadcast to the first. `output` has one
+/// element for each index of the other axes, with the reduced ones either left out or of size one.
+pub fn reduce(reduction: Reduction, inputs: &[View], reduced: &[bool], params: &Params, output: View) -> Result<()> {
+    let shared = if reduction.finish.is_some() { shared_type(inputs).real() } else { shared_type(inputs) };
+    let shared = if shared == DType::I32 { DType::I64 } else { shared };
+    assert_eq!(inputs.len(), reduction.map.map_or(1, Formula::inputs));
+    let (computed, map) = reduction.map.map_or((shared, None), |formula| {
+        let (computed, run) = formula.select(shared);
+        (computed, Some((run, formula.yielded(computed))))
+    });
+    let is_test = reduction.map.is_some_and(Formula::yields_bool);
+    let folded = if is_test && reduction.finish.is_none() { DType::I64 } else { computed };
+    let job = Job { reduction, inputs, reduced, params, output, computed, map };
+    with_wide_number!(folded, T => match reduction.fold {
+        Fold::Sum => job.run::<T, Sum>(),
+        Fold::Product => job.run::<T, Product>(),
+        Fold::Max => job.run::<T, Max>(),
+        Fold::Min => job.run::<T, Min>(),
+    })
+}
+
+struct Job<'a> {
+    reduction: Reduction,
+    inputs: &'a [View<'a>],
+    reduced: &'a [bool],
+    params: &'a Params,
+    output: View<'a>,
+    computed: DType,
+    /// The map's loop, and the type that it yields.
+    map: Option<(Loop, DType)>,
+}
+
+/// How one fold on one type treats the 64-bit totals.
+#[derive(Clone, Copy)]
+struct Folder {
+    folded: DType,
+    fold_tile: unsafe fn(*const u8, Patch, TileSize),
+}
+
+impl Job<'_> {
+    fn run<T: Foldable, F: Combine>(&self) -> Result<()> {
+        let (x, results) = (self.inputs[0], self.output.len());
+        let folder = Folder { folded: T::DTYPE, fold_tile: fold_tile::<T, F> };
+        let sets = if results <= PRIVATE_RESULTS_UP_TO { parallel::task_count(x.len()).min(MAX_TASKS) } else { 1 };
+        let mut totals: SmallVec<[T::Total; 16]> = smallvec![F::identity(); results * sets];
+        if results == 0 {
+            return Ok(());
+        }
+        let layouts = self.fold_into(folder, T::Total::DTYPE, totals.as_mut_ptr().cast(), sets)?;
+
+        let (totals, other_sets) = totals.split_at_mut(results);
+        for set in other_sets.chunks(results) {
+            totals.iter_mut().zip(set).for_each(|(total, &other)| *total = F::combine(*total, other));
+        }
+        if let Some(finish) = self.reduction.finish {
+            let count = (x.len() / results) as f64;
+            totals.iter_mut().for_each(|total| *total = finish(total.to_f64(), count).convert());
+        }
+        match layouts {
+            Some(layout) => copy(View::of_slice(totals, &layout), self.output),
+            None => copy(View::scalar(&totals[0]), self.output),
+        }
+        Ok(())
+    }
+
+    /// Folds everything into `sets` consecutive sets of totals. Returns a set's layout in the output's shape, unless
+    /// it is a single value.
+    fn fold_into(&self, folder: Folder, dtype: DType, totals: *mut u8, sets: usize) -> Result<Option<Layout>> {
+        let (x, results, count) = (self.inputs[0], self.output.len(), self.inputs.len());
+        let mut patches = [Patch { first: totals, dtype, row_stride: 0, column_stride: 0 }; 3];
+        let mut runs = self.inputs.iter().zip(&mut patches);
+        if results == 1 && runs.all(|(input, patch)| run_patch(input, &x).map(|run| *patch = run).is_some()) {
+            // SAFETY: the patches cover the inputs and the one total.
+            Stage::with(|stage| unsafe {
+                self.tile(folder, stage, &patches[..=count], TileSize { rows: 1, columns: x.len() })
+            });
+            return Ok(None);
+        }
+
+        // The totals lie in the input's memory order, so that a kept inner axis is a packed run in both.
+        let kept_shape: Dims =
+            x.shape().iter().zip(self.reduced).map(|(&size, &gone)| if gone { 1 } else { size }).collect();
+        let mut memory_order: Dims = (0..x.rank()).rev().collect();
+        memory_order.sort_by_key(|&axis| x.strides()[axis].unsigned_abs());
+        let layout = Layout::dense_along(&kept_shape, memory_order.into_iter())?;
+        assert_eq!(layout.len(), results, "a reduction's output has the wrong length");
+        // SAFETY: the caller gave room for this many totals.
+        let mut views = [unsafe { View::from_raw(totals, dtype, &layout) }; 3];
+        views[..count].copy_from_slice(self.inputs);
+        self.fold_walk(folder, &Walk::new(&views[..=count]), views[count], sets);
+
+        let is_squeezed = self.output.rank() != x.rank();
+        Ok(Some(if is_squeezed { layout.select((0..x.rank()).filter(|&axis| !self.reduced[axis]))? } else { layout }))
+    }
+
+    fn fold_walk(&self, folder: Folder, walk: &Walk, totals: View, sets: usize) {
+        let fold = |walk: &Walk, tiles: Range<usize>| {
+            // SAFETY: the patches are tiles of the views, and no two tasks below share a total.
+            Stage::with(|stage| {
+                walk.for_each_tile(tiles, |patches, size| unsafe { self.tile(folder, stage, patches, size) })
+            });
+        };
+        let operand = self.inputs.len();
+        if totals.len() <= PRIVATE_RESULTS_UP_TO {
+            return parallel::for_each(sets, &|set| {
+                let mut walk = walk.clone();
+                walk.rebase(operand, totals.first().wrapping_add(set * totals.len() * totals.dtype().width()));
+                fold(&walk, parallel::part(walk.tile_count(), sets, set));
+            });
+        }
+        let kept_axes = walk.axes().iter().enumerate().filter(|(_, axis)| axis.strides[operand] != 0);
+        let most_parts =
+            kept_axes.map(|(i, axis)| (if i == 0 { axis.len / MIN_RUN_PER_TASK } else { axis.len }, i)).max();
+        let (parts, axis) = most_parts.expect("many results mean a kept axis");
+        let parts = parts.min(parallel::task_count(self.inputs[0].len())).clamp(1, MAX_TASKS);
+        parallel::for_each(parts, &|index| {
+            let part = walk.narrowed(axis, parallel::part(walk.axes()[axis].len, parts, index));
+            fold(&part, 0..part.tile_count());
+        });
+    }
+
+    /// # Safety
+    /// The patches, inputs then totals, are valid for `size`, and nothing else touches those totals meanwhile.
+    #[inline]
+    unsafe fn tile(&self, folder: Folder, stage: &mut Stage, patches: &[Patch], size: TileSize) {
+        const MAPPED: usize = MAX_OPERANDS - 1;
+        let (&totals, inputs) = patches.split_last().expect("the totals are an operand");
+        let mut runs: Runs = [std::ptr::null_mut(); MAX_OPERANDS];
+        // SAFETY: the caller vouches for the patches; every run is packed and has the type that its loop expects.
+        unsafe {
+            for (i, &input) in inputs.iter().enumerate() {
+                runs[i + 1] = stage.read(i, input, size, self.computed);
+            }
+            let mut values = runs[1];
+            if let Some((run, yielded)) = self.map {
+                let mapped = stage.slot(MAPPED, yielded, size);
+                (runs[0], values) = (mapped.first, mapped.first);
+                run(&runs, size.elements(), self.params);
+                if yielded != folder.folded {
+                    let widened = stage.slot(MAPPED - 1, folder.folded, size);
+                    stage.transfer(mapped, widened, size);
+                    values = widened.first;
+                }
+            }
+            (folder.fold_tile)(values, totals, size);
+        }
+    }
+}
+
+trait Foldable: Number {
+    type Total: Number;
+}
+
+impl Foldable for f32 {
+    type Total = f64;
+}
+
+impl Foldable for f64 {
+    type Total = Self;
+}
+
+impl Foldable for i64 {
+    type Total = Self;
+}
+
+impl Foldable for u64 {
+    type Total = Self;
+}
+
+pub(crate) trait Combine {
+    fn identity<T: Number>() -> T;
+    fn combine<T: Number>(a: T, b: T) -> T;
+}
+
+macro_rules! folds {
+    ($($name:ident: $identity:ident, $method:ident;)+) => {$(
+        pub(crate) struct $name;
+
+        impl Combine for $name {
+            #[inline(always)]
+            fn identity<T: Number>() -> T { T::$identity }
+            #[inline(always)]
+            fn combine<T: Number>(a: T, b: T) -> T { a.$method(b) }
+        }
+    )+};
+}
+
+folds! {
+    Sum: ZERO, plus;
+    Product: ONE, times;
+    Max: LOWEST, larger;
+    Min: HIGHEST, smaller;
+}
+
+/// Folds in a fixed number of independent lanes, which vectorises and gives the same bits on every instruction set.
+#[inline(always)]
+pub(crate) fn fold_run<T: Number, F: Combine>(values: &[T]) -> T {
+    const LANES: usize = 32;
+    let (groups, rest) = values.as_chunks::<LANES>();
+    let mut total = F::identity();
+    if !groups.is_empty() {
+        let mut lanes = [F::identity::<T>(); LANES];
+        for group in groups {
+            for (lane, &value) in lanes.iter_mut().zip(group) {
+                *lane = F::combine(*lane, value);
+            }
+        }
+        for half in [16, 8, 4, 2, 1] {
+            for i in 0..half {
+                lanes[i] = F::combine(lanes[i], lanes[i + half]);
+            }
+        }
+        total = lanes[0];
+    }
+    for &value in rest {
+        total = F::combine(total, value);
+    }
+    total
+}
+
+/// # Safety
+/// `values` is a packed tile of `T`, and `totals` a patch of `T::Total` that is valid for `size`.
+unsafe fn fold_tile<T: Foldable, F: Combine>(values: *const u8, totals: Patch, size: TileSize) {
+    // SAFETY: the caller's guarantees.
+    simd::dispatch(
+        #[inline(always)]
+        || unsafe {
+            for row in 0..size.rows {
+                let values = std::slice::from_raw_parts(values.cast::<T>().add(row * size.columns), size.columns);
+                let first = totals.first.offset(row as isize * totals.row_stride).cast::<T::Total>();
+                if totals.column_stride == 0 {
+                    *first = F::combine(*first, fold_run::<T, F>(values).convert());
+                } else {
+                    assert_eq!(totals.column_stride, size_of::<T::Total>() as isize, "totals follow the input's order");
+                    for (total, value) in std::slice::from_raw_parts_mut(first, size.columns).iter_mut().zip(values) {
+                        *total = F::combine(*total, value.convert());
+                    }
+                }
+            }
+        },
+    );
+}
+
+#[cfg(test)]
+mod tests {
+    use nd4rs_core::Order;
+
+    use super::*;
+    use crate::formulas::arithmetic::MULTIPLY;
+    use crate::testing::{Sample, indices, random_shape};
+
+    const SUM: Reduction = Reduction { map: None, fold: Fold::Sum, finish: None };
+
+    #[test]
+    fn any_axes_of_any_layout_give_the_plain_result() {
+        parallel::set_threads(3);
+        let mut random = fastrand::Rng::with_seed(6);
+        let large = [
+            (vec![50, 3000], vec![true, false]),
+            (vec![3000, 50], vec![true, false]),
+            (vec![3, 3000, 20], vec![true, false, true]),
+        ];
+        for round in 0..200 {
+            let (shape, reduced) = large.get(round).cloned().unwrap_or_else(|| {
+                let shape = random_shape(&mut random);
+                let reduced = shape.iter().map(|_| random.bool()).collect();
+                (shape, reduced)
+            });
+            let kept: Vec<usize> =
+                shape.iter().zip(&reduced).map(|(&size, &gone)| if gone { 1 } else { size }).collect();
+            let dtype = random.choice([DType::F32, DType::F64, DType::F16, DType::I16]).unwrap();
+            let [x, y] = [(); 2].map(|()| Sample::new(&mut random, dtype, &shape, -9..10));
+            let [dots, maxima] = [(); 2].map(|()| Sample::new(&mut random, DType::F64, &kept, 0..1));
+            let dot = Reduction { map: Some(&MULTIPLY), ..SUM };
+            reduce(dot, &[x.view(), y.view()], &reduced, &Params::default(), dots.view()).unwrap();
+            reduce(Reduction { fold: Fold::Max, ..SUM }, &[x.view()], &reduced, &Params::default(), maxima.view())
+                .unwrap();
+
+            let mut expected = vec![(0.0, f64::MIN); kept.iter().product()];
+            for index in indices(&shape) {
+                let result = &mut expected[index.iter().zip(&kept).fold(0, |at, (i, size)| at * size + i % size)];
+                *result = (result.0 + x.at(&index) * y.at(&index), result.1.max(x.at(&index)));
+            }
+            assert_eq!(
+                dots.values().into_iter().zip(maxima.values()).collect::<Vec<_>>(),
+                expected,
+                "{shape:?} {reduced:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_long_float_sum_stays_accurate() {
+        let (mut values, mut sum) = (vec![0.1_f32; 3_000_000], [0.0_f32]);
+        let [long, one] = [&[values.len()][..], &[]].map(|shape| Layout::dense(shape, Order::RowMajor).unwrap());
+        reduce(SUM, &[View::of_slice(&mut values, &long)], &[true], &Params::default(), View::of_slice(&mut sum, &one))
+            .unwrap();
+        assert!((sum[0] - 300_000.0).abs() < 0.2, "{}", sum[0]);
+    }
+}

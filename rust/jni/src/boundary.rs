@@ -1,0 +1,84 @@
+//! The one wrapper around every native method.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use jni::strings::JNIString;
+use jni::{Env, EnvUnowned, Outcome, jni_str};
+use nd4rs_core::{Error, ErrorKind, Result};
+
+/// Runs a method's body. On failure it throws, and returns a value that Java never sees.
+#[inline(always)]
+pub fn guard<'local, T: Default>(
+    mut env: EnvUnowned<'local>,
+    body: impl FnOnce(&mut EnvUnowned<'local>) -> Result<T>,
+) -> T {
+    let error = match catch_unwind(AssertUnwindSafe(|| body(&mut env))) {
+        Ok(Ok(value)) => return value,
+        Ok(Err(error)) => error,
+        Err(payload) => Error::from_panic(payload.as_ref()),
+    };
+    throw(&mut env, &error);
+    T::default()
+}
+
+#[cold]
+fn throw(env: &mut EnvUnowned, error: &Error) {
+    let class = match error.kind() {
+        ErrorKind::Invalid => jni_str!("org/nd4j/linalg/exception/ND4JIllegalStateException"),
+        ErrorKind::Unsupported => jni_str!("java/lang/UnsupportedOperationException"),
+        ErrorKind::OutOfMemory => jni_str!("java/lang/OutOfMemoryError"),
+        ErrorKind::Internal => jni_str!("java/lang/IllegalStateException"),
+    };
+    // Whether or not this succeeds, an exception is pending afterwards; one that was pending already is the true cause.
+    let _ = with_env(env, |env| {
+        if env.exception_check() { Ok(()) } else { env.throw_new(class, JNIString::new(error.to_string())) }
+    });
+}
+
+/// Touches Java objects. Entering costs ten times a bare call, so hot methods stay out.
+pub fn with_env<'local, T>(
+    env: &mut EnvUnowned<'local>,
+    action: impl FnOnce(&mut Env<'local>) -> jni::errors::Result<T>,
+) -> Result<T> {
+    match env.with_env(action).into_outcome() {
+        Outcome::Ok(value) => Ok(value),
+        Outcome::Err(cause) => Err(Error::new(ErrorKind::Internal, format_args!("a JNI call failed: {cause}"))),
+        Outcome::Panic(payload) => Err(Error::from_panic(payload.as_ref())),
+    }
+}
+
+/// Defines methods of `io.nd4rs.internal.jni.Native`. Each body returns a `Result`. Under test the macro also lists
+/// the methods, and Java's declarations are made from that list.
+macro_rules! natives {
+    ($($(#[doc = $doc:literal])* fn $name:ident($env:pat $(, $parameter:ident: $kind:ty)*) -> $result:ty $body:block)+) => {
+        $(
+            $(#[doc = $doc])*
+            #[allow(non_snake_case, clippy::too_many_arguments)]
+            #[unsafe(export_name = concat!("Java_io_nd4rs_internal_jni_Native_", stringify!($name)))]
+            extern "system" fn $name<'local>(
+                env: jni::EnvUnowned<'local>,
+                _class: jni::objects::JClass<'local>,
+                $($parameter: $kind),*
+            ) -> $result {
+                $crate::boundary::guard(env, |$env| $body)
+            }
+        )+
+
+        #[cfg(test)]
+        pub const METHODS: &[$crate::declarations::Method] = &[$($crate::declarations::Method {
+            doc: &[$($doc),*],
+            name: stringify!($name),
+            parameters: &[$((stringify!($parameter), stringify!($kind))),*],
+            result: stringify!($result),
+        }),+];
+    };
+}
+
+pub(crate) use natives;
+
+/// A size or an offset from Java.
+#[inline]
+pub fn size(value: impl Into<i64>) -> Result<usize> {
+    let value = value.into();
+    usize::try_from(value).map_err(|_| nd4rs_core::invalid!("{value} is not a size"))
+}

@@ -1,0 +1,74 @@
+//! Start-up, settings, and the generator's scalar draws.
+
+use std::fmt::Write;
+
+use jni::objects::JString;
+use nd4rs_core::Generator;
+use nd4rs_cpu::{parallel, simd};
+use nd4rs_op::Identity;
+
+use crate::boundary::{natives, size, with_env};
+use crate::logging;
+
+fn op_table() -> String {
+    let mut table = String::new();
+    for op in nd4rs_ops::all() {
+        let identity = match op.identity {
+            Identity::Legacy(family, number) => format!("legacy {} {number}", family as usize),
+            Identity::Custom(s) => {
+                format!("custom {} {} {} {} {}", s.inputs, s.outputs, s.floats, s.ints, s.allows_in_place)
+            }
+            Identity::Internal => "internal".to_owned(),
+        };
+        writeln!(table, "{} {identity} {}", op.name, op.synonyms.join(" ")).expect("a string takes any write");
+    }
+    table
+}
+
+fn generator(root: i64, node: i64) -> Generator {
+    Generator { root: root as u64, node: node as u64 }
+}
+
+natives! {
+    /// Starts sending Rust's log to RustLog, from level 0 for nothing to 5 for trace.
+    fn forwardLog(env, level: i32) -> () {
+        let level = size(level)?;
+        with_env(env, |env| logging::install(env, level))
+    }
+
+    /// Returns the instruction set that the kernels use.
+    fn simdLevel(env) -> JString<'local> {
+        with_env(env, |env| env.new_string(simd::level()))
+    }
+
+    /// Returns the most threads that one op uses.
+    fn threads(_) -> i32 {
+        Ok(parallel::threads() as i32)
+    }
+
+    /// Sets the most threads that one op uses.
+    fn setThreads(_, count: i32) -> () {
+        size(count).map(parallel::set_threads)
+    }
+
+    /// Lists the ops, a line each in the order of their ids: the name; then "legacy" with family and number, "custom"
+    /// with the four counts and whether it may run in place, or "internal"; then any synonyms.
+    fn opTable(env) -> JString<'local> {
+        with_env(env, |env| env.new_string(op_table()))
+    }
+
+    /// Returns the 32 random bits at an index of a generator's state.
+    fn randomBits(_, root: i64, node: i64, index: i32) -> i32 {
+        Ok(generator(root, node).bits(index as u32) as i32)
+    }
+
+    /// Returns the value in [0, 1) at an index of a generator's state.
+    fn randomUnit(_, root: i64, node: i64, index: i32) -> f32 {
+        Ok(generator(root, node).unit(index as u32))
+    }
+
+    /// Returns the node word after one scalar draw.
+    fn randomStep(_, node: i64) -> i64 {
+        Ok(generator(0, node).stepped().node as i64)
+    }
+}

@@ -1,0 +1,20 @@
+//! The ops behind ND4J's array API, a folder for each family.
+
+mod blas;
+mod elementwise;
+mod random;
+mod reduce;
+mod shape;
+
+use nd4rs_op::Op;
+
+pub static TABLES: &[&[Op]] = &[
+    blas::OPS,
+    elementwise::custom::OPS,
+    elementwise::pairwise::OPS,
+    elementwise::scalar::OPS,
+    elementwise::transform::OPS,
+    random::OPS,
+    reduce::OPS,
+    shape::OPS,
+];

@@ -1,0 +1,10 @@
+//! The ops of neural networks, a folder for each family.
+
+mod activation;
+mod convolution;
+mod normalisation;
+mod updater;
+
+use nd4rs_op::Op;
+
+pub static TABLES: &[&[Op]] = &[activation::OPS, convolution::OPS, normalisation::OPS, updater::OPS];

@@ -1,0 +1,203 @@
+//! The behaviour of every op that is one formula. Its families differ only in how the operands line up.
+
+use nd4rs_core::{DType, Dims, Order, Result, View, broadcast_shapes, broadcasts_to, ensure, invalid};
+use nd4rs_cpu::copy::copy;
+use nd4rs_cpu::elementwise::{Formula, Params, apply_as, shared_type};
+use smallvec::SmallVec;
+
+use crate::{Behaviour, Call, Reshaped, Spec, Specs, Traits, mark_axes};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Alignment {
+    /// The legacy rule: an input has the output's length, in any shape, or else broadcasts to it.
+    Paired,
+    /// NumPy's rule.
+    Broadcast,
+    /// The second operand is the only argument, integer or float. Given as an array instead, it has one value for each
+    /// sub-array that spans the axes in the integer arguments.
+    Scalar,
+    /// An input that is smaller than the output spans the axes in the integer arguments.
+    AlongAxes,
+}
+
+pub struct Elementwise {
+    /// Without one, the op copies its last operand.
+    formula: Option<&'static Formula>,
+    alignment: Alignment,
+    params: fn(&Call) -> Result<Params>,
+}
+
+/// Params that start with `values`.
+pub fn leading_params(values: &[f64]) -> Params {
+    let mut params = Params::default();
+    params.iter_mut().zip(values).for_each(|(param, value)| *param = *value);
+    params
+}
+
+impl Elementwise {
+    /// Copies the last operand. Its params, as any row's unless it says otherwise, are the floating-point arguments.
+    pub const COPY: Self =
+        Self { formula: None, alignment: Alignment::Paired, params: |call| Ok(leading_params(call.floats)) };
+
+    /// A legacy transform, or a legacy pairwise op.
+    pub const fn paired(formula: &'static Formula) -> Self {
+        Self { formula: Some(formula), ..Self::COPY }
+    }
+
+    /// A custom op.
+    pub const fn broadcast(formula: &'static Formula) -> Self {
+        Self { alignment: Alignment::Broadcast, ..Self::paired(formula) }
+    }
+
+    /// Makes this a legacy scalar op.
+    #[must_use]
+    pub const fn with_scalar(self) -> Self {
+        Self { alignment: Alignment::Scalar, ..self }
+    }
+
+    /// Makes this a legacy broadcast op.
+    #[must_use]
+    pub const fn along_axes(self) -> Self {
+        Self { alignment: Alignment::AlongAxes, ..self }
+    }
+
+    #[must_use]
+    pub const fn params(self, params: fn(&Call) -> Result<Params>) -> Self {
+        Self { params, ..self }
+    }
+
+    #[inline]
+    fn has_immediate(&self, call: &Call) -> bool {
+        self.alignment == Alignment::Scalar && call.inputs.len() < 2
+    }
+
+    #[inline]
+    fn operands<'a>(&self, call: &Call<'a>) -> Result<&'a [View<'a>]> {
+        let count = match self.formula {
+            _ if self.has_immediate(call) => 1,
+            Some(formula) => formula.inputs(),
+            None => call.inputs.len().max(1),
+        };
+        call.inputs.get(..count).ok_or_else(|| invalid!("{count} inputs are needed"))
+    }
+
+    /// The shape that a smaller input takes among the axes of `target`, if the op names axes.
+    fn spanned_shape(&self, call: &Call, target: &[usize]) -> Result<Option<Dims>> {
+        if !matches!(self.alignment, Alignment::Scalar | Alignment::AlongAxes) || self.has_immediate(call) {
+            return Ok(None);
+        }
+        let (marks, spanned) = (mark_axes(call.ints, target.len())?, self.alignment == Alignment::AlongAxes);
+        Ok(Some(target.iter().zip(marks).map(|(&size, marked)| if marked == spanned { size } else { 1 }).collect()))
+    }
+
+    /// The shape that `input` must take before it broadcasts to `target`, unless it does so as it is.
+    fn new_shape(&self, call: &Call, input: View, target: View) -> Result<Option<Dims>> {
+        let spanned = self.spanned_shape(call, target.shape())?;
+        match spanned {
+            _ if input.len() == target.len() && !broadcasts_to(input.shape(), target.shape()) => {
+                Ok(Some(target.shape().into()))
+            }
+            Some(shape) if input.len() == shape.iter().product() => Ok(Some(shape)),
+            _ => {
+                ensure!(broadcasts_to(input.shape(), target.shape()), "{input:?} does not line up with {target:?}");
+                Ok(None)
+            }
+        }
+    }
+
+    #[inline]
+    fn compute(&self, shared: DType, operands: &[View], call: &Call) -> Result<()> {
+        match self.formula {
+            Some(formula) => apply_as(shared, formula, operands, call.outputs, &(self.params)(call)?),
+            None => copy(operands[operands.len() - 1], call.outputs[0]),
+        }
+        Ok(())
+    }
+
+    fn compute_with_immediate(&self, call: &Call) -> Result<()> {
+        let (x, output) = (call.inputs[0], call.outputs[0]);
+        let scalar = call.ints.first().map_or_else(|| View::scalar(&call.floats[0]), View::scalar);
+        // A scalar takes the array's type, unless a fraction meets integers and the result has room for it.
+        let is_promoted = call.ints.is_empty() && output.dtype().is_float();
+        self.compute(if is_promoted { x.dtype().real() } else { x.dtype().computed_as() }, &[x, scalar], call)
+    }
+
+    #[cold]
+    fn compute_reshaped(&self, operands: &[View], call: &Call) -> Result<()> {
+        let output = call.outputs[0];
+        let reshape = |&input| match self.new_shape(call, input, output)? {
+            // Two column-major arrays pair in memory order, as they do on nd4j-native.
+            Some(shape) if input.len() == output.len() && input.order() == output.order() => {
+                Reshaped::in_order(input, &shape, output.order())
+            }
+            Some(shape) => Reshaped::new(input, &shape),
+            None => Ok(Reshaped::unchanged(input)),
+        };
+        let reshaped: SmallVec<[Reshaped; 2]> = operands.iter().map(reshape).collect::<Result<_>>()?;
+        let views: SmallVec<[View; 2]> = reshaped.iter().map(Reshaped::view).collect();
+        self.compute(shared_type(operands), &views, call)
+    }
+}
+
+#[inline]
+fn all_have_shape(views: &[View], target: View) -> bool {
+    views.iter().all(|view| view.is_dense_like(&target) || view.shape() == target.shape())
+}
+
+impl Behaviour for Elementwise {
+    fn shapes(&self, call: &Call) -> Result<Specs> {
+        let operands = self.operands(call)?;
+        (self.params)(call)?;
+        let has_scalar = !self.has_immediate(call) || !call.ints.is_empty() || !call.floats.is_empty();
+        ensure!(has_scalar, "the scalar is missing");
+        let is_broadcast = self.alignment == Alignment::Broadcast;
+        let target = call.outputs.first().copied().filter(|_| !is_broadcast).unwrap_or(operands[0]);
+        let mut spec = Spec::like(target);
+        if !all_have_shape(operands, target) {
+            for &input in operands {
+                if is_broadcast {
+                    spec.shape = broadcast_shapes(&spec.shape, input.shape())?;
+                } else {
+                    self.new_shape(call, input, target)?;
+                }
+            }
+            if spec.shape.as_slice() != target.shape() {
+                spec.order = Order::RowMajor;
+            }
+        }
+        spec.dtype = match self.formula {
+            Some(formula) if formula.yields_bool() => DType::Bool,
+            _ => operands.iter().fold(operands[0].dtype(), |dtype, input| dtype.result_with(input.dtype())),
+        };
+        match self.formula.map_or(1, Formula::outputs) {
+            1 => spec.alone(),
+            count => Ok((0..count).map(|_| Spec { shape: spec.shape.clone(), ..spec }).collect()),
+        }
+    }
+
+    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+        let operands = self.operands(call)?;
+        if !(self.alignment == Alignment::Broadcast || all_have_shape(operands, call.outputs[0])) {
+            if !self.has_immediate(call) {
+                return self.compute_reshaped(operands, call);
+            }
+            if let Some(shape) = self.new_shape(call, operands[0], call.outputs[0])? {
+                let x = Reshaped::new(operands[0], &shape)?;
+                return self.compute_with_immediate(&Call {
+                    inputs: &[x.view()],
+                    outputs: &[call.outputs[0]],
+                    arguments: call.arguments,
+                });
+            }
+        }
+        if self.has_immediate(call) {
+            self.compute_with_immediate(call)
+        } else {
+            self.compute(shared_type(operands), operands, call)
+        }
+    }
+
+    fn traits(&self, _: &Call) -> Traits {
+        Traits::IN_PLACE
+    }
+}

@@ -1,0 +1,11 @@
+//! An op is a table row: how Java names it, and a [`Behaviour`] that checks a call and runs it.
+
+mod call;
+mod elementwise;
+mod reshaped;
+mod row;
+
+pub use call::{Arguments, AxisMarks, Call, integers_of, mark_axes, resolve_axis};
+pub use elementwise::{Elementwise, leading_params};
+pub use reshaped::Reshaped;
+pub use row::{Behaviour, Family, Identity, Op, Signature, Spec, Specs, Traits};

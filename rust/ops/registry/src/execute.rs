@@ -1,0 +1,139 @@
+//! What every call goes through: hold the operands, check the call, fit the outputs, rule out overlap, run.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use nd4rs_core::{Error, Layout, Order, Result, Tensor, View, ensure};
+use nd4rs_cpu::copy::duplicate;
+use nd4rs_op::{Arguments, Call, Identity, Op, Reshaped, Spec, Specs};
+use smallvec::SmallVec;
+
+use crate::operand::{Held, Operand};
+
+/// The most arrays that an error message lists on either side.
+const LISTED_OPERANDS: usize = 8;
+
+/// Runs an op. If the call is refused, no output has changed.
+pub fn execute(op: &Op, inputs: &[Operand], outputs: &[Operand], arguments: &Arguments) -> Result<()> {
+    with_call(op, inputs, outputs, arguments, |call, held_outputs| {
+        let specs = check(op, call)?;
+        ensure!(call.outputs.len() == specs.len(), "{} outputs are needed", specs.len());
+        let traits = op.behaviour.traits(call);
+        let mut is_ready = true;
+        for (&output, spec) in call.outputs.iter().zip(&specs) {
+            ensure!(!output.repeats_elements(), "an output has a stride of 0");
+            if !output.shape().iter().eq(&spec.shape) {
+                ensure!(can_reshape(op, output, spec), "the output must have shape {:?}", spec.shape);
+                is_ready = false;
+            }
+            is_ready &= !call.inputs.iter().any(|input| clashes(input, &output, traits.works_in_place));
+        }
+        for (held, output) in held_outputs.iter().zip(call.outputs) {
+            held.acquire_host(|| output.fills_reach() && !traits.reads_outputs)?;
+        }
+        if is_ready { op.behaviour.run_on_cpu(call) } else { run_through_copies(op, call, &specs) }
+    })
+}
+
+/// What the outputs of a call would have to be.
+pub fn output_specs(op: &Op, inputs: &[Operand], arguments: &Arguments) -> Result<Specs> {
+    with_call(op, inputs, &[], arguments, |call, _| {
+        let specs = check(op, call)?;
+        specs.iter().try_for_each(|spec| Layout::dense(&spec.shape, Order::RowMajor).map(drop))?;
+        Ok(specs)
+    })
+}
+
+/// Holds the operands around `action`, and makes any error or panic name the op, the types and the shapes.
+#[inline]
+fn with_call<T>(
+    op: &Op,
+    inputs: &[Operand],
+    outputs: &[Operand],
+    arguments: &Arguments,
+    action: impl FnOnce(&Call, &[Held]) -> Result<T>,
+) -> Result<T> {
+    let attempt = AssertUnwindSafe(|| {
+        let mut held: SmallVec<[Held; 6]> = SmallVec::new();
+        let mut views: SmallVec<[View; 6]> = SmallVec::new();
+        for (i, operand) in inputs.iter().chain(outputs).enumerate() {
+            // SAFETY: `held` outlives every use of `views`.
+            let (hold, view) = unsafe { operand.hold() }?;
+            // Inputs come first, because the shapes of some ops depend on their values.
+            if i < inputs.len() {
+                hold.acquire_host(|| false)?;
+            }
+            held.push(hold);
+            views.push(view);
+        }
+        let (input_views, output_views) = views.split_at(inputs.len());
+        action(&Call { inputs: input_views, outputs: output_views, arguments }, &held[inputs.len()..])
+    });
+    catch_unwind(attempt)
+        .unwrap_or_else(|payload| Err(Error::from_panic(payload.as_ref())))
+        .map_err(|error| error.within(format_args!("Op {}({}) -> ({})", op.name, describe(inputs), describe(outputs))))
+}
+
+#[cold]
+fn describe(operands: &[Operand]) -> String {
+    let describe_one = |operand: &Operand| {
+        let dtype = operand.shape.dtype().map_or_else(|_| "non-numeric".to_owned(), |dtype| dtype.to_string());
+        format!("{dtype}{:?}", operand.shape.layout().shape())
+    };
+    let mut parts: Vec<String> = operands.iter().take(LISTED_OPERANDS).map(describe_one).collect();
+    if operands.len() > LISTED_OPERANDS {
+        parts.push(format!("and {} more", operands.len() - LISTED_OPERANDS));
+    }
+    parts.join(", ")
+}
+
+#[inline]
+fn check(op: &Op, call: &Call) -> Result<Specs> {
+    if let Identity::Custom(signature) = op.identity {
+        let has = |given: usize, least: i8| given as isize >= isize::from(least);
+        ensure!(has(call.inputs.len(), signature.inputs), "{} inputs are needed", signature.inputs);
+        ensure!(has(call.ints.len(), signature.ints), "{} integer arguments are needed", signature.ints);
+        ensure!(has(call.floats.len(), signature.floats), "{} floating-point arguments are needed", signature.floats);
+    }
+    op.behaviour.shapes(call)
+}
+
+/// A legacy op takes an output of the right length in any shape. Others allow only axes of size one to differ.
+fn can_reshape(op: &Op, output: View, spec: &Spec) -> bool {
+    let is_long = |size: &&usize| **size != 1;
+    let len = spec.shape.iter().try_fold(1_usize, |len, &size| len.checked_mul(size));
+    let pairs_by_length = matches!(op.identity, Identity::Legacy(..)) || output.is_empty();
+    len == Some(output.len())
+        && (pairs_by_length || output.shape().iter().filter(is_long).eq(spec.shape.iter().filter(is_long)))
+}
+
+/// Whether writing `output` could change elements of `input` that the kernel has yet to read.
+#[inline]
+fn clashes(input: &View, output: &View, works_in_place: bool) -> bool {
+    input.overlaps(output) && !(works_in_place && input.coincides(output))
+}
+
+/// Gives the kernel outputs of the exact shapes, and copies of the inputs that those would clobber.
+#[cold]
+fn run_through_copies(op: &Op, call: &Call, specs: &Specs) -> Result<()> {
+    let fit = |(&output, spec): (_, &Spec)| {
+        let output: View = output;
+        if output.shape() == spec.shape.as_slice() {
+            Ok(Reshaped::unchanged(output))
+        } else {
+            Reshaped::new(output, &spec.shape)
+        }
+    };
+    let fitted: Vec<Reshaped> = call.outputs.iter().zip(specs).map(fit).collect::<Result<_>>()?;
+    let outputs: Vec<View> = fitted.iter().map(Reshaped::view).collect();
+    let works_in_place = op.behaviour.traits(call).works_in_place;
+    let copy_if_clobbered = |input: &View| {
+        let is_clobbered = outputs.iter().any(|output| clashes(input, output, works_in_place));
+        is_clobbered.then(|| duplicate(*input, input.dtype(), input.order())).transpose()
+    };
+    let copies: Vec<Option<Tensor>> = call.inputs.iter().map(copy_if_clobbered).collect::<Result<_>>()?;
+    let inputs: Vec<View> =
+        call.inputs.iter().zip(&copies).map(|(&input, copy)| copy.as_ref().map_or(input, Tensor::view)).collect();
+    op.behaviour.run_on_cpu(&Call { inputs: &inputs, outputs: &outputs, arguments: call.arguments })?;
+    fitted.iter().for_each(Reshaped::write_back);
+    Ok(())
+}
