@@ -16,6 +16,7 @@ pub mod parallel;
 pub mod pooling;
 pub mod random;
 pub mod reduce;
+pub mod sequence;
 pub mod simd;
 mod staging;
 #[cfg(test)]

@@ -24,7 +24,7 @@ package io.nd4rs.internal.jni;
 /** The native methods, and the constants that Java and Rust must agree on. */
 public final class Native {
     static {
-        NativeLibrary.load();
+        NativeLibrary.install();
     }
 
     private Native() {}

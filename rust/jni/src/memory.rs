@@ -6,8 +6,8 @@ use jni::EnvUnowned;
 use jni::objects::{JByteBuffer, JObject, JString};
 use jni::sys::jobject;
 use nd4rs_core::memory::{self, Contents, Intent, Storage};
-use nd4rs_core::{DType, Error, ErrorKind, Layout, Order, Result, View, ensure};
-use nd4rs_cpu::copy::copy;
+use nd4rs_core::{DType, Error, ErrorKind, Layout, Order, Result, Tensor, View, ensure};
+use nd4rs_cpu::copy::{copy, duplicate};
 
 use crate::boundary::{natives, size, with_env};
 
@@ -143,6 +143,18 @@ natives! {
             let exchange = |elements: View| if intent == Intent::Read { copy(run, elements) } else { copy(elements, run) };
             // SAFETY: this method's contract.
             unsafe { with_java_array(env, array.as_raw(), array_type, run.layout(), exchange) }
+        })
+    }
+
+    /// Copies and converts elements between two storages, which may overlap. A source count of 1 fills the target.
+    fn storageCopy(_, source: i64, sourceOffset: i64, sourceType: i32, sourceCount: i64, target: i64, targetOffset: i64, targetType: i32, targetCount: i64) -> () {
+        ensure!(sourceCount == targetCount || sourceCount == 1, "cannot copy {sourceCount} elements to {targetCount}");
+        with_run(source, sourceOffset, DType::from_code(sourceType.into())?, size(sourceCount)?, Intent::Read, |from| {
+            with_run(target, targetOffset, DType::from_code(targetType.into())?, size(targetCount)?, Intent::Overwrite, |to| {
+                let apart = from.overlaps(&to).then(|| duplicate(from, from.dtype(), Order::RowMajor)).transpose()?;
+                copy(apart.as_ref().map_or(from, Tensor::view), to);
+                Ok(())
+            })
         })
     }
 

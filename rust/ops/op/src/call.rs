@@ -1,6 +1,6 @@
 use std::cell::Cell;
 
-use nd4rs_core::{DType, Generator, Layout, Order, Result, View, ensure, invalid};
+use nd4rs_core::{DType, Element, Generator, Layout, Order, Result, View, ensure, invalid};
 use nd4rs_cpu::copy::copy;
 use smallvec::{SmallVec, smallvec};
 
@@ -95,8 +95,8 @@ pub fn mark_axes(axes: &[i64], rank: usize) -> Result<AxisMarks> {
 }
 
 /// The elements of an input that stands for arguments, such as axes, in row-major order.
-pub fn integers_of(view: View) -> Result<Vec<i64>> {
-    let mut integers = vec![0; view.len()];
-    copy(view, View::of_slice(&mut integers, &Layout::dense(view.shape(), Order::RowMajor)?));
-    Ok(integers)
+pub fn elements_of<T: Element>(view: View) -> Result<Vec<T>> {
+    let mut elements = vec![T::default(); view.len()];
+    copy(view, View::of_slice(&mut elements, &Layout::dense(view.shape(), Order::RowMajor)?));
+    Ok(elements)
 }

@@ -5,7 +5,7 @@ mod elementwise;
 mod reshaped;
 mod row;
 
-pub use call::{Arguments, AxisMarks, Call, integers_of, mark_axes, resolve_axis};
+pub use call::{Arguments, AxisMarks, Call, elements_of, mark_axes, resolve_axis};
 pub use elementwise::{Elementwise, leading_params};
 pub use reshaped::Reshaped;
 pub use row::{Behaviour, Family, Identity, Op, Signature, Spec, Specs, Traits};

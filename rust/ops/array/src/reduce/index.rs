@@ -2,7 +2,7 @@
 
 use nd4rs_core::{DType, Result, ensure};
 use nd4rs_cpu::lanes::{self, Extreme};
-use nd4rs_op::{AxisMarks, Behaviour, Call, Reshaped, Spec, Specs, Traits, integers_of, mark_axes};
+use nd4rs_op::{AxisMarks, Behaviour, Call, Reshaped, Spec, Specs, Traits, elements_of, mark_axes};
 
 use super::reduced_shape;
 
@@ -10,7 +10,7 @@ use super::reduced_shape;
 fn lane_axes(call: &Call) -> Result<AxisMarks> {
     let x = call.inputs[0];
     match call.inputs.get(1) {
-        Some(&axes) => mark_axes(&integers_of(axes)?, x.rank()),
+        Some(&axes) => mark_axes(&elements_of(axes)?, x.rank()),
         None => mark_axes(call.ints, x.rank()),
     }
 }

@@ -1,6 +1,6 @@
 use nd4rs_core::{Dims, Layout, Order, Result, View, ensure, invalid};
 use nd4rs_cpu::copy::copy;
-use nd4rs_op::{Behaviour, Call, Spec, Specs, integers_of, resolve_axis};
+use nd4rs_op::{Behaviour, Call, Spec, Specs, elements_of, resolve_axis};
 
 /// The axis is the integer argument or, if the flag is set, the last input. Scalars join as vectors of one element,
 /// and empty arrays of another rank are passed over.
@@ -13,7 +13,7 @@ fn as_vector_if_scalar<'a>(view: &View<'a>) -> &'a [usize] {
 impl Concat {
     fn parts<'a>(call: &Call<'a>) -> Result<(Vec<View<'a>>, usize)> {
         let (arrays, axis) = match call.inputs.split_last() {
-            Some((&axis, arrays)) if call.flag_or(0, false) => (arrays, integers_of(axis)?.first().copied()),
+            Some((&axis, arrays)) if call.flag_or(0, false) => (arrays, elements_of(axis)?.first().copied()),
             _ => (call.inputs, call.ints.first().copied()),
         };
         let model = arrays.iter().find(|array| !array.is_empty()).or(arrays.first());

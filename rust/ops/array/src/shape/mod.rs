@@ -1,7 +1,8 @@
-//! Ops that move data into another shape.
+//! Ops that make arrays, or move data into another shape.
 
 mod join;
 mod one_hot;
+mod sequence;
 mod tile;
 
 use nd4rs_op::Op;
@@ -11,4 +12,6 @@ pub static OPS: &[Op] = &[
     Op::custom("flatten", [-1, 1, 0, 1], &join::Flatten),
     Op::custom("tile", [1, 1, 0, -2], &tile::Tile),
     Op::custom("onehot", [1, 1, -2, -2], &one_hot::OneHot),
+    Op::custom("range", [-2, 1, -2, -2], &sequence::Range),
+    Op::internal("offsets", &sequence::Offsets),
 ];

@@ -1,13 +1,13 @@
 use nd4rs_core::{Dims, Layout, Result, Strides, ensure, invalid};
 use nd4rs_cpu::copy::copy;
-use nd4rs_op::{Behaviour, Call, Spec, Specs, integers_of};
+use nd4rs_op::{Behaviour, Call, Spec, Specs, elements_of};
 
 /// Repeats the whole input along each axis. The counts are the integer arguments, or else a second input.
 pub struct Tile;
 
 fn repeats(call: &Call) -> Result<Dims> {
     let counts = match call.inputs.get(1) {
-        Some(&counts) if call.ints.is_empty() => integers_of(counts)?,
+        Some(&counts) if call.ints.is_empty() => elements_of(counts)?,
         _ => call.ints.to_vec(),
     };
     ensure!(counts.len() == call.inputs[0].rank(), "each axis needs one count, but the counts are {counts:?}");

@@ -4,7 +4,7 @@ package io.nd4rs.internal.jni;
 /** The native methods, and the constants that Java and Rust must agree on. */
 public final class Native {
     static {
-        NativeLibrary.load();
+        NativeLibrary.install();
     }
 
     private Native() {}
@@ -139,6 +139,11 @@ public final class Native {
      * storage's: READ fills the array, and OVERWRITE fills the storage. arrayType must describe the array.
      */
     public static native void storageExchange(long handle, long offset, int dataType, int count, int intent, Object array, int arrayType);
+
+    /**
+     * Copies and converts elements between two storages, which may overlap. A source count of 1 fills the target.
+     */
+    public static native void storageCopy(long source, long sourceOffset, int sourceType, long sourceCount, long target, long targetOffset, int targetType, long targetCount);
 
     /**
      * Returns a buffer over an address range. It owns nothing, and checks nothing but its capacity.

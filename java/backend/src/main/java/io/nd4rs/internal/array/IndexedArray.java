@@ -1,0 +1,193 @@
+package io.nd4rs.internal.array;
+
+import io.nd4rs.internal.shape.InternedShape;
+import java.util.Arrays;
+import org.nd4j.common.util.ArrayUtil;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+
+/**
+ * The layer of {@link RustNDArray} that reads and writes single elements. Every index is checked against its own axis,
+ * which the base class does not do, and a negative one counts from that axis's end.
+ */
+@SuppressWarnings("overrides") // See ShapedArray.
+abstract class IndexedArray extends ShapedArray {
+    private static final long serialVersionUID = 1;
+
+    IndexedArray(DataBuffer buffer, InternedShape shape) {
+        super(buffer, shape);
+    }
+
+    /** Returns the buffer, decompressed. */
+    final DataBuffer elements() {
+        if (compressed) {
+            Nd4j.getCompressor().decompressi(this);
+        }
+        return data;
+    }
+
+    final long within(long index, long size) {
+        long place = index < 0 ? index + size : index;
+        if (place < 0 || place >= size) {
+            throw outside(index);
+        }
+        return place;
+    }
+
+    private RuntimeException outside(Object index) {
+        return isEmpty()
+                ? new IllegalStateException("The empty array " + describe() + " has no element " + index)
+                : new IllegalArgumentException("Index " + index + " is outside the array " + describe());
+    }
+
+    /** A single index counts through the elements in the array's own order. */
+    private long offsetOf(long linearIndex) {
+        long rest = within(linearIndex, internedShape().length());
+        if (rest == 0) {
+            return 0;
+        }
+        long[] shape = shape();
+        long[] strides = stride();
+        int rank = shape.length;
+        boolean isColumnMajor = ordering() == 'f';
+        long offset = 0;
+        for (int i = 0; i < rank - 1; i++) {
+            int axis = isColumnMajor ? i : rank - 1 - i;
+            offset += rest % shape[axis] * strides[axis];
+            rest /= shape[axis];
+        }
+        return offset + rest * strides[isColumnMajor ? rank - 1 : 0];
+    }
+
+    private long offsetOf(long row, long column) {
+        long[] shape = shape();
+        if (shape.length != 2) {
+            return offsetOf(new long[] {row, column});
+        }
+        return within(row, shape[0]) * stride()[0] + within(column, shape[1]) * stride()[1];
+    }
+
+    /**
+     * As in ND4J, missing indices are zeros, and surplus zeros are allowed: a vector answers to one index, and to two as
+     * a row or as a column.
+     */
+    final long offsetOf(long[] indices) {
+        long[] shape = shape();
+        if (indices.length == 1 && isVector()) {
+            return offsetOf(indices[0]);
+        } else if (indices.length == 2 && shape.length == 1 && indices[0] == 0) {
+            return offsetOf(indices[1]);
+        } else if (isEmpty()) {
+            throw outside(Arrays.toString(indices));
+        }
+        long offset = 0;
+        for (int axis = 0; axis < indices.length; axis++) {
+            if (axis < shape.length) {
+                offset += within(indices[axis], shape[axis]) * stride()[axis];
+            } else if (indices[axis] != 0) {
+                throw outside(Arrays.toString(indices));
+            }
+        }
+        return offset;
+    }
+
+    private INDArray store(long offset, double value) {
+        DataBuffer buffer = elements();
+        if (buffer.dataType() == DataType.BOOL && value != 0 && value != 1) {
+            throw new IllegalArgumentException("A BOOL array takes only 0 and 1, not " + value);
+        }
+        buffer.put(offset, value);
+        return this;
+    }
+
+    private double load(long offset) {
+        return elements().getDouble(offset);
+    }
+
+    @Override
+    public final double getDouble(long index) {
+        return load(offsetOf(index));
+    }
+
+    @Override
+    public final double getDouble(long row, long column) {
+        return load(offsetOf(row, column));
+    }
+
+    @Override
+    public final double getDouble(long... indices) {
+        return load(offsetOf(indices));
+    }
+
+    @Override
+    public final double getDouble(int... indices) {
+        return load(offsetOf(ArrayUtil.toLongArray(indices)));
+    }
+
+    @Override
+    public final long getLong(long index) {
+        long offset = offsetOf(index);
+        return elements().getLong(offset);
+    }
+
+    @Override
+    public final long getLong(long... indices) {
+        long offset = offsetOf(indices);
+        return elements().getLong(offset);
+    }
+
+    /** The base class leaves out the unsigned types and BFLOAT16. */
+    @Override
+    public final Number getNumber(long... indices) {
+        return internedShape().type().isFPType() ? (Number) getDouble(indices) : (Number) getLong(indices);
+    }
+
+    @Override
+    public final INDArray putScalar(long index, double value) {
+        return store(offsetOf(index), value);
+    }
+
+    @Override
+    public final INDArray putScalar(long row, long column, double value) {
+        if (rank() > 2) {
+            throw new IllegalStateException("Two indices cannot name an element of " + describe());
+        }
+        return store(offsetOf(row, column), value);
+    }
+
+    @Override
+    public final INDArray putScalar(long first, long second, long third, double value) {
+        return putScalar(new long[] {first, second, third}, value);
+    }
+
+    @Override
+    public final INDArray putScalar(long first, long second, long third, long fourth, double value) {
+        return putScalar(new long[] {first, second, third, fourth}, value);
+    }
+
+    @Override
+    public final INDArray putScalar(long[] indices, double value) {
+        if (indices.length == 1) {
+            return putScalar(indices[0], value);
+        } else if (indices.length < rank()) {
+            throw new IllegalStateException(indices.length + " indices cannot name an element of " + describe());
+        }
+        return store(offsetOf(indices), value);
+    }
+
+    @Override
+    public final INDArray putScalar(int[] indices, double value) {
+        return putScalar(ArrayUtil.toLongArray(indices), value);
+    }
+
+    @Override
+    public final INDArray put(int[] indices, INDArray element) {
+        if (!element.isScalar()) {
+            throw new IllegalArgumentException(
+                    "Only a scalar fits one element, not " + Arrays.toString(element.shape()));
+        }
+        return store(offsetOf(ArrayUtil.toLongArray(indices)), element.getDouble(0));
+    }
+}

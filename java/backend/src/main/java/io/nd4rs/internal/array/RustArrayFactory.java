@@ -1,0 +1,177 @@
+package io.nd4rs.internal.array;
+
+import io.nd4rs.internal.blas.RustBlas;
+import io.nd4rs.internal.blas.RustLevel1;
+import io.nd4rs.internal.blas.RustLevel2;
+import io.nd4rs.internal.blas.RustLevel3;
+import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.shape.InternedShape;
+import io.nd4rs.internal.shape.ShapeCache;
+import io.nd4rs.internal.shape.Strides;
+import io.nd4rs.internal.unbuilt.Unbuilt;
+import io.nd4rs.internal.unbuilt.UnbuiltLapack;
+import java.util.Collection;
+import java.util.List;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.custom.Flatten;
+import org.nd4j.linalg.api.ops.impl.shape.Concat;
+import org.nd4j.linalg.compression.CompressedDataBuffer;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
+import org.nd4j.linalg.factory.Nd4j;
+
+/** Makes arrays for ND4J. */
+public final class RustArrayFactory extends UnbuiltFactoryMethods {
+    private static final long[] NO_SIDES = {};
+
+    public RustArrayFactory(DataType type, char order) {
+        super(type, order);
+    }
+
+    /** An offset above 0 counts from the buffer's root; 0 means the buffer as it is. */
+    private static INDArray wrap(DataBuffer buffer, long offset, InternedShape shape) {
+        if (offset < 0) {
+            throw new IllegalArgumentException("An offset cannot be negative, but is " + offset);
+        }
+        boolean isShifted = offset > 0 && shape.length() > 0;
+        return RustNDArray.over(isShifted ? RustBuffer.of(buffer).view(offset, shape.span()) : buffer, shape);
+    }
+
+    /** The type of a buffer's elements, also while they are compressed. */
+    private DataType typeOf(DataBuffer buffer, DataType otherwise) {
+        if (buffer instanceof CompressedDataBuffer) {
+            DataType original =
+                    ((CompressedDataBuffer) buffer).getCompressionDescriptor().getOriginalDataType();
+            return original == null ? otherwise : original;
+        }
+        return buffer == null ? otherwise : buffer.dataType();
+    }
+
+    @Override
+    public INDArray create(
+            DataBuffer buffer, long[] shape, long[] strides, long offset, long elementWiseStride, char ordering) {
+        long extras = ShapeCache.extras(typeOf(buffer, dtype()), false);
+        return wrap(buffer, offset, ShapeCache.of(shape, strides, elementWiseStride, ordering, extras));
+    }
+
+    /** The buffer's own type wins over {@code type}, which would misread its bytes. */
+    @Override
+    public INDArray create(DataBuffer buffer, long[] shape, long[] strides, long offset, char ordering, DataType type) {
+        return wrap(buffer, offset, ShapeCache.strided(typeOf(buffer, type), shape, strides, ordering));
+    }
+
+    @Override
+    public INDArray create(DataType type, long[] shape, char ordering, MemoryWorkspace workspace) {
+        return RustNDArray.allocate(ShapeCache.dense(type, shape, ordering), true, workspace);
+    }
+
+    @Override
+    public INDArray create(DataType type, long[] shape, long[] strides, char ordering, MemoryWorkspace workspace) {
+        return RustNDArray.allocate(ShapeCache.strided(type, shape, strides, ordering), true, workspace);
+    }
+
+    @Override
+    public INDArray create(long[] shape, long[] strides, long offset, char ordering) {
+        InternedShape interned = ShapeCache.strided(dtype(), shape, strides, ordering);
+        return wrap(Nd4j.createBuffer(Math.max(offset, 0) + interned.span()), offset, interned);
+    }
+
+    /** Returns a view into a larger array, which has {@code paddings} more elements along each axis. */
+    @Override
+    public INDArray create(
+            DataType type, long[] shape, long[] paddings, long[] leading, char ordering, MemoryWorkspace workspace) {
+        boolean hasLeading = leading != null && leading.length > 0;
+        if (paddings == null || paddings.length != shape.length || (hasLeading && leading.length != shape.length)) {
+            throw new IllegalArgumentException("Each axis needs one padding, and one offset or none");
+        }
+        long[] padded = shape.clone();
+        for (int axis = 0; axis < shape.length; axis++) {
+            padded[axis] += paddings[axis];
+        }
+        long[] strides = Strides.dense(padded, ordering);
+        long offset = 0;
+        for (int axis = 0; hasLeading && axis < shape.length; axis++) {
+            if (leading[axis] < 0 || leading[axis] > paddings[axis]) {
+                throw new IllegalArgumentException(
+                        "An offset of " + leading[axis] + " does not fit a padding of " + paddings[axis]);
+            }
+            offset += leading[axis] * strides[axis];
+        }
+        return create(create(type, padded, ordering, workspace).data(), shape, strides, offset, ordering);
+    }
+
+    @Override
+    public INDArray create(List<INDArray> slices, long[] shape, char ordering) {
+        INDArray result = create(slices.get(0).dataType(), shape, ordering, RustBuffer.currentWorkspace());
+        boolean areScalars = slices.get(0).isScalar();
+        if (slices.size() < (areScalars ? result.length() : result.slices())) {
+            throw new IllegalArgumentException(
+                    slices.size() + " arrays are too few to fill " + result.shapeInfoToString());
+        }
+        INDArray target = areScalars ? result.reshape(ordering, result.length()) : result;
+        for (int i = 0; i < target.slices(); i++) {
+            target.slice(i).assign(slices.get(i));
+        }
+        return result;
+    }
+
+    @Override
+    public INDArray create(Collection<String> strings, long[] shape, char ordering) {
+        throw Unbuilt.feature("arrays of type UTF8");
+    }
+
+    @Override
+    public INDArray createUninitialized(DataType type, long[] shape, char ordering, MemoryWorkspace workspace) {
+        return RustNDArray.allocate(ShapeCache.dense(type, shape, ordering), false, workspace);
+    }
+
+    @Override
+    public INDArray empty(DataType type) {
+        return RustNDArray.over(null, ShapeCache.of(NO_SIDES, NO_SIDES, 1, 'c', ShapeCache.extras(type, true)));
+    }
+
+    @Override
+    public INDArray concat(int dimension, INDArray... arrays) {
+        if (arrays == null || arrays.length == 0) {
+            throw new ND4JIllegalStateException("There are no arrays to concatenate");
+        }
+        return arrays.length == 1 ? arrays[0] : Nd4j.exec(new Concat(dimension, arrays))[0];
+    }
+
+    @Override
+    public INDArray specialConcat(int dimension, INDArray... arrays) {
+        return concat(dimension, arrays);
+    }
+
+    @Override
+    public INDArray toFlattened(char ordering, Collection<INDArray> arrays) {
+        return Nd4j.exec(new Flatten(ordering, arrays.toArray(new INDArray[0])))[0];
+    }
+
+    @Override
+    public void createBlas() {
+        blas = new RustBlas();
+    }
+
+    @Override
+    public void createLevel1() {
+        level1 = new RustLevel1();
+    }
+
+    @Override
+    public void createLevel2() {
+        level2 = new RustLevel2();
+    }
+
+    @Override
+    public void createLevel3() {
+        level3 = new RustLevel3();
+    }
+
+    @Override
+    public void createLapack() {
+        lapack = new UnbuiltLapack() {};
+    }
+}

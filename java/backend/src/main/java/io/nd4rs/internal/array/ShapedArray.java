@@ -1,0 +1,117 @@
+package io.nd4rs.internal.array;
+
+import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.shape.InternedShape;
+import io.nd4rs.internal.shape.ShapeCache;
+import java.nio.LongBuffer;
+import java.util.Arrays;
+import org.nd4j.common.util.ArrayUtil;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.BaseNDArray;
+import org.nd4j.linalg.api.shape.LongShapeDescriptor;
+
+/**
+ * The first layer of {@link RustNDArray}: a buffer and an interned shape that fits it. Every method of the base class
+ * that changes a shape is overridden, in this layer or in {@link ViewingArray}, because its own setter is private.
+ */
+// BaseNDArray is a raw Iterable, and implements four of INDArray's varargs methods with plain arrays.
+@SuppressWarnings({"rawtypes", "overrides"})
+abstract class ShapedArray extends BaseNDArray {
+    private static final long serialVersionUID = 1;
+
+    private transient InternedShape interned;
+
+    ShapedArray(DataBuffer buffer, InternedShape shape) {
+        data = buffer;
+        interned = shape;
+        jvmShapeInfo = shape.forOneArray();
+    }
+
+    /** Returns {@code buffer}, or a longer view of the same memory if the shape reaches past its end. */
+    static DataBuffer fitted(DataBuffer buffer, InternedShape shape) {
+        if (shape.span() == 0 || (buffer != null && buffer.length() >= shape.span())) {
+            return buffer;
+        }
+        // ND4J sizes a view's buffer by its element count, which strides may exceed. Past the root, this throws.
+        return RustBuffer.of(buffer).view(buffer.offset(), shape.span());
+    }
+
+    public final InternedShape internedShape() {
+        return interned;
+    }
+
+    final void reshapeInPlace(InternedShape shape) {
+        data = fitted(data, shape);
+        interned = shape;
+        jvmShapeInfo = shape.forOneArray();
+    }
+
+    private InternedShape withLayout(long[] shape, long[] strides, long elementWiseStride, char order, DataType type) {
+        return ShapeCache.of(shape, strides, elementWiseStride, order, ShapeCache.extras(type, isEmpty()));
+    }
+
+    @Override
+    @SuppressWarnings("deprecation")
+    public final void setOrder(char order) {
+        reshapeInPlace(withLayout(shape(), stride(), elementWiseStride(), order, interned.type()));
+    }
+
+    @Override
+    public final void setShapeAndStride(int[] shape, int[] strides) {
+        reshapeInPlace(withLayout(
+                ArrayUtil.toLongArray(shape), ArrayUtil.toLongArray(strides), 0, ordering(), interned.type()));
+    }
+
+    /** The array takes the buffer's type, unless the buffer is compressed. */
+    @Override
+    public final void setData(DataBuffer buffer) {
+        InternedShape shape = interned;
+        if (buffer instanceof RustBuffer && buffer.dataType() != shape.type()) {
+            shape = withLayout(shape(), stride(), elementWiseStride(), ordering(), buffer.dataType());
+        }
+        data = fitted(buffer, shape);
+        reshapeInPlace(shape);
+    }
+
+    @Override
+    public final DataBuffer shapeInfoDataBuffer() {
+        return interned.buffer();
+    }
+
+    @Override
+    public final LongBuffer shapeInfo() {
+        return interned.buffer().asNioLong();
+    }
+
+    @Override
+    public final long[] shapeInfoJava() {
+        return interned.words();
+    }
+
+    @Override
+    public final LongShapeDescriptor shapeDescriptor() {
+        return LongShapeDescriptor.fromShape(shape(), stride(), elementWiseStride(), ordering(), dataType(), isEmpty());
+    }
+
+    @Override
+    @SuppressWarnings("deprecation")
+    public final int elementWiseStride() {
+        return (int) jvmShapeInfo.getEws();
+    }
+
+    @Override
+    public final boolean isEmpty() {
+        return interned.length() == 0;
+    }
+
+    /** An array without elements may have no buffer. */
+    @Override
+    public final long offset() {
+        return data == null ? 0 : data.offset();
+    }
+
+    final String describe() {
+        return interned.type() + Arrays.toString(shape());
+    }
+}

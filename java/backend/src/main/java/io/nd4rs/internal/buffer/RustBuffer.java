@@ -1,0 +1,288 @@
+package io.nd4rs.internal.buffer;
+
+import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.memory.Region;
+import io.nd4rs.internal.memory.Storage;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.ref.Reference;
+import java.lang.reflect.Array;
+import org.bytedeco.javacpp.Pointer;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.nd4j.linalg.factory.Nd4j;
+
+/** The buffer of every numeric type and BOOL. This class makes them and moves their contents in bulk, through Rust. */
+public final class RustBuffer extends RegionBuffer {
+    private static final long serialVersionUID = 1;
+
+    private RustBuffer() {}
+
+    /** Allocates in {@code workspace}, or outside any if that is null. */
+    public static RustBuffer allocate(DataType type, long length, boolean zeroed, MemoryWorkspace workspace) {
+        RustBuffer buffer = new RustBuffer();
+        buffer.allocateRoot(type, length, zeroed, workspace);
+        return buffer;
+    }
+
+    /** Copies a primitive array of any kind, converting it to {@code type}. */
+    public static RustBuffer copyOf(Object values, DataType type, MemoryWorkspace workspace) {
+        RustBuffer buffer = allocate(type, Array.getLength(values), false, workspace);
+        buffer.fillFrom(values);
+        return buffer;
+    }
+
+    public static RustBuffer over(Region region, DataType type) {
+        RustBuffer buffer = new RustBuffer();
+        buffer.becomeRoot(type, region.bytes() / Elements.width(type), region, null);
+        return buffer;
+    }
+
+    /** Wraps the memory at a pointer's position without a copy. Only the pointer's owner can vouch for its length. */
+    public static RustBuffer borrow(Pointer pointer, DataType type, long length) {
+        if (pointer == null || pointer.isNull() || length < 0) {
+            throw new IllegalArgumentException("Cannot wrap " + length + " elements at " + pointer);
+        }
+        long address = pointer.address() + pointer.position() * pointer.sizeof();
+        return over(
+                Region.allOf(Storage.borrow(address, Math.multiplyExact(length, Elements.width(type)), pointer)), type);
+    }
+
+    /** Returns a buffer that ND4J passed, which must be one of ours and not compressed. */
+    public static RustBuffer of(DataBuffer buffer) {
+        if (buffer instanceof RustBuffer) {
+            return (RustBuffer) buffer;
+        }
+        throw new IllegalArgumentException("A numeric buffer of this backend is needed, not "
+                + (buffer == null ? "null" : "a " + buffer.getClass().getSimpleName()));
+    }
+
+    /** Returns the bytes of a buffer, compressed or not, as a BYTE buffer that shares them. */
+    public static RustBuffer bytesOf(DataBuffer buffer) {
+        if (buffer.dataType() == DataType.COMPRESSED) {
+            Pointer payload = buffer.addressPointer();
+            return borrow(payload, DataType.INT8, (payload.capacity() - payload.position()) * payload.sizeof());
+        }
+        RustBuffer bytes = new RustBuffer();
+        int width = buffer.getElementSize();
+        bytes.becomeView(of(buffer), DataType.INT8, buffer.offset() * width, buffer.length() * width);
+        return bytes;
+    }
+
+    /** Returns a view of {@code count} elements. {@code start} counts from the root, and not from this buffer. */
+    public RustBuffer view(long start, long count) {
+        RustBuffer view = new RustBuffer();
+        view.becomeView(this, type, start, count);
+        return view;
+    }
+
+    /** Returns the place in its storage of element {@code start}, after checking that {@code count} follow it. */
+    private long storageOffset(Region memory, long start, long count) {
+        if (start < 0 || count > length - start || (offset + start + count) * elementSize > memory.bytes()) {
+            throw new IllegalArgumentException(count + " elements from " + start + " do not fit a buffer of " + length);
+        }
+        return memory.offset() + (offset + start) * elementSize;
+    }
+
+    /** Copies between {@code count} elements from {@code start} and the beginning of a primitive array. */
+    public void exchange(long start, Object values, int count, boolean intoBuffer) {
+        Region memory = region();
+        Native.storageExchange(
+                memory.storage().handle(),
+                storageOffset(memory, start, count),
+                type.toInt(),
+                count,
+                intoBuffer ? Native.OVERWRITE : Native.READ,
+                values,
+                JavaArrays.typeOf(values).toInt());
+        Reference.reachabilityFence(memory);
+    }
+
+    private void fillFrom(Object values) {
+        exchange(0, values, Array.getLength(values), true);
+    }
+
+    private <T> T toArray(T values) {
+        exchange(0, values, Array.getLength(values), false);
+        return values;
+    }
+
+    /** Copies all of {@code source} to the start of this buffer, converting it. */
+    public void copyFrom(RustBuffer source) {
+        copy(source, source.length, 0, source.length);
+    }
+
+    /** Fills {@code count} elements from {@code start} with as many from {@code source}, or with its first one. */
+    private void copy(RustBuffer source, long sourceCount, long start, long count) {
+        Region from = source.region();
+        Region to = region();
+        Native.storageCopy(
+                from.storage().handle(),
+                source.storageOffset(from, 0, sourceCount),
+                source.type.toInt(),
+                sourceCount,
+                to.storage().handle(),
+                storageOffset(to, start, count),
+                type.toInt(),
+                count);
+        Reference.reachabilityFence(from);
+        Reference.reachabilityFence(to);
+    }
+
+    @Override
+    public void setData(float[] values) {
+        fillFrom(values);
+    }
+
+    @Override
+    public void setData(double[] values) {
+        fillFrom(values);
+    }
+
+    @Override
+    public void setData(long[] values) {
+        fillFrom(values);
+    }
+
+    @Override
+    public void setData(int[] values) {
+        fillFrom(values);
+    }
+
+    @Override
+    public void setData(short[] values) {
+        fillFrom(values);
+    }
+
+    @Override
+    public void setData(byte[] values) {
+        fillFrom(values);
+    }
+
+    @Override
+    public void setData(boolean[] values) {
+        fillFrom(values);
+    }
+
+    @Override
+    public float[] asFloat() {
+        return toArray(new float[JavaArrays.checkedLength(length)]);
+    }
+
+    @Override
+    public double[] asDouble() {
+        return toArray(new double[JavaArrays.checkedLength(length)]);
+    }
+
+    @Override
+    public long[] asLong() {
+        return toArray(new long[JavaArrays.checkedLength(length)]);
+    }
+
+    @Override
+    public int[] asInt() {
+        return toArray(new int[JavaArrays.checkedLength(length)]);
+    }
+
+    /** Returns the elements in big-endian order. */
+    @Override
+    public byte[] asBytes() {
+        RustBuffer bytes = bytesOf(this);
+        return BigEndian.reordered(bytes.toArray(new byte[JavaArrays.checkedLength(bytes.length)]), elementSize);
+    }
+
+    @Override
+    public void assign(DataBuffer source) {
+        if (source.length() != length) {
+            throw new IllegalArgumentException("Cannot assign " + source.length() + " elements to " + length);
+        }
+        copyFrom(of(source));
+    }
+
+    @Override
+    public void assign(Number value, long start) {
+        RustBuffer one = allocate(type, 1, false, null);
+        if (value instanceof Long) {
+            one.put(0, value.longValue());
+        } else {
+            one.put(0, value.doubleValue());
+        }
+        copy(one, 1, start, Math.max(0, length - start));
+    }
+
+    @Override
+    public DataBuffer dup() {
+        RustBuffer copy = allocate(type, length, false, null);
+        copy.copyFrom(this);
+        return copy;
+    }
+
+    /** Keeps what fits and zeroes the rest. Views of a root follow it; a view that is reallocated becomes a root. */
+    @Override
+    public DataBuffer reallocate(long newLength) {
+        if (constant) {
+            throw new IllegalStateException("A constant buffer cannot be reallocated");
+        }
+        RustBuffer resized = allocate(type, newLength, true, outlivedWorkspace() == null ? getParentWorkspace() : null);
+        long kept = Math.min(length, newLength);
+        resized.copy(this, kept, 0, kept);
+        becomeRoot(type, newLength, resized.region(), resized.parentWorkspace);
+        return this;
+    }
+
+    @Override
+    protected DataBuffer create(long newLength) {
+        return allocate(type, newLength, true, null);
+    }
+
+    @Override
+    public DataBuffer create(double[] values) {
+        return copyOf(values, type, null);
+    }
+
+    @Override
+    public DataBuffer create(float[] values) {
+        return copyOf(values, type, null);
+    }
+
+    @Override
+    public DataBuffer create(int[] values) {
+        return copyOf(values, type, null);
+    }
+
+    @Override
+    public void write(DataOutputStream out) throws IOException {
+        out.writeUTF(allocationMode.name());
+        out.writeLong(length);
+        out.writeUTF(type.name());
+        BigEndian.write(this, out);
+    }
+
+    @Override
+    public void read(DataInputStream in, AllocationMode savedMode, long savedLength, DataType savedType) {
+        if (!hasMemory() || savedType != type || savedLength != length) {
+            allocateRoot(savedType, savedLength, false, null);
+        }
+        try {
+            BigEndian.read(in, this);
+        } catch (IOException e) {
+            throw new UncheckedIOException("The stream ends or fails within " + savedLength + " " + savedType + "s", e);
+        }
+    }
+
+    /** Gives this buffer new, zeroed memory of the given type, unless it has that type already. */
+    @Override
+    public void pointerIndexerByCurrentType(DataType newType) {
+        if (!hasMemory() || newType != type) {
+            allocateRoot(newType, length, true, null);
+        }
+    }
+
+    /** Returns the workspace in which ND4J wants new arrays on this thread, if any. */
+    public static MemoryWorkspace currentWorkspace() {
+        return Nd4j.getMemoryManager().getCurrentWorkspace();
+    }
+}

@@ -1,0 +1,54 @@
+package io.nd4rs.internal.exec;
+
+import io.nd4rs.internal.memory.AddressSpace;
+import io.nd4rs.internal.memory.Storage;
+import java.nio.ByteBuffer;
+
+/** A thread's run of native words, through which its ops cross to Rust. No Java code of a user runs while it is in use. */
+final class Frame {
+    private static final int FIRST_WORDS = 128;
+    private static final int MOST_WORDS = AddressSpace.OVERLAP / Long.BYTES;
+    private static final ThreadLocal<Frame> CURRENT = ThreadLocal.withInitial(() -> new Frame(FIRST_WORDS));
+
+    private final Storage storage;
+    private final ByteBuffer window;
+    private final int start;
+    private final int capacity;
+
+    private Frame(int words) {
+        storage = Storage.allocate((long) words * Long.BYTES, false);
+        window = storage.windowOn(storage.address());
+        start = AddressSpace.index(storage.address());
+        capacity = words;
+    }
+
+    /** Returns this thread's frame, replaced by a larger one if it must be. The caller writes no more than it asks for. */
+    static Frame withRoomFor(long words) {
+        Frame frame = CURRENT.get();
+        if (words > frame.capacity) {
+            if (words > MOST_WORDS) {
+                throw new IllegalArgumentException(
+                        "An op's arrays and arguments may take " + MOST_WORDS + " words at most");
+            }
+            frame = new Frame((int) Math.min(2 * words, MOST_WORDS));
+            CURRENT.set(frame);
+        }
+        return frame;
+    }
+
+    long address() {
+        return storage.address();
+    }
+
+    int capacity() {
+        return capacity;
+    }
+
+    void put(int word, long value) {
+        window.putLong(start + word * Long.BYTES, value);
+    }
+
+    long get(int word) {
+        return window.getLong(start + word * Long.BYTES);
+    }
+}

@@ -1,0 +1,244 @@
+package io.nd4rs.internal.exec;
+
+import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.random.RustRandom;
+import io.nd4rs.internal.unbuilt.Unbuilt;
+import java.util.Arrays;
+import java.util.Objects;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.BaseReduceOp;
+import org.nd4j.linalg.api.ops.BroadcastOp;
+import org.nd4j.linalg.api.ops.IndexAccumulation;
+import org.nd4j.linalg.api.ops.Op;
+import org.nd4j.linalg.api.ops.OpContext;
+import org.nd4j.linalg.api.ops.RandomOp;
+import org.nd4j.linalg.api.ops.ReduceOp;
+import org.nd4j.linalg.api.ops.ScalarOp;
+import org.nd4j.linalg.api.ops.TransformOp;
+import org.nd4j.linalg.api.ops.impl.broadcast.BroadcastGradientArgs;
+import org.nd4j.linalg.api.ops.impl.scalar.comparison.ScalarSetValue;
+import org.nd4j.linalg.api.ops.impl.summarystats.Variance;
+import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.CopyOp;
+import org.nd4j.linalg.api.rng.Random;
+import org.nd4j.linalg.factory.Nd4j;
+
+/** Turns one legacy op object into a call. A context, where there is one, supplies x, y and z. */
+final class LegacyOps {
+    private static final int ASSIGN = OpTable.legacy(Native.FAMILY_TRANSFORM_ANY, 0);
+    private static final int SCALAR_MAX = OpTable.legacy(Native.FAMILY_SCALAR, 6);
+
+    private final Op op;
+    private final OpContext context;
+    private final INDArray x;
+    private final INDArray y;
+    private final INDArray z;
+
+    LegacyOps(Op op, OpContext context) {
+        this.op = op;
+        this.context = context;
+        x = context == null ? op.x() : context.getInputArray(0);
+        y = context == null ? op.y() : context.getInputArray(1);
+        z = context == null ? op.z() : context.getOutputArray(0);
+    }
+
+    /** Runs the op, and returns its z. Only a random op uses the generator, and null means this thread's. */
+    INDArray execute(Random random) {
+        if (op instanceof ScalarOp) {
+            return scalar((ScalarOp) op);
+        } else if (op instanceof TransformOp) {
+            return transform((TransformOp) op);
+        } else if (op instanceof ReduceOp) {
+            return reduce((ReduceOp) op);
+        } else if (op instanceof BroadcastOp) {
+            return broadcast((BroadcastOp) op);
+        } else if (op instanceof IndexAccumulation) {
+            return indexReduce((IndexAccumulation) op);
+        } else if (op instanceof RandomOp) {
+            return draw(random == null ? Nd4j.getRandom() : random);
+        }
+        throw unbuilt("");
+    }
+
+    private UnsupportedOperationException unbuilt(String variant) {
+        return Unbuilt.feature("the op " + op.opName() + " (" + op.getClass().getSimpleName() + ")" + variant);
+    }
+
+    private int id(int family) {
+        int id = OpTable.legacyOrAbsent(family, op.opNum());
+        if (id == OpTable.ABSENT) {
+            throw unbuilt("");
+        }
+        return id;
+    }
+
+    private double[] extraArguments() {
+        Object[] extras = op.extraArgs();
+        double[] values = new double[extras == null ? 0 : extras.length];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = extras[i] instanceof Number ? ((Number) extras[i]).doubleValue() : 0;
+        }
+        return values;
+    }
+
+    private static int[] axesIn(INDArray dimensions) {
+        return dimensions == null ? null : dimensions.toIntVector();
+    }
+
+    private INDArray run(OpCall call, INDArray output) {
+        if (output != null) {
+            call.into(output);
+            return output;
+        }
+        return keep(call.intoNew()[0]);
+    }
+
+    private INDArray keep(INDArray output) {
+        if (context == null) {
+            op.setZ(output);
+        } else {
+            context.setOutputArray(0, output);
+        }
+        return output;
+    }
+
+    private INDArray scalar(ScalarOp scalarOp) {
+        // ScalarSetValue means "at least", but sends the number of plain assignment.
+        int id = op instanceof ScalarSetValue
+                ? SCALAR_MAX
+                : id(scalarOp.getOpType() == Op.Type.SCALAR_BOOL ? Native.FAMILY_SCALAR_BOOL : Native.FAMILY_SCALAR);
+        if (scalarOp.dimensions() != null) {
+            return run(OpCall.of(id, x, y).axes(axesIn(scalarOp.dimensions())), z);
+        }
+        INDArray scalar = scalarOp.scalar();
+        return run(OpCall.of(id, x).scalar(scalar.getNumber(0L)), z);
+    }
+
+    private INDArray transform(TransformOp transform) {
+        // CopyOp without y sends the number of sign.
+        int id = op instanceof CopyOp && y == null ? ASSIGN : id(transformFamily(transform.getOpType()));
+        INDArray output = z;
+        if (output == null) {
+            DataType type = context == null ? transform.resultType() : transform.resultType(context);
+            output = Nd4j.createUninitialized(type, x.shape());
+            keep(output);
+        }
+        transform.validateDataTypes(context, false);
+        return run((y == null ? OpCall.of(id, x) : OpCall.of(id, x, y)).floats(extraArguments()), output);
+    }
+
+    private int transformFamily(Op.Type type) {
+        if (y != null) {
+            return type == Op.Type.TRANSFORM_BOOL || type == Op.Type.PAIRWISE_BOOL
+                    ? Native.FAMILY_PAIRWISE_BOOL
+                    : Native.FAMILY_PAIRWISE;
+        }
+        switch (type) {
+            case TRANSFORM_SAME:
+                return Native.FAMILY_TRANSFORM_SAME;
+            case TRANSFORM_STRICT:
+                return Native.FAMILY_TRANSFORM_STRICT;
+            case TRANSFORM_FLOAT:
+                return Native.FAMILY_TRANSFORM_FLOAT;
+            case TRANSFORM_BOOL:
+                return Native.FAMILY_TRANSFORM_BOOL;
+            case TRANSFORM_ANY:
+                return Native.FAMILY_TRANSFORM_ANY;
+            default:
+                throw unbuilt(" without a second array");
+        }
+    }
+
+    private INDArray broadcast(BroadcastOp broadcast) {
+        // It sends the number of addition.
+        if (op instanceof BroadcastGradientArgs) {
+            throw unbuilt("");
+        }
+        int id = id(
+                broadcast.getOpType() == Op.Type.BROADCAST_BOOL
+                        ? Native.FAMILY_BROADCAST_BOOL
+                        : Native.FAMILY_BROADCAST);
+        if (context == null) {
+            broadcast.validateDataTypes(false);
+        }
+        return run(OpCall.of(id, x, y).axes(broadcast.getDimension()), z);
+    }
+
+    @SuppressWarnings("deprecation") // isComplexAccumulation has no replacement.
+    private INDArray reduce(ReduceOp reduction) {
+        int family = reduceFamily(reduction);
+        int id = id(family);
+        if (reduction.isComplexAccumulation()) {
+            throw unbuilt(" over all pairs");
+        }
+        reduction.validateDataTypes(context);
+        // TensorFlow's "no axes" leaves the array as it is.
+        if (op instanceof BaseReduceOp && ((BaseReduceOp) op).isEmptyReduce()) {
+            return run(OpCall.of(ASSIGN, x), z);
+        }
+        OpCall call = (family == Native.FAMILY_REDUCE3 ? OpCall.of(id, x, y) : OpCall.of(id, x))
+                .axes(axesIn(reduction.dimensions()))
+                .floats(extraArguments())
+                .flags(reduction.isKeepDims(), op instanceof Variance && ((Variance) op).isBiasCorrected());
+        if (hasOwnOutput()) {
+            return run(call, z);
+        }
+        return run(call.types(resultType(reduction)), null);
+    }
+
+    /** Variance looks for a SameDiff variable if its input is not floating-point, and fails without one. */
+    private DataType resultType(ReduceOp reduction) {
+        if (op instanceof Variance) {
+            return x.isR() ? x.dataType() : Nd4j.defaultFloatingPointType();
+        }
+        return context == null ? reduction.resultType() : reduction.resultType(context);
+    }
+
+    /** Many reductions' constructors pass x as z, meaning that there is none. */
+    @SuppressWarnings("ReferenceEquality")
+    private boolean hasOwnOutput() {
+        return z != null && z != x;
+    }
+
+    private int reduceFamily(ReduceOp reduction) {
+        if (op instanceof Variance) {
+            return Native.FAMILY_SUMMARY_STATS;
+        }
+        switch (reduction.getOpType()) {
+            case REDUCE_SAME:
+                return Native.FAMILY_REDUCE_SAME;
+            case REDUCE_FLOAT:
+                return Native.FAMILY_REDUCE_FLOAT;
+            case REDUCE_LONG:
+                return Native.FAMILY_REDUCE_LONG;
+            case REDUCE_BOOL:
+                return Native.FAMILY_REDUCE_BOOL;
+            case REDUCE3:
+                return Native.FAMILY_REDUCE3;
+            default:
+                throw unbuilt("");
+        }
+    }
+
+    private INDArray indexReduce(IndexAccumulation reduction) {
+        OpCall call = OpCall.of(id(Native.FAMILY_INDEX_REDUCE), x)
+                .axes(axesIn(reduction.dimensions()))
+                .floats(extraArguments())
+                .flags(reduction.isKeepDims());
+        return run(call, hasOwnOutput() ? z : null);
+    }
+
+    private INDArray draw(Random random) {
+        if (!(random instanceof RustRandom)) {
+            throw new IllegalStateException("Op " + op.opName() + " needs a generator from Nd4j.getRandom() or "
+                    + "Nd4j.getRandomFactory(), not a " + random.getClass().getName());
+        }
+        INDArray[] inputs =
+                Arrays.stream(new INDArray[] {x, y}).filter(Objects::nonNull).toArray(INDArray[]::new);
+        return run(
+                OpCall.of(id(Native.FAMILY_RANDOM), inputs)
+                        .floats(extraArguments())
+                        .generator((RustRandom) random),
+                z);
+    }
+}

@@ -1,0 +1,232 @@
+package io.nd4rs.internal.exec;
+
+import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.shape.RustTadManager;
+import io.nd4rs.internal.shape.ShapeCache;
+import io.nd4rs.internal.unbuilt.Unbuilt;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.bytedeco.javacpp.Pointer;
+import org.nd4j.common.primitives.Pair;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.environment.Nd4jEnvironment;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ndarray.INDArrayStatistics;
+import org.nd4j.linalg.api.ops.BroadcastOp;
+import org.nd4j.linalg.api.ops.CustomOp;
+import org.nd4j.linalg.api.ops.CustomOpDescriptor;
+import org.nd4j.linalg.api.ops.IndexAccumulation;
+import org.nd4j.linalg.api.ops.Op;
+import org.nd4j.linalg.api.ops.OpContext;
+import org.nd4j.linalg.api.ops.RandomOp;
+import org.nd4j.linalg.api.ops.ReduceOp;
+import org.nd4j.linalg.api.ops.ScalarOp;
+import org.nd4j.linalg.api.ops.aggregates.Aggregate;
+import org.nd4j.linalg.api.ops.aggregates.Batch;
+import org.nd4j.linalg.api.ops.executioner.DefaultOpExecutioner;
+import org.nd4j.linalg.api.ops.impl.scatter.ScatterUpdate;
+import org.nd4j.linalg.api.ops.impl.summarystats.Variance;
+import org.nd4j.linalg.api.rng.Random;
+import org.nd4j.linalg.api.shape.LongShapeDescriptor;
+import org.nd4j.linalg.api.shape.TadPack;
+import org.nd4j.linalg.cache.TADManager;
+import org.nd4j.linalg.factory.Nd4j;
+
+/** Runs ND4J's op objects, between the profiler's hooks. */
+public final class RustExecutioner extends DefaultOpExecutioner {
+    private final TADManager tadManager = new RustTadManager();
+
+    private INDArray execLegacy(Op op, OpContext context, Random random) {
+        if (!Profiling.wantsOps()) {
+            return new LegacyOps(op, context).execute(random);
+        }
+        long start = profilingConfigurableHookIn(op);
+        INDArray result = new LegacyOps(op, context).execute(random);
+        profilingConfigurableHookOut(op, context, start);
+        return result;
+    }
+
+    @Override
+    public INDArray exec(Op op, OpContext context) {
+        return execLegacy(op, context, null);
+    }
+
+    @Override
+    public INDArray exec(Op op) {
+        return execLegacy(op, null, null);
+    }
+
+    @Override
+    public INDArray exec(ScalarOp op) {
+        return execLegacy(op, null, null);
+    }
+
+    @Override
+    public INDArray exec(BroadcastOp op) {
+        return execLegacy(op, null, null);
+    }
+
+    @Override
+    public INDArray exec(ReduceOp op) {
+        return execLegacy(op, null, null);
+    }
+
+    @Override
+    public INDArray exec(Variance op) {
+        return execLegacy(op, null, null);
+    }
+
+    @Override
+    public INDArray exec(IndexAccumulation op) {
+        return execLegacy(op, null, null);
+    }
+
+    @Override
+    public INDArray exec(RandomOp op, Random random) {
+        return execLegacy(op, null, random);
+    }
+
+    @Override
+    public INDArray[] exec(CustomOp op) {
+        return exec(op, null);
+    }
+
+    @Override
+    public INDArray[] exec(CustomOp op, OpContext context) {
+        if (!Profiling.wantsOps()) {
+            return CustomOps.execute(op, context);
+        }
+        long start = profilingConfigurableHookIn(op, context);
+        INDArray[] results = CustomOps.execute(op, context);
+        profilingConfigurableHookOut(op, context, start);
+        return results;
+    }
+
+    @Override
+    public void exec(Aggregate op) {
+        throw Unbuilt.feature("the aggregate op " + op.name());
+    }
+
+    @Override
+    public void exec(List<Aggregate> batch) {
+        batch.forEach(this::exec);
+    }
+
+    @Override
+    public <T extends Aggregate> void exec(Batch<T> batch) {
+        batch.getAggregates().forEach(this::exec);
+    }
+
+    @Override
+    public List<LongShapeDescriptor> calculateOutputShape(CustomOp op) {
+        return CustomOps.outputShapes(op, null);
+    }
+
+    @Override
+    public List<LongShapeDescriptor> calculateOutputShape(CustomOp op, OpContext context) {
+        return CustomOps.outputShapes(op, context);
+    }
+
+    @Override
+    public Map<String, CustomOpDescriptor> getCustomOperations() {
+        return OpTable.customOps();
+    }
+
+    @Override
+    public OpContext buildContext() {
+        return new RustOpContext();
+    }
+
+    @Override
+    public ExecutionerType type() {
+        return ExecutionerType.NATIVE_CPU;
+    }
+
+    @Override
+    public Properties getEnvironmentInformation() {
+        Properties properties = super.getEnvironmentInformation();
+        // DL4J and SameDiff choose their code paths by this value.
+        properties.put(Nd4jEnvironment.BACKEND_KEY, "CPU");
+        properties.put(Nd4jEnvironment.OMP_THREADS_KEY, Native.threads());
+        properties.put(Nd4jEnvironment.BLAS_THREADS_KEY, Native.threads());
+        properties.put(Nd4jEnvironment.BLAS_VENDOR_KEY, "nd4j-rust");
+        properties.put(
+                Nd4jEnvironment.HOST_FREE_MEMORY_KEY, Runtime.getRuntime().freeMemory());
+        return properties;
+    }
+
+    @Override
+    public void enableDebugMode(boolean on) {
+        debug.set(on);
+        Nd4j.getEnvironment().setDebug(on);
+    }
+
+    @Override
+    public void enableVerboseMode(boolean on) {
+        verbose.set(on);
+        Nd4j.getEnvironment().setVerbose(on);
+    }
+
+    @Override
+    public TADManager getTADManager() {
+        return tadManager;
+    }
+
+    @Override
+    public TadPack tadShapeInfoAndOffsets(INDArray array, int[] dimensions) {
+        Pair<DataBuffer, DataBuffer> pair = tadManager.getTADOnlyShapeInfo(array, dimensions);
+        return new TadPack(pair.getFirst(), pair.getSecond());
+    }
+
+    @Override
+    public DataBuffer createShapeInfo(
+            long[] shape, long[] strides, long elementWiseStride, char order, DataType type, boolean empty) {
+        return createShapeInfo(shape, strides, elementWiseStride, order, type, ShapeCache.extras(type, empty));
+    }
+
+    @Override
+    public DataBuffer createShapeInfo(
+            long[] shape, long[] strides, long elementWiseStride, char order, DataType type, long extras) {
+        return ShapeCache.of(shape, strides, elementWiseStride, order, extras).buffer();
+    }
+
+    @Override
+    public DataBuffer createConstantBuffer(long[] values, DataType type) {
+        return Nd4j.getConstantHandler().getConstantBuffer(values, type);
+    }
+
+    @Override
+    public DataBuffer createConstantBuffer(double[] values, DataType type) {
+        return Nd4j.getConstantHandler().getConstantBuffer(values, type);
+    }
+
+    /** SameDiff asks only whether this exceeds 1, and recycles the memory if it does not. */
+    @Override
+    public int useCount(DataBuffer buffer) {
+        return buffer instanceof RustBuffer && ((RustBuffer) buffer).isShared() ? 2 : 1;
+    }
+
+    @Override
+    public void scatterUpdate(
+            ScatterUpdate.UpdateOp op, INDArray array, INDArray indices, INDArray updates, int[] axes) {
+        throw Unbuilt.feature("scatterUpdate");
+    }
+
+    @Override
+    public INDArrayStatistics inspectArray(INDArray array) {
+        throw Unbuilt.feature("inspectArray");
+    }
+
+    @Override
+    public String getString(DataBuffer buffer, long index) {
+        throw Unbuilt.feature("buffers of type UTF8");
+    }
+
+    @Override
+    public void registerGraph(long id, Pointer graph) {
+        throw Unbuilt.feature("libnd4j's graph executor");
+    }
+}

@@ -1,0 +1,74 @@
+package io.nd4rs.internal.memory;
+
+import io.nd4rs.internal.jni.Native;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Asks the JVM for collections, which native bytes would never cause by themselves.
+ *
+ * <p>It watches how far native memory has grown above its lowest point since the last request. Modest growth earns a
+ * collection only if that keeps collections to a small share of the time. Large growth earns one regardless, and "large"
+ * rises with the live data on both sides, because that is what a collection costs.
+ */
+final class CollectionBudget {
+    private static final long MODEST_GROWTH = 64L << 20;
+    private static final long LARGE_GROWTH = 128L << 20;
+    private static final int LARGE_GROWTH_PER_HEAP_BYTE = 2;
+
+    /** Time that must pass for each unit spent in a collection that was not urgent. */
+    private static final int RUNNING_TIME_PER_PAUSE = 50;
+
+    /** What each watched object costs besides its contents, in Rust's bookkeeping and the allocator's. */
+    private static final int BOOKKEEPING_BYTES = 192;
+
+    private static final ReentrantLock COLLECTING = new ReentrantLock();
+
+    private static volatile long lowestBytes;
+    private static volatile long liveHeapBytes;
+    private static volatile long affordableAtNanos = System.nanoTime();
+
+    private CollectionBudget() {}
+
+    /** Called before each allocation from Rust. */
+    static void makeRoom() {
+        Reclaimer.releaseCollected();
+        if (isDue()) {
+            COLLECTING.lock();
+            try {
+                if (isDue()) {
+                    collect();
+                }
+            } finally {
+                COLLECTING.unlock();
+            }
+        }
+    }
+
+    private static boolean isDue() {
+        long lowest = lowestBytes;
+        long growth = nativeBytes() - lowest;
+        if (growth < 0) {
+            lowestBytes = lowest + growth;
+        }
+        if (growth < Math.max(MODEST_GROWTH, lowest / 2)) {
+            return false;
+        }
+        return growth >= Math.max(LARGE_GROWTH, Math.max(lowest, LARGE_GROWTH_PER_HEAP_BYTE * liveHeapBytes))
+                || System.nanoTime() - affordableAtNanos >= 0;
+    }
+
+    static void collect() {
+        long start = System.nanoTime();
+        System.gc();
+        Runtime runtime = Runtime.getRuntime();
+        liveHeapBytes = runtime.totalMemory() - runtime.freeMemory();
+        Reclaimer.releaseAfterCollection();
+        lowestBytes = nativeBytes();
+        long end = System.nanoTime();
+        affordableAtNanos = end + RUNNING_TIME_PER_PAUSE * (end - start);
+    }
+
+    private static long nativeBytes() {
+        return Native.bytesInUse() + BOOKKEEPING_BYTES * Reclaimer.watched();
+    }
+}

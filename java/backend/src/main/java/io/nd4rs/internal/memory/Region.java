@@ -1,0 +1,84 @@
+package io.nd4rs.internal.memory;
+
+import io.nd4rs.internal.jni.Native;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** The bytes of one allocation: all of a storage, or a part of a slab or of a workspace's block. */
+public final class Region {
+    private final Storage storage;
+    private final long offset;
+    private final long bytes;
+    private final boolean ownsStorage;
+
+    private Region(Storage storage, long offset, long bytes, boolean ownsStorage) {
+        this.storage = storage;
+        this.offset = offset;
+        this.bytes = bytes;
+        this.ownsStorage = ownsStorage;
+    }
+
+    public static Region allOf(Storage storage) {
+        return new Region(storage, 0, storage.bytes(), true);
+    }
+
+    public static Region partOf(Storage storage, long offset, long bytes) {
+        if (offset < 0 || bytes < 0 || bytes > storage.bytes() - offset) {
+            throw new IllegalStateException(bytes + " bytes at " + offset + " lie outside " + storage.bytes());
+        }
+        return new Region(storage, offset, bytes, false);
+    }
+
+    /** Allocates outside any workspace. */
+    public static Region allocate(long bytes, boolean zeroed) {
+        Region small = bytes <= Slabs.LARGEST_ALLOCATION ? Slabs.allocate((int) bytes) : null;
+        return small != null ? small : allOf(Storage.allocate(bytes, zeroed));
+    }
+
+    public Storage storage() {
+        return storage;
+    }
+
+    /** Returns the distance in bytes from the start of the storage. */
+    public long offset() {
+        return offset;
+    }
+
+    public long bytes() {
+        return bytes;
+    }
+
+    public long address() {
+        return storage.address() + offset;
+    }
+
+    /** Gives the memory up for reuse, unless it shares its storage, which then goes with the last of its users. */
+    public void close() {
+        if (ownsStorage) {
+            storage.close();
+        }
+    }
+
+    void zero() {
+        Native.storageZero(storage.handle(), offset, bytes);
+        Reference.reachabilityFence(this);
+    }
+
+    /** Readies the memory for a raw pointer, through which anything may be written at any later time. */
+    public Region exported() {
+        storage.acquireHost(offset, bytes, Native.WRITE);
+        Native.storageMarkExported(storage.handle());
+        return this;
+    }
+
+    /** Returns a native-order buffer over exactly this region, which keeps the memory mapped while it is reachable. */
+    public ByteBuffer asByteBuffer() {
+        if (bytes > Integer.MAX_VALUE) {
+            throw new IllegalStateException("A NIO buffer holds at most 2 GiB, and this one has " + bytes + " bytes");
+        }
+        ByteBuffer buffer = Native.directBuffer(exported().address(), (int) bytes);
+        Reclaimer.watch(buffer, 0, unused -> Reference.reachabilityFence(this));
+        return buffer.order(ByteOrder.nativeOrder());
+    }
+}

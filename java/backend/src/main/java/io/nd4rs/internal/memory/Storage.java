@@ -1,0 +1,116 @@
+package io.nd4rs.internal.memory;
+
+import io.nd4rs.internal.jni.Native;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.function.LongConsumer;
+
+/**
+ * The Java owner of one Rust storage. Its addresses stay mapped for as long as this object is reachable, even after
+ * {@link #close}, so whoever uses the handle or an address must keep it reachable meanwhile.
+ */
+public final class Storage {
+    private final long handle;
+    private final long address;
+    private final long bytes;
+
+    /** The window on the first byte, which nearly always shows them all. */
+    private final ByteBuffer window;
+
+    /** The window on the Rust object, whose first byte says whether a device holds any of the data. */
+    private final ByteBuffer residencyWindow;
+
+    /** Whatever else must stay reachable for the memory to stay valid. */
+    @SuppressWarnings("UnusedVariable")
+    private final Object lender;
+
+    /** Not volatile: a thread that races with a close reads stale values at worst, and Rust checks again. */
+    private boolean closed;
+
+    private Storage(long handle, Object lender) {
+        this.handle = handle;
+        this.lender = lender;
+        address = Native.storageAddress(handle);
+        bytes = Native.storageSize(handle);
+        window = AddressSpace.window(address);
+        residencyWindow = AddressSpace.window(handle);
+    }
+
+    /** Allocates, and collects first or on failure as the budget says. */
+    public static Storage allocate(long bytes, boolean zeroed) {
+        return allocate(bytes, zeroed, Native::storageRelease);
+    }
+
+    static Storage allocate(long bytes, boolean zeroed, LongConsumer release) {
+        CollectionBudget.makeRoom();
+        long handle;
+        try {
+            handle = Native.storageAllocate(bytes, zeroed);
+        } catch (OutOfMemoryError first) {
+            CollectionBudget.collect();
+            Native.trimPool();
+            handle = Native.storageAllocate(bytes, zeroed);
+        }
+        return owning(handle, null, release);
+    }
+
+    /** Wraps memory that is valid while {@code lender} is reachable. */
+    public static Storage borrow(long address, long bytes, Object lender) {
+        return owning(Native.storageBorrow(address, bytes), lender, Native::storageRelease);
+    }
+
+    static Storage mapFile(Path file) {
+        return owning(Native.storageMapFile(file.toAbsolutePath().toString()), null, Native::storageRelease);
+    }
+
+    /** Wraps a storage that is part of another Rust object, which {@code release} gives up by {@code ownerHandle}. */
+    public static Storage within(long handle, long ownerHandle, LongConsumer release) {
+        Reclaimer.releaseCollected();
+        Storage storage = new Storage(handle, null);
+        Reclaimer.watch(storage, ownerHandle, release);
+        return storage;
+    }
+
+    private static Storage owning(long handle, Object lender, LongConsumer release) {
+        Storage storage = new Storage(handle, lender);
+        Reclaimer.watch(storage, handle, release);
+        return storage;
+    }
+
+    public long handle() {
+        return handle;
+    }
+
+    public long address() {
+        return address;
+    }
+
+    public long bytes() {
+        return bytes;
+    }
+
+    /** Returns the buffer in which {@link AddressSpace#index} finds an address inside this storage. */
+    public ByteBuffer windowOn(long at) {
+        return AddressSpace.windowNumber(at) == AddressSpace.windowNumber(address) ? window : AddressSpace.window(at);
+    }
+
+    /** Readies a range for Java to read or write directly. It calls Rust only if a device is involved. */
+    public void acquireHost(long offset, long length, int intent) {
+        if (closed) {
+            throw new IllegalStateException("This buffer's memory was released, by close() or by its workspace");
+        }
+        int mustAsk = intent == Native.READ ? Native.STALE_ON_HOST : Native.STALE_ON_HOST | Native.FRESH_ON_DEVICE;
+        if ((residencyWindow.get(AddressSpace.index(handle)) & mustAsk) != 0) {
+            Native.storageAcquireHost(handle, offset, length, intent);
+        }
+        Reference.reachabilityFence(this);
+    }
+
+    /** Gives the contents up for reuse. */
+    void close() {
+        closed = true;
+        Native.storageClose(handle);
+        Reference.reachabilityFence(this);
+    }
+}

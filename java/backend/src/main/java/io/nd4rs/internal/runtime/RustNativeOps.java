@@ -1,0 +1,85 @@
+package io.nd4rs.internal.runtime;
+
+import io.nd4rs.Nd4jRust;
+import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.unbuilt.UnbuiltNativeOps;
+import org.bytedeco.javacpp.Pointer;
+import org.nd4j.linalg.api.memory.pointers.PagedPointer;
+import org.nd4j.linalg.factory.Nd4j;
+
+/** The few of libnd4j's entry points that DL4J calls directly. It loads only if nd4j-native-api is present. */
+public final class RustNativeOps extends UnbuiltNativeOps {
+    /** NativeOpsHolder follows initialisation with its own guess at the threads, which ignores container limits. */
+    private volatile boolean expectsHoldersGuess;
+
+    @Override
+    public void initializeDevicesAndFunctions() {
+        expectsHoldersGuess = true;
+    }
+
+    @Override
+    public void setOmpNumThreads(int threads) {
+        if (expectsHoldersGuess) {
+            expectsHoldersGuess = false;
+        } else {
+            Threads.set(threads);
+        }
+    }
+
+    @Override
+    public int ompGetMaxThreads() {
+        return Native.threads();
+    }
+
+    @Override
+    public int ompGetNumThreads() {
+        return Native.threads();
+    }
+
+    /** Counts GPUs. */
+    @Override
+    public int getAvailableDevices() {
+        return 0;
+    }
+
+    @Override
+    public int getDevice() {
+        return 0;
+    }
+
+    @Override
+    public void enableDebugMode(boolean on) {
+        Nd4j.getEnvironment().setDebug(on);
+    }
+
+    @Override
+    public void enableVerboseMode(boolean on) {
+        Nd4j.getEnvironment().setVerbose(on);
+    }
+
+    @Override
+    public boolean isExperimentalEnabled() {
+        return false;
+    }
+
+    @Override
+    public Pointer pointerForAddress(long address) {
+        return new PagedPointer(address);
+    }
+
+    /** Errors arrive as exceptions, so there is never one to poll for. */
+    @Override
+    public int lastErrorCode() {
+        return 0;
+    }
+
+    @Override
+    public String lastErrorMessage() {
+        return "";
+    }
+
+    @Override
+    public String buildInfo() {
+        return Nd4jRust.banner();
+    }
+}

@@ -1,0 +1,128 @@
+package io.nd4rs.internal.shape;
+
+import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.memory.Region;
+import io.nd4rs.internal.memory.Storage;
+import java.util.Arrays;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.JvmShapeInfo;
+import org.nd4j.linalg.api.shape.Shape;
+import org.nd4j.linalg.api.shape.options.ArrayOptionsHelper;
+
+/** Shape information that Rust has checked and interned. Rust keeps it while this object is reachable. */
+public final class InternedShape {
+    private final long[] words;
+    private final long handle;
+    private final RustBuffer buffer;
+    private final DataType type;
+    private final long length;
+    private final long span;
+
+    // The cache's marks. Races on these and on the links below cost at most a look-up.
+    boolean recentlyUsed;
+    boolean evicted;
+
+    private InternedShape denseRowMajor;
+    private InternedShape denseColumnMajor;
+    private InternedShape transposed;
+
+    /** Takes {@code words} over. */
+    InternedShape(long[] words) {
+        this.words = words;
+        type = ArrayOptionsHelper.dataType(words);
+        handle = Native.shapeIntern(words);
+        Storage published = Storage.within(Native.shapeStorage(handle), handle, Native::shapeRelease);
+        buffer = RustBuffer.over(Region.partOf(published, 0, published.bytes()), DataType.INT64);
+        buffer.setConstant(true);
+        long[] strides = Shape.stride(words);
+        if (Arrays.stream(strides).anyMatch(stride -> stride < 0)) {
+            throw new IllegalArgumentException("Strides cannot be negative: " + Arrays.toString(strides));
+        }
+        length = Shape.isEmpty(words) ? 0 : Shape.length(words);
+        span = length == 0 ? 0 : Shape.lengthOfBuffer(Shape.shape(words), strides);
+    }
+
+    public long handle() {
+        return handle;
+    }
+
+    /** Returns the one buffer that all arrays of this shape share. */
+    public DataBuffer buffer() {
+        return buffer;
+    }
+
+    /** Returns a copy of the words: rank, shape, strides, extras, element-wise stride and order. */
+    public long[] words() {
+        return words.clone();
+    }
+
+    /** Returns a description with shape and stride arrays of its own, because ND4J's callers change those. */
+    public JvmShapeInfo forOneArray() {
+        return new JvmShapeInfo(words);
+    }
+
+    public DataType type() {
+        return type;
+    }
+
+    public long length() {
+        return length;
+    }
+
+    /** Returns the number of buffer elements from the first of the array to its last. */
+    public long span() {
+        return span;
+    }
+
+    public boolean hasSidesOf(InternedShape other) {
+        int end = (int) words[0] + 1;
+        return other == this || (other.words[0] == words[0] && Arrays.equals(words, 1, end, other.words, 1, end));
+    }
+
+    /** Returns the shape of a new array with these sides and this type. */
+    public InternedShape dense(char order) {
+        InternedShape known = order == 'f' ? denseColumnMajor : denseRowMajor;
+        if (ShapeCache.isCurrent(known)) {
+            return known;
+        }
+        known = ShapeCache.dense(type, Shape.shape(words), order);
+        if (order == 'f') {
+            denseColumnMajor = known;
+        } else {
+            denseRowMajor = known;
+        }
+        return known;
+    }
+
+    public InternedShape transposed() {
+        InternedShape known = transposed;
+        if (!ShapeCache.isCurrent(known)) {
+            int[] reversed = new int[(int) words[0]];
+            Arrays.setAll(reversed, axis -> reversed.length - 1 - axis);
+            known = permuted(reversed);
+            transposed = known;
+        }
+        return known;
+    }
+
+    /** {@code axes} must be a permutation. */
+    public InternedShape permuted(int[] axes) {
+        long[] shape = new long[axes.length];
+        long[] strides = new long[axes.length];
+        for (int i = 0; i < axes.length; i++) {
+            shape[i] = words[1 + axes[i]];
+            strides[i] = words[1 + axes.length + axes[i]];
+        }
+        return ShapeCache.strided(type, shape, strides, Shape.getOrder(shape, strides, 1));
+    }
+
+    /** Drops the links, so that an evicted shape that an array still uses keeps no others alive. */
+    void evict() {
+        evicted = true;
+        denseRowMajor = null;
+        denseColumnMajor = null;
+        transposed = null;
+    }
+}
