@@ -15,6 +15,9 @@ pub type Params = [f64; 6];
 pub(crate) type Runs = [*mut u8; MAX_OPERANDS];
 pub(crate) type Loop = unsafe fn(&Runs, usize, &Params);
 
+/// Up to this length an in-place loop, which does not vectorise, is still quicker than a trip through the stage.
+const UNSTAGED_LEN: usize = 32;
+
 /// A function of elements, with its loops. [`formula!`] makes one.
 pub struct Formula {
     pub(crate) inputs: usize,
@@ -80,12 +83,23 @@ pub fn apply_as(shared: DType, formula: &Formula, inputs: &[View], outputs: &[Vi
     if lead.is_empty() {
         return;
     }
+    let (computed, run) = formula.select(shared);
+    let is_ready = |view: &View, dtype| view.dtype() == dtype && view.is_dense_like(&lead);
+    if let [output] = outputs
+        && lead.len() <= UNSTAGED_LEN
+        && is_ready(output, formula.yielded(computed))
+        && inputs.iter().all(|input| is_ready(input, computed))
+    {
+        let mut runs: Runs = [output.first(); MAX_OPERANDS];
+        runs[1..].iter_mut().zip(inputs).for_each(|(run, input)| *run = input.first());
+        // SAFETY: each view is a packed run of the loop's type, and the loop reads an index before it writes there.
+        return unsafe { run(&runs, lead.len(), params) };
+    }
     let mut views = [lead; MAX_OPERANDS];
     let views = &mut views[..outputs.len() + inputs.len()];
     for (view, operand) in views.iter_mut().zip(outputs.iter().chain(inputs)) {
         *view = *operand;
     }
-    let (computed, run) = formula.select(shared);
     let mut pass =
         Pass { run, params, computed, yielded: formula.yielded(computed), outputs: outputs.len(), aliased: 0 };
     for (i, output) in outputs.iter().enumerate() {

@@ -50,7 +50,7 @@ impl Reader {
     ///
     /// # Safety
     /// `frame` holds what the counts say, with live handles.
-    #[inline]
+    #[inline(always)]
     unsafe fn open(
         frame: i64,
         inputs: i32,

@@ -79,6 +79,11 @@ natives! {
         Storage::allocate(size(bytes)?, if zeroed { Contents::Zeros } else { Contents::Any }).map(into_handle)
     }
 
+    /// As storageAllocate, for zeroed memory that small arrays share and that is never closed.
+    fn storageAllocateSlab(_, bytes: i64) -> i64 {
+        Storage::allocate_slab(size(bytes)?).map(into_handle)
+    }
+
     /// Returns a handle to memory that the caller owns, and keeps valid while the handle is used.
     fn storageBorrow(_, address: i64, bytes: i64) -> i64 {
         // SAFETY: this method's contract, which is that of the JavaCPP pointer that the address came from.

@@ -26,6 +26,8 @@ enum Backing {
     },
     /// May pass to another storage once this one is closed and unpinned.
     Pooled(Arc<Block>),
+    /// Goes back to the pool only at the drop, so it needs no pins either.
+    Lasting(Arc<Block>),
     File {
         _mapping: Box<MmapRaw>,
     },
@@ -70,6 +72,12 @@ impl Storage {
         }
         let block = pool::take(len, contents)?;
         Ok(Self::new(block.start(), len, Backing::Pooled(block)))
+    }
+
+    /// Zeroed memory that many small arrays share. Closing it frees nothing, and in return a pin costs nothing.
+    pub fn allocate_slab(len: usize) -> Result<Self> {
+        let block = pool::take(len, Contents::Zeros)?;
+        Ok(Self::new(block.start(), len, Backing::Lasting(block)))
     }
 
     /// Maps a whole file, so that writes reach it.
@@ -118,12 +126,16 @@ impl Storage {
         }
     }
 
-    /// Holds off the reuse of this memory for the length of a call.
     #[inline]
+    fn counts_pins(&self) -> bool {
+        matches!(self.backing, Backing::Pooled(_))
+    }
+
+    /// Holds off the reuse of this memory for the length of a call.
+    #[inline(always)]
     pub fn pin(&self) -> Result<Pin<'_>> {
-        let counted = matches!(self.backing, Backing::Pooled(_));
-        let state = if counted { self.state.fetch_add(ONE_PIN, AcqRel) } else { self.state.load(Acquire) };
-        let pin = Pin { storage: self, counted };
+        let state = if self.counts_pins() { self.state.fetch_add(ONE_PIN, AcqRel) } else { self.state.load(Acquire) };
+        let pin = Pin { storage: self };
         ensure!(state & CLOSED == 0, "an array was closed, or its workspace has released its memory");
         Ok(pin)
     }
@@ -177,10 +189,10 @@ impl Storage {
 
 impl Drop for Storage {
     fn drop(&mut self) {
-        if let Backing::Pooled(block) = std::mem::replace(&mut self.backing, Backing::Borrowed)
-            && *self.state.get_mut() & RECYCLED == 0
-        {
-            pool::give(block);
+        match std::mem::replace(&mut self.backing, Backing::Borrowed) {
+            Backing::Pooled(block) if *self.state.get_mut() & RECYCLED == 0 => pool::give(block),
+            Backing::Lasting(block) => pool::give(block),
+            _ => {}
         }
     }
 }
@@ -188,7 +200,6 @@ impl Drop for Storage {
 /// Proof that a storage is open, and will keep its contents.
 pub struct Pin<'a> {
     storage: &'a Storage,
-    counted: bool,
 }
 
 impl<'a> Pin<'a> {
@@ -197,7 +208,7 @@ impl<'a> Pin<'a> {
     ///
     /// # Safety
     /// The view is used only while this pin lives.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn view(&self, offset: i64, dtype: DType, layout: &'a Layout) -> Result<(View<'a>, Range<usize>)> {
         let (storage, width, reach) = (self.storage, dtype.width(), layout.reach());
         let at = |element: isize| offset.saturating_add((element * width as isize) as i64);
@@ -223,7 +234,7 @@ impl<'a> Pin<'a> {
 impl Drop for Pin<'_> {
     #[inline]
     fn drop(&mut self) {
-        if self.counted {
+        if self.storage.counts_pins() {
             let before = self.storage.state.fetch_sub(ONE_PIN, AcqRel);
             if before & CLOSED != 0 && before < 2 * ONE_PIN {
                 self.storage.recycle();

@@ -31,8 +31,8 @@ pub static REPLACE_WHERE_X_MATCHES: Formula = formula!(Number, |x, y; p| if hold
 /// Takes y where y matches. Params: a [`Condition`].
 pub static REPLACE_WHERE_Y_MATCHES: Formula = formula!(Number, |x, y; p| if holds(y, p) { y } else { x });
 
-/// Every one of ND4J's conditions has this form, so one loop without branches serves them all: whether x, or its
-/// magnitude, lies between `low` and `high` once `centre` is taken off, or else the opposite.
+/// Every one of ND4J's conditions has this form, so one loop without branches serves them all: whether x less `centre`,
+/// or the magnitude of that, lies between `low` and `high`, or else the opposite.
 #[derive(Clone, Copy)]
 pub struct Condition {
     pub of_magnitude: bool,
@@ -50,6 +50,6 @@ impl Condition {
 
 #[inline(always)]
 fn holds<T: Number>(x: T, &[of_magnitude, centre, low, high, negated, _]: &Params) -> bool {
-    let value = if of_magnitude == 0.0 { x.to_f64() } else { x.to_f64().abs() } - centre;
+    let value = if of_magnitude == 0.0 { x.to_f64() - centre } else { (x.to_f64() - centre).abs() };
     ((low <= value) & (value <= high)) != (negated != 0.0)
 }

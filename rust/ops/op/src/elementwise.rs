@@ -29,9 +29,7 @@ pub struct Elementwise {
 
 /// Params that start with `values`.
 pub fn leading_params(values: &[f64]) -> Params {
-    let mut params = Params::default();
-    params.iter_mut().zip(values).for_each(|(param, value)| *param = *value);
-    params
+    std::array::from_fn(|i| values.get(i).copied().unwrap_or_default())
 }
 
 impl Elementwise {
@@ -69,6 +67,11 @@ impl Elementwise {
     #[inline]
     fn has_immediate(&self, call: &Call) -> bool {
         self.alignment == Alignment::Scalar && call.inputs.len() < 2
+    }
+
+    #[inline]
+    fn lacks_scalar(&self, call: &Call) -> bool {
+        self.has_immediate(call) && call.ints.is_empty() && call.floats.is_empty()
     }
 
     #[inline]
@@ -148,8 +151,7 @@ impl Behaviour for Elementwise {
     fn shapes(&self, call: &Call) -> Result<Specs> {
         let operands = self.operands(call)?;
         (self.params)(call)?;
-        let has_scalar = !self.has_immediate(call) || !call.ints.is_empty() || !call.floats.is_empty();
-        ensure!(has_scalar, "the scalar is missing");
+        ensure!(!self.lacks_scalar(call), "the scalar is missing");
         let is_broadcast = self.alignment == Alignment::Broadcast;
         let target = call.outputs.first().copied().filter(|_| !is_broadcast).unwrap_or(operands[0]);
         let mut spec = Spec::like(target);
@@ -195,6 +197,14 @@ impl Behaviour for Elementwise {
         } else {
             self.compute(shared_type(operands), operands, call)
         }
+    }
+
+    fn fits_plainly(&self, call: &Call) -> bool {
+        let ([output], Ok(operands)) = (call.outputs, self.operands(call)) else { return false };
+        self.formula.map_or(1, Formula::outputs) == 1
+            && all_have_shape(operands, *output)
+            && !self.lacks_scalar(call)
+            && (self.params)(call).is_ok()
     }
 
     fn traits(&self, _: &Call) -> Traits {

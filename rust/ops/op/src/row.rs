@@ -144,6 +144,12 @@ pub trait Behaviour: Sync {
     /// and overlap no input except as [`Traits::works_in_place`] allows.
     fn run_on_cpu(&self, call: &Call) -> Result<()>;
 
+    /// Whether [`Self::shapes`] would plainly accept the call and ask for the outputs that it has. Building the specs
+    /// costs as much as a small kernel, so this shortcut pays for ops that are called on tiny arrays.
+    fn fits_plainly(&self, _call: &Call) -> bool {
+        false
+    }
+
     fn traits(&self, _call: &Call) -> Traits {
         Traits::default()
     }

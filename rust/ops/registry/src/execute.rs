@@ -2,42 +2,39 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use nd4rs_core::memory::Pin;
 use nd4rs_core::{Error, Layout, Order, Result, Tensor, View, ensure};
 use nd4rs_cpu::copy::duplicate;
 use nd4rs_op::{Arguments, Call, Identity, Op, Reshaped, Spec, Specs};
 use smallvec::SmallVec;
 
-use crate::operand::{Held, Operand};
+use crate::operand::Operand;
 
 /// The most arrays that an error message lists on either side.
 const LISTED_OPERANDS: usize = 8;
 
 /// Runs an op. If the call is refused, no output has changed.
 pub fn execute(op: &Op, inputs: &[Operand], outputs: &[Operand], arguments: &Arguments) -> Result<()> {
-    with_call(op, inputs, outputs, arguments, |call, held_outputs| {
-        let specs = check(op, call)?;
-        ensure!(call.outputs.len() == specs.len(), "{} outputs are needed", specs.len());
+    with_call(op, inputs, outputs, arguments, |call| {
+        check_counts(op, call)?;
+        let mut is_ready = op.behaviour.fits_plainly(call) || have_exact_shapes(op, call)?;
         let traits = op.behaviour.traits(call);
-        let mut is_ready = true;
-        for (&output, spec) in call.outputs.iter().zip(&specs) {
+        for &output in call.outputs {
             ensure!(!output.repeats_elements(), "an output has a stride of 0");
-            if !output.shape().iter().eq(&spec.shape) {
-                ensure!(can_reshape(op, output, spec), "the output must have shape {:?}", spec.shape);
-                is_ready = false;
-            }
             is_ready &= !call.inputs.iter().any(|input| clashes(input, &output, traits.works_in_place));
         }
-        for (held, output) in held_outputs.iter().zip(call.outputs) {
-            held.acquire_host(|| output.fills_reach() && !traits.reads_outputs)?;
+        for (operand, output) in outputs.iter().zip(call.outputs) {
+            operand.acquire_host(|| output.fills_reach() && !traits.reads_outputs)?;
         }
-        if is_ready { op.behaviour.run_on_cpu(call) } else { run_through_copies(op, call, &specs) }
+        if is_ready { op.behaviour.run_on_cpu(call) } else { run_through_copies(op, call) }
     })
 }
 
 /// What the outputs of a call would have to be.
 pub fn output_specs(op: &Op, inputs: &[Operand], arguments: &Arguments) -> Result<Specs> {
-    with_call(op, inputs, &[], arguments, |call, _| {
-        let specs = check(op, call)?;
+    with_call(op, inputs, &[], arguments, |call| {
+        check_counts(op, call)?;
+        let specs = op.behaviour.shapes(call)?;
         specs.iter().try_for_each(|spec| Layout::dense(&spec.shape, Order::RowMajor).map(drop))?;
         Ok(specs)
     })
@@ -50,23 +47,21 @@ fn with_call<T>(
     inputs: &[Operand],
     outputs: &[Operand],
     arguments: &Arguments,
-    action: impl FnOnce(&Call, &[Held]) -> Result<T>,
+    action: impl FnOnce(&Call) -> Result<T>,
 ) -> Result<T> {
     let attempt = AssertUnwindSafe(|| {
-        let mut held: SmallVec<[Held; 6]> = SmallVec::new();
+        let mut pins: SmallVec<[Option<Pin>; 6]> = SmallVec::new();
         let mut views: SmallVec<[View; 6]> = SmallVec::new();
-        for (i, operand) in inputs.iter().chain(outputs).enumerate() {
-            // SAFETY: `held` outlives every use of `views`.
-            let (hold, view) = unsafe { operand.hold() }?;
-            // Inputs come first, because the shapes of some ops depend on their values.
-            if i < inputs.len() {
-                hold.acquire_host(|| false)?;
-            }
-            held.push(hold);
+        for operand in inputs.iter().chain(outputs) {
+            // SAFETY: `pins` outlives every use of `views`.
+            let (pin, view) = unsafe { operand.hold() }?;
+            pins.push(pin);
             views.push(view);
         }
+        // Inputs come first, because the shapes of some ops depend on their values.
+        inputs.iter().try_for_each(|input| input.acquire_host(|| false))?;
         let (input_views, output_views) = views.split_at(inputs.len());
-        action(&Call { inputs: input_views, outputs: output_views, arguments }, &held[inputs.len()..])
+        action(&Call { inputs: input_views, outputs: output_views, arguments })
     });
     catch_unwind(attempt)
         .unwrap_or_else(|payload| Err(Error::from_panic(payload.as_ref())))
@@ -87,14 +82,28 @@ fn describe(operands: &[Operand]) -> String {
 }
 
 #[inline]
-fn check(op: &Op, call: &Call) -> Result<Specs> {
+fn check_counts(op: &Op, call: &Call) -> Result<()> {
     if let Identity::Custom(signature) = op.identity {
         let has = |given: usize, least: i8| given as isize >= isize::from(least);
         ensure!(has(call.inputs.len(), signature.inputs), "{} inputs are needed", signature.inputs);
         ensure!(has(call.ints.len(), signature.ints), "{} integer arguments are needed", signature.ints);
         ensure!(has(call.floats.len(), signature.floats), "{} floating-point arguments are needed", signature.floats);
     }
-    op.behaviour.shapes(call)
+    Ok(())
+}
+
+/// Checks the call, and that each output has the shape that the op needs or can take it.
+fn have_exact_shapes(op: &Op, call: &Call) -> Result<bool> {
+    let specs = op.behaviour.shapes(call)?;
+    ensure!(call.outputs.len() == specs.len(), "{} outputs are needed", specs.len());
+    let mut are_exact = true;
+    for (&output, spec) in call.outputs.iter().zip(&specs) {
+        if !output.shape().iter().eq(&spec.shape) {
+            ensure!(can_reshape(op, output, spec), "the output must have shape {:?}", spec.shape);
+            are_exact = false;
+        }
+    }
+    Ok(are_exact)
 }
 
 /// A legacy op takes an output of the right length in any shape. Others allow only axes of size one to differ.
@@ -114,7 +123,8 @@ fn clashes(input: &View, output: &View, works_in_place: bool) -> bool {
 
 /// Gives the kernel outputs of the exact shapes, and copies of the inputs that those would clobber.
 #[cold]
-fn run_through_copies(op: &Op, call: &Call, specs: &Specs) -> Result<()> {
+fn run_through_copies(op: &Op, call: &Call) -> Result<()> {
+    let specs = op.behaviour.shapes(call)?;
     let fit = |(&output, spec): (_, &Spec)| {
         let output: View = output;
         if output.shape() == spec.shape.as_slice() {
@@ -123,7 +133,7 @@ fn run_through_copies(op: &Op, call: &Call, specs: &Specs) -> Result<()> {
             Reshaped::new(output, &spec.shape)
         }
     };
-    let fitted: Vec<Reshaped> = call.outputs.iter().zip(specs).map(fit).collect::<Result<_>>()?;
+    let fitted: Vec<Reshaped> = call.outputs.iter().zip(&specs).map(fit).collect::<Result<_>>()?;
     let outputs: Vec<View> = fitted.iter().map(Reshaped::view).collect();
     let works_in_place = op.behaviour.traits(call).works_in_place;
     let copy_if_clobbered = |input: &View| {

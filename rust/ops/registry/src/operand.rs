@@ -1,5 +1,3 @@
-use std::ops::Range;
-
 use nd4rs_core::memory::{Intent, Pin, Storage};
 use nd4rs_core::shape_cache::Shape;
 use nd4rs_core::{Result, View, ensure};
@@ -16,40 +14,42 @@ pub struct Operand<'a> {
     pub intent: i64,
 }
 
-/// An operand whose bounds are checked, and whose memory cannot be reused while this lives.
-pub(crate) struct Held<'a> {
-    pin: Option<Pin<'a>>,
-    bytes: Range<usize>,
-    intent: Intent,
-}
-
 impl<'a> Operand<'a> {
+    /// Checks the bounds, and holds off the reuse of the memory.
+    ///
     /// # Safety
-    /// The view is used only while the hold lives.
-    #[inline]
-    pub(crate) unsafe fn hold(&self) -> Result<(Held<'a>, View<'a>)> {
-        let (dtype, layout, intent) = (self.shape.dtype()?, self.shape.layout(), Intent::from_code(self.intent)?);
+    /// The view is used only while the pin lives.
+    // Passed through memory, these few words stall the loads that follow for as long as a small op takes.
+    #[inline(always)]
+    pub(crate) unsafe fn hold(&self) -> Result<(Option<Pin<'a>>, View<'a>)> {
+        let (dtype, layout) = (self.shape.dtype()?, self.shape.layout());
         let Some(storage) = self.storage.filter(|_| !layout.is_empty()) else {
             ensure!(layout.is_empty(), "an array has no buffer");
             // SAFETY: an empty view touches nothing, and this address is aligned for any type.
-            let view = unsafe { View::from_raw(std::ptr::dangling_mut::<u64>().cast(), dtype, layout) };
-            return Ok((Held { pin: None, bytes: 0..0, intent }, view));
+            return Ok((None, unsafe { View::from_raw(std::ptr::dangling_mut::<u64>().cast(), dtype, layout) }));
         };
         let pin = storage.pin()?;
-        // SAFETY: the hold keeps the pin, and the caller keeps the hold.
-        let (view, bytes) = unsafe { pin.view(self.offset, dtype, layout) }?;
-        Ok((Held { pin: Some(pin), bytes, intent }, view))
+        // SAFETY: the caller keeps the pin.
+        let (view, _) = unsafe { pin.view(self.offset, dtype, layout) }?;
+        Ok((Some(pin), view))
     }
-}
 
-impl Held<'_> {
     /// Makes the operand's bytes usable on the host. An overwrite skips the download only if it replaces them all.
     #[inline]
     pub(crate) fn acquire_host(&self, replaces_all: impl FnOnce() -> bool) -> Result<()> {
-        let Some(storage) = self.pin.as_ref().map(Pin::storage).filter(|storage| storage.has_device_data()) else {
-            return Ok(());
-        };
-        let intent = if self.intent == Intent::Overwrite && !replaces_all() { Intent::Write } else { self.intent };
-        storage.acquire_host(self.bytes.clone(), intent)
+        match self.storage {
+            Some(storage) if storage.has_device_data() => self.download(storage, replaces_all()),
+            _ => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn download(&self, storage: &Storage, replaces_all: bool) -> Result<()> {
+        // SAFETY: the view is not used.
+        let (_, bytes) = unsafe { storage.pin()?.view(self.offset, self.shape.dtype()?, self.shape.layout()) }?;
+        match Intent::from_code(self.intent)? {
+            Intent::Overwrite if !replaces_all => storage.acquire_host(bytes, Intent::Write),
+            intent => storage.acquire_host(bytes, intent),
+        }
     }
 }

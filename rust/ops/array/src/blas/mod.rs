@@ -59,7 +59,7 @@ impl Behaviour for Matmul {
         if transposes_result(call) {
             shape.swap(rank - 2, rank - 1);
         } else if y.rank() == 1 {
-            shape.pop();
+            shape.truncate(rank - if x.rank() == 1 { 2 } else { 1 });
         } else if x.rank() == 1 {
             shape.remove(rank - 2);
         }

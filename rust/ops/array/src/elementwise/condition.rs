@@ -42,6 +42,8 @@ fn condition(call: &Call, mode: f64, value: f64, tolerance: f64) -> Result<Condi
     let not = |condition| Condition { negated: true, ..condition };
     Ok(match mode as i64 {
         0 => near,
+        // NaN is no distance from anything, so it is neither near nor far.
+        1 if value.is_finite() => Condition { centre: value, ..magnitude(between(tolerance.next_up(), f64::INFINITY)) },
         1 => not(near),
         2 => below,
         3 => above,

@@ -3,6 +3,7 @@
 mod join;
 mod one_hot;
 mod sequence;
+mod take;
 mod tile;
 
 use nd4rs_op::Op;
@@ -13,5 +14,6 @@ pub static OPS: &[Op] = &[
     Op::custom("tile", [1, 1, 0, -2], &tile::Tile),
     Op::custom("onehot", [1, 1, -2, -2], &one_hot::OneHot),
     Op::custom("range", [-2, 1, -2, -2], &sequence::Range),
+    Op::internal("take", &take::Take),
     Op::internal("offsets", &sequence::Offsets),
 ];

@@ -33,7 +33,8 @@ public final class TrainLeNet {
         }
     }
 
-    private static void run(LabelledImages training, LabelledImages test) {
+    /** Returns the accuracy on the test images. */
+    static double run(LabelledImages training, LabelledImages test) {
         MultiLayerNetwork network = LeNet.create(SEED);
         System.out.printf(
                 Locale.ROOT, "Training LeNet (%,d parameters) on %,d images%n", network.numParams(), training.count());
@@ -54,5 +55,6 @@ public final class TrainLeNet {
             evaluation.eval(batch.getLabels(), network.output(batch.getFeatures()));
         }
         System.out.printf(Locale.ROOT, "Test accuracy on %,d images: %.4f%n", test.count(), evaluation.accuracy());
+        return evaluation.accuracy();
     }
 }

@@ -90,6 +90,11 @@ public final class Native {
     public static native long storageAllocate(long bytes, boolean zeroed);
 
     /**
+     * As storageAllocate, for zeroed memory that small arrays share and that is never closed.
+     */
+    public static native long storageAllocateSlab(long bytes);
+
+    /**
      * Returns a handle to memory that the caller owns, and keeps valid while the handle is used.
      */
     public static native long storageBorrow(long address, long bytes);

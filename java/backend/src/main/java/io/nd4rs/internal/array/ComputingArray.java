@@ -48,7 +48,7 @@ abstract class ComputingArray extends ViewingArray {
         if (!hasSidesOf(other) || !hasSidesOf(result)) {
             Shape.assertBroadcastable(operator.method, this, other, result);
         }
-        OpCall.of(operator.pairwise, this, other).into(result);
+        OpCall.pairwise(operator.pairwise, this, other, result);
         return result;
     }
 

@@ -5,13 +5,17 @@ import io.nd4rs.internal.blas.RustLevel1;
 import io.nd4rs.internal.blas.RustLevel2;
 import io.nd4rs.internal.blas.RustLevel3;
 import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.exec.OpCall;
+import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.shape.Strides;
 import io.nd4rs.internal.unbuilt.Unbuilt;
 import io.nd4rs.internal.unbuilt.UnbuiltLapack;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
@@ -148,6 +152,37 @@ public final class RustArrayFactory extends UnbuiltFactoryMethods {
     @Override
     public INDArray toFlattened(char ordering, Collection<INDArray> arrays) {
         return Nd4j.exec(new Flatten(ordering, arrays.toArray(new INDArray[0])))[0];
+    }
+
+    @Override
+    public INDArray pullRows(INDArray source, INDArray target, int dimension, int[] indices) {
+        return pulled(source, target, dimension, ArrayUtil.toLongArray(indices), Nd4j.order());
+    }
+
+    @Override
+    public INDArray pullRows(INDArray source, int dimension, long[] indices) {
+        return pulled(source, null, dimension, indices, Nd4j.order());
+    }
+
+    @Override
+    public INDArray pullRows(INDArray source, int dimension, int[] indices, char ordering) {
+        return pulled(source, null, dimension, ArrayUtil.toLongArray(indices), ordering);
+    }
+
+    /** Copies a matrix's listed vectors, which run along {@code dimension}: rows for 1, and columns for 0. */
+    private static INDArray pulled(INDArray source, INDArray target, int dimension, long[] indices, char ordering) {
+        if (source.rank() != 2 || (dimension != 0 && dimension != 1)) {
+            throw new IllegalStateException("pullRows needs a matrix and a dimension of 0 or 1, but was given "
+                    + Arrays.toString(source.shape()) + " and " + dimension);
+        }
+        Nd4j.getCompressor().autoDecompress(source);
+        long[] shape = source.shape().clone();
+        shape[1 - dimension] = indices.length;
+        INDArray result = target == null ? Nd4j.createUninitialized(source.dataType(), shape, ordering) : target;
+        OpCall.of(OpTable.named("take"), source, Nd4j.createFromArray(indices))
+                .ints(1 - dimension)
+                .into(result);
+        return result;
     }
 
     @Override

@@ -94,21 +94,6 @@ abstract class UnbuiltFactoryMethods extends CreationOverloads {
     }
 
     @Override
-    public INDArray pullRows(INDArray source, INDArray target, int dimension, int[] indices) {
-        throw Unbuilt.feature("pullRows");
-    }
-
-    @Override
-    public INDArray pullRows(INDArray source, int dimension, long[] indices) {
-        throw Unbuilt.feature("pullRows");
-    }
-
-    @Override
-    public INDArray pullRows(INDArray source, int dimension, int[] indices, char ordering) {
-        throw Unbuilt.feature("pullRows");
-    }
-
-    @Override
     public void shuffle(Collection<INDArray> arrays, Random random, int... dimensions) {
         throw Unbuilt.feature("shuffle");
     }

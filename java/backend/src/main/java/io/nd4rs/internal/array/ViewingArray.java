@@ -1,6 +1,8 @@
 package io.nd4rs.internal.array;
 
 import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.exec.OpCall;
+import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.shape.SubArrays;
@@ -181,12 +183,11 @@ abstract class ViewingArray extends IndexedArray {
 
     /** Copies the listed slices along an axis into a new array. */
     private static INDArray pick(INDArray source, int axis, long[] slices) {
-        long[] shape = source.shape().clone();
-        shape[axis] = slices.length;
-        INDArray picked = Nd4j.createUninitialized(source.dataType(), shape);
-        for (int i = 0; i < slices.length; i++) {
-            picked.slice(i, axis).assign(source.slice(slices[i], axis));
-        }
-        return picked;
+        long[] fromStart = Arrays.stream(slices)
+                .map(slice -> slice < 0 ? slice + source.size(axis) : slice)
+                .toArray();
+        return OpCall.of(OpTable.named("take"), source, Nd4j.createFromArray(fromStart))
+                .ints(axis)
+                .intoNew()[0];
     }
 }

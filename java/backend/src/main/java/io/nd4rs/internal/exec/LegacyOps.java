@@ -40,6 +40,15 @@ final class LegacyOps {
         x = context == null ? op.x() : context.getInputArray(0);
         y = context == null ? op.y() : context.getInputArray(1);
         z = context == null ? op.z() : context.getOutputArray(0);
+        // A compressed array does not report its element type, from which ops derive their result's.
+        decompress(x);
+        decompress(y);
+    }
+
+    private static void decompress(INDArray array) {
+        if (array != null && array.isCompressed()) {
+            Nd4j.getCompressor().decompressi(array);
+        }
     }
 
     /** Runs the op, and returns its z. Only a random op uses the generator, and null means this thread's. */

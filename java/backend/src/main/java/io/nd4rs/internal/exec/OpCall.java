@@ -1,7 +1,6 @@
 package io.nd4rs.internal.exec;
 
 import io.nd4rs.internal.array.RustNDArray;
-import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Region;
 import io.nd4rs.internal.random.RustRandom;
@@ -11,12 +10,8 @@ import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
-import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.exception.ND4JIllegalStateException;
-import org.nd4j.linalg.factory.Nd4j;
 
 /** One call of one op: the only way from arrays to kernels, for op objects and for the array class's own methods. */
 public final class OpCall {
@@ -45,6 +40,28 @@ public final class OpCall {
     /** Starts a call of the op with this id in {@link OpTable}. */
     public static OpCall of(int op, INDArray... inputs) {
         return new OpCall(op, inputs);
+    }
+
+    /** Runs an op of two inputs, one output and no arguments. Unlike the general way, it allocates nothing. */
+    public static void pairwise(int op, INDArray x, INDArray y, INDArray z) {
+        InternedShape xShape = Operands.ready(op, x);
+        InternedShape yShape = Operands.ready(op, y);
+        InternedShape zShape = Operands.ready(op, z);
+        Frame frame = Frame.withRoomFor(Native.FRAME_HEADER + 3 * Native.OPERAND_WORDS);
+        int at = Native.FRAME_HEADER;
+        Region xMemory = Operands.write(op, frame, at, x, xShape, Native.READ);
+        Region yMemory = Operands.write(op, frame, at + Native.OPERAND_WORDS, y, yShape, Native.READ);
+        Region zMemory = Operands.write(op, frame, at + 2 * Native.OPERAND_WORDS, z, zShape, Native.OVERWRITE);
+        Native.execute(op, frame.address(), 2, 0, 0, 0, 0, 1);
+        keepAlive(xShape, yShape, zShape);
+        keepAlive(xMemory, yMemory, zMemory);
+        Reference.reachabilityFence(frame);
+    }
+
+    private static void keepAlive(Object first, Object second, Object third) {
+        Reference.reachabilityFence(first);
+        Reference.reachabilityFence(second);
+        Reference.reachabilityFence(third);
     }
 
     public OpCall ints(long... values) {
@@ -167,24 +184,18 @@ public final class OpCall {
     }
 
     /**
-     * Decompresses the operands, which may run ops of its own and so comes before the frame is touched. Returns room for
-     * the owners of each operand's two handles, which must outlive the native call whatever happens to the array.
+     * Readies the operands. Returns room for the owners of each one's two handles, which must outlive the native call
+     * whatever happens to the array.
      */
     private Object[] prepare(INDArray[] outputs) {
-        decompress(inputs);
-        decompress(outputs);
+        ready(inputs);
+        ready(outputs);
         return new Object[2 * (inputs.length + outputs.length)];
     }
 
-    private void decompress(INDArray[] arrays) {
+    private void ready(INDArray[] arrays) {
         for (INDArray array : arrays) {
-            if (!(array instanceof RustNDArray)) {
-                throw new IllegalArgumentException("Op " + OpTable.name(op) + " was given "
-                        + (array == null ? "null" : "a " + array.getClass().getName()) + " for an array");
-            }
-            if (array.isCompressed()) {
-                Nd4j.getCompressor().decompressi(array);
-            }
+            Operands.ready(op, array);
         }
     }
 
@@ -214,42 +225,8 @@ public final class OpCall {
 
     private int writeOperand(Frame frame, int at, INDArray array, int intent, Object[] owners, int number) {
         InternedShape shape = ((RustNDArray) array).internedShape();
-        DataBuffer data = array.data();
-        long storage = 0;
-        long offset = 0;
-        if (data != null) {
-            RustBuffer buffer = RustBuffer.of(data);
-            Region region = checkedRegion(buffer, shape);
-            owners[2 * number] = region;
-            storage = region.storage().handle();
-            offset = region.offset() + buffer.offset() * buffer.getElementSize();
-        }
+        owners[2 * number] = Operands.write(op, frame, at, array, shape, intent);
         owners[2 * number + 1] = shape;
-        frame.put(at + Native.OPERAND_STORAGE, storage);
-        frame.put(at + Native.OPERAND_OFFSET, offset);
-        frame.put(at + Native.OPERAND_SHAPE, shape.handle());
-        frame.put(at + Native.OPERAND_INTENT, intent);
         return at + Native.OPERAND_WORDS;
-    }
-
-    private Region checkedRegion(RustBuffer buffer, InternedShape shape) {
-        if (buffer.wasClosed()) {
-            throw new IllegalStateException("Op " + OpTable.name(op) + " was given an array that was closed");
-        }
-        MemoryWorkspace outlived = buffer.outlivedWorkspace();
-        if (outlived != null && shape.length() > 0 && Profiling.checksWorkspaces()) {
-            throw new ND4JIllegalStateException("Op " + OpTable.name(op) + " was given an array with a"
-                    + (outlived.isScopeActive() ? "n outdated" : " leaked") + " workspace pointer: workspace "
-                    + outlived.getId()
-                    + " has been closed since the array was made. Call detach() or leverage() first.");
-        }
-        // Rust checks against the storage, which a slab or a workspace shares among many buffers.
-        Region region = buffer.region();
-        if (buffer.dataType() != shape.type()
-                || (buffer.offset() + shape.span()) * buffer.getElementSize() > region.bytes()) {
-            throw new ND4JIllegalStateException(
-                    "Op " + OpTable.name(op) + " was given an array that no longer fits its buffer");
-        }
-        return region;
     }
 }

@@ -39,7 +39,7 @@ final class Slabs {
         if (LIVE_SLABS.get() >= MOST_SLABS) {
             return false;
         }
-        slab = Storage.allocate(SLAB_BYTES, true, Slabs::release);
+        slab = Storage.allocate(() -> Native.storageAllocateSlab(SLAB_BYTES), Slabs::release);
         LIVE_SLABS.incrementAndGet();
         used = 0;
         return true;

@@ -5,6 +5,7 @@ import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 
 /**
  * The Java owner of one Rust storage. Its addresses stay mapped for as long as this object is reachable, even after
@@ -39,18 +40,18 @@ public final class Storage {
 
     /** Allocates, and collects first or on failure as the budget says. */
     public static Storage allocate(long bytes, boolean zeroed) {
-        return allocate(bytes, zeroed, Native::storageRelease);
+        return allocate(() -> Native.storageAllocate(bytes, zeroed), Native::storageRelease);
     }
 
-    static Storage allocate(long bytes, boolean zeroed, LongConsumer release) {
+    static Storage allocate(LongSupplier allocator, LongConsumer release) {
         CollectionBudget.makeRoom();
         long handle;
         try {
-            handle = Native.storageAllocate(bytes, zeroed);
+            handle = allocator.getAsLong();
         } catch (OutOfMemoryError first) {
             CollectionBudget.collect();
             Native.trimPool();
-            handle = Native.storageAllocate(bytes, zeroed);
+            handle = allocator.getAsLong();
         }
         return owning(handle, null, release);
     }

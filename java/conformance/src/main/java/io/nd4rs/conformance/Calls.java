@@ -1,0 +1,29 @@
+package io.nd4rs.conformance;
+
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.DynamicCustomOp;
+import org.nd4j.linalg.factory.Nd4j;
+
+/** Short ways to call a custom op by name. */
+final class Calls {
+    private Calls() {}
+
+    static INDArray[] custom(String name, INDArray... inputs) {
+        return custom(name, new long[0], new double[0], inputs);
+    }
+
+    static INDArray[] custom(String name, long[] ints, double[] floats, INDArray... inputs) {
+        DynamicCustomOp op = DynamicCustomOp.builder(name).addInputs(inputs).build();
+        op.addIArgument(ints);
+        op.addTArgument(floats);
+        return Nd4j.exec(op);
+    }
+
+    static long[] ints(long... values) {
+        return values;
+    }
+
+    static double[] floats(double... values) {
+        return values;
+    }
+}

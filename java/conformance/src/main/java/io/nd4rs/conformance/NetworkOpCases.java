@@ -1,0 +1,90 @@
+package io.nd4rs.conformance;
+
+import static io.nd4rs.conformance.Calls.custom;
+import static io.nd4rs.conformance.Calls.floats;
+import static io.nd4rs.conformance.Calls.ints;
+import static io.nd4rs.conformance.Suite.FLOATS;
+import static io.nd4rs.conformance.Suite.REALS;
+
+import java.util.Arrays;
+import java.util.List;
+import org.nd4j.linalg.activations.Activation;
+import org.nd4j.linalg.activations.IActivation;
+import org.nd4j.linalg.activations.impl.ActivationRReLU;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+
+/** The ops that only networks use. */
+final class NetworkOpCases {
+    private NetworkOpCases() {}
+
+    static void addTo(Suite suite) {
+
+        for (Activation kind : Activation.values()) {
+            IActivation activation = kind.getActivationFunction();
+            suite.op("activation " + kind, REALS, in -> activation.getActivation(in.any(), false));
+            suite.op("gradient of " + kind, REALS, in -> gradient(in, kind.getActivationFunction()));
+        }
+        suite.op("softmax along the first axis", FLOATS, in -> custom("softmax", ints(0), floats(), in.any(3, 4, 5)));
+        suite.op("sgd_updater", FLOATS, in -> custom("sgd_updater", ints(), floats(0.25), in.any()));
+        suite.op(
+                "adam_updater",
+                REALS,
+                in -> custom(
+                        "adam_updater", ints(3), floats(0.01, 0.9, 0.999, 1e-8), in.any(), in.positive(), in.any()));
+        suite.op(
+                "layer_norm",
+                REALS,
+                in -> custom("layer_norm", ints(1), floats(), in.any(), in.exactly(11), in.exactly(11)));
+        suite.op(
+                "layer_norm_bp",
+                REALS,
+                in -> custom("layer_norm_bp", ints(1), floats(), in.any(), in.exactly(11), in.exactly(11), in.any()));
+        // Kernel, stride, padding and dilation, each down then across, and whether the mode is "same".
+        for (long[] window : new long[][] {
+            {2, 2, 2, 2, 0, 0, 1, 1, 0},
+            {3, 2, 1, 2, 1, 1, 1, 2, 0},
+            {3, 3, 2, 3, 1, 0, 1, 1, 1},
+            {1, 2, 4, 4, 0, 0, 1, 1, 1}
+        }) {
+            String name = " " + Arrays.toString(window);
+            suite.op("im2col" + name, FLOATS, in -> custom("im2col", window, floats(), in.any(2, 3, 7, 8)));
+            suite.op("col2im" + name, REALS, in -> patchesToImage(in, window));
+            suite.op("maxpool2d" + name, FLOATS, in -> pooled(in, "maxpool2d", window, 0, 0));
+            suite.op("maxpool2d, channels last" + name, REALS, in -> pooled(in, "maxpool2d", window, 0, 1));
+            suite.op(
+                    "avgpool2d" + name,
+                    REALS,
+                    in -> List.of(pooled(in, "avgpool2d", window, 0, 0), pooled(in, "avgpool2d", window, 1, 0)));
+            suite.op("pnormpool2d" + name, REALS, in -> pooled(in, "pnormpool2d", window, 3, 0)
+                    .get(0));
+            suite.op("pnormpool2d_bp" + name, REALS, in -> pooled(in, "pnormpool2d", window, 3, 0)
+                    .get(1));
+        }
+    }
+
+    /** RRELU draws its slopes on the way forward. */
+    private static Object gradient(Operands in, IActivation activation) {
+        INDArray x = in.any();
+        if (activation instanceof ActivationRReLU) {
+            activation.getActivation(x.dup(), true);
+        }
+        return activation.backprop(x, in.any()).getFirst();
+    }
+
+    private static Object patchesToImage(Operands in, long[] window) {
+        long[] shape = custom("im2col", window, floats(), Nd4j.create(2, 3, 7, 8))[0].shape();
+        long[] arguments = {window[2], window[3], window[4], window[5], 7, 8, window[6], window[7], window[8]};
+        return custom("col2im", arguments, floats(), in.any(shape));
+    }
+
+    /** Returns the pooled image, and the gradient at the input. */
+    private static List<Object> pooled(Operands in, String op, long[] window, long extra, long channelsLast) {
+        long[] arguments = Arrays.copyOf(window, window.length + 2);
+        arguments[window.length] = extra;
+        arguments[window.length + 1] = channelsLast;
+        INDArray image = in.any(2, 5, 7, 8);
+        INDArray result = custom(op, arguments, floats(), image)[0];
+        return List.of(result, custom(op + "_bp", arguments, floats(1e-8), image, in.any(result.shape())));
+    }
+}

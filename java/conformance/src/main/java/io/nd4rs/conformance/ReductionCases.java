@@ -1,0 +1,96 @@
+package io.nd4rs.conformance;
+
+import static io.nd4rs.conformance.Suite.ALL_TYPES;
+import static io.nd4rs.conformance.Suite.FLOATS;
+import static io.nd4rs.conformance.Suite.NUMBERS;
+import static io.nd4rs.conformance.Suite.REALS;
+import static io.nd4rs.conformance.Suite.SIGNED;
+
+import java.util.Arrays;
+import java.util.List;
+import org.nd4j.linalg.api.ops.impl.reduce.floating.SquaredNorm;
+import org.nd4j.linalg.api.ops.impl.reduce.longer.CountNonZero;
+import org.nd4j.linalg.api.ops.impl.reduce.longer.CountZero;
+import org.nd4j.linalg.api.ops.impl.reduce.same.ASum;
+import org.nd4j.linalg.api.ops.impl.reduce3.Dot;
+import org.nd4j.linalg.api.ops.impl.reduce3.EuclideanDistance;
+import org.nd4j.linalg.api.ops.impl.reduce3.ManhattanDistance;
+import org.nd4j.linalg.api.ops.impl.transforms.any.IsMax;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.ops.transforms.Transforms;
+
+/** Reductions along axes. */
+final class ReductionCases {
+    private ReductionCases() {}
+
+    static void addTo(Suite suite) {
+
+        for (int[] axes : new int[][] {{}, {0}, {-1}, {0, 2}}) {
+            String along = " along " + Arrays.toString(axes);
+            suite.op(
+                    "sum" + along,
+                    NUMBERS,
+                    in -> List.of(
+                            in.any(2, 3, 5).sum(axes.clone()), in.any(2, 3, 5).sum(true, axes.clone())));
+            suite.op(
+                    "max and min" + along,
+                    NUMBERS,
+                    in -> List.of(
+                            in.any(2, 3, 5).max(axes.clone()), in.any(2, 3, 5).min(axes.clone())));
+            suite.op("mean" + along, SIGNED, in -> in.any(2, 3, 5).mean(axes.clone()));
+            suite.op("prod" + along, REALS, in -> in.any(2, 3, 5).prod(axes.clone()));
+            suite.op(
+                    "norms" + along,
+                    FLOATS,
+                    in -> List.of(
+                            in.any(2, 3, 5).norm1(axes.clone()),
+                            in.any(2, 3, 5).norm2(axes.clone()),
+                            in.any(2, 3, 5).normmax(axes.clone()),
+                            Nd4j.exec(new SquaredNorm(in.any(2, 3, 5), false, axes.clone()))));
+            suite.op(
+                    "magnitudes" + along,
+                    REALS,
+                    in -> List.of(
+                            in.any(2, 3, 5).amax(axes.clone()),
+                            in.any(2, 3, 5).amin(axes.clone()),
+                            in.any(2, 3, 5).amean(axes.clone()),
+                            Nd4j.exec(new ASum(in.any(2, 3, 5), axes.clone()))));
+            suite.op(
+                    "var and std" + along,
+                    FLOATS,
+                    in -> List.of(
+                            in.any(2, 3, 5).var(axes.clone()),
+                            in.any(2, 3, 5).var(false, axes.clone()),
+                            in.any(2, 3, 5).std(axes.clone()),
+                            in.any(2, 3, 5).std(false, true, axes.clone())));
+            suite.op(
+                    "argMax and argMin" + along,
+                    SIGNED,
+                    in -> List.of(
+                            Nd4j.argMax(in.any(2, 3, 5), axes.clone()), Nd4j.argMin(in.any(2, 3, 5), axes.clone())));
+            suite.op("ismax" + along, REALS, in -> Nd4j.exec(new IsMax(in.any(2, 3, 5), axes.clone())));
+            suite.op(
+                    "counts" + along,
+                    SIGNED,
+                    in -> List.of(
+                            Nd4j.exec(new CountNonZero(Transforms.relu(in.any(2, 3, 5)), axes.clone())),
+                            Nd4j.exec(new CountZero(Transforms.relu(in.any(2, 3, 5)), axes.clone()))));
+            suite.op(
+                    "distances" + along,
+                    REALS,
+                    in -> List.of(
+                            Nd4j.exec(new ManhattanDistance(in.any(2, 3, 5), in.any(2, 3, 5), axes.clone())),
+                            Nd4j.exec(new EuclideanDistance(in.any(2, 3, 5), in.any(2, 3, 5), axes.clone())),
+                            Nd4j.exec(new Dot(in.any(2, 3, 5), in.any(2, 3, 5), axes.clone()))));
+        }
+        suite.op(
+                "whole-array numbers",
+                NUMBERS,
+                in -> List.of(
+                        in.positive(3, 4).sumNumber(),
+                        in.any().maxNumber(),
+                        in.any().minNumber()));
+        suite.op("sum into a row", REALS, in -> in.exactly(3, 11).sum(in.exactly(1, 11), 0));
+        suite.op("any and all", ALL_TYPES, in -> in.any().any() + " " + in.any().all());
+    }
+}

@@ -1,0 +1,71 @@
+package io.nd4rs.conformance;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
+import org.nd4j.linalg.factory.Nd4j;
+
+/** Runs every case here and on nd4j-native. Each subject is one test. */
+class ConformanceTest {
+    private static List<Case> cases;
+    private static Map<String, Outcome> peer;
+
+    @BeforeAll
+    static void askTheOracle(@TempDir Path folder) throws Exception {
+        assertEquals("RustBackend", Nd4j.getBackend().getClass().getSimpleName());
+        cases = Suite.cases();
+        peer = Oracle.outcomes(System.getProperty("oracle.classpath"), cases, folder);
+        assertEquals(cases.size(), peer.size(), "Two cases have one name");
+    }
+
+    @TestFactory
+    Stream<DynamicTest> everySubject() {
+        return cases.stream()
+                .collect(groupingBy(next -> next.subject, LinkedHashMap::new, toList()))
+                .entrySet()
+                .stream()
+                .map(subject -> DynamicTest.dynamicTest(subject.getKey(), () -> compare(subject.getValue())));
+    }
+
+    private static void compare(List<Case> subject) {
+        List<String> faults = new ArrayList<>();
+        boolean anyAnswered = false;
+        for (Case next : subject) {
+            Outcome ours = next.run();
+            KnownDifference known = KnownDifference.of(next).orElse(null);
+            String fault = known == null
+                    ? ours.differenceFrom(peer.get(next.name()), next.tolerance)
+                    : known.judge.fault(next.name(), ours, next.tolerance, peer);
+            if (fault != null) {
+                faults.add(next.name() + ": " + fault);
+            }
+            anyAnswered |= ours.succeeded();
+        }
+        assertTrue(faults.isEmpty(), () -> "\n" + String.join("\n", faults));
+        assertTrue(anyAnswered, "Both backends refused every case, so nothing was compared");
+    }
+
+    @Test
+    void everyKnownDifferenceIsReal() {
+        for (KnownDifference known : KnownDifference.ALL) {
+            assertTrue(
+                    cases.stream()
+                            .filter(known::covers)
+                            .anyMatch(next -> next.run().differenceFrom(peer.get(next.name()), next.tolerance) != null),
+                    known::toString);
+        }
+    }
+}
