@@ -26,8 +26,8 @@ pub fn copy(source: View, target: View) {
 /// # Safety
 /// Both are valid and disjoint, and nothing else touches those tiles of operand 0 meanwhile.
 pub(crate) unsafe fn copy_tiles(walk: &Walk, tiles: std::ops::Range<usize>) {
-    // SAFETY: the caller's guarantees.
     Stage::with(|stage| {
+        // SAFETY: the caller's guarantees.
         walk.for_each_tile(tiles, |patches, size| unsafe { stage.transfer(patches[1], patches[0], size) })
     });
 }

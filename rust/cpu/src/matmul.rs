@@ -161,8 +161,8 @@ impl<T: Number> Product<T> {
             Self { c: partial(part), alpha: T::ONE, beta: T::ZERO, ..block }.run();
         });
         let partials: Vec<Matrix<T>> = (0..parts).map(partial).collect();
-        // SAFETY: each partial result is m×n.
         self.store(|row, column| {
+            // SAFETY: each partial result is m×n.
             partials.iter().fold(T::ZERO, |sum, part| sum.plus(unsafe { *part.from(row, column).first }))
         });
         Ok(())

@@ -135,8 +135,8 @@ impl Job<'_> {
 
     fn fold_walk(&self, folder: Folder, walk: &Walk, totals: View, sets: usize) {
         let fold = |walk: &Walk, tiles: Range<usize>| {
-            // SAFETY: the patches are tiles of the views, and no two tasks below share a total.
             Stage::with(|stage| {
+                // SAFETY: the patches are tiles of the views, and no two tasks below share a total.
                 walk.for_each_tile(tiles, |patches, size| unsafe { self.tile(folder, stage, patches, size) })
             });
         };

@@ -86,8 +86,8 @@ fn each_side_sees_the_latest_write_and_only_stale_bytes_move() {
             assert_eq!(storage.acquire_device(&device, range.clone(), intent).unwrap(), start as u64);
         }
         let mut device_memory = simulated.memory.lock().unwrap();
-        // SAFETY: the whole storage, which nothing else uses meanwhile.
         let bytes = if side == 0 {
+            // SAFETY: the whole storage, which nothing else uses meanwhile.
             unsafe { std::slice::from_raw_parts_mut(storage.host(), LEN) }
         } else {
             &mut device_memory[..]
