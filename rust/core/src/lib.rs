@@ -4,6 +4,7 @@
 // Lets the exported `with_element!` name this crate the same way inside it and outside.
 extern crate self as nd4rs_core;
 
+pub mod constant_space;
 pub mod device;
 mod dtype;
 mod element;

@@ -7,6 +7,7 @@
 mod boundary;
 #[cfg(test)]
 mod declarations;
+mod devices;
 mod frame;
 mod logging;
 mod memory;

@@ -16,13 +16,13 @@ fn into_handle(storage: Storage) -> i64 {
 }
 
 #[inline]
-fn storage<'call>(handle: i64) -> &'call Storage {
+pub fn storage<'call>(handle: i64) -> &'call Storage {
     // SAFETY: Java passes only live handles, as the crate's documentation says.
     unsafe { &*(handle as *const Storage) }
 }
 
 /// Lends `count` elements from `offset` bytes into a storage.
-fn with_run(
+pub fn with_run(
     handle: i64,
     offset: i64,
     dtype: DType,

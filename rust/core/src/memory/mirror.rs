@@ -14,8 +14,9 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    pub fn new(device: Arc<dyn Device>, len: usize) -> Result<Self> {
-        Ok(Self { address: device.allocate(len)?, device, len, ticks: Ticks::new(len) })
+    pub fn new(device: Arc<dyn Device>, host: *mut u8, len: usize) -> Result<Self> {
+        let address = if device.shares_host_memory() { host as DeviceAddress } else { device.allocate(len)? };
+        Ok(Self { address, device, len, ticks: Ticks::new(len) })
     }
 
     pub fn address(&self) -> DeviceAddress {
@@ -32,6 +33,9 @@ impl Mirror {
     /// `host` is the storage's host side, and `range` lies inside it.
     pub unsafe fn acquire(&mut self, host: *mut u8, side: Side, range: Range<usize>, intent: Intent) -> Result<()> {
         self.ticks.acquire(side, range, intent, |stale| {
+            if self.device.shares_host_memory() {
+                return Ok(());
+            }
             // SAFETY: a part of `range`, which the caller vouches for. The mirror's lock keeps other copies out.
             let bytes = unsafe { std::slice::from_raw_parts_mut(host.add(stale.start), stale.len()) };
             let address = self.address + stale.start as DeviceAddress;
@@ -45,6 +49,8 @@ impl Mirror {
 
 impl Drop for Mirror {
     fn drop(&mut self) {
-        self.device.free(self.address, self.len);
+        if !self.device.shares_host_memory() {
+            self.device.free(self.address, self.len);
+        }
     }
 }

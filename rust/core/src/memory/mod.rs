@@ -8,4 +8,4 @@ mod ticks;
 
 pub use pool::{Contents, Lease, bytes_in_use, bytes_pooled, trim_pool};
 pub use storage::{Pin, Storage};
-pub use ticks::Intent;
+pub use ticks::{Intent, Side};

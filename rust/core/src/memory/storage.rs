@@ -165,10 +165,15 @@ impl Storage {
         let mut slot = self.lock_mirror();
         let mirror = match &mut *slot {
             Some(mirror) => mirror,
-            None => slot.insert(Box::new(Mirror::new(Arc::clone(device), self.len)?)),
+            None => slot.insert(Box::new(Mirror::new(Arc::clone(device), self.host, self.len)?)),
         };
         self.acquire(mirror, Side::Device, range.clone(), intent)?;
         Ok(mirror.address() + range.start as DeviceAddress)
+    }
+
+    /// Whether a side has the latest contents of a range of bytes.
+    pub fn is_fresh(&self, side: Side, range: Range<usize>) -> bool {
+        self.lock_mirror().as_ref().map_or(side == Side::Host, |mirror| mirror.ticks().is_fresh(side, range))
     }
 
     fn lock_mirror(&self) -> MutexGuard<'_, Option<Box<Mirror>>> {

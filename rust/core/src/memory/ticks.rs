@@ -83,6 +83,12 @@ impl Ticks {
         Ok(())
     }
 
+    pub fn is_fresh(&self, side: Side, range: Range<usize>) -> bool {
+        let first = self.spans.partition_point(|span| span.end <= range.start);
+        let last = self.spans.partition_point(|span| span.end < range.end);
+        range.is_empty() || self.spans.iter().take(last + 1).skip(first).all(|span| span.is_fresh(side))
+    }
+
     pub fn is_fresh_everywhere(&self, side: Side) -> bool {
         self.spans.iter().all(|span| span.is_fresh(side))
     }

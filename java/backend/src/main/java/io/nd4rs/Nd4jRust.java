@@ -1,7 +1,10 @@
 package io.nd4rs;
 
+import io.nd4rs.internal.cache.RustConstantHandler;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.runtime.BuildInfo;
+import io.nd4rs.internal.shape.RustTadManager;
+import io.nd4rs.internal.shape.ShapeCache;
 
 /** Facts about the running backend. A program needs none of this to use it. */
 public final class Nd4jRust {
@@ -12,5 +15,20 @@ public final class Nd4jRust {
         int threads = Native.threads();
         return "nd4j-rust " + BuildInfo.version() + " on the CPU, " + Native.simdLevel() + ", " + threads
                 + (threads == 1 ? " thread" : " threads");
+    }
+
+    /** Describes the cache behind {@code shapeInfoDataBuffer()} and {@code Nd4j.getShapeInfoProvider()}. */
+    public static CacheStatistics shapeCache() {
+        return ShapeCache.statistics();
+    }
+
+    /** Describes the cache of offsets behind the executioner's {@code TADManager}. */
+    public static CacheStatistics subArrayCache() {
+        return RustTadManager.statistics();
+    }
+
+    /** Describes the cache behind {@code Nd4j.getConstantHandler()}. */
+    public static CacheStatistics constantCache() {
+        return RustConstantHandler.statistics();
     }
 }

@@ -20,6 +20,7 @@ final class KnownDifference {
 
     static final List<KnownDifference> ALL = List.of(
             new KnownDifference("cast to HALF UINT16 .*", like("UINT16", "INT")),
+            new KnownDifference("reallocated buffer of (UBYTE|UINT16) .*", like("UBYTE|UINT16", "INT")),
             new KnownDifference("(get listed|column vectors) \\w+ \\[STRIDED]", AS_DENSE),
             new KnownDifference("(gaussian|lognormal|truncated normal) \\w+ \\[STRIDED]", AS_DENSE),
             new KnownDifference("toString \\w+ \\[(STRIDED|OFFSET)]", AS_DENSE),

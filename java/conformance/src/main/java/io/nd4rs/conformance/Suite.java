@@ -36,6 +36,7 @@ final class Suite {
     static List<Case> cases() {
         Suite suite = new Suite();
         ArrayCases.addTo(suite);
+        BufferCases.addTo(suite);
         ElementwiseCases.addTo(suite);
         ReductionCases.addTo(suite);
         NetworkOpCases.addTo(suite);

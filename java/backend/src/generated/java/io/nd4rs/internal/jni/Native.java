@@ -171,6 +171,26 @@ public final class Native {
     public static native void trimPool();
 
     /**
+     * As storageAcquireHost, for a device. Returns the range's address there.
+     */
+    public static native long storageAcquireDevice(long handle, int id, long offset, long bytes, int intent);
+
+    /**
+     * Returns whether the device, or else the host, has the latest contents of a range.
+     */
+    public static native boolean storageIsFresh(long handle, boolean onDevice, long offset, long bytes);
+
+    /**
+     * Copies a range into a device's constant space. Returns its address there, or 0 if there is no room for it.
+     */
+    public static native long constantPlace(int id, long handle, long offset, long bytes);
+
+    /**
+     * Makes all of a device's constant space free again.
+     */
+    public static native void constantRewind(int id);
+
+    /**
      * Returns a handle to the shape with this shape information. It must go back through shapeRelease.
      */
     public static native long shapeIntern(long[] information);

@@ -28,6 +28,13 @@ abstract class IndexedArray extends ShapedArray {
         return data;
     }
 
+    private DataBuffer numbers() {
+        if (internedShape().type() == DataType.UTF8) {
+            throw new IllegalStateException("The array " + describe() + " holds strings, not numbers");
+        }
+        return elements();
+    }
+
     final long within(long index, long size) {
         long place = index < 0 ? index + size : index;
         if (place < 0 || place >= size) {
@@ -43,7 +50,7 @@ abstract class IndexedArray extends ShapedArray {
     }
 
     /** A single index counts through the elements in the array's own order. */
-    private long offsetOf(long linearIndex) {
+    final long offsetOf(long linearIndex) {
         long rest = within(linearIndex, internedShape().length());
         if (rest == 0) {
             return 0;
@@ -94,7 +101,7 @@ abstract class IndexedArray extends ShapedArray {
     }
 
     private INDArray store(long offset, double value) {
-        DataBuffer buffer = elements();
+        DataBuffer buffer = numbers();
         if (buffer.dataType() == DataType.BOOL && value != 0 && value != 1) {
             throw new IllegalArgumentException("A BOOL array takes only 0 and 1, not " + value);
         }
@@ -103,7 +110,7 @@ abstract class IndexedArray extends ShapedArray {
     }
 
     private double load(long offset) {
-        return elements().getDouble(offset);
+        return numbers().getDouble(offset);
     }
 
     @Override
@@ -129,13 +136,13 @@ abstract class IndexedArray extends ShapedArray {
     @Override
     public final long getLong(long index) {
         long offset = offsetOf(index);
-        return elements().getLong(offset);
+        return numbers().getLong(offset);
     }
 
     @Override
     public final long getLong(long... indices) {
         long offset = offsetOf(indices);
-        return elements().getLong(offset);
+        return numbers().getLong(offset);
     }
 
     /** The base class leaves out the unsigned types and BFLOAT16. */

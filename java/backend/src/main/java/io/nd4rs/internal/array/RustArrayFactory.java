@@ -4,13 +4,14 @@ import io.nd4rs.internal.blas.RustBlas;
 import io.nd4rs.internal.blas.RustLevel1;
 import io.nd4rs.internal.blas.RustLevel2;
 import io.nd4rs.internal.blas.RustLevel3;
+import io.nd4rs.internal.buffer.RegionBuffer;
 import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.buffer.Utf8Buffer;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.shape.Strides;
-import io.nd4rs.internal.unbuilt.Unbuilt;
 import io.nd4rs.internal.unbuilt.UnbuiltLapack;
 import java.util.Arrays;
 import java.util.Collection;
@@ -40,7 +41,7 @@ public final class RustArrayFactory extends UnbuiltFactoryMethods {
             throw new IllegalArgumentException("An offset cannot be negative, but is " + offset);
         }
         boolean isShifted = offset > 0 && shape.length() > 0;
-        return RustNDArray.over(isShifted ? RustBuffer.of(buffer).view(offset, shape.span()) : buffer, shape);
+        return RustNDArray.over(isShifted ? RegionBuffer.own(buffer).view(offset, shape.span()) : buffer, shape);
     }
 
     /** The type of a buffer's elements, also while they are compressed. */
@@ -123,7 +124,11 @@ public final class RustArrayFactory extends UnbuiltFactoryMethods {
 
     @Override
     public INDArray create(Collection<String> strings, long[] shape, char ordering) {
-        throw Unbuilt.feature("arrays of type UTF8");
+        InternedShape interned = ShapeCache.dense(DataType.UTF8, shape, ordering);
+        if (strings.size() != interned.length()) {
+            throw new IllegalArgumentException(strings.size() + " strings do not fill shape " + Arrays.toString(shape));
+        }
+        return RustNDArray.over(Utf8Buffer.of(strings), interned);
     }
 
     @Override

@@ -1,18 +1,18 @@
 package io.nd4rs.internal.array;
 
-import com.google.flatbuffers.FlatBufferBuilder;
+import io.nd4rs.internal.buffer.RegionBuffer;
 import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.shape.InternedShape;
-import io.nd4rs.internal.unbuilt.Unbuilt;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.BaseNDArrayProxy;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.workspace.WorkspaceUtils;
 
 /**
  * The one array class, since Kryo's registrators know only one. Its superclasses each add a layer: shape, elements,
- * views, arithmetic and reductions. This one makes arrays and copies them.
+ * strings, views, arithmetic and reductions. This one makes arrays and copies them.
  */
 @SuppressWarnings("overrides") // See ShapedArray.
 public final class RustNDArray extends ReducingArray {
@@ -29,7 +29,7 @@ public final class RustNDArray extends ReducingArray {
 
     /** Allocates in {@code workspace}, or outside any if that is null. */
     public static RustNDArray allocate(InternedShape shape, boolean zeroed, MemoryWorkspace workspace) {
-        return new RustNDArray(RustBuffer.allocate(shape.type(), shape.span(), zeroed, workspace), shape);
+        return new RustNDArray(RegionBuffer.allocateAny(shape.type(), shape.span(), zeroed, workspace), shape);
     }
 
     /** Allocates in the current workspace. */
@@ -39,6 +39,9 @@ public final class RustNDArray extends ReducingArray {
 
     @Override
     public INDArray dup(char order) {
+        if (isS() && !isEmpty()) {
+            return Nd4j.create(strings(order), shape(), order);
+        }
         if (compressed || isEmpty() || (order != 'c' && order != 'f')) {
             return super.dup(order);
         }
@@ -70,16 +73,6 @@ public final class RustNDArray extends ReducingArray {
             return super.leverage();
         }
         return copyInto(ordering(), parent);
-    }
-
-    @Override
-    public String getString(long index) {
-        throw new UnsupportedOperationException("Only a UTF8 array has strings, and this is " + describe());
-    }
-
-    @Override
-    protected int stringBuffer(FlatBufferBuilder builder, DataBuffer buffer) {
-        throw Unbuilt.feature("buffers of type UTF8");
     }
 
     /** The proxy names no class of a backend, so any backend can read the stream. */

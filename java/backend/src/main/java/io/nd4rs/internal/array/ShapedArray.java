@@ -1,6 +1,6 @@
 package io.nd4rs.internal.array;
 
-import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.buffer.RegionBuffer;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import java.nio.LongBuffer;
@@ -30,11 +30,15 @@ abstract class ShapedArray extends BaseNDArray {
 
     /** Returns {@code buffer}, or a longer view of the same memory if the shape reaches past its end. */
     static DataBuffer fitted(DataBuffer buffer, InternedShape shape) {
-        if (shape.span() == 0 || (buffer != null && buffer.length() >= shape.span())) {
+        if (shape.span() == 0 || (buffer != null && elementsIn(buffer) >= shape.span())) {
             return buffer;
         }
         // ND4J sizes a view's buffer by its element count, which strides may exceed. Past the root, this throws.
-        return RustBuffer.of(buffer).view(buffer.offset(), shape.span());
+        return RegionBuffer.own(buffer).view(buffer.offset(), shape.span());
+    }
+
+    static long elementsIn(DataBuffer buffer) {
+        return buffer instanceof RegionBuffer ? ((RegionBuffer) buffer).elementCount() : buffer.length();
     }
 
     public final InternedShape internedShape() {
@@ -67,7 +71,7 @@ abstract class ShapedArray extends BaseNDArray {
     @Override
     public final void setData(DataBuffer buffer) {
         InternedShape shape = interned;
-        if (buffer instanceof RustBuffer && buffer.dataType() != shape.type()) {
+        if (buffer instanceof RegionBuffer && buffer.dataType() != shape.type()) {
             shape = withLayout(shape(), stride(), elementWiseStride(), ordering(), buffer.dataType());
         }
         data = fitted(buffer, shape);

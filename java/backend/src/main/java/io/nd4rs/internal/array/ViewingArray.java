@@ -1,6 +1,6 @@
 package io.nd4rs.internal.array;
 
-import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.buffer.RegionBuffer;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.shape.InternedShape;
@@ -21,7 +21,7 @@ import org.nd4j.linalg.indexing.SpecifiedIndex;
 
 /** The layer of {@link RustNDArray} that makes views. */
 @SuppressWarnings("overrides") // See ShapedArray.
-abstract class ViewingArray extends IndexedArray {
+abstract class ViewingArray extends TextArray {
     private static final long serialVersionUID = 1;
 
     ViewingArray(DataBuffer buffer, InternedShape shape) {
@@ -34,7 +34,7 @@ abstract class ViewingArray extends IndexedArray {
         if (skipped == 0 || shape.length() == 0) {
             return RustNDArray.over(buffer, shape);
         }
-        return RustNDArray.over(RustBuffer.of(buffer).view(buffer.offset() + skipped, shape.span()), shape);
+        return RustNDArray.over(RegionBuffer.own(buffer).view(buffer.offset() + skipped, shape.span()), shape);
     }
 
     @Override
@@ -72,7 +72,7 @@ abstract class ViewingArray extends IndexedArray {
     public final INDArray getScalar(long... indices) {
         long start = offset() + offsetOf(indices);
         return RustNDArray.over(
-                RustBuffer.of(elements()).view(start, 1),
+                RegionBuffer.own(elements()).view(start, 1),
                 ShapeCache.scalar(internedShape().type()));
     }
 

@@ -12,7 +12,7 @@ final class Elements {
 
     /** Returns the bytes in an element, or refuses a type that a buffer cannot hold. */
     static int width(DataType type) {
-        int width = type.width();
+        int width = type == DataType.UTF8 ? 1 : type.width();
         if (width < 0) {
             throw Unbuilt.feature("buffers of type " + type);
         }
@@ -48,6 +48,7 @@ final class Elements {
             case UINT16:
                 return Short.toUnsignedLong(window.getShort(at));
             case BYTE:
+            case UTF8:
                 return window.get(at);
             case UBYTE:
                 return Byte.toUnsignedLong(window.get(at));
@@ -97,6 +98,7 @@ final class Elements {
                 break;
             case BYTE:
             case UBYTE:
+            case UTF8:
                 window.put(at, (byte) value);
                 break;
             case BOOL:

@@ -31,7 +31,7 @@ final class Pointers {
 
     /** Returns a pointer of the type's own class to {@code length} elements, from element {@code first} of a region. */
     static Pointer typed(DataType type, Region region, long first, long length) {
-        Pointer anchor = new Anchor(region.exported(), first * type.width(), length);
+        Pointer anchor = new Anchor(region.exported(), first * Elements.width(type), length);
         switch (type) {
             case DOUBLE:
                 return new DoublePointer(anchor);

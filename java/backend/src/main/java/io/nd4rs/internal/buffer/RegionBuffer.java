@@ -19,7 +19,7 @@ import org.nd4j.linalg.api.memory.MemoryWorkspace;
  * <p>A root buffer holds a region. A view holds only its root and its offset from the root's start, so it follows the
  * root through a close or a reallocation.
  */
-abstract class RegionBuffer extends BaseDataBuffer {
+public abstract class RegionBuffer extends BaseDataBuffer {
     private static final long serialVersionUID = 1;
 
     private transient RegionBuffer root;
@@ -30,8 +30,54 @@ abstract class RegionBuffer extends BaseDataBuffer {
     /** Of a root only. */
     private transient boolean hasViews;
 
+    /** Of a root only: a cache shares it, so it must neither change nor close. */
+    private transient boolean frozen;
+
+    /** Where a copy lies in a device's constant space, or 0, and the space's round when it was made. */
+    transient volatile long constantAddress;
+
+    transient long constantRound;
+
+    RegionBuffer() {}
+
+    /** Returns a buffer that ND4J passed, which must be one of ours and not compressed. */
+    public static RegionBuffer own(DataBuffer buffer) {
+        if (buffer instanceof RegionBuffer) {
+            return (RegionBuffer) buffer;
+        }
+        throw new IllegalArgumentException("An uncompressed buffer of this backend is needed, not "
+                + (buffer == null ? "null" : "a " + buffer.getClass().getSimpleName()));
+    }
+
+    /** Allocates in {@code workspace}, or outside any if that is null. UTF8 gets empty strings, outside any. */
+    public static RegionBuffer allocateAny(DataType type, long count, boolean zeroed, MemoryWorkspace workspace) {
+        return type == DataType.UTF8 ? Utf8Buffer.blank(count) : RustBuffer.allocate(type, count, zeroed, workspace);
+    }
+
+    /** Returns a view of {@code count} elements. {@code start} counts from the root, and not from this buffer. */
+    public abstract RegionBuffer view(long start, long count);
+
+    /** Returns how many elements an array may have in this buffer, which for UTF8 is not its length. */
+    public long elementCount() {
+        return length;
+    }
+
+    /** Returns the distance in bytes from the start of the region. */
+    final long firstByte() {
+        return offset * elementSize;
+    }
+
+    /** Makes the contents final, for this buffer's root and all its views. */
+    public final void freeze() {
+        setConstant(true);
+        root.frozen = true;
+    }
+
     /** Makes this a root over all of {@code memory}, which is in {@code workspace} unless that is null. */
     final void becomeRoot(DataType newType, long newLength, Region memory, MemoryWorkspace workspace) {
+        if (frozen) {
+            throw frozenError();
+        }
         describe(newType, newLength, 0, newLength);
         root = this;
         region = memory;
@@ -46,7 +92,7 @@ abstract class RegionBuffer extends BaseDataBuffer {
     /** Makes this a view. As everywhere in ND4J, {@code start} counts from the root and not from {@code parent}. */
     final void becomeView(RegionBuffer parent, DataType newType, long start, long newLength) {
         root = parent.root;
-        long room = parent.region().bytes() / newType.width();
+        long room = parent.region().bytes() / Elements.width(newType);
         if (start < 0 || newLength < 0 || newLength > room - start) {
             throw new IllegalArgumentException(
                     "A view of " + newLength + " elements from " + start + " does not fit a buffer of " + room);
@@ -60,7 +106,7 @@ abstract class RegionBuffer extends BaseDataBuffer {
 
     private void describe(DataType newType, long newLength, long start, long rootLength) {
         type = newType;
-        elementSize = (byte) newType.width();
+        elementSize = (byte) Elements.width(newType);
         length = newLength;
         offset = start;
         originalOffset = start;
@@ -92,6 +138,18 @@ abstract class RegionBuffer extends BaseDataBuffer {
             throw new IllegalStateException("This buffer, or the one that it is a view of, was closed");
         }
         return memory;
+    }
+
+    /** As {@link #region}, for an access with one of {@link Native}'s intents. */
+    public final Region regionFor(int intent) {
+        if (intent != Native.READ && root.frozen) {
+            throw frozenError();
+        }
+        return region();
+    }
+
+    private static IllegalStateException frozenError() {
+        return new IllegalStateException("This buffer is a cached constant, which others share. Change a dup() of it.");
     }
 
     /** Returns whether this is a view, or has ever had one. */
@@ -139,7 +197,7 @@ abstract class RegionBuffer extends BaseDataBuffer {
 
     @Override
     public final void put(long index, double value) {
-        Region memory = region();
+        Region memory = regionFor(Native.OVERWRITE);
         long at = locate(memory, index, Native.OVERWRITE);
         Elements.putDouble(type, memory.storage().windowOn(at), AddressSpace.index(at), value);
         Reference.reachabilityFence(memory);
@@ -147,7 +205,7 @@ abstract class RegionBuffer extends BaseDataBuffer {
 
     @Override
     public final void put(long index, long value) {
-        Region memory = region();
+        Region memory = regionFor(Native.OVERWRITE);
         long at = locate(memory, index, Native.OVERWRITE);
         Elements.putLong(type, memory.storage().windowOn(at), AddressSpace.index(at), value);
         Reference.reachabilityFence(memory);
@@ -261,6 +319,9 @@ abstract class RegionBuffer extends BaseDataBuffer {
 
     @Override
     protected final void release() {
+        if (frozen) {
+            throw frozenError();
+        }
         Region memory = region;
         released = true;
         region = null;

@@ -23,9 +23,16 @@ public final class RustBuffer extends RegionBuffer {
 
     /** Allocates in {@code workspace}, or outside any if that is null. */
     public static RustBuffer allocate(DataType type, long length, boolean zeroed, MemoryWorkspace workspace) {
+        requireNumbers(type);
         RustBuffer buffer = new RustBuffer();
         buffer.allocateRoot(type, length, zeroed, workspace);
         return buffer;
+    }
+
+    private static void requireNumbers(DataType type) {
+        if (type == DataType.UTF8) {
+            throw new IllegalArgumentException("Numbers cannot become UTF8. Use Nd4j.create(String...).");
+        }
     }
 
     /** Copies a primitive array of any kind, converting it to {@code type}. */
@@ -36,6 +43,7 @@ public final class RustBuffer extends RegionBuffer {
     }
 
     public static RustBuffer over(Region region, DataType type) {
+        requireNumbers(type);
         RustBuffer buffer = new RustBuffer();
         buffer.becomeRoot(type, region.bytes() / Elements.width(type), region, null);
         return buffer;
@@ -67,12 +75,12 @@ public final class RustBuffer extends RegionBuffer {
             return borrow(payload, DataType.INT8, (payload.capacity() - payload.position()) * payload.sizeof());
         }
         RustBuffer bytes = new RustBuffer();
-        int width = buffer.getElementSize();
-        bytes.becomeView(of(buffer), DataType.INT8, buffer.offset() * width, buffer.length() * width);
+        RegionBuffer whole = own(buffer);
+        bytes.becomeView(whole, DataType.INT8, whole.firstByte(), whole.length() * whole.getElementSize());
         return bytes;
     }
 
-    /** Returns a view of {@code count} elements. {@code start} counts from the root, and not from this buffer. */
+    @Override
     public RustBuffer view(long start, long count) {
         RustBuffer view = new RustBuffer();
         view.becomeView(this, type, start, count);
@@ -89,13 +97,14 @@ public final class RustBuffer extends RegionBuffer {
 
     /** Copies between {@code count} elements from {@code start} and the beginning of a primitive array. */
     public void exchange(long start, Object values, int count, boolean intoBuffer) {
-        Region memory = region();
+        int intent = intoBuffer ? Native.OVERWRITE : Native.READ;
+        Region memory = regionFor(intent);
         Native.storageExchange(
                 memory.storage().handle(),
                 storageOffset(memory, start, count),
                 type.toInt(),
                 count,
-                intoBuffer ? Native.OVERWRITE : Native.READ,
+                intent,
                 values,
                 JavaArrays.typeOf(values).toInt());
         Reference.reachabilityFence(memory);
@@ -118,7 +127,7 @@ public final class RustBuffer extends RegionBuffer {
     /** Fills {@code count} elements from {@code start} with as many from {@code source}, or with its first one. */
     private void copy(RustBuffer source, long sourceCount, long start, long count) {
         Region from = source.region();
-        Region to = region();
+        Region to = regionFor(Native.OVERWRITE);
         Native.storageCopy(
                 from.storage().handle(),
                 source.storageOffset(from, 0, sourceCount),
@@ -263,6 +272,7 @@ public final class RustBuffer extends RegionBuffer {
 
     @Override
     public void read(DataInputStream in, AllocationMode savedMode, long savedLength, DataType savedType) {
+        requireNumbers(savedType);
         if (!hasMemory() || savedType != type || savedLength != length) {
             allocateRoot(savedType, savedLength, false, null);
         }
@@ -276,6 +286,7 @@ public final class RustBuffer extends RegionBuffer {
     /** Gives this buffer new, zeroed memory of the given type, unless it has that type already. */
     @Override
     public void pointerIndexerByCurrentType(DataType newType) {
+        requireNumbers(newType);
         if (!hasMemory() || newType != type) {
             allocateRoot(newType, length, true, null);
         }

@@ -1,6 +1,5 @@
 package io.nd4rs.internal.buffer;
 
-import io.nd4rs.internal.unbuilt.Unbuilt;
 import java.nio.ByteBuffer;
 import org.bytedeco.javacpp.DoublePointer;
 import org.bytedeco.javacpp.FloatPointer;
@@ -16,7 +15,7 @@ import org.nd4j.linalg.api.memory.MemoryWorkspace;
 public final class RustBufferFactory extends TypedOverloads {
     @Override
     public DataBuffer create(DataType type, long length, boolean zeroed, MemoryWorkspace workspace) {
-        return RustBuffer.allocate(type, length, zeroed, workspace);
+        return RegionBuffer.allocateAny(type, length, zeroed, workspace);
     }
 
     @Override
@@ -26,12 +25,18 @@ public final class RustBufferFactory extends TypedOverloads {
 
     @Override
     public DataBuffer create(DataBuffer parent, long offset, long length) {
-        return RustBuffer.of(parent).view(offset, length);
+        return RegionBuffer.own(parent).view(offset, length);
     }
 
     /** Copies {@code length} elements in native byte order, skipping {@code offset} after the source's position. */
     @Override
     public DataBuffer create(ByteBuffer source, DataType type, long length, long offset) {
+        if (type == DataType.UTF8) {
+            byte[] laidOut = new byte[source.remaining()];
+            source.duplicate().get(laidOut);
+            Utf8Buffer strings = Utf8Buffer.parse(laidOut, offset + length);
+            return offset == 0 ? strings : strings.view(offset, length).dup();
+        }
         int width = Elements.width(type);
         if (offset < 0 || length < 0 || length > source.remaining() / width - offset) {
             throw new IllegalArgumentException(
@@ -76,12 +81,16 @@ public final class RustBufferFactory extends TypedOverloads {
 
     @Override
     public DataBuffer createSame(DataBuffer model, boolean zeroed, MemoryWorkspace workspace) {
-        return create(model.dataType(), model.length(), zeroed, workspace);
+        return create(
+                model.dataType(),
+                model instanceof RegionBuffer ? ((RegionBuffer) model).elementCount() : model.length(),
+                zeroed,
+                workspace);
     }
 
     @Override
     public DataBuffer createUtf8Buffer(byte[] data, long count) {
-        throw Unbuilt.feature("buffers of type UTF8");
+        return Utf8Buffer.parse(data, count);
     }
 
     /** There is one way to allocate, so the mode changes nothing. */

@@ -5,7 +5,9 @@ import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Region;
 import io.nd4rs.internal.shape.InternedShape;
+import io.nd4rs.internal.unbuilt.Unbuilt;
 import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
@@ -25,7 +27,11 @@ final class Operands {
         if (ours.isCompressed()) {
             Nd4j.getCompressor().decompressi(ours);
         }
-        return ours.internedShape();
+        InternedShape shape = ours.internedShape();
+        if (shape.type() == DataType.UTF8) {
+            throw Unbuilt.feature("the op " + OpTable.name(op) + " on UTF8 arrays");
+        }
+        return shape;
     }
 
     /** Returns the array's memory, if it has any. That and the shape must stay reachable until the native call ends. */
@@ -36,7 +42,7 @@ final class Operands {
         long offset = 0;
         if (data != null) {
             RustBuffer buffer = RustBuffer.of(data);
-            region = checkedRegion(op, buffer, shape);
+            region = checkedRegion(op, buffer, shape, intent);
             storage = region.storage().handle();
             offset = region.offset() + buffer.offset() * buffer.getElementSize();
         }
@@ -47,7 +53,7 @@ final class Operands {
         return region;
     }
 
-    private static Region checkedRegion(int op, RustBuffer buffer, InternedShape shape) {
+    private static Region checkedRegion(int op, RustBuffer buffer, InternedShape shape, int intent) {
         if (buffer.wasClosed()) {
             throw new IllegalStateException(given(op, "an array that was closed"));
         }
@@ -56,7 +62,7 @@ final class Operands {
             throw outOfScope(op, outlived);
         }
         // Rust checks against the storage, which a slab or a workspace shares among many buffers.
-        Region region = buffer.region();
+        Region region = buffer.regionFor(intent);
         if (buffer.dataType() != shape.type()
                 || (buffer.offset() + shape.span()) * buffer.getElementSize() > region.bytes()) {
             throw new ND4JIllegalStateException(given(op, "an array that no longer fits its buffer"));

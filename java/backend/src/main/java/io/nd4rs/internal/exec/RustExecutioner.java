@@ -1,6 +1,7 @@
 package io.nd4rs.internal.exec;
 
 import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.buffer.Utf8Buffer;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.shape.RustTadManager;
 import io.nd4rs.internal.shape.ShapeCache;
@@ -222,7 +223,10 @@ public final class RustExecutioner extends DefaultOpExecutioner {
 
     @Override
     public String getString(DataBuffer buffer, long index) {
-        throw Unbuilt.feature("buffers of type UTF8");
+        if (!(buffer instanceof Utf8Buffer)) {
+            throw new IllegalArgumentException("Only a UTF8 buffer has strings, and this is " + buffer.dataType());
+        }
+        return ((Utf8Buffer) buffer).getString(index);
     }
 
     @Override

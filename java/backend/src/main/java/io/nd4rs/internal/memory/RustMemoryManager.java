@@ -1,6 +1,7 @@
 package io.nd4rs.internal.memory;
 
 import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.cache.Caches;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.unbuilt.Unbuilt;
 import java.util.Map;
@@ -10,7 +11,6 @@ import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.memory.BasicMemoryManager;
 import org.nd4j.linalg.api.memory.enums.MemoryKind;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.factory.Nd4j;
 
 /** Raw allocations, copies between buffers, and the purge. */
 public final class RustMemoryManager extends BasicMemoryManager {
@@ -62,8 +62,7 @@ public final class RustMemoryManager extends BasicMemoryManager {
 
     @Override
     public void purgeCaches() {
-        Nd4j.getShapeInfoProvider().purgeCache();
-        Nd4j.getConstantHandler().purgeConstants();
+        Caches.purge();
         Native.trimPool();
     }
 

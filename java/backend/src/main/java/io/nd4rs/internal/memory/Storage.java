@@ -67,9 +67,9 @@ public final class Storage {
 
     /** Wraps a storage that is part of another Rust object, which {@code release} gives up by {@code ownerHandle}. */
     public static Storage within(long handle, long ownerHandle, LongConsumer release) {
-        Reclaimer.releaseCollected();
         Storage storage = new Storage(handle, null);
         Reclaimer.watch(storage, ownerHandle, release);
+        CollectionBudget.makeRoom();
         return storage;
     }
 

@@ -1,10 +1,12 @@
 package io.nd4rs.internal.shape;
 
 import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.cache.CacheEntry;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Region;
 import io.nd4rs.internal.memory.Storage;
 import java.util.Arrays;
+import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.JvmShapeInfo;
@@ -12,30 +14,43 @@ import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.api.shape.options.ArrayOptionsHelper;
 
 /** Shape information that Rust has checked and interned. Rust keeps it while this object is reachable. */
-public final class InternedShape {
+public final class InternedShape extends CacheEntry {
     private final long[] words;
     private final long handle;
-    private final RustBuffer buffer;
+
+    /** Holds the handle, which a buffer that a caller supplied does not. */
+    @SuppressWarnings("UnusedVariable")
+    private final Storage published;
+
     private final DataType type;
     private final long length;
     private final long span;
 
-    // The cache's marks. Races on these and on the links below cost at most a look-up.
-    boolean recentlyUsed;
-    boolean evicted;
-
+    // A race on these links costs at most a look-up.
     private InternedShape denseRowMajor;
     private InternedShape denseColumnMajor;
     private InternedShape transposed;
 
     /** Takes {@code words} over. */
     InternedShape(long[] words) {
+        this(words, null);
+    }
+
+    /** ND4J gets {@code shown} as the shape's buffer, or Rust's copy of the words if that is null. */
+    InternedShape(long[] words, RustBuffer shown) {
+        this(words, Native.shapeIntern(words), shown);
+    }
+
+    private InternedShape(long[] words, long handle, RustBuffer shown) {
+        this(words, handle, Storage.within(Native.shapeStorage(handle), handle, Native::shapeRelease), shown);
+    }
+
+    private InternedShape(long[] words, long handle, Storage published, RustBuffer shown) {
+        super(shown == null ? RustBuffer.over(Region.partOf(published, 0, published.bytes()), DataType.INT64) : shown);
         this.words = words;
+        this.handle = handle;
+        this.published = published;
         type = ArrayOptionsHelper.dataType(words);
-        handle = Native.shapeIntern(words);
-        Storage published = Storage.within(Native.shapeStorage(handle), handle, Native::shapeRelease);
-        buffer = RustBuffer.over(Region.partOf(published, 0, published.bytes()), DataType.INT64);
-        buffer.setConstant(true);
         long[] strides = Shape.stride(words);
         if (Arrays.stream(strides).anyMatch(stride -> stride < 0)) {
             throw new IllegalArgumentException("Strides cannot be negative: " + Arrays.toString(strides));
@@ -48,9 +63,9 @@ public final class InternedShape {
         return handle;
     }
 
-    /** Returns the one buffer that all arrays of this shape share. */
-    public DataBuffer buffer() {
-        return buffer;
+    /** Returns what ND4J's providers of shape information do. */
+    Pair<DataBuffer, long[]> asPair() {
+        return Pair.create(buffer(), words());
     }
 
     /** Returns a copy of the words: rank, shape, strides, extras, element-wise stride and order. */
@@ -84,7 +99,7 @@ public final class InternedShape {
     /** Returns the shape of a new array with these sides and this type. */
     public InternedShape dense(char order) {
         InternedShape known = order == 'f' ? denseColumnMajor : denseRowMajor;
-        if (ShapeCache.isCurrent(known)) {
+        if (isCurrent(known)) {
             return known;
         }
         known = ShapeCache.dense(type, Shape.shape(words), order);
@@ -98,7 +113,7 @@ public final class InternedShape {
 
     public InternedShape transposed() {
         InternedShape known = transposed;
-        if (!ShapeCache.isCurrent(known)) {
+        if (!isCurrent(known)) {
             int[] reversed = new int[(int) words[0]];
             Arrays.setAll(reversed, axis -> reversed.length - 1 - axis);
             known = permuted(reversed);
@@ -119,8 +134,9 @@ public final class InternedShape {
     }
 
     /** Drops the links, so that an evicted shape that an array still uses keeps no others alive. */
-    void evict() {
-        evicted = true;
+    @Override
+    protected void evict() {
+        super.evict();
         denseRowMajor = null;
         denseColumnMajor = null;
         transposed = null;

@@ -1,7 +1,13 @@
 package io.nd4rs.internal.shape;
 
+import io.nd4rs.CacheStatistics;
+import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.cache.BoundedCache;
+import io.nd4rs.internal.cache.CacheEntry;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
+import io.nd4rs.internal.memory.Devices;
+import java.util.Arrays;
 import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
@@ -9,25 +15,43 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.cache.TADManager;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** Describes sub-arrays for ND4J's callers. Our own ops and views need no table of offsets, so none is kept. */
+/** Caches descriptions of sub-arrays for ND4J's callers. Our own ops and views need no table of offsets. */
 public final class RustTadManager implements TADManager {
+    /** By device, and by the layout of the axes that number the sub-arrays. */
+    private static final BoundedCache<CacheEntry> OFFSETS = new BoundedCache<>();
+
+    public static CacheStatistics statistics() {
+        return OFFSETS.statistics();
+    }
+
     @Override
-    @SuppressWarnings("try")
     public Pair<DataBuffer, DataBuffer> getTADOnlyShapeInfo(INDArray array, int... dimensions) {
         SubArrays subArrays = new SubArrays(array, dimensions);
+        long[] layout = subArrays.outerLayout();
+        long[] key = Arrays.copyOf(layout, layout.length + 1);
+        key[layout.length] = Devices.current();
+        return Pair.create(
+                subArrays.shape().buffer(),
+                OFFSETS.get(key, unused -> offsets(layout)).buffer());
+    }
+
+    @SuppressWarnings("try")
+    private static CacheEntry offsets(long[] layout) {
         try (MemoryWorkspace outside = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
-            INDArray offsets = OpCall.of(OpTable.named("offsets"))
-                    .ints(subArrays.outerLayout())
-                    .intoNew()[0];
-            return Pair.create(subArrays.shape().buffer(), offsets.data());
+            return new CacheEntry(RustBuffer.of(OpCall.of(OpTable.named("offsets"))
+                    .ints(layout)
+                    .intoNew()[0]
+                    .data()));
         }
     }
 
     @Override
-    public void purgeBuffers() {}
+    public void purgeBuffers() {
+        OFFSETS.clear();
+    }
 
     @Override
     public long getCachedBytes() {
-        return 0;
+        return statistics().bytes();
     }
 }

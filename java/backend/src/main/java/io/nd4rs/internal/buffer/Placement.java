@@ -1,0 +1,113 @@
+package io.nd4rs.internal.buffer;
+
+import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.memory.Anchor;
+import io.nd4rs.internal.memory.Devices;
+import io.nd4rs.internal.memory.Region;
+import java.lang.ref.Reference;
+import org.bytedeco.javacpp.Pointer;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.memory.pointers.PagedPointer;
+
+/** Where one buffer's bytes are, on the host and on the device, and which side has their latest contents. */
+public final class Placement {
+    private final RegionBuffer buffer;
+
+    public Placement(DataBuffer buffer) {
+        this.buffer = RegionBuffer.own(buffer);
+    }
+
+    public DataBuffer buffer() {
+        return buffer;
+    }
+
+    public long bytes() {
+        return buffer.length() * buffer.getElementSize();
+    }
+
+    private long start(Region memory) {
+        if (buffer.firstByte() + bytes() > memory.bytes()) {
+            throw new IllegalStateException("This view no longer fits the buffer that it was made from");
+        }
+        return memory.offset() + buffer.firstByte();
+    }
+
+    /** Returns whether the buffer was copied to the constant space, even if that has been rewound since. */
+    public boolean isInConstantSpace() {
+        return buffer.constantAddress != 0;
+    }
+
+    /** Returns the address of the buffer's copy from this round of the space, or 0. Callers take turns. */
+    public long copyToConstantSpace(long round) {
+        if (!isInConstantSpace() || buffer.constantRound != round) {
+            Region memory = buffer.region();
+            buffer.constantAddress =
+                    Native.constantPlace(Devices.current(), memory.storage().handle(), start(memory), bytes());
+            buffer.constantRound = round;
+            Reference.reachabilityFence(memory);
+        }
+        return buffer.constantAddress;
+    }
+
+    /** Brings the device up to date, and points at its copy. */
+    public Pointer devicePointer() {
+        long constantAddress = buffer.constantAddress;
+        if (constantAddress != 0) {
+            return new PagedPointer(constantAddress);
+        }
+        Region memory = buffer.region();
+        Native.storageMarkExported(memory.storage().handle());
+        return new Anchor(memory, acquireDevice(memory, Native.READ) - memory.address(), bytes());
+    }
+
+    /** Brings the host up to date, and points at its copy. Whoever writes there must say so with {@link #wroteOnHost}. */
+    public Pointer hostPointer() {
+        Region memory = buffer.region();
+        readOnHost();
+        Native.storageMarkExported(memory.storage().handle());
+        return new Anchor(memory, buffer.firstByte(), bytes());
+    }
+
+    public void readOnHost() {
+        acquireHost(Native.READ);
+    }
+
+    public void wroteOnHost() {
+        acquireHost(Native.OVERWRITE);
+    }
+
+    public void readOnDevice() {
+        acquireDevice(buffer.region(), Native.READ);
+    }
+
+    public void wroteOnDevice() {
+        acquireDevice(buffer.regionFor(Native.OVERWRITE), Native.OVERWRITE);
+    }
+
+    private void acquireHost(int intent) {
+        Region memory = buffer.regionFor(intent);
+        memory.storage().acquireHost(start(memory), bytes(), intent);
+    }
+
+    private long acquireDevice(Region memory, int intent) {
+        long address = Native.storageAcquireDevice(
+                memory.storage().handle(), Devices.current(), start(memory), bytes(), intent);
+        Reference.reachabilityFence(memory);
+        return address;
+    }
+
+    public boolean isFreshOnHost() {
+        return isFresh(false);
+    }
+
+    public boolean isFreshOnDevice() {
+        return isInConstantSpace() || isFresh(true);
+    }
+
+    private boolean isFresh(boolean onDevice) {
+        Region memory = buffer.region();
+        boolean isFresh = Native.storageIsFresh(memory.storage().handle(), onDevice, start(memory), bytes());
+        Reference.reachabilityFence(memory);
+        return isFresh;
+    }
+}

@@ -1,0 +1,99 @@
+package io.nd4rs;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.flatbuffers.FlatBufferBuilder;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.apache.commons.lang3.SerializationUtils;
+import org.junit.jupiter.api.Test;
+import org.nd4j.graph.FlatArray;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
+import org.nd4j.linalg.factory.Nd4j;
+
+class StringArrayTest {
+    private static final List<String> WORDS = List.of("a", "caf\u00e9", "", "\u65e5\u672c", "\ud83d\ude00", "z\0z");
+
+    private static List<String> stringsOf(INDArray array) {
+        return LongStream.range(0, array.length()).mapToObj(array::getString).collect(Collectors.toList());
+    }
+
+    @Test
+    void anyTextReadsBack() {
+        INDArray array = Nd4j.create(WORDS, 2, 3);
+        assertEquals(WORDS, stringsOf(array));
+        assertEquals(WORDS, stringsOf(array.dup()));
+        assertEquals(WORDS, stringsOf(array.reshape(6)));
+        assertEquals(WORDS.get(1), Nd4j.getExecutioner().getString(array.data(), 1));
+        assertEquals("x", Nd4j.scalar("x").dup().getString(0));
+        assertEquals(List.of("", ""), stringsOf(Nd4j.create(DataType.UTF8, 2)));
+    }
+
+    @Test
+    void viewsAndOrdersKeepEachStringAtItsIndex() {
+        INDArray array = Nd4j.create(WORDS, 2, 3);
+        assertEquals(WORDS.subList(3, 6), stringsOf(array.getRow(1)));
+        assertEquals(
+                List.of(WORDS.get(1), WORDS.get(4)),
+                stringsOf(array.getColumn(1).dup()));
+        assertEquals(WORDS.get(5), array.getRow(1).getScalar(2).getString(0));
+        assertEquals(array, array.dup('f'));
+        assertEquals(array.hashCode(), array.dup('f').hashCode());
+        assertEquals(array.toString(), array.dup('f').toString());
+        assertNotEquals(array, Nd4j.create(WORDS, new long[] {2, 3}, 'f'));
+    }
+
+    @Test
+    void everyLayoutSurvivesWritingAndFlatBuffers() throws IOException {
+        INDArray array = Nd4j.create(WORDS, 2, 3);
+        for (INDArray next : List.of(
+                array, array.dup('f'), array.transpose(), array.getRow(0), array.getColumn(2), Nd4j.scalar("x"))) {
+            assertEquals(next, Nd4j.fromByteArray(Nd4j.toByteArray(next)));
+            assertEquals(next, SerializationUtils.clone(next));
+            FlatBufferBuilder builder = new FlatBufferBuilder();
+            builder.finish(next.toFlatArray(builder));
+            assertEquals(next, Nd4j.createFromFlatArray(FlatArray.getRootAsFlatArray(builder.dataBuffer())));
+        }
+    }
+
+    @Test
+    void theBufferHasViewsAndReallocatesByStrings() {
+        DataBuffer buffer = Nd4j.create("ab", "c", "def").data();
+        assertEquals(38, buffer.length());
+        assertEquals(3, buffer.asNioLong().get(2));
+        assertEquals('a', buffer.getInt(32));
+        assertEquals(Nd4j.create("c", "def").data(), Nd4j.createBuffer(buffer, 1, 2));
+        assertEquals(
+                buffer, Nd4j.getDataBufferFactory().create(ByteBuffer.wrap(buffer.asBytes()), DataType.UTF8, 3, 0));
+        assertEquals(Nd4j.create("ab", "c", "def", "").data(), buffer.reallocate(4));
+        assertEquals(Nd4j.create("ab").data(), buffer.reallocate(1));
+    }
+
+    @Test
+    void badInputIsRefused() {
+        INDArray array = Nd4j.create("ab", "c");
+        byte[] bytes = array.data().asBytes();
+        assertThrows(IllegalArgumentException.class, () -> Nd4j.create(WORDS, 2, 2));
+        assertThrows(IllegalArgumentException.class, () -> array.getString(2));
+        assertThrows(ND4JIllegalStateException.class, () -> Nd4j.getDataBufferFactory()
+                .createUtf8Buffer(bytes, 3));
+        assertThrows(ND4JIllegalStateException.class, () -> Nd4j.getDataBufferFactory()
+                .createUtf8Buffer(Arrays.copyOf(bytes, 26), 2));
+        assertThrows(IllegalStateException.class, () -> array.putScalar(1, 7));
+        assertTrue(assertThrows(UnsupportedOperationException.class, () -> Nd4j.concat(0, array, array))
+                .getMessage()
+                .contains("concat on UTF8"));
+        array.data().asNioLong().put(1, 1L << 40);
+        assertThrows(ND4JIllegalStateException.class, () -> array.getString(0));
+    }
+}

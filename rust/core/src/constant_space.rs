@@ -1,0 +1,91 @@
+//! A device's small, bump-allocated space for copies of constants. Kernels never read it, because a purge rewinds it
+//! under whatever is running. Its addresses stay mapped, so a stale one shows other data and does no harm.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::Result;
+use crate::device::{Device, DeviceAddress};
+
+/// As much as a CUDA device's constant memory.
+const CAPACITY: usize = 64 << 10;
+/// The shape information of an array of ND4J's greatest rank, 32.
+const LARGEST_CONSTANT: usize = (2 * 32 + 4) * size_of::<i64>();
+const ALIGNMENT: usize = 8;
+
+pub struct ConstantSpace {
+    device: Arc<dyn Device>,
+    fill: Mutex<Fill>,
+}
+
+#[derive(Default)]
+struct Fill {
+    /// Allocated on first use, so that an idle device costs nothing.
+    start: Option<DeviceAddress>,
+    used: usize,
+}
+
+impl ConstantSpace {
+    pub fn new(device: Arc<dyn Device>) -> Self {
+        Self { device, fill: Mutex::default() }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Fill> {
+        self.fill.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Copies the bytes in and returns their address, unless they are none, too many, or the space is full.
+    pub fn place(&self, bytes: &[u8]) -> Result<Option<DeviceAddress>> {
+        let mut fill = self.lock();
+        if bytes.is_empty() || bytes.len() > LARGEST_CONSTANT.min(CAPACITY - fill.used) {
+            return Ok(None);
+        }
+        let start = match fill.start {
+            Some(start) => start,
+            None => *fill.start.insert(self.device.allocate(CAPACITY)?),
+        };
+        let address = start + fill.used as DeviceAddress;
+        self.device.upload(bytes, address)?;
+        fill.used += bytes.len().next_multiple_of(ALIGNMENT);
+        Ok(Some(address))
+    }
+
+    pub fn rewind(&self) {
+        self.lock().used = 0;
+    }
+}
+
+impl Drop for ConstantSpace {
+    fn drop(&mut self) {
+        if let Some(start) = self.lock().start {
+            self.device.free(start, CAPACITY);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::device::Host;
+
+    #[test]
+    fn constants_lie_apart_and_aligned_until_the_space_is_full_and_a_rewind_starts_again() {
+        let (space, mut random) = (ConstantSpace::new(Arc::new(Host)), fastrand::Rng::with_seed(1));
+        assert_eq!(space.place(&[1; LARGEST_CONSTANT + 1]).unwrap(), None);
+        let mut placed = Vec::new();
+        loop {
+            let bytes = vec![random.u8(..); random.usize(1..=LARGEST_CONSTANT)];
+            let Some(address) = space.place(&bytes).unwrap() else { break };
+            placed.push((address, bytes));
+        }
+        let (first, last) = (placed[0].0, placed.last().unwrap());
+        let end = (last.0 - first) as usize + last.1.len();
+        assert!(end <= CAPACITY && end > CAPACITY - LARGEST_CONSTANT - ALIGNMENT);
+        for (address, bytes) in &placed {
+            let mut found = vec![0; bytes.len()];
+            Host.download(*address, &mut found).unwrap();
+            assert_eq!((&found, *address as usize % ALIGNMENT), (bytes, 0));
+        }
+        space.rewind();
+        assert_eq!(space.place(&[7]).unwrap(), Some(first));
+    }
+}
