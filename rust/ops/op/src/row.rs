@@ -61,6 +61,7 @@ pub struct Op {
     pub synonyms: &'static [&'static str],
     pub identity: Identity,
     pub behaviour: &'static dyn Behaviour,
+    pub changes_first_input: bool,
 }
 
 impl Op {
@@ -76,7 +77,7 @@ impl Op {
     }
 
     pub const fn internal(name: &'static str, behaviour: &'static dyn Behaviour) -> Self {
-        Self { name, synonyms: &[], identity: Identity::Internal, behaviour }
+        Self { name, synonyms: &[], identity: Identity::Internal, behaviour, changes_first_input: false }
     }
 
     /// Lets a custom op be called in place, with its first inputs as its outputs.
@@ -86,6 +87,12 @@ impl Op {
             signature.allows_in_place = true;
         }
         self
+    }
+
+    /// Declares that the kernel writes its first input, whatever the outputs are, so a device's copy of it goes stale.
+    #[must_use]
+    pub const fn changing_first_input(self) -> Self {
+        Self { changes_first_input: true, ..self }
     }
 
     #[must_use]

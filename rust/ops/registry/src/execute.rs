@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use nd4rs_core::memory::Pin;
+use nd4rs_core::memory::{Intent, Pin};
 use nd4rs_core::{Error, Layout, Order, Result, Tensor, View, ensure};
 use nd4rs_cpu::copy::duplicate;
 use nd4rs_op::{Arguments, Call, Identity, Op, Reshaped, Spec, Specs};
@@ -25,6 +25,9 @@ pub fn execute(op: &Op, inputs: &[Operand], outputs: &[Operand], arguments: &Arg
         }
         for (operand, output) in outputs.iter().zip(call.outputs) {
             operand.acquire_host(|| output.fills_reach() && !traits.reads_outputs)?;
+        }
+        if op.changes_first_input {
+            Operand { intent: Intent::Write as i64, ..inputs[0] }.acquire_host(|| false)?;
         }
         if is_ready { op.behaviour.run_on_cpu(call) } else { run_through_copies(op, call) }
     })

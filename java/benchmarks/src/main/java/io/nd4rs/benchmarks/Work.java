@@ -20,7 +20,11 @@ enum Work {
         INDArray b = Nd4j.rand(3, 7);
         return () -> a.add(b);
     }),
-    SMALL_SUM("sumNumber, 3x7", 30, () -> Nd4j.rand(3, 7)::sumNumber);
+    SMALL_SUM("sumNumber, 3x7", 30, () -> Nd4j.rand(3, 7)::sumNumber),
+    THRESHOLD_ENCODE("codec thresholdEncode, 4M", 1.2, CodecWork::thresholdEncode),
+    THRESHOLD_DECODE("codec thresholdDecode, 4M", 1.2, CodecWork::thresholdDecode),
+    BITMAP_ENCODE("codec bitmapEncode, 4M", 1.2, CodecWork::bitmapEncode),
+    BITMAP_DECODE("codec bitmapDecode, 4M", 1.2, CodecWork::bitmapDecode);
 
     private static final int BATCHES = 8;
 

@@ -9,6 +9,8 @@ import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.buffer.Utf8Buffer;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
+import io.nd4rs.internal.codec.Conversions;
+import io.nd4rs.internal.codec.Descriptor;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.shape.Strides;
@@ -17,8 +19,10 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import org.nd4j.common.util.ArrayUtil;
+import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.buffer.DataTypeEx;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.custom.Flatten;
@@ -47,9 +51,7 @@ public final class RustArrayFactory extends UnbuiltFactoryMethods {
     /** The type of a buffer's elements, also while they are compressed. */
     private DataType typeOf(DataBuffer buffer, DataType otherwise) {
         if (buffer instanceof CompressedDataBuffer) {
-            DataType original =
-                    ((CompressedDataBuffer) buffer).getCompressionDescriptor().getOriginalDataType();
-            return original == null ? otherwise : original;
+            return Descriptor.restore((CompressedDataBuffer) buffer, otherwise);
         }
         return buffer == null ? otherwise : buffer.dataType();
     }
@@ -188,6 +190,31 @@ public final class RustArrayFactory extends UnbuiltFactoryMethods {
                 .ints(1 - dimension)
                 .into(result);
         return result;
+    }
+
+    @Override
+    public INDArray convertDataEx(DataTypeEx from, INDArray source, DataTypeEx to) {
+        return Conversions.convert(from, source, to);
+    }
+
+    @Override
+    public DataBuffer convertDataEx(DataTypeEx from, DataBuffer source, DataTypeEx to) {
+        return Conversions.convert(from, source, to);
+    }
+
+    @Override
+    public void convertDataEx(DataTypeEx from, DataBuffer source, DataTypeEx to, DataBuffer target) {
+        Conversions.convert(from, source, to, target);
+    }
+
+    @Override
+    public void convertDataEx(DataTypeEx from, Pointer source, DataTypeEx to, DataBuffer target) {
+        Conversions.convert(from, source, to, target);
+    }
+
+    @Override
+    public void convertDataEx(DataTypeEx from, Pointer source, DataTypeEx to, Pointer target, long length) {
+        Conversions.convert(from, source, to, target, length);
     }
 
     @Override

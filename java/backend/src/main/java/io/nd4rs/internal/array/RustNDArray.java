@@ -77,6 +77,10 @@ public final class RustNDArray extends ReducingArray {
 
     /** The proxy names no class of a backend, so any backend can read the stream. */
     private Object writeReplace() {
+        // It would write a compressed buffer, but cannot read one.
+        if (compressed) {
+            return ((RustNDArray) Nd4j.getCompressor().decompress(this)).writeReplace();
+        }
         // It assumes default strides, and needs a buffer.
         return new BaseNDArrayProxy(
                 isEmpty() || internedShape().dense(ordering()) == internedShape() ? this : dup(ordering()));

@@ -7,9 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.bytedeco.javacpp.Pointer;
-import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
-import org.nd4j.linalg.api.buffer.DataTypeEx;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
 /** The factory's methods that this backend lacks. Each throws an exception that names it. */
@@ -41,31 +39,6 @@ abstract class UnbuiltFactoryMethods extends CreationOverloads {
     @Override
     public INDArray average(INDArray[] arrays) {
         throw Unbuilt.feature("average");
-    }
-
-    @Override
-    public DataBuffer convertDataEx(DataTypeEx from, DataBuffer source, DataTypeEx to) {
-        throw Unbuilt.feature("convertDataEx");
-    }
-
-    @Override
-    public void convertDataEx(DataTypeEx from, DataBuffer source, DataTypeEx to, DataBuffer target) {
-        throw Unbuilt.feature("convertDataEx");
-    }
-
-    @Override
-    public INDArray convertDataEx(DataTypeEx from, INDArray source, DataTypeEx to) {
-        throw Unbuilt.feature("convertDataEx");
-    }
-
-    @Override
-    public void convertDataEx(DataTypeEx from, Pointer source, DataTypeEx to, DataBuffer target) {
-        throw Unbuilt.feature("convertDataEx");
-    }
-
-    @Override
-    public void convertDataEx(DataTypeEx from, Pointer source, DataTypeEx to, Pointer target, long length) {
-        throw Unbuilt.feature("convertDataEx");
     }
 
     @Override

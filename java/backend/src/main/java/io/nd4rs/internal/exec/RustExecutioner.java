@@ -2,6 +2,8 @@ package io.nd4rs.internal.exec;
 
 import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.buffer.Utf8Buffer;
+import io.nd4rs.internal.codec.Messages;
+import io.nd4rs.internal.codec.Registration;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.shape.RustTadManager;
 import io.nd4rs.internal.shape.ShapeCache;
@@ -39,6 +41,11 @@ import org.nd4j.linalg.factory.Nd4j;
 /** Runs ND4J's op objects, between the profiler's hooks. */
 public final class RustExecutioner extends DefaultOpExecutioner {
     private final TADManager tadManager = new RustTadManager();
+
+    /** ND4J makes its executioner once, when it has chosen this backend. */
+    public RustExecutioner() {
+        Registration.replaceUpstreamCodecs();
+    }
 
     private INDArray execLegacy(Op op, OpContext context, Random random) {
         if (!Profiling.wantsOps()) {
@@ -119,6 +126,32 @@ public final class RustExecutioner extends DefaultOpExecutioner {
     @Override
     public <T extends Aggregate> void exec(Batch<T> batch) {
         batch.getAggregates().forEach(this::exec);
+    }
+
+    /** A null boundary sets no bound. */
+    @Override
+    public INDArray thresholdEncode(INDArray values, double threshold, Integer boundary) {
+        int most = boundary == null ? Integer.MAX_VALUE : boundary;
+        return Profiling.wantsOps()
+                ? super.thresholdEncode(values, threshold, most)
+                : Messages.thresholdEncode(values, threshold, most, RustBuffer.currentWorkspace());
+    }
+
+    @Override
+    public INDArray thresholdDecode(INDArray words, INDArray target) {
+        return Profiling.wantsOps() ? super.thresholdDecode(words, target) : Messages.thresholdDecode(words, target);
+    }
+
+    @Override
+    public long bitmapEncode(INDArray values, INDArray words, double threshold) {
+        return Profiling.wantsOps()
+                ? super.bitmapEncode(values, words, threshold)
+                : Messages.bitmapEncode(values, words, threshold);
+    }
+
+    @Override
+    public INDArray bitmapDecode(INDArray words, INDArray target) {
+        return Profiling.wantsOps() ? super.bitmapDecode(words, target) : Messages.bitmapDecode(words, target);
     }
 
     @Override

@@ -1,9 +1,11 @@
 package io.nd4rs.internal.runtime;
 
 import io.nd4rs.Nd4jRust;
+import io.nd4rs.internal.codec.Conversions;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.unbuilt.UnbuiltNativeOps;
 import org.bytedeco.javacpp.Pointer;
+import org.bytedeco.javacpp.PointerPointer;
 import org.nd4j.linalg.api.memory.pointers.PagedPointer;
 import org.nd4j.linalg.factory.Nd4j;
 
@@ -65,6 +67,12 @@ public final class RustNativeOps extends UnbuiltNativeOps {
     @Override
     public Pointer pointerForAddress(long address) {
         return new PagedPointer(address);
+    }
+
+    @Override
+    @SuppressWarnings("rawtypes")
+    public void convertTypes(PointerPointer extras, int from, Pointer source, long length, int to, Pointer target) {
+        Conversions.convert(Conversions.format(from), source, Conversions.format(to), target, length);
     }
 
     /** Errors arrive as exceptions, so there is never one to poll for. */

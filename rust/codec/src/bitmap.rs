@@ -1,0 +1,182 @@
+//! The bitmap format: a header, then a word for each 16 elements, with their value bits below their sign bits.
+//!
+//! | value bit | sign bit | amount |
+//! |---|---|---|
+//! | 1 | 0 | `t` |
+//! | 1 | 1 | `-t` |
+//! | 0 | 1 | `-t / 2` |
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use nd4rs_core::{Element, Result, View, ensure};
+
+use crate::bits::{mask_of, set_bits};
+use crate::header::{Format, HEADER_WORDS, Header, check_real, check_source, check_words};
+use crate::packed::{Packed, check_disjoint};
+use crate::real::{Real, with_real};
+use crate::tasks::{self, TASK_LEN};
+
+/// Elements in a word.
+const LANES: usize = 16;
+
+/// Words whose emptiness one mask holds. Their elements stay in the first-level cache between the encoder's two visits.
+const BLOCK_WORDS: usize = 64;
+
+/// The length of the message for `len` elements. If 16 divides `len`, the last word is spare.
+pub fn message_words(len: usize) -> usize {
+    HEADER_WORDS + len / LANES + 1
+}
+
+/// Fills `words` with a message, leaves the residual in `values`, and returns how many elements gave something up.
+pub fn encode(values: View, threshold: f32, words: View) -> Result<usize> {
+    check_source(values, threshold)?;
+    check_operands(words, values)?;
+    check_disjoint(words, values)?;
+    let len = values.len();
+    check_length(words.len(), len)?;
+    let (packed, words) = (Packed::new(values)?, Packed::new(words)?);
+    Ok(words.change(|words| {
+        let body = Header { count: len, len, threshold, format: Format::Bitmap }.write(words);
+        body[len / LANES] = 0;
+        with_real!(values.dtype(), T => packed.change(|values| encode_all::<T>(values, threshold, body)))
+    }))
+}
+
+/// Checks a message as [`decode`] would, without decoding it.
+pub fn check(words: View, target: View) -> Result<()> {
+    check_operands(words, target)?;
+    read(Packed::new(words)?.elements(), target.len()).map(drop)
+}
+
+/// Adds a message to `target`.
+pub fn decode(words: View, target: View) -> Result<()> {
+    check_operands(words, target)?;
+    let words = Packed::new(words)?;
+    let (threshold, body) = read(words.elements(), target.len())?;
+    let packed = Packed::new(target)?;
+    with_real!(target.dtype(), T => packed.change(|target| decode_all::<T>(body, threshold, target)));
+    Ok(())
+}
+
+fn check_operands(words: View, values: View) -> Result<()> {
+    check_words(words)?;
+    check_real(values)?;
+    check_disjoint(values, words)
+}
+
+fn check_length(words: usize, len: usize) -> Result<()> {
+    ensure!(words == message_words(len), "a bitmap of {len} elements has {} words, not {words}", message_words(len));
+    Ok(())
+}
+
+/// Returns the threshold and the body of a message for `len` elements.
+fn read(words: &[i32], len: usize) -> Result<(f32, &[i32])> {
+    let (Header { count, threshold, .. }, body) = Header::read(words, Format::Bitmap, len)?;
+    ensure!(count == len, "word 0 of a bitmap must repeat its length, {len}, but is {count}");
+    check_length(words.len(), len)?;
+    // A spare word is not checked, because nd4j-native leaves there whatever the caller's array held.
+    let used = len % LANES;
+    ensure!(used == 0 || marked(body[len / LANES]) >> used == 0, "the bitmap marks an element past its length, {len}");
+    Ok((threshold, body))
+}
+
+/// One bit for each element to which a word adds anything.
+#[inline(always)]
+fn marked(word: i32) -> u16 {
+    (word | word >> LANES) as u16
+}
+
+/// What a value bit alone and a sign bit alone stand for.
+#[derive(Clone, Copy)]
+struct Steps<T> {
+    whole: T,
+    negative_half: T,
+}
+
+impl<T: Real> Steps<T> {
+    fn new(threshold: f32) -> Self {
+        let whole: T = threshold.convert();
+        Self { whole, negative_half: (whole.to_f64() / -2.0).convert() }
+    }
+
+    fn negated(self) -> Self {
+        Self { whole: -self.whole, negative_half: -self.negative_half }
+    }
+
+    #[inline(always)]
+    fn word_for(self, run: &[T]) -> i32 {
+        let mut word = 0;
+        for (lane, &value) in run.iter().enumerate() {
+            let is_negative = !value.reaches(T::default());
+            let has_value = value.magnitude().reaches(self.whole);
+            let has_sign = is_negative & value.magnitude().reaches(-self.negative_half);
+            word |= if has_value { 1 << lane } else { 0 } | if has_sign { 1 << (LANES + lane) } else { 0 };
+        }
+        word
+    }
+
+    #[inline(always)]
+    fn amount(self, word: i32, lane: usize) -> T {
+        let signed = if word & 1 << (LANES + lane) != 0 { -self.whole } else { self.whole };
+        if word & 1 << lane != 0 { signed } else { self.negative_half }
+    }
+
+    /// Adds one block's amounts. Elements without a mark keep their bits, be they -0 or NaN.
+    #[inline(always)]
+    fn add(self, words: &[i32], block: &mut [T]) {
+        for index in set_bits(mask_of(words, |word| word != 0)) {
+            let (word, run) = (words[index], &mut block[index * LANES..]);
+            if let Some(run) = run.first_chunk_mut::<LANES>().filter(|_| T::ADDS_IN_SIMD) {
+                for (lane, value) in run.iter_mut().enumerate() {
+                    let sum = *value + self.amount(word, lane);
+                    *value = if word & 0x1_0001 << lane != 0 { sum } else { *value };
+                }
+            } else {
+                for lane in set_bits(marked(word).into()) {
+                    run[lane] = run[lane] + self.amount(word, lane);
+                }
+            }
+        }
+    }
+}
+
+fn encode_all<T: Real>(values: &mut [T], threshold: f32, body: &mut [i32]) -> usize {
+    let steps = Steps::<T>::new(threshold);
+    let body = &mut body[..values.len().div_ceil(LANES)];
+    let total = AtomicUsize::new(0);
+    tasks::for_each(
+        values.chunks_mut(TASK_LEN).zip(body.chunks_mut(TASK_LEN / LANES)),
+        #[inline(always)]
+        |(values, words)| {
+            let mut count = 0;
+            for (block, words) in values.chunks_mut(BLOCK_WORDS * LANES).zip(words.chunks_mut(BLOCK_WORDS)) {
+                for (run, word) in block.chunks(LANES).zip(&mut *words) {
+                    // The same either way, but a length that the compiler knows gives SIMD.
+                    *word = match run.first_chunk::<LANES>() {
+                        Some(full) => steps.word_for(full),
+                        None => steps.word_for(run),
+                    };
+                    count += marked(*word).count_ones() as usize;
+                }
+                steps.negated().add(words, block);
+            }
+            total.fetch_add(count, Relaxed);
+        },
+    );
+    total.into_inner()
+}
+
+fn decode_all<T: Real>(body: &[i32], threshold: f32, target: &mut [T]) {
+    let steps = Steps::<T>::new(threshold);
+    let body = &body[..target.len().div_ceil(LANES)];
+    tasks::for_each(
+        target.chunks_mut(TASK_LEN).zip(body.chunks(TASK_LEN / LANES)),
+        #[inline(always)]
+        |(target, words)| {
+            for (block, words) in target.chunks_mut(BLOCK_WORDS * LANES).zip(words.chunks(BLOCK_WORDS)) {
+                steps.add(words, block);
+            }
+        },
+    );
+}

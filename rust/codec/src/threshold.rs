@@ -1,0 +1,210 @@
+//! The threshold format: a header, then `i + 1` for each element that gave up `t`, or `-(i + 1)` if it gave up `-t`.
+//!
+//! A message's length depends on the data, so encoding has two steps. [`mark`] reads the array once and counts; [`take`]
+//! fills a message of the right length, and touches only the marked elements.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use nd4rs_core::{DType, Element, Order, Result, Tensor, View, ensure, invalid};
+use nd4rs_cpu::simd;
+
+use crate::bits::{mask_of, set_bits};
+use crate::header::{Format, HEADER_WORDS, Header, check_real, check_source, check_words};
+use crate::packed::{Packed, check_disjoint};
+use crate::real::{Real, with_real};
+use crate::tasks::{self, TASK_LEN};
+
+const MARKS_PER_WORD: usize = 64;
+const MARK_WORDS_PER_TASK: usize = TASK_LEN / MARKS_PER_WORD;
+
+/// Entries in one task of the decoder. Each is likely to miss the cache, so far fewer than [`TASK_LEN`] are worth one.
+const ENTRIES_PER_TASK: usize = 8 << 10;
+
+/// The LONGs that hold one mark for each of `len` elements.
+pub fn mark_words(len: usize) -> usize {
+    len.div_ceil(MARKS_PER_WORD)
+}
+
+/// Marks the elements whose magnitude reaches the threshold, and counts them.
+pub fn mark(values: View, threshold: f32, marks: View) -> Result<usize> {
+    check_source(values, threshold)?;
+    check_marks(marks, values)?;
+    check_disjoint(marks, values)?;
+    let (packed, marks) = (Packed::new(values)?, Packed::new(marks)?);
+    Ok(marks.change(|marks| with_real!(values.dtype(), T => mark_all::<T>(packed.elements(), threshold, marks))))
+}
+
+/// As [`mark`], into a new array.
+pub fn marks(values: View, threshold: f32) -> Result<(Tensor, usize)> {
+    check_source(values, threshold)?;
+    let marks = Tensor::new(DType::I64, &[mark_words(values.len())], Order::RowMajor)?;
+    let count = mark(values, threshold, marks.view())?;
+    Ok((marks, count))
+}
+
+/// Fills `words` with a message of as many of the first marked elements as it has room for, and leaves their residual.
+pub fn take(values: View, threshold: f32, marks: View, words: View) -> Result<()> {
+    check_source(values, threshold)?;
+    check_marks(marks, values)?;
+    check_words(words)?;
+    for (written, other) in [(values, marks), (values, words), (words, marks)] {
+        check_disjoint(written, other)?;
+    }
+    let count = words.len().checked_sub(HEADER_WORDS).ok_or_else(|| invalid!("there is no room for a header"))?;
+    let (packed, marks, words) = (Packed::new(values)?, Packed::new(marks)?, Packed::new(words)?);
+    let marks = marks.elements::<i64>();
+    let counts = count_by_task(marks);
+    ensure!(count <= counts.iter().sum(), "fewer than {count} elements are marked");
+    let header = Header { count, len: values.len(), threshold, format: Format::Threshold };
+    words.change(|words| {
+        let entries = header.write(words);
+        with_real!(values.dtype(), T => packed.change(|values| take_all::<T>(values, threshold, marks, &counts, entries)));
+    });
+    Ok(())
+}
+
+/// Checks a message as [`decode`] would, without decoding it.
+pub fn check(words: View, target: View) -> Result<()> {
+    check_operands(words, target)?;
+    Message::read(Packed::new(words)?.elements(), target.len()).map(drop)
+}
+
+/// Adds a message to `target`. Its entries may come in any order, as nd4j-native's threads leave them.
+pub fn decode(words: View, target: View) -> Result<()> {
+    check_operands(words, target)?;
+    let words = Packed::new(words)?;
+    let message = Message::read(words.elements(), target.len())?;
+    let packed = Packed::new(target)?;
+    with_real!(target.dtype(), T => packed.change(|target| message.add_to::<T>(target)));
+    Ok(())
+}
+
+fn check_operands(words: View, target: View) -> Result<()> {
+    check_words(words)?;
+    check_real(target)?;
+    check_disjoint(target, words)
+}
+
+fn check_marks(marks: View, values: View) -> Result<()> {
+    let needed = mark_words(values.len());
+    ensure!(marks.dtype() == DType::I64 && marks.len() == needed, "the marks must be {needed} LONGs");
+    Ok(())
+}
+
+fn mark_all<T: Real>(values: &[T], threshold: f32, marks: &mut [i64]) -> usize {
+    let threshold: T = threshold.convert();
+    let total = AtomicUsize::new(0);
+    tasks::for_each(
+        values.chunks(TASK_LEN).zip(marks.chunks_mut(MARK_WORDS_PER_TASK)),
+        #[inline(always)]
+        |(values, marks)| {
+            let mut count = 0;
+            for (run, word) in values.chunks(MARKS_PER_WORD).zip(marks) {
+                *word = mask_of(run, |value| value.magnitude().reaches(threshold)).cast_signed();
+                count += word.count_ones() as usize;
+            }
+            total.fetch_add(count, Relaxed);
+        },
+    );
+    total.into_inner()
+}
+
+fn count_by_task(marks: &[i64]) -> Vec<usize> {
+    let count = |marks: &[i64]| {
+        simd::dispatch(
+            #[inline(always)]
+            || marks.iter().map(|word| word.count_ones() as usize).sum(),
+        )
+    };
+    marks.chunks(MARK_WORDS_PER_TASK).map(count).collect()
+}
+
+fn take_all<T: Real>(values: &mut [T], threshold: f32, marks: &[i64], counts: &[usize], mut entries: &mut [i32]) {
+    let threshold: T = threshold.convert();
+    let shares = counts.iter().map(|&count| entries.split_off_mut(..count.min(entries.len())).unwrap_or_default());
+    tasks::for_each(
+        values.chunks_mut(TASK_LEN).zip(marks.chunks(MARK_WORDS_PER_TASK)).zip(shares).enumerate(),
+        #[inline(always)]
+        |(task, ((values, marks), entries))| {
+            // Listing the places first keeps mispredicted branches out of the loop that waits for memory.
+            list_places(marks, entries);
+            let changes = [threshold, -threshold];
+            for entry in entries {
+                let value = &mut values[*entry as usize];
+                let is_positive = value.reaches(threshold);
+                *value = *value + changes[usize::from(is_positive)];
+                *entry = (*entry + (task * TASK_LEN) as i32 + 1) * (2 * i32::from(is_positive) - 1);
+            }
+        },
+    );
+}
+
+/// Fills `places` with those of the first marks.
+#[inline(always)]
+fn list_places(marks: &[i64], places: &mut [i32]) {
+    let mut places = places.iter_mut();
+    for (group, words) in marks.chunks(64).enumerate() {
+        for word in set_bits(mask_of(words, |word| word != 0)) {
+            for bit in set_bits(words[word].cast_unsigned()) {
+                let Some(place) = places.next() else { return };
+                *place = ((group * 64 + word) * MARKS_PER_WORD + bit) as i32;
+            }
+        }
+    }
+}
+
+/// A message whose every entry lies inside the target.
+struct Message<'a> {
+    threshold: f32,
+    entries: &'a [i32],
+    ascends: bool,
+}
+
+/// Entry 0 wraps to a position that no array has.
+#[inline(always)]
+fn position(entry: i32) -> u32 {
+    entry.unsigned_abs().wrapping_sub(1)
+}
+
+impl<'a> Message<'a> {
+    fn read(words: &'a [i32], len: usize) -> Result<Self> {
+        let (Header { count, threshold, .. }, entries) = Header::read(words, Format::Threshold, len)?;
+        ensure!(count == entries.len(), "the message counts {count} entries, but has {}", entries.len());
+        let (last, ascends) = simd::dispatch(
+            #[inline(always)]
+            || {
+                let pairs = entries.iter().zip(entries.get(1..).unwrap_or_default());
+                let ascends = pairs.fold(true, |so_far, (&a, &b)| so_far & (position(a) < position(b)));
+                (entries.iter().fold(0, |last, &entry| position(entry).max(last)), ascends)
+            },
+        );
+        let entry = last.wrapping_add(1);
+        ensure!(
+            count == 0 || (last as usize) < len,
+            "the message has an entry of magnitude {entry}, outside 1 to {len}"
+        );
+        Ok(Self { threshold, entries, ascends })
+    }
+
+    fn add_to<T: Real>(&self, mut target: &mut [T]) {
+        let threshold: T = self.threshold.convert();
+        let changes = [threshold, -threshold];
+        // Only ascending entries divide the target among the tasks.
+        let per_task = if self.ascends { ENTRIES_PER_TASK } else { usize::MAX };
+        let parts = self.entries.chunks(per_task).enumerate().rev().map(|(task, entries)| {
+            let start = if task == 0 { 0 } else { position(entries[0]) as usize };
+            (entries, start, target.split_off_mut(start..).unwrap_or_default())
+        });
+        tasks::for_each(
+            parts,
+            #[inline(always)]
+            |(entries, start, part)| {
+                for &entry in entries {
+                    let value = &mut part[position(entry) as usize - start];
+                    *value = *value + changes[usize::from(entry < 0)];
+                }
+            },
+        );
+    }
+}
