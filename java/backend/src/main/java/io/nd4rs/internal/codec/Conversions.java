@@ -102,16 +102,15 @@ public final class Conversions {
     }
 
     private static void convert(DataTypeEx from, RustBuffer source, DataTypeEx to, RustBuffer target, long length) {
-        if (!isMessage(from) && source.length() < length) {
+        if (!isMessage(from) && source.length() != length) {
             throw new ND4JIllegalStateException(source.length() + " elements cannot become " + length);
         }
-        RustBuffer used = isMessage(from) || source.length() == length ? source : source.view(source.offset(), length);
         if (isMessage(to)) {
-            fillMessage(values(from, used, length), to, target);
+            fillMessage(values(from, source, length), to, target);
         } else if (!target.dataType().isFPType()) {
-            Narrowing.narrow(values(from, used, length), to, target);
+            Narrowing.narrow(values(from, source, length), to, target);
         } else {
-            decodeInto(from, used, target);
+            decodeInto(from, source, target);
         }
     }
 
