@@ -1,12 +1,16 @@
-//! The encodings with one narrow value for each element that a plain copy does not give: FLOAT8, and integers that
-//! saturate. Both sides are vectors without gaps, and every type goes through FLOAT.
+//! The encodings with one narrow value for each element. Both sides are vectors without gaps, and every type goes
+//! through FLOAT. A plain copy decodes all but FLOAT8.
 
-use nd4rs_core::{DType, Element, Order, Result, View, ensure, invalid};
+use nd4rs_core::{DType, Element, Order, Result, View, ensure, f16, invalid};
+use nd4rs_cpu::copy::copy;
 
 use crate::float8;
 use crate::header::check_real;
 use crate::packed::{Packed, check_disjoint};
 use crate::tasks::{self, TASK_LEN};
+
+/// The one NaN that nd4j-native writes.
+const FLOAT16_NAN: f16 = f16::from_bits(0x7FFF);
 
 /// Truncates toward zero and saturates at the range of `codes`, which is an integer type of 8 or 16 bits. NaN gives 0.
 pub fn saturate(values: View, codes: View) -> Result<()> {
@@ -18,6 +22,26 @@ pub fn saturate(values: View, codes: View) -> Result<()> {
         DType::U16 => map(values, codes, |value| truncated(value, u16::MIN, u16::MAX) as u16),
         other => Err(invalid!("no lossy encoding stores {other}")),
     }
+}
+
+/// IEEE binary16, rounded to nearest.
+pub fn encode_float16(values: View, codes: View) -> Result<()> {
+    ensure!(codes.dtype() == DType::F16, "FLOAT16 is stored as HALF, not {}", codes.dtype());
+    check_real(values)?;
+    check_vectors(values, codes)?;
+    copy(values, codes);
+    Packed::new(codes)?.change(|codes: &mut [f16]| {
+        tasks::for_each(
+            codes.chunks_mut(TASK_LEN),
+            #[inline(always)]
+            |part| {
+                for code in part {
+                    *code = if code.is_nan() { FLOAT16_NAN } else { *code };
+                }
+            },
+        );
+    });
+    Ok(())
 }
 
 pub fn encode_float8(values: View, codes: View) -> Result<()> {
@@ -43,11 +67,15 @@ fn truncated<T: Into<f32>>(value: f32, least: T, most: T) -> i32 {
     unsafe { inside.to_int_unchecked() }
 }
 
-fn map<S: Element, T: Element>(source: View, target: View, convert: impl Fn(S) -> T + Sync) -> Result<()> {
+fn check_vectors(source: View, target: View) -> Result<()> {
     let is_plain = |view: View| view.rank() == 1 && view.is_dense(Order::RowMajor);
     ensure!(is_plain(source) && is_plain(target), "a lossy encoding needs vectors without gaps");
     ensure!(source.len() == target.len(), "{} elements cannot become {}", source.len(), target.len());
-    check_disjoint(target, source)?;
+    check_disjoint(target, source)
+}
+
+fn map<S: Element, T: Element>(source: View, target: View, convert: impl Fn(S) -> T + Sync) -> Result<()> {
+    check_vectors(source, target)?;
     let source = Packed::converted(source, S::DTYPE)?;
     Packed::converted(target, T::DTYPE)?.change(|target: &mut [T]| {
         tasks::for_each(

@@ -6,6 +6,7 @@ use nd4rs_op::{Behaviour, Call, Op, Spec, Specs};
 
 pub static OPS: &[Op] = &[
     Op::internal("saturate", &Convert(lossy::saturate)),
+    Op::internal("encode_float16", &Convert(lossy::encode_float16)),
     Op::internal("encode_float8", &Convert(lossy::encode_float8)),
     Op::internal("decode_float8", &Convert(lossy::decode_float8)),
 ];

@@ -14,10 +14,14 @@ final class ChildJvm {
 
     /** Returns what the program printed, after checking that it succeeded. */
     static String run(Class<?> main, String... flags) throws IOException, InterruptedException {
+        return runOn(System.getProperty("java.class.path"), main, flags);
+    }
+
+    static String runOn(String classPath, Class<?> main, String... flags) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         command.addAll(List.of(flags));
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+        command.addAll(List.of("-cp", classPath, main.getName()));
         Process child = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(child.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         assertEquals(0, child.waitFor(), output);

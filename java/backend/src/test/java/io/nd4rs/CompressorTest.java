@@ -17,7 +17,6 @@ import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.bytedeco.javacpp.BytePointer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -80,7 +79,8 @@ class CompressorTest {
         INDArray restored = compressor.decompress(compressed);
         assertEquals(expected.dataType(), restored.dataType());
         assertArrayEquals(expected.shape(), restored.shape());
-        assertArrayEquals(expected.dup('c').data().asDouble(), restored.dup('c').data().asDouble());
+        assertArrayEquals(
+                expected.dup('c').data().asDouble(), restored.dup('c').data().asDouble());
     }
 
     @ParameterizedTest
@@ -141,7 +141,8 @@ class CompressorTest {
         DataBuffer good = compressor.compress(pattern(DataType.FLOAT).data(), codec);
         CompressionDescriptor descriptor = ((CompressedDataBuffer) good).getCompressionDescriptor();
         for (long kept : new long[] {descriptor.getCompressedLength() - 1, descriptor.getCompressedLength() - 4, 0}) {
-            DataBuffer cut = new CompressedDataBuffer(new BytePointer(good.addressPointer()).capacity(kept), descriptor);
+            DataBuffer cut =
+                    new CompressedDataBuffer(new BytePointer(good.addressPointer()).capacity(kept), descriptor);
             assertThrows(ND4JIllegalStateException.class, () -> compressor.decompress(cut, DataType.FLOAT));
         }
         for (long claimed : new long[] {5, 7, -1, 1L << 40}) {
@@ -178,10 +179,10 @@ class CompressorTest {
 
     @Test
     void theDefaultIsIeeeBinary16() {
-        INDArray compressed = compressor.compress(Nd4j.createFromArray(1f, 65519f, 65520f));
-        short[] codes = new short[3];
+        INDArray compressed = compressor.compress(Nd4j.createFromArray(1f, 65519f, 65520f, Float.NaN));
+        short[] codes = new short[4];
         payload(compressed).asShortBuffer().get(codes);
-        assertArrayEquals(new short[] {0x3C00, 0x7BFF, 0x7C00}, codes);
+        assertArrayEquals(new short[] {0x3C00, 0x7BFF, 0x7C00, 0x7FFF}, codes);
     }
 
     @Test
@@ -193,7 +194,8 @@ class CompressorTest {
         payload(compressed).asIntBuffer().get(words);
         assertArrayEquals(new int[] {2, 4, Float.floatToIntBits(6), 0, -2, 3}, words);
         assertArrayEquals(new float[] {5.5f, -2, 0, 1}, values.toFloatVector());
-        assertEquals(16, payload(compressor.compress(Nd4j.zeros(9), "FTHRESHOLD")).limit());
+        assertEquals(
+                16, payload(compressor.compress(Nd4j.zeros(9), "FTHRESHOLD")).limit());
         for (Object setting : List.of(1, Double.NaN, "0.1")) {
             assertThrows(
                     ND4JIllegalStateException.class,
@@ -209,10 +211,13 @@ class CompressorTest {
                 .filter(entry -> entry.contains("nd4j-native-api"))
                 .findFirst()
                 .orElseThrow();
-        String rest = entries.stream().filter(entry -> !entry.equals(rival)).collect(Collectors.joining(File.pathSeparator));
+        String rest =
+                entries.stream().filter(entry -> !entry.equals(rival)).collect(Collectors.joining(File.pathSeparator));
         String classPath = String.join(
                 File.pathSeparator,
-                place.equals("first") ? List.of(rival, rest) : place.equals("last") ? List.of(rest, rival) : List.of(rest));
+                place.equals("first")
+                        ? List.of(rival, rest)
+                        : place.equals("last") ? List.of(rest, rival) : List.of(rest));
         String output = ChildJvm.runOn(classPath, ListCodecs.class);
         CODECS.forEach(codec -> assertTrue(output.contains("[" + codec + " io.nd4rs.internal.codec 3.0]"), output));
     }
@@ -224,7 +229,10 @@ class CompressorTest {
             compressor.getCompressor("THRESHOLD").configure(3);
             compressor.getCompressor("FTHRESHOLD").configure(0);
             for (String codec : compressor.getAvailableCompressors()) {
-                double value = compressor.compress(Nd4j.createFromArray(3.0), codec).dup().getDouble(0);
+                double value = compressor
+                        .compress(Nd4j.createFromArray(3.0), codec)
+                        .dup()
+                        .getDouble(0);
                 String home = compressor.getCompressor(codec).getClass().getPackageName();
                 System.out.println("[" + codec + " " + home + " " + value + "]");
             }

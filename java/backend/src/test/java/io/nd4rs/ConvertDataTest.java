@@ -26,6 +26,7 @@ import org.nd4j.nativeblas.NativeOps;
 import org.nd4j.nativeblas.NativeOpsHolder;
 
 /** {@code convertDataEx} and {@code NativeOps.convertTypes}. */
+@SuppressWarnings("EnumOrdinal") // NativeOps names a format by its ordinal.
 class ConvertDataTest {
     private static final float[] VALUES = {1.09375f, -2.5f, 300, 0.09375f};
 
@@ -38,7 +39,8 @@ class ConvertDataTest {
         INDArray byCodec = Nd4j.getCompressor().compress(Nd4j.createFromArray(VALUES), format.name());
         INDArray array = factory.convertDataEx(DataTypeEx.FLOAT, Nd4j.createFromArray(VALUES), format);
         assertTrue(array.isCompressed());
-        assertEquals(byCodec.data().pointer().asByteBuffer(), array.data().pointer().asByteBuffer());
+        assertEquals(
+                byCodec.data().pointer().asByteBuffer(), array.data().pointer().asByteBuffer());
 
         BytePointer bytes = new BytePointer(byCodec.data().pointer().capacity());
         nativeOps.convertTypes(null, DataTypeEx.FLOAT.ordinal(), new FloatPointer(VALUES), 4, format.ordinal(), bytes);
@@ -75,7 +77,8 @@ class ConvertDataTest {
         factory.convertDataEx(DataTypeEx.THRESHOLD, words, DataTypeEx.DOUBLE, sums, 4);
         assertEquals(List.of(1.0, -1.0, 3.0), List.of(sums.get(0), sums.get(1), sums.get(2)));
 
-        factory.convertDataEx(DataTypeEx.FLOAT, source, DataTypeEx.FTHRESHOLD, words.put(2, Float.floatToIntBits(0.5f)), 4);
+        factory.convertDataEx(
+                DataTypeEx.FLOAT, source, DataTypeEx.FTHRESHOLD, words.put(2, Float.floatToIntBits(0.5f)), 4);
         assertEquals(List.of(1, Float.floatToIntBits(149), 3), List.of(words.get(0), words.get(2), words.get(4)));
     }
 
@@ -91,8 +94,10 @@ class ConvertDataTest {
                 () -> factory.convertDataEx(DataTypeEx.FLOAT16, halves, DataTypeEx.FLOAT, Nd4j.createBuffer(5)),
                 () -> factory.convertDataEx(DataTypeEx.FLOAT16, halves, DataTypeEx.FLOAT, Nd4j.createBuffer(3)),
                 () -> factory.convertDataEx(DataTypeEx.FLOAT16, halves.pointer(), DataTypeEx.FLOAT, target, 4),
-                () -> factory.convertDataEx(DataTypeEx.THRESHOLD, new IntPointer(9, 3, 0, 0), DataTypeEx.FLOAT, target, 3),
-                () -> factory.convertDataEx(DataTypeEx.FLOAT, target, DataTypeEx.THRESHOLD, new IntPointer(0, 9, 0, 0), 3),
+                () -> factory.convertDataEx(
+                        DataTypeEx.THRESHOLD, new IntPointer(9, 3, 0, 0), DataTypeEx.FLOAT, target, 3),
+                () -> factory.convertDataEx(
+                        DataTypeEx.FLOAT, target, DataTypeEx.THRESHOLD, new IntPointer(0, 9, 0, 0), 3),
                 () -> nativeOps.convertTypes(null, single, null, 3, single, target),
                 () -> nativeOps.convertTypes(null, single, floats.pointer(), -1, single, target),
                 () -> nativeOps.convertTypes(null, 99, floats.pointer(), 3, single, target));

@@ -90,7 +90,8 @@ class GradientMessageTest {
         INDArray values = Nd4j.rand(DataType.FLOAT, 700_001).subi(0.5);
         INDArray original = values.dup();
         INDArray words = executioner.thresholdEncode(values, 0.375);
-        int[] positions = Arrays.stream(words.toIntVector()).skip(4).map(Math::abs).toArray();
+        int[] positions =
+                Arrays.stream(words.toIntVector()).skip(4).map(Math::abs).toArray();
         assertTrue(positions.length > 100_000);
         assertArrayEquals(Arrays.stream(positions).sorted().distinct().toArray(), positions);
         assertArrayEquals(
@@ -101,14 +102,12 @@ class GradientMessageTest {
     @Test
     void aWrongMessageOrTargetIsRefusedBeforeTheTargetChanges() {
         int nan = Float.floatToIntBits(Float.NaN);
-        checkRefusals(
-                executioner::thresholdDecode,
-                THRESHOLD_WORDS,
-                new int[][] {{0, 1_000_000_000}, {0, -1}, {0, 2}, {1, 5}, {2, nan}, {3, 1}, {6, 7}, {6, 0}, {6, -7}});
-        checkRefusals(
-                executioner::bitmapDecode,
-                BITMAP_WORDS,
-                new int[][] {{0, 1_000_000_000}, {1, 128}, {2, nan}, {3, 0}, {4, 0x41}, {4, 0x400001}});
+        checkRefusals(executioner::thresholdDecode, THRESHOLD_WORDS, new int[][] {
+            {0, 1_000_000_000}, {0, -1}, {0, 2}, {1, 5}, {2, nan}, {3, 1}, {6, 7}, {6, 0}, {6, -7}
+        });
+        checkRefusals(executioner::bitmapDecode, BITMAP_WORDS, new int[][] {
+            {0, 1_000_000_000}, {1, 128}, {2, nan}, {3, 0}, {4, 0x41}, {4, 0x400001}
+        });
     }
 
     /** Each damage is a word's index and its new value. */

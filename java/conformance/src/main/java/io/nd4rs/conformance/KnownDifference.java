@@ -24,6 +24,7 @@ final class KnownDifference {
             new KnownDifference("(get listed|column vectors) \\w+ \\[STRIDED]", AS_DENSE),
             new KnownDifference("(gaussian|lognormal|truncated normal) \\w+ \\[STRIDED]", AS_DENSE),
             new KnownDifference("toString \\w+ \\[(STRIDED|OFFSET)]", AS_DENSE),
+            new KnownDifference("(threshold|bitmap) message .* \\[STRIDED]", AS_DENSE),
             new KnownDifference("onehot \\w+ \\[(F.*|STRIDED)]", AS_DENSE),
             new KnownDifference("distances along \\[0, 2] \\w+ \\[(C, F|F, .*)]", AS_DENSE),
             new KnownDifference("(sum|max and min|mean) along \\[-1] \\w+ \\[SCALAR]", like("-1", "")),

@@ -41,6 +41,7 @@ final class Suite {
         ReductionCases.addTo(suite);
         NetworkOpCases.addTo(suite);
         RandomCases.addTo(suite);
+        CodecCases.addTo(suite);
         TrainingCases.addTo(suite);
         // Last, because some of them corrupt the peer's heap.
         suite.cases.sort(Comparator.comparing(next -> KnownDifference.of(next).isPresent()));

@@ -52,8 +52,12 @@ public final class ShareGradient {
     static long send(INDArray residual, INDArray received, double threshold) throws IOException {
         long bytes = 0;
         while (true) {
-            long large = residual.gte(threshold).castTo(DataType.INT32).sumNumber().longValue()
-                    + residual.lte(-threshold).castTo(DataType.INT32).sumNumber().longValue();
+            long large =
+                    residual.gte(threshold).castTo(DataType.INT32).sumNumber().longValue()
+                            + residual.lte(-threshold)
+                                    .castTo(DataType.INT32)
+                                    .sumNumber()
+                                    .longValue();
             byte[] wire = encode(residual, threshold, large > residual.length() / ELEMENTS_PER_BITMAP_WORD);
             if (wire == null) {
                 return bytes;

@@ -23,6 +23,9 @@ class ShareGradientTest {
         assertTrue(bytes < gradient.length() * Float.BYTES / 4, bytes + " bytes");
         assertArrayEquals(gradient.toFloatVector(), received.add(residual).toFloatVector());
         // A threshold message needs two entries, so one large element may have to wait.
-        assertTrue(IntStream.range(0, 20_000).filter(i -> Math.abs(residual.getFloat(i)) >= 1).count() <= 1);
+        assertTrue(IntStream.range(0, 20_000)
+                        .filter(i -> Math.abs(residual.getFloat(i)) >= 1)
+                        .count()
+                <= 1);
     }
 }

@@ -37,7 +37,7 @@ public final class Conversions {
         }
         RustBuffer target = RustBuffer.allocate(Narrowing.storedAs(to), source.length(), isMessage(from), null);
         convert(from, contents, to, target, source.length());
-        if (to == DataTypeEx.FLOAT || to == DataTypeEx.DOUBLE) {
+        if (isPlain(to)) {
             return target;
         }
         CompressionDescriptor descriptor = source instanceof CompressedDataBuffer
@@ -69,6 +69,10 @@ public final class Conversions {
             throw new ND4JIllegalStateException("No DataTypeEx has the number " + number);
         }
         return formats[number];
+    }
+
+    private static boolean isPlain(DataTypeEx format) {
+        return format == DataTypeEx.FLOAT || format == DataTypeEx.DOUBLE;
     }
 
     private static boolean isMessage(DataTypeEx format) {
@@ -107,10 +111,10 @@ public final class Conversions {
         }
         if (isMessage(to)) {
             fillMessage(values(from, source, length), to, target);
-        } else if (!target.dataType().isFPType()) {
-            Narrowing.narrow(values(from, source, length), to, target);
-        } else {
+        } else if (isPlain(to) || (isMessage(from) && to == DataTypeEx.FLOAT16)) {
             decodeInto(from, source, target);
+        } else {
+            Narrowing.narrow(values(from, source, length), to, target);
         }
     }
 

@@ -9,6 +9,7 @@ import org.nd4j.linalg.api.buffer.DataTypeEx;
 /** Between floating buffers and the formats with one value for each element. Both buffers have the same length. */
 final class Narrowing {
     private static final int SATURATE = OpTable.named("saturate");
+    private static final int ENCODE_FLOAT16 = OpTable.named("encode_float16");
     private static final int ENCODE_FLOAT8 = OpTable.named("encode_float8");
     private static final int DECODE_FLOAT8 = OpTable.named("decode_float8");
 
@@ -37,9 +38,10 @@ final class Narrowing {
         }
     }
 
+    /** The format is of 8 or 16 bits. */
     static void narrow(RustBuffer values, DataTypeEx format, RustBuffer codes) {
-        if (codes.dataType().isFPType()) {
-            codes.copyFrom(values);
+        if (format == DataTypeEx.FLOAT16) {
+            run(ENCODE_FLOAT16, values, codes);
         } else {
             run(format == DataTypeEx.FLOAT8 ? ENCODE_FLOAT8 : SATURATE, values, codes);
         }
