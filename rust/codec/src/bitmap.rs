@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use nd4rs_core::{Element, Result, View, ensure};
 
-use crate::bits::{mask_of, set_bits};
+use crate::bits::{MASK_BITS, mask_of, set_bits};
 use crate::header::{Format, HEADER_WORDS, Header, check_real, check_source, check_words};
 use crate::packed::{Packed, check_disjoint};
 use crate::real::{Real, with_real};
@@ -20,8 +20,11 @@ use crate::tasks::{self, TASK_LEN};
 /// Elements in a word.
 const LANES: usize = 16;
 
+/// Words whose elements one mask holds.
+const RUN_WORDS: usize = MASK_BITS / LANES;
+
 /// Words whose emptiness one mask holds. Their elements stay in the first-level cache between the encoder's two visits.
-const BLOCK_WORDS: usize = 64;
+const BLOCK_WORDS: usize = MASK_BITS;
 
 /// The length of the message for `len` elements. If 16 divides `len`, the last word is spare.
 pub fn message_words(len: usize) -> usize {
@@ -105,18 +108,6 @@ impl<T: Real> Steps<T> {
     }
 
     #[inline(always)]
-    fn word_for(self, run: &[T]) -> i32 {
-        let mut word = 0;
-        for (lane, &value) in run.iter().enumerate() {
-            let is_negative = !value.reaches(T::default());
-            let has_value = value.magnitude().reaches(self.whole);
-            let has_sign = is_negative & value.magnitude().reaches(-self.negative_half);
-            word |= if has_value { 1 << lane } else { 0 } | if has_sign { 1 << (LANES + lane) } else { 0 };
-        }
-        word
-    }
-
-    #[inline(always)]
     fn amount(self, word: i32, lane: usize) -> T {
         let signed = if word & 1 << (LANES + lane) != 0 { -self.whole } else { self.whole };
         if word & 1 << lane != 0 { signed } else { self.negative_half }
@@ -141,8 +132,24 @@ impl<T: Real> Steps<T> {
     }
 }
 
+/// Writes the words for at most one mask's worth of elements, and returns how many they mark.
+#[inline(always)]
+fn classify<T: Real>(run: &[T], threshold: T, signed_from: T, words: &mut [i32]) -> usize {
+    let value_bits = mask_of(run, |value| value.magnitude().reaches(threshold));
+    let sign_bits = mask_of(run, |value| (-value).reaches(signed_from));
+    for (i, word) in words.iter_mut().enumerate() {
+        let part = |bits: u64| i32::from((bits >> (i * LANES)) as u16);
+        *word = part(value_bits) | part(sign_bits) << LANES;
+    }
+    (value_bits | sign_bits).count_ones() as usize
+}
+
 fn encode_all<T: Real>(values: &mut [T], threshold: f32, body: &mut [i32]) -> usize {
     let steps = Steps::<T>::new(threshold);
+    // Only a negative number has a sign bit, even if the threshold is not positive.
+    let least_positive = T::from_magnitude_bits(1);
+    let signed_from =
+        if (-steps.negative_half).reaches(least_positive) { -steps.negative_half } else { least_positive };
     let body = &mut body[..values.len().div_ceil(LANES)];
     let total = AtomicUsize::new(0);
     tasks::for_each(
@@ -151,14 +158,13 @@ fn encode_all<T: Real>(values: &mut [T], threshold: f32, body: &mut [i32]) -> us
         |(values, words)| {
             let mut count = 0;
             for (block, words) in values.chunks_mut(BLOCK_WORDS * LANES).zip(words.chunks_mut(BLOCK_WORDS)) {
-                for (run, word) in block.chunks(LANES).zip(&mut *words) {
-                    // The same either way, but a length that the compiler knows gives SIMD.
-                    *word = match run.first_chunk::<LANES>() {
-                        Some(full) => steps.word_for(full),
-                        None => steps.word_for(run),
-                    };
-                    count += marked(*word).count_ones() as usize;
+                // Whole runs come apart from the rest, so that the compiler knows their length.
+                let (runs, rest) = block.as_chunks::<MASK_BITS>();
+                let (run_words, rest_words) = words.split_at_mut(runs.len() * RUN_WORDS);
+                for (run, words) in runs.iter().zip(run_words.as_chunks_mut::<RUN_WORDS>().0) {
+                    count += classify(run, steps.whole, signed_from, words);
                 }
+                count += classify(rest, steps.whole, signed_from, rest_words);
                 steps.negated().add(words, block);
             }
             total.fetch_add(count, Relaxed);

@@ -9,21 +9,20 @@ use std::sync::atomic::Ordering::Relaxed;
 use nd4rs_core::{DType, Element, Order, Result, Tensor, View, ensure, invalid};
 use nd4rs_cpu::simd;
 
-use crate::bits::{mask_of, set_bits};
+use crate::bits::{MASK_BITS, mask_of, set_bits};
 use crate::header::{Format, HEADER_WORDS, Header, check_real, check_source, check_words};
 use crate::packed::{Packed, check_disjoint};
 use crate::real::{Real, with_real};
 use crate::tasks::{self, TASK_LEN};
 
-const MARKS_PER_WORD: usize = 64;
-const MARK_WORDS_PER_TASK: usize = TASK_LEN / MARKS_PER_WORD;
+const MARK_WORDS_PER_TASK: usize = TASK_LEN / MASK_BITS;
 
 /// Entries in one task of the decoder. Each is likely to miss the cache, so far fewer than [`TASK_LEN`] are worth one.
 const ENTRIES_PER_TASK: usize = 8 << 10;
 
 /// The LONGs that hold one mark for each of `len` elements.
 pub fn mark_words(len: usize) -> usize {
-    len.div_ceil(MARKS_PER_WORD)
+    len.div_ceil(MASK_BITS)
 }
 
 /// Marks the elements whose magnitude reaches the threshold, and counts them.
@@ -100,7 +99,7 @@ fn mark_all<T: Real>(values: &[T], threshold: f32, marks: &mut [i64]) -> usize {
         #[inline(always)]
         |(values, marks)| {
             let mut count = 0;
-            for (run, word) in values.chunks(MARKS_PER_WORD).zip(marks) {
+            for (run, word) in values.chunks(MASK_BITS).zip(marks) {
                 *word = mask_of(run, |value| value.magnitude().reaches(threshold)).cast_signed();
                 count += word.count_ones() as usize;
             }
@@ -144,11 +143,11 @@ fn take_all<T: Real>(values: &mut [T], threshold: f32, marks: &[i64], counts: &[
 #[inline(always)]
 fn list_places(marks: &[i64], places: &mut [i32]) {
     let mut places = places.iter_mut();
-    for (group, words) in marks.chunks(64).enumerate() {
+    for (group, words) in marks.chunks(MASK_BITS).enumerate() {
         for word in set_bits(mask_of(words, |word| word != 0)) {
             for bit in set_bits(words[word].cast_unsigned()) {
                 let Some(place) = places.next() else { return };
-                *place = ((group * 64 + word) * MARKS_PER_WORD + bit) as i32;
+                *place = ((group * MASK_BITS + word) * MASK_BITS + bit) as i32;
             }
         }
     }
