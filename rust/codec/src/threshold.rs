@@ -20,6 +20,9 @@ const MARK_WORDS_PER_TASK: usize = TASK_LEN / MASK_BITS;
 /// Entries in one task of the decoder. Each is likely to miss the cache, so far fewer than [`TASK_LEN`] are worth one.
 const ENTRIES_PER_TASK: usize = 8 << 10;
 
+/// How many entries ahead the decoder asks for an element, which is about as many misses as a core can have pending.
+const PREFETCH_DISTANCE: usize = 32;
+
 /// The LONGs that hold one mark for each of `len` elements.
 pub fn mark_words(len: usize) -> usize {
     len.div_ceil(MASK_BITS)
@@ -174,8 +177,9 @@ impl<'a> Message<'a> {
             #[inline(always)]
             || {
                 let pairs = entries.iter().zip(entries.get(1..).unwrap_or_default());
-                let ascends = pairs.fold(true, |so_far, (&a, &b)| so_far & (position(a) < position(b)));
-                (entries.iter().fold(0, |last, &entry| position(entry).max(last)), ascends)
+                let descents: u32 = pairs.map(|(&a, &b)| u32::from(position(a) >= position(b))).sum();
+                let candidates = if descents == 0 { &entries[count.saturating_sub(1)..] } else { entries };
+                (candidates.iter().fold(0, |last, &entry| position(entry).max(last)), descents == 0)
             },
         );
         let entry = last.wrapping_add(1);
@@ -199,11 +203,25 @@ impl<'a> Message<'a> {
             parts,
             #[inline(always)]
             |(entries, start, part)| {
-                for &entry in entries {
+                for (i, &entry) in entries.iter().enumerate() {
+                    if let Some(&later) = entries.get(i + PREFETCH_DISTANCE) {
+                        prefetch(part.as_ptr().wrapping_add(position(later) as usize - start));
+                    }
                     let value = &mut part[position(entry) as usize - start];
                     *value = *value + changes[usize::from(entry < 0)];
                 }
             },
         );
     }
+}
+
+#[inline(always)]
+fn prefetch<T>(element: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(element.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = element;
 }
