@@ -10,6 +10,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -29,6 +30,30 @@ class BufferTest {
             Stream.of(DataType.values()).filter(type -> type.width() > 0).collect(Collectors.toList());
 
     /** Java converts single elements and Rust converts in bulk, and the two must agree. */
+    @Test
+    void aWrappedPointerMustBeLongEnoughAndStayOpen() {
+        INDArray wrapped;
+        try (FloatPointer pointer = new FloatPointer(1 << 20).zero()) {
+            assertThrows(IllegalArgumentException.class, () -> Nd4j.createBuffer(pointer, 1L << 28, DataType.FLOAT));
+            wrapped = Nd4j.create(Nd4j.createBuffer(pointer, 1 << 20, DataType.FLOAT));
+            assertEquals(0.0, wrapped.sumNumber());
+        }
+        assertThrows(IllegalStateException.class, wrapped::sumNumber);
+        assertThrows(IllegalStateException.class, () -> wrapped.getDouble(0));
+    }
+
+    @Test
+    void aShortStreamLeavesTheTargetAsItWas() {
+        INDArray target = Nd4j.ones(40_000);
+        assertThrows(UncheckedIOException.class, () -> target.data()
+                .read(
+                        new ByteArrayInputStream(new byte[70_000]),
+                        DataBuffer.AllocationMode.MIXED_DATA_TYPES,
+                        40_000,
+                        DataType.FLOAT));
+        assertEquals(40_000.0, target.sumNumber());
+    }
+
     @Test
     void singleElementsConvertAsKernelsDo() {
         Random random = new Random(1);

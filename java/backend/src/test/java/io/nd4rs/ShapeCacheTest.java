@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.nd4rs.internal.jni.Native;
+import java.nio.ReadOnlyBufferException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -39,6 +40,9 @@ class ShapeCacheTest {
                 Nd4j.getShapeInfoProvider()
                         .createShapeInformation(new long[] {10, 10}, DataType.FLOAT)
                         .getFirst());
+        INDArray reshaped = Nd4j.create(100);
+        reshaped.setShapeAndStride(new int[] {10, 10}, new int[] {10, 1});
+        assertSame(here, reshaped.shapeInfoDataBuffer());
         assertTrue(here.isConstant());
         assertNotSame(here, Nd4j.create(DataType.DOUBLE, 10, 10).shapeInfoDataBuffer());
     }
@@ -63,7 +67,10 @@ class ShapeCacheTest {
                 () -> Nd4j.createBuffer(constant, 1, 1).put(0, 9))) {
             assertThrows(IllegalStateException.class, change);
         }
-        assertEquals(5, shape.getLong(1));
+        assertThrows(ReadOnlyBufferException.class, () -> constant.asNioFloat().put(0, 9));
+        shape.setConstant(false);
+        assertTrue(shape.isConstant());
+        assertEquals(5, shape.asNioLong().get(1));
         assertArrayEquals(new float[] {1, 2}, constant.asFloat());
     }
 
@@ -125,7 +132,7 @@ class ShapeCacheTest {
     @Test
     void largeConstantsAreBoundedByTheirBytes() {
         for (int i = 0; i < 40; i++) {
-            long[] values = new long[i < 39 ? 1 << 17 : 1 << 22];
+            long[] values = new long[i < 39 ? 1 << 16 : 1 << 22];
             values[0] = i;
             assertEquals(
                     i,
@@ -133,7 +140,8 @@ class ShapeCacheTest {
                             .getConstantBuffer(values, DataType.INT64)
                             .getLong(0));
         }
-        assertTrue(Nd4jRust.constantCache().bytes() <= 16 << 20);
+        // Each key is as large as its buffer.
+        assertTrue(Nd4jRust.constantCache().bytes() <= 8 << 20);
     }
 
     @Test

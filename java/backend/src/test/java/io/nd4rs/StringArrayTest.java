@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.nd4j.graph.FlatArray;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
@@ -77,6 +78,26 @@ class StringArrayTest {
                 buffer, Nd4j.getDataBufferFactory().create(ByteBuffer.wrap(buffer.asBytes()), DataType.UTF8, 3, 0));
         assertEquals(Nd4j.create("ab", "c", "def", "").data(), buffer.reallocate(4));
         assertEquals(Nd4j.create("ab").data(), buffer.reallocate(1));
+    }
+
+    @Test
+    void aViewFollowsItsRootThroughAReallocation() {
+        INDArray array = Nd4j.create(WORDS, 2, 3);
+        INDArray row = array.getRow(1);
+        array.data().reallocate(9);
+        assertEquals(WORDS.subList(3, 6), stringsOf(row));
+        array.data().reallocate(4);
+        assertThrows(IndexOutOfBoundsException.class, () -> row.getString(1));
+    }
+
+    @Test
+    void stringsOutliveAWorkspace() {
+        INDArray migrated;
+        try (MemoryWorkspace workspace = Nd4j.getWorkspaceManager().getAndActivateWorkspace("strings")) {
+            assertTrue(workspace.isScopeActive());
+            migrated = Nd4j.create(WORDS, 6).migrate();
+        }
+        assertEquals(WORDS, stringsOf(migrated));
     }
 
     @Test

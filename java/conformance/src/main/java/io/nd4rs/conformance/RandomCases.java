@@ -24,6 +24,16 @@ final class RandomCases {
     static void addTo(Suite suite) {
 
         suite.op("uniform", FLOATS, in -> drawn(new UniformDistribution(in.any(), -1.0, 3.0)));
+        suite.op(
+                "Distribution.sample",
+                REALS,
+                in -> List.of(
+                        Nd4j.getDistributions()
+                                .createUniform(-1, 3)
+                                .sample(in.exactly(3, 5).dup()),
+                        Nd4j.getDistributions()
+                                .createNormal(1, 2)
+                                .sample(in.exactly(3, 5).dup())));
         suite.op("bernoulli", FLOATS, in -> drawn(new BernoulliDistribution(in.any(), 0.25)));
         suite.op("gaussian", FLOATS, in -> drawn(new GaussianDistribution(in.any(), 1.0, 2.0)));
         suite.op("lognormal", REALS, in -> drawn(new LogNormalDistribution(in.any(), 0.5, 0.25)));

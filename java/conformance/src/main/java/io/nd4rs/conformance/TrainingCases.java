@@ -18,6 +18,7 @@ import org.deeplearning4j.nn.conf.layers.PoolingType;
 import org.deeplearning4j.nn.conf.layers.SubsamplingLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.weights.WeightInit;
+import org.deeplearning4j.nn.weights.WeightInitUtil;
 import org.nd4j.evaluation.classification.Evaluation;
 import org.nd4j.linalg.activations.Activation;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -37,10 +38,23 @@ final class TrainingCases {
 
     private TrainingCases() {}
 
+    @SuppressWarnings("deprecation") // initWeights is the one way to reach every scheme alike.
     static void addTo(Suite suite) {
 
         suite.program("LeNet's starting weights", 1e-6, () -> LeNet.create(SEED).params());
         suite.program("LeNet's first 10 scores", 1e-3 / SCORE_SCALE, TrainingCases::leNetScores);
+        for (WeightInit scheme : WeightInit.values()) {
+            suite.program(
+                    "weights by " + scheme,
+                    0,
+                    () -> WeightInitUtil.initWeights(
+                            6.0,
+                            6.0,
+                            new long[] {6, 6},
+                            scheme,
+                            Nd4j.getDistributions().createNormal(1, 2),
+                            Nd4j.create(1, 36)));
+        }
         for (LossFunction loss : LossFunction.values()) {
             suite.program("output layer with " + loss, 1e-4, () -> withLoss(loss));
         }

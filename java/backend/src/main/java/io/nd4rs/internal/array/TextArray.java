@@ -10,6 +10,7 @@ import java.util.List;
 import org.nd4j.graph.FlatArray;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.iter.NdIndexIterator;
+import org.nd4j.linalg.api.ndarray.INDArray;
 
 /** The layer of {@link RustNDArray} for UTF8 arrays, which the base class treats as if they were always dense. */
 @SuppressWarnings("overrides") // See ShapedArray.
@@ -39,6 +40,12 @@ abstract class TextArray extends IndexedArray {
                     .forEachRemaining(index -> strings.add(((Utf8Buffer) data).getString(offsetOf(index))));
         }
         return strings;
+    }
+
+    /** Strings never lie in a workspace. */
+    @Override
+    public final INDArray migrate(boolean detachIfNoWorkspace) {
+        return isS() ? this : super.migrate(detachIfNoWorkspace);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.nd4rs.internal.buffer;
 
+import io.nd4rs.internal.cache.ConstantSpace;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Anchor;
 import io.nd4rs.internal.memory.Devices;
@@ -39,7 +40,8 @@ public final class Placement {
 
     /** Returns the address of the buffer's copy from this round of the space, or 0. Callers take turns. */
     public long copyToConstantSpace(long round) {
-        if (!isInConstantSpace() || buffer.constantRound != round) {
+        // A view could not learn of writes through its root.
+        if (buffer.originalDataBuffer() == null && (!isInConstantSpace() || buffer.constantRound != round)) {
             Region memory = buffer.region();
             buffer.constantAddress =
                     Native.constantPlace(Devices.current(), memory.storage().handle(), start(memory), bytes());
@@ -49,23 +51,41 @@ public final class Placement {
         return buffer.constantAddress;
     }
 
-    /** Brings the device up to date, and points at its copy. */
+    /** Points at the device's copy, or at the place in the constant space that it last had. No tick changes. */
     public Pointer devicePointer() {
         long constantAddress = buffer.constantAddress;
-        if (constantAddress != 0) {
-            return new PagedPointer(constantAddress);
-        }
-        Region memory = buffer.region();
-        Native.storageMarkExported(memory.storage().handle());
-        return new Anchor(memory, acquireDevice(memory, Native.READ) - memory.address(), bytes());
+        return constantAddress == 0 ? ordinaryDevicePointer() : new PagedPointer(constantAddress);
     }
 
-    /** Brings the host up to date, and points at its copy. Whoever writes there must say so with {@link #wroteOnHost}. */
+    /** Points at a copy on the device that is up to date. */
+    public Pointer freshDevicePointer() {
+        if (hasCurrentConstantCopy()) {
+            return devicePointer();
+        }
+        readOnDevice();
+        return ordinaryDevicePointer();
+    }
+
+    private boolean hasCurrentConstantCopy() {
+        return isInConstantSpace() && buffer.constantRound == ConstantSpace.round();
+    }
+
+    private Pointer ordinaryDevicePointer() {
+        Region memory = exported();
+        long address = Native.storageAcquireDevice(
+                memory.storage().handle(), Devices.current(), start(memory), 0, Native.READ);
+        return new Anchor(memory, address - memory.address(), bytes());
+    }
+
+    /** Points at the host's copy. No tick changes, so whoever writes there must call {@link #wroteOnHost}. */
     public Pointer hostPointer() {
+        return new Anchor(exported(), buffer.firstByte(), bytes());
+    }
+
+    private Region exported() {
         Region memory = buffer.region();
-        readOnHost();
         Native.storageMarkExported(memory.storage().handle());
-        return new Anchor(memory, buffer.firstByte(), bytes());
+        return memory;
     }
 
     public void readOnHost() {
@@ -81,6 +101,9 @@ public final class Placement {
     }
 
     public void wroteOnDevice() {
+        if (hasCurrentConstantCopy()) {
+            throw new IllegalStateException("A device cannot write to the constant space");
+        }
         acquireDevice(buffer.regionFor(Native.OVERWRITE), Native.OVERWRITE);
     }
 
@@ -89,11 +112,9 @@ public final class Placement {
         memory.storage().acquireHost(start(memory), bytes(), intent);
     }
 
-    private long acquireDevice(Region memory, int intent) {
-        long address = Native.storageAcquireDevice(
-                memory.storage().handle(), Devices.current(), start(memory), bytes(), intent);
+    private void acquireDevice(Region memory, int intent) {
+        Native.storageAcquireDevice(memory.storage().handle(), Devices.current(), start(memory), bytes(), intent);
         Reference.reachabilityFence(memory);
-        return address;
     }
 
     public boolean isFreshOnHost() {
@@ -101,7 +122,7 @@ public final class Placement {
     }
 
     public boolean isFreshOnDevice() {
-        return isInConstantSpace() || isFresh(true);
+        return hasCurrentConstantCopy() || isFresh(true);
     }
 
     private boolean isFresh(boolean onDevice) {

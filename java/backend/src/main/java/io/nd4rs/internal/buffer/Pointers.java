@@ -50,6 +50,16 @@ final class Pointers {
         }
     }
 
+    /** Returns the bytes from a pointer's position to its capacity, or the greatest long if that is unknown. */
+    static long bytesLeft(Pointer pointer) {
+        // ND4J's own pointer classes count their capacity in whatever unit their maker had in mind.
+        boolean countsElements = pointer.getClass() != Pointer.class
+                && pointer.getClass().getPackageName().equals(Pointer.class.getPackageName());
+        return countsElements && pointer.capacity() > 0
+                ? (pointer.capacity() - pointer.position()) * pointer.sizeof()
+                : Long.MAX_VALUE;
+    }
+
     static Indexer indexer(DataType type, Pointer typed) {
         switch (type) {
             case DOUBLE:

@@ -6,6 +6,7 @@ import io.nd4rs.internal.memory.Region;
 import io.nd4rs.internal.memory.RustWorkspace;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.indexer.Indexer;
 import org.nd4j.linalg.api.buffer.BaseDataBuffer;
@@ -33,7 +34,7 @@ public abstract class RegionBuffer extends BaseDataBuffer {
     /** Of a root only: a cache shares it, so it must neither change nor close. */
     private transient boolean frozen;
 
-    /** Where a copy lies in a device's constant space, or 0, and the space's round when it was made. */
+    /** Of a root only: where an up-to-date copy was put in a device's constant space, or 0, and the space's round when it was made. */
     transient volatile long constantAddress;
 
     transient long constantRound;
@@ -75,9 +76,7 @@ public abstract class RegionBuffer extends BaseDataBuffer {
 
     /** Makes this a root over all of {@code memory}, which is in {@code workspace} unless that is null. */
     final void becomeRoot(DataType newType, long newLength, Region memory, MemoryWorkspace workspace) {
-        if (frozen) {
-            throw frozenError();
-        }
+        beforeChange();
         describe(newType, newLength, 0, newLength);
         root = this;
         region = memory;
@@ -142,10 +141,24 @@ public abstract class RegionBuffer extends BaseDataBuffer {
 
     /** As {@link #region}, for an access with one of {@link Native}'s intents. */
     public final Region regionFor(int intent) {
-        if (intent != Native.READ && root.frozen) {
-            throw frozenError();
+        if (intent != Native.READ) {
+            root.beforeChange();
         }
         return region();
+    }
+
+    private void beforeChange() {
+        if (frozen) {
+            throw frozenError();
+        }
+        if (constantAddress != 0) {
+            constantAddress = 0;
+        }
+    }
+
+    @Override
+    public final void setConstant(boolean isConstant) {
+        super.setConstant(isConstant || root.frozen);
     }
 
     private static IllegalStateException frozenError() {
@@ -296,7 +309,10 @@ public abstract class RegionBuffer extends BaseDataBuffer {
 
     @Override
     protected final ByteBuffer wrappedBuffer() {
-        return region().asByteBuffer();
+        if (root.frozen) {
+            return region().asByteBuffer().asReadOnlyBuffer().order(ByteOrder.nativeOrder());
+        }
+        return regionFor(Native.WRITE).asByteBuffer();
     }
 
     @Override

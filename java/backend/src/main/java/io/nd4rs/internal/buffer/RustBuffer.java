@@ -49,14 +49,18 @@ public final class RustBuffer extends RegionBuffer {
         return buffer;
     }
 
-    /** Wraps the memory at a pointer's position without a copy. Only the pointer's owner can vouch for its length. */
+    /** Wraps the memory at a pointer's position without a copy. Unless it has a capacity, the caller vouches for the length. */
     public static RustBuffer borrow(Pointer pointer, DataType type, long length) {
         if (pointer == null || pointer.isNull() || length < 0) {
             throw new IllegalArgumentException("Cannot wrap " + length + " elements at " + pointer);
         }
+        long bytes = Math.multiplyExact(length, Elements.width(type));
+        if (bytes > Pointers.bytesLeft(pointer)) {
+            throw new IllegalArgumentException("A pointer with " + Pointers.bytesLeft(pointer)
+                    + " bytes left does not hold " + length + " " + type + "s");
+        }
         long address = pointer.address() + pointer.position() * pointer.sizeof();
-        return over(
-                Region.allOf(Storage.borrow(address, Math.multiplyExact(length, Elements.width(type)), pointer)), type);
+        return over(Region.allOf(Storage.borrow(address, bytes, pointer)), type);
     }
 
     /** Returns a buffer that ND4J passed, which must be one of ours and not compressed. */
@@ -273,13 +277,17 @@ public final class RustBuffer extends RegionBuffer {
     @Override
     public void read(DataInputStream in, AllocationMode savedMode, long savedLength, DataType savedType) {
         requireNumbers(savedType);
-        if (!hasMemory() || savedType != type || savedLength != length) {
-            allocateRoot(savedType, savedLength, false, null);
-        }
+        RustBuffer saved = allocate(savedType, savedLength, false, null);
         try {
-            BigEndian.read(in, this);
+            BigEndian.read(in, saved);
         } catch (IOException e) {
             throw new UncheckedIOException("The stream ends or fails within " + savedLength + " " + savedType + "s", e);
+        }
+        if (hasMemory() && savedType == type && savedLength == length) {
+            copyFrom(saved);
+            saved.close();
+        } else {
+            becomeRoot(savedType, savedLength, saved.region(), null);
         }
     }
 

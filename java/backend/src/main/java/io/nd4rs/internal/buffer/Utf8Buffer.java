@@ -24,9 +24,6 @@ import org.nd4j.linalg.exception.ND4JIllegalStateException;
 public final class Utf8Buffer extends RegionBuffer {
     private static final long serialVersionUID = 1;
 
-    /** The strings of the root. */
-    private long total;
-
     private long first;
     private long count;
 
@@ -39,7 +36,6 @@ public final class Utf8Buffer extends RegionBuffer {
         }
         Utf8Buffer buffer = new Utf8Buffer();
         buffer.allocateRoot(DataType.UTF8, headerBytes(count), true, null);
-        buffer.total = count;
         buffer.count = count;
         return buffer;
     }
@@ -63,6 +59,11 @@ public final class Utf8Buffer extends RegionBuffer {
         Utf8Buffer buffer = new Utf8Buffer();
         buffer.load(laidOut, count);
         return buffer;
+    }
+
+    /** Returns the root, which alone knows the layout, because it may have been reallocated since a view was made. */
+    private Utf8Buffer whole() {
+        return originalDataBuffer() == null ? this : (Utf8Buffer) originalDataBuffer();
     }
 
     private static long headerBytes(long count) {
@@ -92,7 +93,6 @@ public final class Utf8Buffer extends RegionBuffer {
         }
         allocateRoot(DataType.UTF8, laidOut.length, false, null);
         RustBuffer.bytesOf(this).setData(laidOut);
-        total = found;
         first = 0;
         count = found;
     }
@@ -101,10 +101,13 @@ public final class Utf8Buffer extends RegionBuffer {
         if (index < 0 || index >= count) {
             throw new IndexOutOfBoundsException("Index " + index + " is outside a buffer of " + count + " strings");
         }
-        ByteBuffer bounds = ByteBuffer.wrap(bytesAt((first + index) * Long.BYTES, 2 * Long.BYTES))
-                .order(ByteOrder.nativeOrder());
+        if (originalDataBuffer() != null) {
+            return whole().getString(first + index);
+        }
+        ByteBuffer bounds =
+                ByteBuffer.wrap(bytesAt(index * Long.BYTES, 2 * Long.BYTES)).order(ByteOrder.nativeOrder());
         long start = bounds.getLong();
-        return new String(bytesAt(headerBytes(total) + start, bounds.getLong() - start), StandardCharsets.UTF_8);
+        return new String(bytesAt(headerBytes(count) + start, bounds.getLong() - start), StandardCharsets.UTF_8);
     }
 
     private byte[] bytesAt(long start, long size) {
@@ -137,13 +140,13 @@ public final class Utf8Buffer extends RegionBuffer {
 
     @Override
     public Utf8Buffer view(long start, long newCount) {
+        long total = whole().count;
         if (start < 0 || newCount < 0 || newCount > total - start) {
             throw new IllegalArgumentException(
                     "A view of " + newCount + " strings from " + start + " does not fit a buffer of " + total);
         }
         Utf8Buffer view = new Utf8Buffer();
-        view.becomeView(this, DataType.UTF8, 0, length);
-        view.total = total;
+        view.becomeView(this, DataType.UTF8, 0, whole().length);
         view.first = start;
         view.count = newCount;
         return view;
@@ -152,12 +155,12 @@ public final class Utf8Buffer extends RegionBuffer {
     /** Returns the layout of just this buffer's strings. */
     @Override
     public byte[] asBytes() {
-        return count == total ? bytesAt(0, length) : dup().asBytes();
+        return originalDataBuffer() == null ? bytesAt(0, length) : dup().asBytes();
     }
 
     @Override
     public DataBuffer dup() {
-        return count == total ? parse(asBytes(), count) : of(strings());
+        return originalDataBuffer() == null ? parse(asBytes(), count) : of(strings());
     }
 
     /** Keeps the first {@code newCount} strings, and makes any more of them empty. */

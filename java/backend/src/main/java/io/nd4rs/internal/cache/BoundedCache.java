@@ -29,7 +29,10 @@ public final class BoundedCache<E extends CacheEntry> {
     private final ArrayDeque<Key> onProbation = new ArrayDeque<>();
     private final ArrayDeque<Key> proven = new ArrayDeque<>();
     private long bytes;
-    private long probationBytes;
+
+    // What the bounds apply to: the buffers and their keys.
+    private long weight;
+    private long probationWeight;
 
     public BoundedCache() {
         Caches.register(this);
@@ -71,17 +74,18 @@ public final class BoundedCache<E extends CacheEntry> {
     }
 
     private E admit(Key key, E entry) {
-        if (entry.bytes() > LARGEST_ENTRY) {
+        if (key.weightWith(entry) > LARGEST_ENTRY) {
             return entry;
         }
-        while (entries.size() >= MOST_ENTRIES || bytes + entry.bytes() > MOST_BYTES) {
+        while (entries.size() >= MOST_ENTRIES || weight + key.weightWith(entry) > MOST_BYTES) {
             evictOne();
         }
         ConstantSpace.place(entry.buffer());
         entries.put(key, entry);
         onProbation.add(key);
         bytes += entry.bytes();
-        probationBytes += entry.bytes();
+        weight += key.weightWith(entry);
+        probationWeight += key.weightWith(entry);
         return entry;
     }
 
@@ -89,13 +93,14 @@ public final class BoundedCache<E extends CacheEntry> {
         // Each pass over an entry clears its uses; the bound matters only if other threads keep raising them.
         for (int spared = 0; ; spared++) {
             boolean isProbationFull =
-                    onProbation.size() > MOST_ENTRIES / 4 || probationBytes > MOST_BYTES / 4 || proven.isEmpty();
+                    onProbation.size() > MOST_ENTRIES / 4 || probationWeight > MOST_BYTES / 4 || proven.isEmpty();
             Key oldest = (isProbationFull ? onProbation : proven).remove();
             E entry = entries.get(oldest);
-            probationBytes -= isProbationFull ? entry.bytes() : 0;
+            probationWeight -= isProbationFull ? oldest.weightWith(entry) : 0;
             if (entry.uses < (isProbationFull ? USES_TO_STAY : 1) || spared == MOST_ENTRIES) {
                 entries.remove(oldest).evict();
                 bytes -= entry.bytes();
+                weight -= oldest.weightWith(entry);
                 return;
             }
             entry.uses = 0;
@@ -110,7 +115,8 @@ public final class BoundedCache<E extends CacheEntry> {
             onProbation.clear();
             proven.clear();
             bytes = 0;
-            probationBytes = 0;
+            weight = 0;
+            probationWeight = 0;
         }
     }
 
@@ -125,6 +131,10 @@ public final class BoundedCache<E extends CacheEntry> {
 
         Key(long[] words) {
             this.words = words;
+        }
+
+        long weightWith(CacheEntry entry) {
+            return (long) Long.BYTES * words.length + entry.bytes();
         }
 
         @Override

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
+import org.bytedeco.javacpp.Pointer;
 
 /**
  * The Java owner of one Rust storage. Its addresses stay mapped for as long as this object is reachable, even after
@@ -22,16 +23,19 @@ public final class Storage {
     /** The window on the Rust object, whose first byte says whether a device holds any of the data. */
     private final ByteBuffer residencyWindow;
 
-    /** Whatever else must stay reachable for the memory to stay valid. */
-    @SuppressWarnings("UnusedVariable")
-    private final Object lender;
+    /** The pointer whose memory this is, if it is borrowed. */
+    private final Pointer lender;
+
+    /** Whether JavaCPP owns the lender's memory. It then stops counting references once it has freed that. */
+    private final boolean lenderIsCounted;
 
     /** Not volatile: a thread that races with a close reads stale values at worst, and Rust checks again. */
     private boolean closed;
 
-    private Storage(long handle, Object lender) {
+    private Storage(long handle, Pointer lender) {
         this.handle = handle;
         this.lender = lender;
+        lenderIsCounted = lender != null && lender.referenceCount() >= 0;
         address = Native.storageAddress(handle);
         bytes = Native.storageSize(handle);
         window = AddressSpace.window(address);
@@ -57,7 +61,7 @@ public final class Storage {
     }
 
     /** Wraps memory that is valid while {@code lender} is reachable. */
-    public static Storage borrow(long address, long bytes, Object lender) {
+    public static Storage borrow(long address, long bytes, Pointer lender) {
         return owning(Native.storageBorrow(address, bytes), lender, Native::storageRelease);
     }
 
@@ -73,14 +77,22 @@ public final class Storage {
         return storage;
     }
 
-    private static Storage owning(long handle, Object lender, LongConsumer release) {
+    private static Storage owning(long handle, Pointer lender, LongConsumer release) {
         Storage storage = new Storage(handle, lender);
         Reclaimer.watch(storage, handle, release);
         return storage;
     }
 
     public long handle() {
+        requireLender();
         return handle;
+    }
+
+    private void requireLender() {
+        // ND4J passes a cast of the caller's pointer, which keeps its address after a close but shares the count.
+        if (lenderIsCounted && lender.referenceCount() < 0) {
+            throw new IllegalStateException("This buffer wraps a pointer that has been closed");
+        }
     }
 
     public long address() {
@@ -101,6 +113,7 @@ public final class Storage {
         if (closed) {
             throw new IllegalStateException("This buffer's memory was released, by close() or by its workspace");
         }
+        requireLender();
         int mustAsk = intent == Native.READ ? Native.STALE_ON_HOST : Native.STALE_ON_HOST | Native.FRESH_ON_DEVICE;
         if ((residencyWindow.get(AddressSpace.index(handle)) & mustAsk) != 0) {
             Native.storageAcquireHost(handle, offset, length, intent);

@@ -158,10 +158,10 @@ public final class RustRandom extends ArrayDraws {
         throw Unbuilt.feature("Random.nextBytes");
     }
 
-    /** The state is not in native memory. ND4J's factory calls this, and allows null. */
+    /** Points nowhere, since the state travels with each op. Given null, ND4J's distributions would sample in Java. */
     @Override
     public Pointer getStatePointer() {
-        return null;
+        return new Pointer();
     }
 
     @Override

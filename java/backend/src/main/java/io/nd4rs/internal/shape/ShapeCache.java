@@ -46,7 +46,7 @@ public final class ShapeCache {
         return SHAPES.get(words(shape, strides, elementWiseStride, order, extras), InternedShape::new);
     }
 
-    /** A side of zero marks the shape as empty, ND4J's order 'a' (any) becomes 'c', and "no stride" is always 0. */
+    /** A side of zero marks the shape as empty, ND4J's order 'a' (any) becomes 'c', and an element-wise stride that is not given is worked out. */
     private static long[] words(long[] shape, long[] strides, long elementWiseStride, char order, long extras) {
         int rank = shape.length;
         if (strides.length != rank || (order != 'c' && order != 'f' && order != 'a')) {
@@ -56,7 +56,7 @@ public final class ShapeCache {
         long[] words = new long[2 * rank + 4];
         words[0] = rank;
         words[2 * rank + 1] = extras;
-        words[2 * rank + 2] = Math.max(elementWiseStride, 0);
+        words[2 * rank + 2] = elementWiseStride > 0 ? elementWiseStride : Strides.elementWise(shape, strides, order);
         words[2 * rank + 3] = order == 'f' ? 'f' : 'c';
         for (int axis = 0; axis < rank; axis++) {
             words[1 + axis] = shape[axis];

@@ -76,7 +76,8 @@ class PurgeTest {
                 address,
                 allocator.getPointer(Nd4j.create(7, 3, 2).shapeInfoDataBuffer()).address());
         assertEquals(7, new LongPointer(point.getDevicePointer()).capacity(2).get(1));
-        assertEquals(10, old.shapeInfoDataBuffer().getLong(1));
+        assertEquals(10, new LongPointer(allocator.getPointer(old.shapeInfoDataBuffer())).get(1));
+        assertEquals(address, point.getDevicePointer().address());
         assertEquals(1000.0, old.mmul(old).sumNumber());
     }
 

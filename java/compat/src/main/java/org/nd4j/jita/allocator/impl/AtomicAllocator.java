@@ -1,5 +1,6 @@
 package org.nd4j.jita.allocator.impl;
 
+import io.nd4rs.internal.buffer.Placement;
 import io.nd4rs.internal.memory.Devices;
 import java.util.stream.Stream;
 import org.bytedeco.javacpp.Pointer;
@@ -46,8 +47,9 @@ public class AtomicAllocator {
         return getAllocationPoint(array.data());
     }
 
+    /** Brings the device up to date first, which an allocation point's getters do not. */
     public Pointer getPointer(DataBuffer buffer) {
-        return getAllocationPoint(buffer).getDevicePointer();
+        return new Placement(buffer).freshDevicePointer();
     }
 
     public Pointer getPointer(DataBuffer buffer, CudaContext context) {
@@ -56,16 +58,17 @@ public class AtomicAllocator {
 
     /** Returns null for an empty array. */
     public Pointer getPointer(INDArray array, CudaContext context) {
-        return array.isEmpty() ? null : getAllocationPoint(array).getDevicePointer();
+        return array.isEmpty() ? null : getPointer(getAllocationPoint(array).getBuffer());
     }
 
     public Pointer getHostPointer(DataBuffer buffer) {
+        synchronizeHostData(buffer);
         return getAllocationPoint(buffer).getHostPointer();
     }
 
     /** Returns null for an empty array. */
     public Pointer getHostPointer(INDArray array) {
-        return array.isEmpty() ? null : getAllocationPoint(array).getHostPointer();
+        return array.isEmpty() ? null : getHostPointer(getAllocationPoint(array).getBuffer());
     }
 
     public void synchronizeHostData(DataBuffer buffer) {

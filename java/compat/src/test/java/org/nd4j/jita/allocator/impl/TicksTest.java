@@ -28,6 +28,9 @@ class TicksTest {
         point.tickDeviceRead();
         assertEquals("hostdevice", actualSides(array));
         point.tickDeviceWrite();
+        assertEquals(
+                point.getPointers().getHostPointer().address(),
+                point.getDevicePointer().address());
         assertEquals("device", actualSides(array));
         assertEquals("host", actualSides(neighbour));
         point.tickHostRead();
@@ -57,6 +60,18 @@ class TicksTest {
         assertEquals("hostdevice", actualSides(row));
         row.addi(1);
         assertEquals("host", actualSides(row));
+    }
+
+    @Test
+    void aWriteTakesABufferOutOfTheConstantSpace() {
+        Nd4j.getMemoryManager().purgeCaches();
+        INDArray array = Nd4j.createFromArray(1f, 2f);
+        allocator.moveToConstant(array.data());
+        assertEquals("hostdevice", actualSides(array));
+        assertThrows(IllegalStateException.class, () -> allocator.tickDeviceWrite(array));
+        array.addi(1);
+        assertEquals("host", actualSides(array));
+        assertEquals(2f, new FloatPointer(allocator.getPointer(array.data())).get());
     }
 
     @Test
