@@ -5,9 +5,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * Times this backend against nd4j-native, turn about, each in a JVM of its own with default flags. Arguments pick the
@@ -20,6 +23,7 @@ public final class Bench {
     private static final int ROUNDS = 7;
     private static final long WARM_UP_MILLIS = 4000;
     private static final long ROUND_MILLIS = 1000;
+    private static final double CODECS_TARGET = 4;
 
     /** Each such property holds the class path of one build of nd4j-native. */
     private static final String PEER_PROPERTY = "peer.";
@@ -43,14 +47,38 @@ public final class Bench {
                 Runtime.version().feature(),
                 ROUNDS);
         System.out.printf(ROW, "work", "nd4j-rust", "nd4j-native", "speed-up", "spread", "target", "peer's best");
+        Map<Work, Double> speedUps = new EnumMap<>(Work.class);
         for (Work work : chosen) {
             List<Contender> contenders = new ArrayList<>();
             try {
                 start(work, contenders);
-                report(work, contenders, race(contenders));
+                speedUps.put(work, report(work, contenders, race(contenders)));
             } finally {
                 contenders.forEach(Contender::close);
             }
+        }
+        reportCodecs(speedUps);
+    }
+
+    /** The codecs have a joint target too, for the geometric mean of their speed-ups. */
+    private static void reportCodecs(Map<Work, Double> speedUps) {
+        List<Work> codecs = Arrays.stream(Work.values())
+                .filter(work -> work.label.contains("codec"))
+                .collect(Collectors.toList());
+        if (speedUps.keySet().containsAll(codecs)) {
+            double mean = Math.exp(codecs.stream()
+                            .mapToDouble(work -> Math.log(speedUps.get(work)))
+                            .sum()
+                    / codecs.size());
+            System.out.printf(
+                    ROW,
+                    "codecs, geometric mean",
+                    "",
+                    "",
+                    factor(mean),
+                    "",
+                    factor(CODECS_TARGET),
+                    mean < CODECS_TARGET ? "BELOW TARGET" : "");
         }
     }
 
@@ -84,7 +112,8 @@ public final class Bench {
         return times;
     }
 
-    private static void report(Work work, List<Contender> contenders, double[][] times) {
+    /** Returns the speed-up. */
+    private static double report(Work work, List<Contender> contenders, double[][] times) {
         int best = 1;
         for (int peer = 2; peer < times.length; peer++) {
             best = median(times[peer]) < median(times[best]) ? peer : best;
@@ -102,6 +131,7 @@ public final class Bench {
                 factor(ratios[0]) + " - " + factor(ratios[ROUNDS - 1]),
                 factor(work.target),
                 contenders.get(best).name + (median(ratios) < work.target ? "  BELOW TARGET" : ""));
+        return median(ratios);
     }
 
     private static double median(double[] values) {
