@@ -2,7 +2,6 @@ package io.nd4rs.conformance;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
@@ -11,14 +10,14 @@ import java.util.regex.Pattern;
  */
 final class KnownDifference {
     /** Where the peer has no answer to borrow, the backend's RightResultsTest has the values. */
-    private static final Judge ANSWERS = (name, ours, tolerance, peer) -> ours.succeeded() ? null : "got " + ours;
+    static final Judge ANSWERS = (name, ours, tolerance, peer) -> ours.succeeded() ? null : "got " + ours;
 
-    private static final Judge REFUSES = (name, ours, tolerance, peer) -> ours.succeeded() ? "got " + ours : null;
+    static final Judge REFUSES = (name, ours, tolerance, peer) -> ours.succeeded() ? "got " + ours : null;
 
     /** Operands have the same values in every layout, so the results must be the peer's for dense ones. */
-    private static final Judge AS_DENSE = like("\\[[A-Z, ]+]$", "[C]");
+    static final Judge AS_DENSE = like("\\[[A-Z, ]+]$", "[C]");
 
-    static final List<KnownDifference> ALL = List.of(
+    static final List<KnownDifference> GENERAL = List.of(
             new KnownDifference("cast to HALF UINT16 .*", like("UINT16", "INT")),
             new KnownDifference("reallocated buffer of (UBYTE|UINT16) .*", like("UBYTE|UINT16", "INT")),
             new KnownDifference("(get listed|column vectors) \\w+ \\[STRIDED]", AS_DENSE),
@@ -41,13 +40,9 @@ final class KnownDifference {
     private final Pattern caseNames;
     final Judge judge;
 
-    private KnownDifference(String caseNames, Judge judge) {
+    KnownDifference(String caseNames, Judge judge) {
         this.caseNames = Pattern.compile(caseNames);
         this.judge = judge;
-    }
-
-    static Optional<KnownDifference> of(Case candidate) {
-        return ALL.stream().filter(known -> known.covers(candidate)).findFirst();
     }
 
     boolean covers(Case candidate) {
@@ -55,7 +50,7 @@ final class KnownDifference {
     }
 
     /** Expects the peer's results for the case whose name differs by this replacement. */
-    private static Judge like(String regex, String replacement) {
+    static Judge like(String regex, String replacement) {
         return (name, ours, tolerance, peer) -> {
             Outcome standIn = peer.get(name.replaceFirst(regex, replacement));
             return ours.withoutOperands().differenceFrom(standIn.withoutOperands(), tolerance);

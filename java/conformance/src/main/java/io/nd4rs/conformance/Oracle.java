@@ -33,6 +33,7 @@ public final class Oracle {
                     java,
                     "-XX:-CreateCoredumpOnCrash",
                     "-XX:+SuppressFatalErrorMessage",
+                    "-D" + Suite.FILTER + "=" + System.getProperty(Suite.FILTER, ""),
                     "-cp",
                     classPath,
                     Oracle.class.getName(),
@@ -69,7 +70,7 @@ public final class Oracle {
         if (!backend.equals("CpuBackend")) {
             throw new IllegalStateException("The oracle must be nd4j-native, but is " + backend);
         }
-        List<Case> cases = Suite.cases();
+        List<Case> cases = new Suite().cases();
         try (ObjectOutputStream out = new ObjectOutputStream(Files.newOutputStream(Path.of(args[0])))) {
             for (Case next : cases.subList(Integer.parseInt(args[1]), cases.size())) {
                 out.flush();

@@ -10,14 +10,18 @@ import static io.nd4rs.conformance.Layout.STRIDED;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.nd4j.linalg.api.buffer.DataType;
 
 /** Every case. One call of {@link #op} gives an op its cases over types and layouts. */
 final class Suite {
+    static final String FILTER = "conformance.cases";
+
     static final List<DataType> REALS = List.of(DataType.FLOAT, DataType.DOUBLE);
     static final List<DataType> FLOATS = with(REALS, DataType.FLOAT16, DataType.BFLOAT16);
     static final List<DataType> SIGNED = with(FLOATS, DataType.INT8, DataType.INT16, DataType.INT32, DataType.INT64);
@@ -31,21 +35,42 @@ final class Suite {
 
     private final List<Case> cases = new ArrayList<>();
 
-    private Suite() {}
+    private final List<KnownDifference> differences = new ArrayList<>(KnownDifference.GENERAL);
 
-    static List<Case> cases() {
-        Suite suite = new Suite();
-        ArrayCases.addTo(suite);
-        BufferCases.addTo(suite);
-        ElementwiseCases.addTo(suite);
-        ReductionCases.addTo(suite);
-        NetworkOpCases.addTo(suite);
-        RandomCases.addTo(suite);
-        CodecCases.addTo(suite);
-        TrainingCases.addTo(suite);
+    /** The property {@code conformance.cases}, a regular expression, keeps only the subjects that contain a match. */
+    Suite() {
+        ArrayCases.addTo(this);
+        BufferCases.addTo(this);
+        MovementCases.addTo(this);
+        ElementwiseCases.addTo(this);
+        ReductionCases.addTo(this);
+        LinearAlgebraCases.addTo(this);
+        NetworkOpCases.addTo(this);
+        RandomCases.addTo(this);
+        CodecCases.addTo(this);
+        WorkspaceCases.addTo(this);
+        TrainingCases.addTo(this);
+        Pattern wanted = Pattern.compile(System.getProperty(FILTER, ""));
+        cases.removeIf(next -> !wanted.matcher(next.subject).find());
         // Last, because some of them corrupt the peer's heap.
-        suite.cases.sort(Comparator.comparing(next -> KnownDifference.of(next).isPresent()));
-        return suite.cases;
+        cases.sort(Comparator.comparing(next -> differenceIn(next).isPresent()));
+    }
+
+    List<Case> cases() {
+        return cases;
+    }
+
+    List<KnownDifference> differences() {
+        return differences;
+    }
+
+    Optional<KnownDifference> differenceIn(Case candidate) {
+        return differences.stream().filter(known -> known.covers(candidate)).findFirst();
+    }
+
+    /** Declares that nd4j-native is wrong in the cases whose names match, and how ours are judged instead. */
+    void differs(String caseNames, KnownDifference.Judge judge) {
+        differences.add(new KnownDifference(caseNames, judge));
     }
 
     private static List<DataType> with(List<DataType> types, DataType... more) {

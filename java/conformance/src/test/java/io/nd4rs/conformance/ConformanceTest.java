@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,13 +21,15 @@ import org.nd4j.linalg.factory.Nd4j;
 
 /** Runs every case here and on nd4j-native. Each subject is one test. */
 class ConformanceTest {
+    private static Suite suite;
     private static List<Case> cases;
     private static Map<String, Outcome> peer;
 
     @BeforeAll
     static void askTheOracle(@TempDir Path folder) throws Exception {
         assertEquals("RustBackend", Nd4j.getBackend().getClass().getSimpleName());
-        cases = Suite.cases();
+        suite = new Suite();
+        cases = suite.cases();
         peer = Oracle.outcomes(System.getProperty("oracle.classpath"), cases, folder);
         assertEquals(cases.size(), peer.size(), "Two cases have one name");
     }
@@ -45,7 +48,7 @@ class ConformanceTest {
         boolean anyAnswered = false;
         for (Case next : subject) {
             Outcome ours = next.run();
-            KnownDifference known = KnownDifference.of(next).orElse(null);
+            KnownDifference known = suite.differenceIn(next).orElse(null);
             String fault = known == null
                     ? ours.differenceFrom(peer.get(next.name()), next.tolerance)
                     : known.judge.fault(next.name(), ours, next.tolerance, peer);
@@ -60,7 +63,8 @@ class ConformanceTest {
 
     @Test
     void everyKnownDifferenceIsReal() {
-        for (KnownDifference known : KnownDifference.ALL) {
+        assumeTrue(System.getProperty(Suite.FILTER, "").isEmpty(), "Only some cases ran");
+        for (KnownDifference known : suite.differences()) {
             assertTrue(
                     cases.stream()
                             .filter(known::covers)

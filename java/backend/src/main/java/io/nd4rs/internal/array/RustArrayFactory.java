@@ -32,7 +32,7 @@ import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** Makes arrays for ND4J. */
-public final class RustArrayFactory extends UnbuiltFactoryMethods {
+public final class RustArrayFactory extends RearrangingMethods {
     private static final long[] NO_SIDES = {};
 
     public RustArrayFactory(DataType type, char order) {

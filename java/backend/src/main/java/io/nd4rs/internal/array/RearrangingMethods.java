@@ -1,18 +1,15 @@
 package io.nd4rs.internal.array;
 
 import io.nd4rs.internal.unbuilt.Unbuilt;
-import java.io.File;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
-import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
-/** The factory's methods that this backend lacks. Each throws an exception that names it. */
-abstract class UnbuiltFactoryMethods extends CreationOverloads {
-    UnbuiltFactoryMethods(DataType type, char order) {
+/** The factory's methods that sort, shuffle, split and merge arrays. */
+abstract class RearrangingMethods extends NumpyMethods {
+    RearrangingMethods(DataType type, char order) {
         super(type, order);
     }
 
@@ -39,31 +36,6 @@ abstract class UnbuiltFactoryMethods extends CreationOverloads {
     @Override
     public INDArray average(INDArray[] arrays) {
         throw Unbuilt.feature("average");
-    }
-
-    @Override
-    public Pointer convertToNumpy(INDArray array) {
-        throw Unbuilt.feature("convertToNumpy");
-    }
-
-    @Override
-    public INDArray createFromNpyFile(File file) {
-        throw Unbuilt.feature("createFromNpyFile");
-    }
-
-    @Override
-    public INDArray createFromNpyHeaderPointer(Pointer pointer) {
-        throw Unbuilt.feature("createFromNpyHeaderPointer");
-    }
-
-    @Override
-    public INDArray createFromNpyPointer(Pointer pointer) {
-        throw Unbuilt.feature("createFromNpyPointer");
-    }
-
-    @Override
-    public Map<String, INDArray> createFromNpzFile(File file) {
-        throw Unbuilt.feature("createFromNpzFile");
     }
 
     @Override
