@@ -1,0 +1,22 @@
+//! Readers and writers of other programs' array files. A reader trusts nothing in its input: it checks each promise
+//! against the bytes that exist before it allocates, and its errors name the cause.
+
+pub mod npy;
+pub mod npz;
+pub mod table;
+
+use std::io;
+
+use nd4rs_core::{Error, invalid};
+
+fn io_error(cause: io::Error) -> Error {
+    match cause.kind() {
+        io::ErrorKind::UnexpectedEof => invalid!("it is truncated"),
+        _ => invalid!("{cause}"),
+    }
+}
+
+/// The start of some input, for a message.
+fn excerpt(text: &str) -> String {
+    text.trim().chars().take(80).flat_map(char::escape_default).collect::<String>().replace("\\'", "'")
+}
