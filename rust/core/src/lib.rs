@@ -20,7 +20,7 @@ pub mod walk;
 pub use dtype::DType;
 pub use element::{Bool, Element};
 pub use error::{Error, ErrorKind, Result};
-pub use generator::Generator;
+pub use generator::{Algorithm, Generator};
 pub use half::{bf16, f16};
 pub use layout::{Dims, Layout, Order, Strides, broadcast_shapes, broadcasts_to};
 pub use tensor::Tensor;

@@ -6,7 +6,7 @@ use std::path::Path;
 use nd4rs_core::memory::{Intent, Storage};
 use nd4rs_op::Family;
 
-use crate::{devices, frame, memory, runtime, shapes};
+use crate::{devices, frame, memory, random, runtime, shapes};
 
 pub struct Method {
     pub doc: &'static [&'static str],
@@ -38,6 +38,7 @@ fn java_type(rust: &str) -> &'static str {
         "i32" => "int",
         "i64" => "long",
         "f32" => "float",
+        "f64" => "double",
         "JString" => "String",
         "JLongArray" => "long[]",
         "JObject" => "Object",
@@ -65,7 +66,9 @@ fn java_source() -> String {
         writeln!(java, "    public static final int {name} = {value};").unwrap();
     }
     for method in
-        [runtime::METHODS, memory::METHODS, devices::METHODS, shapes::METHODS, frame::METHODS].into_iter().flatten()
+        [runtime::METHODS, random::METHODS, memory::METHODS, devices::METHODS, shapes::METHODS, frame::METHODS]
+            .into_iter()
+            .flatten()
     {
         java += "\n    /**\n";
         method.doc.iter().for_each(|line| writeln!(java, "     *{line}").unwrap());

@@ -10,6 +10,7 @@ use nd4rs_op::Arguments;
 use nd4rs_ops::Operand;
 
 use crate::boundary::{natives, size};
+use crate::random;
 
 const ROOT: usize = 0;
 const NODE: usize = 1;
@@ -61,7 +62,7 @@ impl Reader {
         let mut reader = Self { next: words.wrapping_add(HEADER) };
         // SAFETY: the caller's guarantee.
         unsafe {
-            generator.set(Generator { root: *words.add(ROOT) as u64, node: *words.add(NODE) as u64 });
+            generator.set(random::generator(*words.add(ROOT), *words.add(NODE)));
             let inputs = reader.take(inputs)?;
             let (ints, floats) = (reader.take(counts[0])?, reader.take(counts[1])?);
             let arguments =
@@ -79,6 +80,7 @@ natives! {
         unsafe {
             let (mut reader, inputs, arguments) = Reader::open(frame, inputs, [ints, floats, flags, types], &generator)?;
             nd4rs_ops::execute(nd4rs_ops::by_id(size(op)?)?, inputs, reader.take(outputs)?, &arguments)?;
+            *(frame as *mut u64).add(ROOT) = generator.get().root;
             *(frame as *mut u64).add(NODE) = generator.get().node;
         }
         Ok(())

@@ -11,5 +11,6 @@ mod devices;
 mod frame;
 mod logging;
 mod memory;
+mod random;
 mod runtime;
 mod shapes;

@@ -1,9 +1,8 @@
-//! Start-up, settings, and the generator's scalar draws.
+//! Start-up and settings.
 
 use std::fmt::Write;
 
 use jni::objects::JString;
-use nd4rs_core::Generator;
 use nd4rs_cpu::{parallel, simd};
 use nd4rs_op::Identity;
 
@@ -23,10 +22,6 @@ fn op_table() -> String {
         writeln!(table, "{} {identity} {}", op.name, op.synonyms.join(" ")).expect("a string takes any write");
     }
     table
-}
-
-fn generator(root: i64, node: i64) -> Generator {
-    Generator { root: root as u64, node: node as u64 }
 }
 
 natives! {
@@ -55,20 +50,5 @@ natives! {
     /// with the four counts and whether it may run in place, or "internal"; then any synonyms.
     fn opTable(env) -> JString<'local> {
         with_env(env, |env| env.new_string(op_table()))
-    }
-
-    /// Returns the 32 random bits at an index of a generator's state.
-    fn randomBits(_, root: i64, node: i64, index: i32) -> i32 {
-        Ok(generator(root, node).bits(index as u32) as i32)
-    }
-
-    /// Returns the value in [0, 1) at an index of a generator's state.
-    fn randomUnit(_, root: i64, node: i64, index: i32) -> f32 {
-        Ok(generator(root, node).unit(index as u32))
-    }
-
-    /// Returns the node word after one scalar draw.
-    fn randomStep(_, node: i64) -> i64 {
-        Ok(generator(0, node).stepped().node as i64)
     }
 }

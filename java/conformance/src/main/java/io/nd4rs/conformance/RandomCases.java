@@ -1,57 +1,158 @@
 package io.nd4rs.conformance;
 
+import static io.nd4rs.conformance.KnownDifference.AS_DENSE;
 import static io.nd4rs.conformance.Suite.FLOATS;
 import static io.nd4rs.conformance.Suite.REALS;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.RandomOp;
+import org.nd4j.linalg.api.ops.random.impl.AlphaDropOut;
 import org.nd4j.linalg.api.ops.random.impl.BernoulliDistribution;
+import org.nd4j.linalg.api.ops.random.impl.BinomialDistribution;
+import org.nd4j.linalg.api.ops.random.impl.BinomialDistributionEx;
+import org.nd4j.linalg.api.ops.random.impl.Choice;
 import org.nd4j.linalg.api.ops.random.impl.DropOut;
 import org.nd4j.linalg.api.ops.random.impl.DropOutInverted;
 import org.nd4j.linalg.api.ops.random.impl.GaussianDistribution;
+import org.nd4j.linalg.api.ops.random.impl.Linspace;
 import org.nd4j.linalg.api.ops.random.impl.LogNormalDistribution;
+import org.nd4j.linalg.api.ops.random.impl.ProbablisticMerge;
 import org.nd4j.linalg.api.ops.random.impl.TruncatedNormalDistribution;
 import org.nd4j.linalg.api.ops.random.impl.UniformDistribution;
 import org.nd4j.linalg.api.rng.Random;
+import org.nd4j.linalg.api.rng.distribution.factory.DistributionFactory;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** Seeded draws. Each case ends with a scalar draw, which shows the state that its op left. */
+/** Seeded draws by the legacy ops. Each case ends with a scalar draw, which shows the state that its op left. */
 final class RandomCases {
+    /** How far a draw through the vectorised logarithm and cosine may be from one through the C library's. */
+    static final int ULPS = 4;
+
+    /** Scaling by a power of two is exact, and puts values where a tolerance is relative. */
+    static final double MAGNIFIER = 0x1p40;
+
+    /** Odd, and long enough for several threads. */
+    private static final int LARGE = 100_001;
+
     private RandomCases() {}
 
     static void addTo(Suite suite) {
+        addOps(suite);
+        addOpsWithParameterArrays(suite);
+        addPrograms(suite);
+        CustomRandomCases.addTo(suite);
+    }
 
-        suite.op("uniform", FLOATS, in -> drawn(new UniformDistribution(in.any(), -1.0, 3.0)));
-        suite.op(
-                "Distribution.sample",
+    private static void add(Suite suite, String subject, List<DataType> types, Function<Operands, RandomOp> op) {
+        suite.op(subject, types, in -> drawn(op.apply(in)));
+    }
+
+    private static void addOps(Suite suite) {
+        add(suite, "uniform", FLOATS, in -> new UniformDistribution(in.any(), -1.0, 3.0));
+        add(suite, "bernoulli", FLOATS, in -> new BernoulliDistribution(in.any(), 0.25));
+        add(suite, "gaussian", FLOATS, in -> new GaussianDistribution(in.any(), 1.0, 2.0));
+        add(suite, "lognormal", REALS, in -> new LogNormalDistribution(in.any(), 0.5, 0.25));
+        add(suite, "truncated normal", REALS, in -> new TruncatedNormalDistribution(in.any(9, 20), 1.0, 2.0));
+        add(suite, "dropout", FLOATS, in -> new DropOut(in.any(), in.any(), 0.75));
+        add(suite, "inverted dropout", FLOATS, in -> new DropOutInverted(in.any(), 0.75));
+        add(suite, "alpha dropout", FLOATS, in -> new AlphaDropOut(in.any(), in.any(), 0.6, 1.5, -1.75, 0.25));
+        add(suite, "random merge", FLOATS, in -> new ProbablisticMerge(in.any(), in.any(), in.any(), 0.4));
+        add(suite, "random merge in place", FLOATS, in -> new ProbablisticMerge(in.any(), in.any(), 0.4));
+        add(suite, "linspace by steps", FLOATS, in -> new Linspace(in.any(), -1.0, 0.0, 0.25));
+        add(suite, "binomial", FLOATS, in -> new BinomialDistribution(in.any(), 9, 0.3));
+        add(suite, "binomial ex", FLOATS, in -> new BinomialDistributionEx(in.any(), 9, 0.3));
+        suite.differs("binomial( ex| by trial| by element)? \\w+ \\[STRIDED]", AS_DENSE);
+        // No class of nd4j-api sends these numbers.
+        add(suite, "legacy exponential", REALS, in -> numbered(13, in.any(), 2.0));
+        add(suite, "legacy mirrored exponential", REALS, in -> numbered(14, in.any(), 2.0));
+    }
+
+    private static void addOpsWithParameterArrays(Suite suite) {
+        add(suite, "bernoulli by element", FLOATS, in -> new BernoulliDistribution(in.any(), chances(in.positive())));
+        add(suite, "binomial by trial", FLOATS, in -> new BinomialDistribution(in.any(), 3, weights(in.type)));
+        add(suite, "binomial by element", FLOATS, in -> {
+            INDArray counts = in.any();
+            return new BinomialDistributionEx(counts, 9, chances(in.positive()));
+        });
+        add(suite, "choice", FLOATS, in -> new Choice(in.exactly(4), weights(in.type), in.any()));
+        add(
+                suite,
+                "lognormal with means",
                 REALS,
-                in -> List.of(
-                        Nd4j.getDistributions()
-                                .createUniform(-1, 3)
-                                .sample(in.exactly(3, 5).dup()),
-                        Nd4j.getDistributions()
-                                .createNormal(1, 2)
-                                .sample(in.exactly(3, 5).dup())));
-        suite.op("bernoulli", FLOATS, in -> drawn(new BernoulliDistribution(in.any(), 0.25)));
-        suite.op("gaussian", FLOATS, in -> drawn(new GaussianDistribution(in.any(), 1.0, 2.0)));
-        suite.op("lognormal", REALS, in -> drawn(new LogNormalDistribution(in.any(), 0.5, 0.25)));
-        suite.op("truncated normal", REALS, in -> drawn(new TruncatedNormalDistribution(in.any(9, 20), 1.0, 2.0)));
-        suite.op("dropout", FLOATS, in -> drawn(new DropOut(in.any(), in.any(), 0.75)));
-        suite.op("inverted dropout", FLOATS, in -> drawn(new DropOutInverted(in.any(), 0.75)));
+                in -> new LogNormalDistribution(
+                        in.exactly(3, 11), in.exactly(3, 11).dup('c'), 0.25));
+        // nd4j-native pairs the elements as they lie in memory.
+        suite.differs("binomial by element \\w+ \\[F.*]", AS_DENSE);
+        suite.differs("lognormal with means \\w+ \\[(F.*|STRIDED)]", AS_DENSE);
+    }
+
+    private static void addPrograms(Suite suite) {
+        suite.op("Distribution.sample", REALS, in -> {
+            DistributionFactory laws = Nd4j.getDistributions();
+            List<INDArray> samples = new ArrayList<>();
+            List.of(
+                            laws.createUniform(-1, 3),
+                            laws.createNormal(1, 2),
+                            laws.createLogNormal(0, 0.5),
+                            laws.createTruncatedNormal(1, 2),
+                            laws.createBinomial(5, 0.3),
+                            laws.createBinomial(
+                                    5, chances(in.exactly(3, 5).dup('c').muli(0).addi(1))),
+                            laws.createConstant(7))
+                    .forEach(law -> samples.add(law.sample(in.exactly(3, 5).dup('c'))));
+            return samples;
+        });
         suite.program(
                 "linspace",
                 0,
                 () -> List.of(
                         Nd4j.linspace(0.0, 1.0, 7, DataType.FLOAT),
                         Nd4j.linspace(DataType.DOUBLE, 1.0, 0.1, 5),
+                        Nd4j.linspace(-3.0, 11.0, LARGE, DataType.FLOAT),
                         Nd4j.getRandom().nextInt()));
         suite.program(
                 "large draws",
                 0,
-                () -> List.of(Nd4j.rand(100_001), Nd4j.randn(100_001), Nd4j.randn(DataType.DOUBLE, 30_000)));
+                () -> List.of(
+                        Nd4j.rand(LARGE),
+                        Nd4j.rand(DataType.DOUBLE, 'f', 300L, 101L),
+                        Nd4j.rand(DataType.FLOAT16, 3001),
+                        Nd4j.randn(DataType.FLOAT16, 3001),
+                        Nd4j.randomBernoulli(0.3, LARGE),
+                        Nd4j.randomBinomial(20, 0.3, LARGE),
+                        Nd4j.choice(Nd4j.rand(4), weights(DataType.FLOAT), LARGE),
+                        drawn(new LogNormalDistribution(0.0, 1.0, DataType.FLOAT, LARGE))));
+        for (DataType type : REALS) {
+            suite.program(
+                    "large normal draws of " + type,
+                    ULPS * (type == DataType.FLOAT ? Math.ulp(1f) : Math.ulp(1.0)),
+                    () -> List.of(
+                            drawn(new GaussianDistribution(0.0, MAGNIFIER, type, LARGE)),
+                            drawn(new TruncatedNormalDistribution(0.0, MAGNIFIER, type, LARGE))));
+        }
         suite.program("scalar draws", 1e-15, RandomCases::scalarDraws);
+    }
+
+    /** Turns positive operands into probabilities, in row-major order. */
+    private static INDArray chances(INDArray positive) {
+        return positive.dup('c').divi(4);
+    }
+
+    private static INDArray weights(DataType type) {
+        return Nd4j.createFromArray(0.125, 0.5, 0.0625, 0.3125).castTo(type);
+    }
+
+    private static RandomOp numbered(int number, INDArray target, double parameter) {
+        return new BernoulliDistribution(target, parameter) {
+            @Override
+            public int opNum() {
+                return number;
+            }
+        };
     }
 
     private static Object drawn(RandomOp op) {
@@ -66,7 +167,7 @@ final class RandomCases {
         for (int i = 0; i < 200; i++) {
             draws.add(random.nextInt() + " " + random.nextLong() + " " + random.nextInt(64) + " "
                     + random.nextInt(1_500_000_000) + " " + random.nextInt(-5, 5) + " " + random.nextBoolean() + " "
-                    + random.nextFloat());
+                    + random.nextFloat() + " " + random.nextDouble());
             draws.add(random.nextGaussian());
         }
         return draws;

@@ -44,16 +44,18 @@ final class TrainingCases {
         suite.program("LeNet's starting weights", 1e-6, () -> LeNet.create(SEED).params());
         suite.program("LeNet's first 10 scores", 1e-3 / SCORE_SCALE, TrainingCases::leNetScores);
         for (WeightInit scheme : WeightInit.values()) {
+            boolean isGaussian = scheme.name().matches("DISTRIBUTION|RELU|XAVIER(_FAN_IN|_LEGACY)?|.*NORMAL.*");
             suite.program(
                     "weights by " + scheme,
-                    0,
+                    isGaussian ? RandomCases.ULPS * Math.ulp(1f) : 0,
                     () -> WeightInitUtil.initWeights(
-                            6.0,
-                            6.0,
-                            new long[] {6, 6},
-                            scheme,
-                            Nd4j.getDistributions().createNormal(1, 2),
-                            Nd4j.create(1, 36)));
+                                    6.0,
+                                    6.0,
+                                    new long[] {6, 6},
+                                    scheme,
+                                    Nd4j.getDistributions().createNormal(1, 2),
+                                    Nd4j.create(1, 36))
+                            .mul(RandomCases.MAGNIFIER));
         }
         for (LossFunction loss : LossFunction.values()) {
             suite.program("output layer with " + loss, 1e-4, () -> withLoss(loss));

@@ -70,14 +70,34 @@ public final class Native {
     public static native String opTable();
 
     /**
-     * Returns the 32 random bits at an index of a generator's state.
+     * Chooses between Philox and nd4j-native's generator, for every state.
      */
-    public static native int randomBits(long root, long node, int index);
+    public static native void setUsesPhilox(boolean philox);
 
     /**
-     * Returns the value in [0, 1) at an index of a generator's state.
+     * Returns whether states feed Philox, and not nd4j-native's generator.
      */
-    public static native float randomUnit(long root, long node, int index);
+    public static native boolean usesPhilox();
+
+    /**
+     * Returns a state's int, which is not negative.
+     */
+    public static native int randomInt(long root, long node);
+
+    /**
+     * Returns a state's long, which is not negative.
+     */
+    public static native long randomLong(long root, long node);
+
+    /**
+     * Returns a state's float in [0, 1).
+     */
+    public static native float randomFloat(long root, long node);
+
+    /**
+     * Returns a state's double in [0, 1).
+     */
+    public static native double randomDouble(long root, long node);
 
     /**
      * Returns the node word after one scalar draw.

@@ -39,7 +39,7 @@ final class CustomOps {
 
     /** Runs the op. Outputs that are missing are the inputs for an in-place call, and else new arrays that it is given. */
     static INDArray[] execute(CustomOp op, OpContext context) {
-        OpCall call = call(op, context);
+        OpCall call = call(op, context).generator(RustOpContext.generatorOf(context));
         INDArray[] outputs = arrays(context == null ? op.outputArguments() : context.getOutputArrays());
         if (outputs.length == 0) {
             if (!op.isInplaceCall() && !(context instanceof RustOpContext && ((RustOpContext) context).isInPlace())) {

@@ -101,7 +101,7 @@ public final class OpCall {
     }
 
     /** Lets the op draw from a generator, and advance it. */
-    OpCall generator(RustRandom random) {
+    public OpCall generator(RustRandom random) {
         generator = random;
         return this;
     }
@@ -124,7 +124,7 @@ public final class OpCall {
                 types.length,
                 outputs.length);
         if (generator != null) {
-            generator.advanceTo(frame.get(Native.FRAME_NODE));
+            generator.advanceTo(frame.get(Native.FRAME_ROOT), frame.get(Native.FRAME_NODE));
         }
         Reference.reachabilityFence(owners);
         Reference.reachabilityFence(frame);

@@ -1,25 +1,36 @@
 package io.nd4rs.internal.exec;
 
+import io.nd4rs.internal.random.RustRandom;
 import io.nd4rs.internal.unbuilt.Unbuilt;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.ops.BaseOpContext;
+import org.nd4j.linalg.api.ops.OpContext;
+import org.nd4j.linalg.factory.Nd4j;
 
 /** An op's arrays and arguments, apart from the op. It holds nothing native: the frame is written at each call. */
 final class RustOpContext extends BaseOpContext {
-    private long rootState;
-    private long nodeState;
+    /** Null until it is given a state. SameDiff gives none, and its ops then draw from the thread's generator. */
+    private RustRandom generator;
+
     private boolean inPlace;
+
+    /** Returns the generator that an op draws from, with this context or with null. */
+    static RustRandom generatorOf(OpContext context) {
+        RustRandom own = context instanceof RustOpContext ? ((RustOpContext) context).generator : null;
+        return own == null ? (RustRandom) Nd4j.getRandom() : own;
+    }
 
     @Override
     public void setRngStates(long root, long node) {
-        rootState = root;
-        nodeState = node;
+        generator = new RustRandom();
+        generator.setStates(root, node);
     }
 
     @Override
     public Pair<Long, Long> getRngStates() {
-        return Pair.create(rootState, nodeState);
+        RustRandom current = generatorOf(this);
+        return Pair.create(current.rootState(), current.nodeState());
     }
 
     @Override

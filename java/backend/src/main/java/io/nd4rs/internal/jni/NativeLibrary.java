@@ -1,5 +1,6 @@
 package io.nd4rs.internal.jni;
 
+import io.nd4rs.internal.random.GeneratorChoice;
 import io.nd4rs.internal.runtime.Threads;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,6 +31,7 @@ public final class NativeLibrary {
         }
         Native.forwardLog(RustLog.enabledLevel());
         Native.setThreads(Threads.configured());
+        Native.setUsesPhilox(GeneratorChoice.isPhilox());
     }
 
     private static void unpackAndLoad(InputStream library, String fileName) throws IOException {

@@ -1,11 +1,14 @@
 package io.nd4rs.internal.random;
 
+import io.nd4rs.internal.exec.OpCall;
+import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.jni.Native;
-import io.nd4rs.internal.unbuilt.Unbuilt;
 import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
 import org.bytedeco.javacpp.Pointer;
+import org.nd4j.linalg.api.ndarray.INDArray;
 
-/** The state of a generator that draws nd4j-native's numbers. It is two words, which travel with each call. */
+/** The state of a generator. It is two words, which travel with each call. */
 public final class RustRandom extends ArrayDraws {
     private static final long NODE_SALT = 0xFFFFFFFFDEADBEEFL;
     private static final long NODE_FOR_ZERO = 1298567341;
@@ -14,11 +17,16 @@ public final class RustRandom extends ArrayDraws {
     private long root;
     private long node;
 
-    /** Gaussians come in pairs. Seeding does not drop the spare one, as on nd4j-native. */
+    /** Gaussians come in pairs. As on nd4j-native, seeding does not drop the spare one; Philox keeps none. */
     private double spareGaussian = Double.NaN;
 
     public RustRandom() {
-        this(System.currentTimeMillis(), 0);
+        this(freshSeed(), 0);
+    }
+
+    /** The clock would give threads that start together the same numbers. */
+    private static long freshSeed() {
+        return ThreadLocalRandom.current().nextLong();
     }
 
     /** ND4J's factory looks for this signature. There is no buffer to size. */
@@ -26,7 +34,7 @@ public final class RustRandom extends ArrayDraws {
         setSeed(seed);
     }
 
-    /** Seed 0 means the clock. */
+    /** In nd4j-native's generator, seed 0 means an arbitrary one. */
     @Override
     public void setSeed(long newSeed) {
         seed = newSeed;
@@ -51,7 +59,7 @@ public final class RustRandom extends ArrayDraws {
 
     @Override
     public void reSeed() {
-        setSeed(System.currentTimeMillis());
+        setSeed(freshSeed());
     }
 
     @Override
@@ -61,12 +69,17 @@ public final class RustRandom extends ArrayDraws {
 
     @Override
     public void setStates(long newRoot, long newNode) {
-        root = newRoot == 0 ? System.currentTimeMillis() : newRoot;
-        node = newNode == 0 ? NODE_FOR_ZERO : newNode;
+        boolean takesZero = Native.usesPhilox();
+        root = newRoot == 0 && !takesZero ? freshSeed() : newRoot;
+        node = newNode == 0 && !takesZero ? NODE_FOR_ZERO : newNode;
     }
 
-    /** Takes the node word that an op left. */
-    public void advanceTo(long newNode) {
+    /** Takes the words that an op left. Only seeding changes the root. */
+    public void advanceTo(long newRoot, long newNode) {
+        if (newRoot != root) {
+            seed = newRoot;
+            root = newRoot;
+        }
         node = newNode;
     }
 
@@ -80,22 +93,26 @@ public final class RustRandom extends ArrayDraws {
         return node;
     }
 
-    private long bits(int index) {
-        return Integer.toUnsignedLong(Native.randomBits(root, node, index));
+    /** Advances past one scalar draw, and returns the node word to make it from. */
+    private long step() {
+        long drawn = node;
+        node = Native.randomStep(drawn);
+        return drawn;
+    }
+
+    @Override
+    void fillWithIntegers(INDArray target, long most) {
+        OpCall.of(OpTable.named("random_integers")).ints(most).generator(this).into(target);
     }
 
     @Override
     public int nextInt() {
-        long value = bits(1);
-        node = Native.randomStep(node);
-        return (int) (value > Integer.MAX_VALUE ? value % Integer.MAX_VALUE : value);
+        return Native.randomInt(root, step());
     }
 
     @Override
     public int nextInt(int bound) {
-        if (bound <= 0) {
-            throw new IllegalArgumentException("The bound must be positive, but is " + bound);
-        }
+        checkBound(bound);
         long value = nextInt();
         if (Integer.bitCount(bound) == 1) {
             return (int) ((bound * value) >> 31);
@@ -109,14 +126,17 @@ public final class RustRandom extends ArrayDraws {
 
     @Override
     public int nextInt(int from, int bound) {
-        return from + nextInt(bound - from);
+        long span = (long) bound - from;
+        if (span <= 0) {
+            throw new IllegalArgumentException("The bound must be above " + from + ", but is " + bound);
+        }
+        // The remainder of 63 bits favours no result by more than 2^-31.
+        return (int) (from + (span > Integer.MAX_VALUE ? nextLong() % span : nextInt((int) span)));
     }
 
     @Override
     public long nextLong() {
-        long value = bits(1) << 32 | bits(0);
-        node = Native.randomStep(node);
-        return value < 0 ? Long.remainderUnsigned(value, Long.MAX_VALUE) : value;
+        return Native.randomLong(root, step());
     }
 
     @Override
@@ -126,14 +146,12 @@ public final class RustRandom extends ArrayDraws {
 
     @Override
     public float nextFloat() {
-        float value = Native.randomUnit(root, node, 1);
-        node = Native.randomStep(node);
-        return value;
+        return Native.randomFloat(root, step());
     }
 
     @Override
     public double nextDouble() {
-        return nextFloat();
+        return Native.randomDouble(root, step());
     }
 
     @Override
@@ -149,13 +167,8 @@ public final class RustRandom extends ArrayDraws {
             return nextGaussian();
         }
         double radius = Math.sqrt(-2 * Math.log(reach));
-        spareGaussian = radius * Math.sin(angle);
+        spareGaussian = Native.usesPhilox() ? Double.NaN : radius * Math.sin(angle);
         return radius * Math.cos(angle);
-    }
-
-    @Override
-    public void nextBytes(byte[] bytes) {
-        throw Unbuilt.feature("Random.nextBytes");
     }
 
     /** Points nowhere, since the state travels with each op. Given null, ND4J's distributions would sample in Java. */
