@@ -8,6 +8,7 @@ pub mod convolution;
 pub mod copy;
 pub mod elementwise;
 pub mod formulas;
+pub mod inspect;
 mod items;
 pub mod lanes;
 pub mod matmul;

@@ -6,7 +6,7 @@ use std::path::Path;
 use nd4rs_core::memory::{Intent, Storage};
 use nd4rs_op::Family;
 
-use crate::{devices, frame, memory, random, runtime, shapes};
+use crate::{devices, files, frame, memory, random, runtime, shapes};
 
 pub struct Method {
     pub doc: &'static [&'static str],
@@ -65,10 +65,18 @@ fn java_source() -> String {
     for (name, value) in constants() {
         writeln!(java, "    public static final int {name} = {value};").unwrap();
     }
-    for method in
-        [runtime::METHODS, random::METHODS, memory::METHODS, devices::METHODS, shapes::METHODS, frame::METHODS]
-            .into_iter()
-            .flatten()
+    for method in [
+        runtime::METHODS,
+        random::METHODS,
+        memory::METHODS,
+        devices::METHODS,
+        shapes::METHODS,
+        frame::METHODS,
+        files::reading::METHODS,
+        files::writing::METHODS,
+    ]
+    .into_iter()
+    .flatten()
     {
         java += "\n    /**\n";
         method.doc.iter().for_each(|line| writeln!(java, "     *{line}").unwrap());

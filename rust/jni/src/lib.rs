@@ -8,6 +8,7 @@ mod boundary;
 #[cfg(test)]
 mod declarations;
 mod devices;
+mod files;
 mod frame;
 mod logging;
 mod memory;

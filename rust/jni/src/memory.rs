@@ -11,7 +11,7 @@ use nd4rs_cpu::copy::{copy, duplicate};
 
 use crate::boundary::{natives, size, with_env};
 
-fn into_handle(storage: Storage) -> i64 {
+pub fn into_handle(storage: Storage) -> i64 {
     Box::into_raw(Box::new(storage)) as i64
 }
 

@@ -1,6 +1,7 @@
 //! The ops behind ND4J's array API, a folder for each family.
 
 mod blas;
+mod diagnostic;
 mod elementwise;
 mod random;
 mod reduce;
@@ -10,6 +11,7 @@ use nd4rs_op::Op;
 
 pub static TABLES: &[&[Op]] = &[
     blas::OPS,
+    diagnostic::OPS,
     elementwise::custom::OPS,
     elementwise::pairwise::OPS,
     elementwise::scalar::OPS,

@@ -8,16 +8,22 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.nd4rs.internal.jni.Native;
 import java.io.IOException;
+import java.nio.FloatBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.AllocationsTracker;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.memory.conf.WorkspaceConfiguration;
+import org.nd4j.linalg.api.memory.enums.AllocationKind;
 import org.nd4j.linalg.api.memory.enums.AllocationPolicy;
 import org.nd4j.linalg.api.memory.enums.LearningPolicy;
 import org.nd4j.linalg.api.memory.enums.LocationPolicy;
@@ -26,6 +32,7 @@ import org.nd4j.linalg.api.memory.enums.SpillPolicy;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.profiler.ProfilerConfig;
 
 @SuppressWarnings("try") // A scope is used by being open.
 class WorkspaceTest {
@@ -132,5 +139,104 @@ class WorkspaceTest {
             Nd4j.createFromArray(new byte[] {1, 2, 3});
         }
         assertArrayEquals(new byte[] {1, 2, 3, 0}, Arrays.copyOf(Files.readAllBytes(file), 4));
+    }
+
+    private static WorkspaceConfiguration.WorkspaceConfigurationBuilder fixed(long bytes) {
+        return WorkspaceConfiguration.builder()
+                .initialSize(bytes)
+                .policyAllocation(AllocationPolicy.STRICT)
+                .policyLearning(LearningPolicy.NONE);
+    }
+
+    @Test
+    void aMappedFileIsThereForTheNextWorkspace(@TempDir Path folder) {
+        String file = folder.resolve("mapped").toString();
+        for (long initialSize : new long[] {1 << 16, 0}) {
+            WorkspaceConfiguration mapped = fixed(initialSize)
+                    .policyLocation(LocationPolicy.MMAP)
+                    .tempFilePath(file)
+                    .build();
+            try (MemoryWorkspace scope = open(mapped, "mapped")) {
+                INDArray array = Nd4j.createUninitialized(DataType.FLOAT, 1000).addi(1);
+                assertEquals(initialSize > 0 ? 1000.0 : 2000.0, array.sumNumber());
+            }
+            destroyWorkspaces();
+        }
+    }
+
+    @Test
+    void noStaleArrayOrPointerReachesUnmappedMemory() {
+        int length = 1 << 21;
+        for (WorkspaceConfiguration.WorkspaceConfigurationBuilder kind : List.of(
+                fixed(8L * length),
+                fixed(0),
+                fixed(8L * length).policyLocation(LocationPolicy.MMAP),
+                fixed(8L * length).policyReset(ResetPolicy.ENDOFBUFFER_REACHED))) {
+            INDArray stale;
+            try (MemoryWorkspace scope = open(kind.build(), "stale")) {
+                stale = Nd4j.ones(DataType.FLOAT, 2, length / 2).getRow(1);
+            }
+            FloatBuffer nio = stale.data().asNioFloat();
+            boolean isCircular = kind.build().getPolicyReset() == ResetPolicy.ENDOFBUFFER_REACHED;
+            destroyWorkspaces();
+            Nd4j.getMemoryManager().purgeCaches();
+            Nd4j.getExecutioner()
+                    .setProfilingConfig(
+                            ProfilerConfig.builder().checkWorkspaces(false).build());
+            try {
+                if (isCircular) {
+                    assertEquals(length / 2.0, stale.sumNumber());
+                } else {
+                    Refusals.assertRefused("released", stale::sumNumber);
+                    assertThrows(IllegalStateException.class, () -> stale.putScalar(5, 2));
+                }
+            } finally {
+                Nd4j.getExecutioner()
+                        .setProfilingConfig(ProfilerConfig.builder().build());
+            }
+            assertEquals(7, nio.put(nio.limit() - 1, 7).get(nio.limit() - 1));
+        }
+    }
+
+    @Test
+    void anArrayLargerThanARingSpillsOrIsRefused() {
+        WorkspaceConfiguration.WorkspaceConfigurationBuilder ring =
+                fixed(1000).policyReset(ResetPolicy.ENDOFBUFFER_REACHED);
+        try (MemoryWorkspace scope = open(ring.policySpill(SpillPolicy.EXTERNAL).build(), "spills")) {
+            assertEquals(250.0, Nd4j.ones(250).sumNumber());
+        }
+        try (MemoryWorkspace scope = open(ring.policySpill(SpillPolicy.FAIL).build(), "fails")) {
+            Refusals.assertRefused("has 1000 bytes in all", () -> Nd4j.zeros(250));
+        }
+    }
+
+    @Test
+    void anEmptyArrayNeedsNoBlock() {
+        try (MemoryWorkspace scope = open(LEARNING, "learning")) {
+            assertArrayEquals(
+                    new long[] {0, 3}, Nd4j.create(DataType.FLOAT, 0, 3).shape());
+            assertTrue(Nd4j.empty().migrate().isEmpty());
+        }
+    }
+
+    @Test
+    void blocksAreAccountedFor() {
+        LongSupplier tracked = () -> AllocationsTracker.getInstance().bytesOnDevice(AllocationKind.WORKSPACE, 0);
+        long size = 1L << 30;
+        MemoryWorkspace workspace =
+                Nd4j.getWorkspaceManager().createNewWorkspace(fixed(size).build(), "tracked");
+        // Other tests' workspaces are far smaller, and may be collected meanwhile.
+        assertEquals(1, tracked.getAsLong() / size);
+        workspace.destroyWorkspace();
+        assertEquals(0, Math.floorDiv(tracked.getAsLong(), size));
+    }
+
+    @Test
+    void collectClosesOnlyWhatOwnsItsMemory() {
+        INDArray owner = Nd4j.ones(1000);
+        INDArray view = Nd4j.ones(2, 1000).getRow(1);
+        Nd4j.getMemoryManager().collect(owner, view);
+        assertTrue(owner.wasClosed());
+        assertEquals(1000.0, view.sumNumber());
     }
 }

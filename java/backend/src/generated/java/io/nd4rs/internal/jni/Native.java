@@ -240,4 +240,66 @@ public final class Native {
      * number of words, and writes them where the outputs would go if that is at most room.
      */
     public static native int describeOutputs(int op, long frame, int inputs, int ints, int floats, int flags, int types, int room);
+
+    /**
+     * Reads an npy file. Returns a new storage, which must go back through storageRelease, then the type, the order
+     * and the sides.
+     */
+    public static native long[] npyReadFile(String path);
+
+    /**
+     * As npyReadFile. The memory must hold either this many bytes or a whole file.
+     */
+    public static native long[] npyReadMemory(long address, long bytes);
+
+    /**
+     * Returns a handle to an npz file, which must go back through npzClose.
+     */
+    public static native long npzOpen(String path);
+
+    /**
+     * Returns the number of arrays in an npz file.
+     */
+    public static native int npzCount(long handle);
+
+    /**
+     * Returns the name of one array of an npz file.
+     */
+    public static native String npzName(long handle, int index);
+
+    /**
+     * As npyReadFile, for one array of an npz file.
+     */
+    public static native long[] npzRead(long handle, int index);
+
+    /**
+     * Closes an npz file.
+     */
+    public static native void npzClose(long handle);
+
+    /**
+     * As npyReadFile, for text with a row on each line.
+     */
+    public static native long[] tableRead(String path, int dataType, String separator, int skippedLines);
+
+    /**
+     * As npyReadFile, for what Nd4j.writeTxt wrote.
+     */
+    public static native long[] txtRead(String path, int dataType);
+
+    /**
+     * Returns a new storage with the npy file of an array. An array is a storage, an offset and a length in bytes,
+     * and a shape. Strings must be in row-major order.
+     */
+    public static native long npyWriteMemory(long[] array);
+
+    /**
+     * Writes an npy file. The array is as for npyWriteMemory.
+     */
+    public static native void npyWriteFile(String path, long[] array);
+
+    /**
+     * Writes an npz file. Each name ends with a zero character, and the arrays follow one another.
+     */
+    public static native void npzWrite(String path, String names, long[] arrays, boolean compressed);
 }

@@ -1,6 +1,7 @@
 package io.nd4rs.internal.array;
 
-import io.nd4rs.internal.unbuilt.Unbuilt;
+import io.nd4rs.internal.files.FileInput;
+import io.nd4rs.internal.files.FileOutput;
 import java.io.File;
 import java.util.Map;
 import org.bytedeco.javacpp.Pointer;
@@ -15,26 +16,26 @@ abstract class NumpyMethods extends CreationOverloads {
 
     @Override
     public Pointer convertToNumpy(INDArray array) {
-        throw Unbuilt.feature("convertToNumpy");
+        return FileOutput.npy(array);
     }
 
     @Override
     public INDArray createFromNpyFile(File file) {
-        throw Unbuilt.feature("createFromNpyFile");
+        return FileInput.npy(file);
     }
 
     @Override
     public INDArray createFromNpyHeaderPointer(Pointer pointer) {
-        throw Unbuilt.feature("createFromNpyHeaderPointer");
+        return FileInput.npy(pointer);
     }
 
     @Override
     public INDArray createFromNpyPointer(Pointer pointer) {
-        throw Unbuilt.feature("createFromNpyPointer");
+        return FileInput.npy(pointer);
     }
 
     @Override
     public Map<String, INDArray> createFromNpzFile(File file) {
-        throw Unbuilt.feature("createFromNpzFile");
+        return FileInput.npz(file);
     }
 }

@@ -59,6 +59,10 @@ public final class RustArrayFactory extends RearrangingMethods {
     @Override
     public INDArray create(
             DataBuffer buffer, long[] shape, long[] strides, long offset, long elementWiseStride, char ordering) {
+        // A serialized Nd4j.empty() comes back as no sides and no elements.
+        if (shape.length == 0 && buffer instanceof RegionBuffer && ShapedArray.elementsIn(buffer) == 0) {
+            return empty(buffer.dataType());
+        }
         long extras = ShapeCache.extras(typeOf(buffer, dtype()), false);
         return wrap(buffer, offset, ShapeCache.of(shape, strides, elementWiseStride, ordering, extras));
     }

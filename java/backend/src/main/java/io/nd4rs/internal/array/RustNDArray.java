@@ -81,7 +81,10 @@ public final class RustNDArray extends ReducingArray {
         if (compressed) {
             return ((RustNDArray) Nd4j.getCompressor().decompress(this)).writeReplace();
         }
-        // It assumes default strides, and needs a buffer.
+        // It needs a buffer, and assumes default strides.
+        if (data == null) {
+            return allocate(internedShape(), false, null).writeReplace();
+        }
         return new BaseNDArrayProxy(
                 isEmpty() || internedShape().dense(ordering()) == internedShape() ? this : dup(ordering()));
     }

@@ -2,8 +2,8 @@ package io.nd4rs.internal.array;
 
 import com.google.flatbuffers.FlatBufferBuilder;
 import io.nd4rs.internal.buffer.Utf8Buffer;
+import io.nd4rs.internal.files.FlatArrays;
 import io.nd4rs.internal.shape.InternedShape;
-import io.nd4rs.internal.shape.Strides;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -42,10 +42,10 @@ abstract class TextArray extends IndexedArray {
         return strings;
     }
 
-    /** Strings never lie in a workspace. */
+    /** Strings never lie in a workspace, and an empty array has nothing to move. */
     @Override
     public final INDArray migrate(boolean detachIfNoWorkspace) {
-        return isS() ? this : super.migrate(detachIfNoWorkspace);
+        return isS() || isEmpty() ? this : super.migrate(detachIfNoWorkspace);
     }
 
     @Override
@@ -75,12 +75,9 @@ abstract class TextArray extends IndexedArray {
         return isS() ? strings('c').hashCode() : super.hashCode();
     }
 
-    /** The reader of a FlatArray takes strings to be row-major, whatever the strides say. */
     @Override
     public final int toFlatArray(FlatBufferBuilder builder) {
-        boolean needsCopy =
-                isS() && !isEmpty() && (ordering() != 'c' || !Arrays.equals(stride(), Strides.dense(shape(), 'c')));
-        return needsCopy ? dup('c').toFlatArray(builder) : super.toFlatArray(builder);
+        return FlatArrays.write(this, builder);
     }
 
     @Override

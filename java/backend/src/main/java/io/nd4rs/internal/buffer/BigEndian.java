@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** Moves a buffer's elements to and from streams, in the byte order of ND4J's files. */
-final class BigEndian {
+public final class BigEndian {
     private static final int CHUNK_BYTES = 64 << 10;
 
     private BigEndian() {}
@@ -35,7 +35,7 @@ final class BigEndian {
     }
 
     /** Turns native order into big-endian, which also turns it back. */
-    static byte[] reordered(byte[] elements, int width) {
+    public static byte[] reordered(byte[] elements, int width) {
         ByteBuffer from = ByteBuffer.wrap(elements).order(ByteOrder.nativeOrder());
         ByteBuffer to = ByteBuffer.allocate(elements.length);
         switch (width) {

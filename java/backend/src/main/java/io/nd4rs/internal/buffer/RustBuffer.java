@@ -1,6 +1,7 @@
 package io.nd4rs.internal.buffer;
 
 import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.memory.Bandwidth;
 import io.nd4rs.internal.memory.Region;
 import io.nd4rs.internal.memory.Storage;
 import java.io.DataInputStream;
@@ -103,6 +104,7 @@ public final class RustBuffer extends RegionBuffer {
     public void exchange(long start, Object values, int count, boolean intoBuffer) {
         int intent = intoBuffer ? Native.OVERWRITE : Native.READ;
         Region memory = regionFor(intent);
+        long started = Bandwidth.start();
         Native.storageExchange(
                 memory.storage().handle(),
                 storageOffset(memory, start, count),
@@ -112,6 +114,7 @@ public final class RustBuffer extends RegionBuffer {
                 values,
                 JavaArrays.typeOf(values).toInt());
         Reference.reachabilityFence(memory);
+        Bandwidth.copied(started, (long) count * elementSize);
     }
 
     private void fillFrom(Object values) {
@@ -132,6 +135,7 @@ public final class RustBuffer extends RegionBuffer {
     private void copy(RustBuffer source, long sourceCount, long start, long count) {
         Region from = source.region();
         Region to = regionFor(Native.OVERWRITE);
+        long started = Bandwidth.start();
         Native.storageCopy(
                 from.storage().handle(),
                 source.storageOffset(from, 0, sourceCount),
@@ -143,6 +147,7 @@ public final class RustBuffer extends RegionBuffer {
                 count);
         Reference.reachabilityFence(from);
         Reference.reachabilityFence(to);
+        Bandwidth.copied(started, count * elementSize);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.nd4rs.internal.buffer;
 
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -189,9 +190,13 @@ public final class Utf8Buffer extends RegionBuffer {
         if (savedType != DataType.UTF8) {
             throw notNumbers();
         }
-        byte[] bytes = new byte[JavaArrays.checkedLength(savedLength)];
+        byte[] bytes;
         try {
-            in.readFully(bytes);
+            // Grows with what arrives, so a damaged length cannot fill the heap.
+            bytes = in.readNBytes(JavaArrays.checkedLength(savedLength));
+            if (bytes.length < savedLength) {
+                throw new EOFException();
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(
                     "The stream ends or fails within its strings. nd4j-native writes none of them.", e);

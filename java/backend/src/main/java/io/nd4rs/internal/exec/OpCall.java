@@ -44,6 +44,10 @@ public final class OpCall {
 
     /** Runs an op of two inputs, one output and no arguments. Unlike the general way, it allocates nothing. */
     public static void pairwise(int op, INDArray x, INDArray y, INDArray z) {
+        if (OpWatch.wantsCall()) {
+            of(op, x, y).into(z);
+            return;
+        }
         InternedShape xShape = Operands.ready(op, x);
         InternedShape yShape = Operands.ready(op, y);
         InternedShape zShape = Operands.ready(op, z);
@@ -108,6 +112,10 @@ public final class OpCall {
 
     /** Runs the op. */
     public void into(INDArray... outputs) {
+        if (OpWatch.wantsCall()) {
+            OpWatch.call(op, outputs, () -> into(outputs));
+            return;
+        }
         Object[] owners = prepare(outputs);
         Frame frame = Frame.withRoomFor(words(outputs));
         int next = writeUpToOutputs(frame, owners);

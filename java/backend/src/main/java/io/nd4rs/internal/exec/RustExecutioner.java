@@ -5,6 +5,7 @@ import io.nd4rs.internal.buffer.Utf8Buffer;
 import io.nd4rs.internal.codec.Messages;
 import io.nd4rs.internal.codec.Registration;
 import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.memory.Bandwidth;
 import io.nd4rs.internal.shape.RustTadManager;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.unbuilt.Unbuilt;
@@ -51,10 +52,7 @@ public final class RustExecutioner extends DefaultOpExecutioner {
         if (!Profiling.wantsOps()) {
             return new LegacyOps(op, context).execute(random);
         }
-        long start = profilingConfigurableHookIn(op);
-        INDArray result = new LegacyOps(op, context).execute(random);
-        profilingConfigurableHookOut(op, context, start);
-        return result;
+        return OpWatch.legacy(op, context, () -> new LegacyOps(op, context).execute(random));
     }
 
     @Override
@@ -107,10 +105,7 @@ public final class RustExecutioner extends DefaultOpExecutioner {
         if (!Profiling.wantsOps()) {
             return CustomOps.execute(op, context);
         }
-        long start = profilingConfigurableHookIn(op, context);
-        INDArray[] results = CustomOps.execute(op, context);
-        profilingConfigurableHookOut(op, context, start);
-        return results;
+        return OpWatch.custom(op, context, () -> CustomOps.execute(op, context));
     }
 
     @Override
@@ -251,7 +246,14 @@ public final class RustExecutioner extends DefaultOpExecutioner {
 
     @Override
     public INDArrayStatistics inspectArray(INDArray array) {
-        throw Unbuilt.feature("inspectArray");
+        return OpWatch.inspect(array);
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // BANDWIDTH has no other switch.
+    public void setProfilingMode(ProfilingMode mode) {
+        super.setProfilingMode(mode);
+        Bandwidth.track(mode == ProfilingMode.BANDWIDTH);
     }
 
     @Override

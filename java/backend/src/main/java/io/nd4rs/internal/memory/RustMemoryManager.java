@@ -3,7 +3,6 @@ package io.nd4rs.internal.memory;
 import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.cache.Caches;
 import io.nd4rs.internal.jni.Native;
-import io.nd4rs.internal.unbuilt.Unbuilt;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.bytedeco.javacpp.Pointer;
@@ -55,9 +54,14 @@ public final class RustMemoryManager extends BasicMemoryManager {
         array.assign(0);
     }
 
+    /** Closes those of the arrays that own their memory. */
     @Override
     public void collect(INDArray... arrays) {
-        throw Unbuilt.feature("MemoryManager.collect");
+        for (INDArray array : arrays) {
+            if (array != null && array.closeable()) {
+                array.close();
+            }
+        }
     }
 
     @Override

@@ -1,13 +1,18 @@
 package io.nd4rs.internal.memory;
 
+import java.util.concurrent.atomic.AtomicLong;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.AllocationsTracker;
 import org.nd4j.linalg.api.memory.Deallocator;
 import org.nd4j.linalg.api.memory.abstracts.Nd4jWorkspace;
 import org.nd4j.linalg.api.memory.conf.WorkspaceConfiguration;
+import org.nd4j.linalg.api.memory.enums.AllocationKind;
 import org.nd4j.linalg.api.memory.enums.LocationPolicy;
 import org.nd4j.linalg.api.memory.enums.MemoryKind;
+import org.nd4j.linalg.api.memory.enums.SpillPolicy;
 import org.nd4j.linalg.api.memory.pointers.PagedPointer;
 import org.nd4j.linalg.api.memory.pointers.PointersPair;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
 
 /**
  * ND4J's workspace policies over Rust's memory. The base class decides where each allocation goes. Arrays hold the
@@ -20,6 +25,9 @@ public final class RustWorkspace extends Nd4jWorkspace {
     /** Without an initialiser, because the base constructor sets it through {@link #init}. */
     private Region block;
 
+    /** What the block adds to ND4J's {@link AllocationsTracker}. */
+    private AtomicLong trackedBytes;
+
     RustWorkspace(WorkspaceConfiguration configuration, String id) {
         super(configuration, id);
     }
@@ -29,18 +37,51 @@ public final class RustWorkspace extends Nd4jWorkspace {
         super.init();
         if (workspaceConfiguration.getPolicyLocation() == LocationPolicy.MMAP) {
             block = Region.allOf(Storage.mapFile(tempFile.toPath()));
-            currentSize.set(block.bytes());
+            currentSize.compareAndSet(0, block.bytes());
         } else if (currentSize.get() > 0) {
             block = Region.allOf(Storage.allocate(currentSize.get(), false));
             isInit.set(true);
+            track(block);
         } else {
             return;
         }
         workspace.setHostPointer(new PagedPointer(block.address()));
     }
 
+    /** Counts the block until it is released or, if its thread just drops the workspace, collected. */
+    private void track(Region newBlock) {
+        AtomicLong bytes = new AtomicLong(newBlock.bytes());
+        AllocationsTracker.getInstance().markAllocated(AllocationKind.WORKSPACE, 0, bytes.get());
+        Reclaimer.watch(newBlock.storage(), 0, unused -> untrack(bytes));
+        trackedBytes = bytes;
+    }
+
+    private static void untrack(AtomicLong bytes) {
+        AllocationsTracker.getInstance().markReleased(AllocationKind.WORKSPACE, 0, bytes.getAndSet(0));
+    }
+
+    /** Returns whether the base class would go round a circular workspace for ever, looking for this much room. */
+    private boolean exceedsRing(long bytes) {
+        long size = currentSize.get();
+        return workspaceType == Type.CIRCULAR
+                && initialBlockSize.get() == 0
+                && size > 0
+                && bytes > size - size % alignmentBase;
+    }
+
     /** Allocates for a buffer. */
     public Region allocate(long bytes, boolean zeroed) {
+        // The base class would look for nothing in a missing block, and never free what it allocates while turned off.
+        if ((bytes == 0 && block == null) || !isUsed.get()) {
+            return Region.allocate(bytes, zeroed);
+        }
+        if (exceedsRing(bytes)) {
+            if (workspaceConfiguration.getPolicySpill() == SpillPolicy.FAIL) {
+                throw new ND4JIllegalStateException(
+                        "Workspace " + id + " has " + currentSize + " bytes in all, and cannot allocate " + bytes);
+            }
+            return Region.allocate(bytes, zeroed);
+        }
         PagedPointer placed = super.alloc(bytes, MemoryKind.HOST, DataType.INT8, false);
         Region region;
         if (placed.getOriginalPointer() instanceof Anchor) {
@@ -69,6 +110,13 @@ public final class RustWorkspace extends Nd4jWorkspace {
         if (block != null) {
             release(block);
             block = null;
+        }
+        if (trackedBytes != null) {
+            untrack(trackedBytes);
+        }
+        // A mapping outlasts its file's name. Where the system refuses, the file still goes when the JVM exits.
+        if (tempFile != null && workspaceConfiguration.getTempFilePath() == null) {
+            tempFile.delete();
         }
     }
 

@@ -47,6 +47,11 @@ public final class Storage {
         return allocate(() -> Native.storageAllocate(bytes, zeroed), Native::storageRelease);
     }
 
+    /** As {@link #allocate(long, boolean)}, for a storage that another native method makes. That may run twice. */
+    public static Storage adopt(LongSupplier maker) {
+        return allocate(maker, Native::storageRelease);
+    }
+
     static Storage allocate(LongSupplier allocator, LongConsumer release) {
         CollectionBudget.makeRoom();
         long handle;

@@ -3,14 +3,13 @@ package io.nd4rs.internal.runtime;
 import io.nd4rs.Nd4jRust;
 import io.nd4rs.internal.codec.Conversions;
 import io.nd4rs.internal.jni.Native;
-import io.nd4rs.internal.unbuilt.UnbuiltNativeOps;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
 import org.nd4j.linalg.api.memory.pointers.PagedPointer;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** The few of libnd4j's entry points that DL4J calls directly. It loads only if nd4j-native-api is present. */
-public final class RustNativeOps extends UnbuiltNativeOps {
+public final class RustNativeOps extends NumpyEntryPoints {
     /** NativeOpsHolder follows initialisation with its own guess at the threads, which ignores container limits. */
     private volatile boolean expectsHoldersGuess;
 

@@ -1,0 +1,82 @@
+package io.nd4rs;
+
+import io.nd4rs.internal.files.FileInput;
+import io.nd4rs.internal.files.FileOutput;
+import io.nd4rs.internal.files.FlatArrays;
+import io.nd4rs.internal.files.SavedArrays;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import org.nd4j.graph.FlatArray;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+
+/**
+ * Readers and writers for what the static methods of {@code Nd4j} lack or get wrong.
+ *
+ * <p>A damaged file gets an {@code ND4JIllegalStateException} that names the cause. So does a file that cannot be
+ * opened, unless the method declares {@link IOException}. The arrays that are read lie outside any workspace.
+ */
+public final class ArrayFiles {
+    static {
+        // One of these methods may be a program's first use of ND4J.
+        Nd4j.getBackend();
+    }
+
+    private ArrayFiles() {}
+
+    /**
+     * Writes an npy file of any size. {@code Nd4j.writeAsNumpy} stops at 2 GiB, and first copies the array.
+     *
+     * @throws IllegalArgumentException if the array is BFLOAT16, which NumPy does not have
+     */
+    public static void writeNpy(INDArray array, Path file) {
+        FileOutput.npy(array, file.toFile());
+    }
+
+    /**
+     * Writes an npz file, as {@code numpy.savez} or {@code numpy.savez_compressed} would.
+     *
+     * @throws IllegalArgumentException if an array is BFLOAT16, which NumPy does not have
+     */
+    public static void writeNpz(Map<String, INDArray> arrays, Path file, boolean compressed) {
+        FileOutput.npz(arrays, file.toFile(), compressed);
+    }
+
+    /**
+     * Reads a matrix from UTF-8 text with a row on each line, such as a CSV file or that of {@code numpy.savetxt}. Blank
+     * lines, and comments from {@code #}, are ignored. {@code Nd4j.readNumpy} rounds every value to a float.
+     *
+     * @param separator what stands between values, to the letter; a space means any run of white space
+     * @param skippedLines the number of lines at the start, such as headings, that are not read
+     */
+    public static INDArray readTable(Path file, DataType type, String separator, int skippedLines) {
+        return FileInput.table(file.toFile(), type, Objects.requireNonNull(separator), skippedLines);
+    }
+
+    /**
+     * Reads the numbers that {@code Nd4j.writeTxt} wrote, whose file names no type. {@code Nd4j.readTxt} rounds them to
+     * the default type, and fills a truncated file up with zeros.
+     */
+    public static INDArray readTxt(Path file, DataType type) {
+        return FileInput.txt(file.toFile(), type);
+    }
+
+    /**
+     * Reads what {@code Nd4j.saveBinary} or {@code Nd4j.write} wrote. {@code Nd4j.readBinary} cannot read an array
+     * that was saved without a buffer, such as {@code Nd4j.empty()}, and allocates whatever a header asks for.
+     */
+    public static INDArray readBinary(Path file) throws IOException {
+        return SavedArrays.binary(file);
+    }
+
+    /**
+     * Copies a FlatBuffers array. {@code Nd4j.createFromFlatArray} refuses UINT32 and UINT64, misreads nd4j-native's
+     * UINT16, BFLOAT16 and 'f'-ordered UBYTE, and forgets the type of {@code Nd4j.empty(type)}.
+     */
+    public static INDArray fromFlatArray(FlatArray array) {
+        return FlatArrays.read(array);
+    }
+}

@@ -1,0 +1,20 @@
+//! Arrays to and from NumPy's files and text.
+
+pub mod reading;
+pub mod writing;
+
+use std::io;
+
+use jni::EnvUnowned;
+use jni::objects::JString;
+use nd4rs_core::{Error, Result, invalid};
+
+use crate::boundary::with_env;
+
+fn string(env: &mut EnvUnowned, text: &JString) -> Result<String> {
+    with_env(env, |env| text.try_to_string(env))
+}
+
+fn io_error(cause: io::Error) -> Error {
+    invalid!("{cause}")
+}

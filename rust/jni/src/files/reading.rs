@@ -1,0 +1,176 @@
+//! Each reader returns one description: a new storage, a type's code, an order ('c' or 'f'), and the sides.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
+
+use jni::EnvUnowned;
+use jni::objects::{JLongArray, JString};
+use nd4rs_core::memory::{Contents, Storage};
+use nd4rs_core::{DType, Dims, Layout, Order, Result, View};
+use nd4rs_cpu::copy::copy;
+use nd4rs_formats::npy::{self, Header, Item};
+use nd4rs_formats::npz;
+use nd4rs_formats::table::Table;
+
+use super::{io_error, string};
+use crate::boundary::{natives, size, with_env};
+use crate::memory::into_handle;
+
+/// ND4J's `DataType.UTF8.toInt()`.
+const UTF8: i64 = 50;
+
+struct Loaded {
+    storage: Storage,
+    code: i64,
+    order: Order,
+    shape: Dims,
+}
+
+impl Loaded {
+    fn from_npy(array: npy::Reader<impl Read>) -> Result<Self> {
+        let Header { item, shape, order } = array.header().clone();
+        let (storage, code) = match item {
+            Item::Number(dtype) => (filled(array.byte_len(), |bytes| array.read_into(bytes))?, dtype.code()),
+            _ => (laid_out(&array.strings()?)?, UTF8),
+        };
+        Ok(Self { storage, code, order, shape })
+    }
+
+    fn from_table(mut table: Table, dtype: DType, order: Order) -> Result<Self> {
+        let values = table.view();
+        let layout = Layout::dense(values.shape(), order)?;
+        let storage = Storage::allocate(layout.len() * dtype.width(), Contents::Any)?;
+        // SAFETY: the storage is new, aligned for any type, and as long as the dense layout.
+        copy(values, unsafe { View::from_raw(storage.host(), dtype, &layout) });
+        Ok(Self { storage, code: dtype.code(), order, shape: values.shape().into() })
+    }
+
+    fn describe<'local>(self, env: &mut EnvUnowned<'local>) -> Result<JLongArray<'local>> {
+        with_env(env, |env| {
+            let description = JLongArray::new(env, 3 + self.shape.len())?;
+            let order = if self.order == Order::RowMajor { b'c' } else { b'f' };
+            let mut words = vec![into_handle(self.storage), self.code, order.into()];
+            words.extend(self.shape.iter().map(|&side| side as i64));
+            description.set_region(env, 0, &words).map(|()| description)
+        })
+    }
+}
+
+/// Makes a storage, and lends its bytes first.
+pub(super) fn filled(length: usize, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Storage> {
+    let storage = Storage::allocate(length, Contents::Any)?;
+    // SAFETY: the storage is new, initialised and this long.
+    fill(unsafe { std::slice::from_raw_parts_mut(storage.host(), length) }).map(|()| storage)
+}
+
+/// As a UTF8 buffer has them: for n strings, n + 1 offsets, and then all their bytes.
+fn laid_out(strings: &[String]) -> Result<Storage> {
+    let ends = strings.iter().scan(0, |end, text| {
+        *end += text.len() as u64;
+        Some(*end)
+    });
+    let mut bytes: Vec<u8> = [0].into_iter().chain(ends).flat_map(u64::to_ne_bytes).collect();
+    bytes.extend(strings.iter().flat_map(|text| text.bytes()));
+    filled(bytes.len(), |target| {
+        target.copy_from_slice(&bytes);
+        Ok(())
+    })
+}
+
+fn reading<T>(path: &str, action: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    action(path).map_err(|error| error.within(format_args!("Cannot read {path}")))
+}
+
+/// Memory whose end may be unknown, and of which no slice can therefore be made.
+struct Memory {
+    next: *const u8,
+    left: usize,
+}
+
+impl Read for Memory {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        let count = target.len().min(self.left);
+        // SAFETY: the contract of `npyReadMemory`; the reader asks for no more than the file has promised.
+        unsafe { self.next.copy_to_nonoverlapping(target.as_mut_ptr(), count) };
+        (self.next, self.left) = (self.next.wrapping_add(count), self.left - count);
+        Ok(count)
+    }
+}
+
+struct Archive {
+    path: String,
+    arrays: npz::Reader<BufReader<File>>,
+    names: Vec<String>,
+}
+
+fn archive<'call>(handle: i64) -> &'call mut Archive {
+    // SAFETY: a live handle from `npzOpen`, which one thread uses.
+    unsafe { &mut *(handle as *mut Archive) }
+}
+
+natives! {
+    /// Reads an npy file. Returns a new storage, which must go back through storageRelease, then the type, the order
+    /// and the sides.
+    fn npyReadFile(env, path: JString<'local>) -> JLongArray<'local> {
+        let loaded = reading(&string(env, &path)?, |path| {
+            let file = File::open(path).map_err(io_error)?;
+            Loaded::from_npy(npy::Reader::new(&file, file.metadata().map_err(io_error)?.len())?)
+        });
+        loaded?.describe(env)
+    }
+
+    /// As npyReadFile. The memory must hold either this many bytes or a whole file.
+    fn npyReadMemory(env, address: i64, bytes: i64) -> JLongArray<'local> {
+        let memory = Memory { next: address as *const u8, left: size(bytes)? };
+        reading("an npy file in memory", |_| Loaded::from_npy(npy::Reader::new(memory, bytes as u64)?))?.describe(env)
+    }
+
+    /// Returns a handle to an npz file, which must go back through npzClose.
+    fn npzOpen(env, path: JString<'local>) -> i64 {
+        let path = string(env, &path)?;
+        let arrays = reading(&path, |path| npz::Reader::new(BufReader::new(File::open(path).map_err(io_error)?)))?;
+        let names = arrays.names().map(str::to_owned).collect();
+        Ok(Box::into_raw(Box::new(Archive { path, arrays, names })) as i64)
+    }
+
+    /// Returns the number of arrays in an npz file.
+    fn npzCount(_, handle: i64) -> i32 {
+        Ok(archive(handle).names.len() as i32)
+    }
+
+    /// Returns the name of one array of an npz file.
+    fn npzName(env, handle: i64, index: i32) -> JString<'local> {
+        let name = &archive(handle).names[size(index)?];
+        with_env(env, |env| env.new_string(name))
+    }
+
+    /// As npyReadFile, for one array of an npz file.
+    fn npzRead(env, handle: i64, index: i32) -> JLongArray<'local> {
+        let Archive { path, arrays, .. } = archive(handle);
+        reading(path, |_| arrays.read_at(size(index)?, |array| Loaded::from_npy(array)))?.describe(env)
+    }
+
+    /// Closes an npz file.
+    fn npzClose(_, handle: i64) -> () {
+        // SAFETY: a handle from `npzOpen`, closed this once.
+        drop(unsafe { Box::from_raw(handle as *mut Archive) });
+        Ok(())
+    }
+
+    /// As npyReadFile, for text with a row on each line.
+    fn tableRead(env, path: JString<'local>, dataType: i32, separator: JString<'local>, skippedLines: i32) -> JLongArray<'local> {
+        let (dtype, separator) = (DType::from_code(dataType.into())?, string(env, &separator)?);
+        let table = reading(&string(env, &path)?, |path| {
+            Table::delimited(&fs::read(path).map_err(io_error)?, dtype, &separator, size(skippedLines)?)
+        });
+        Loaded::from_table(table?, dtype, Order::RowMajor)?.describe(env)
+    }
+
+    /// As npyReadFile, for what Nd4j.writeTxt wrote.
+    fn txtRead(env, path: JString<'local>, dataType: i32) -> JLongArray<'local> {
+        let dtype = DType::from_code(dataType.into())?;
+        let (table, order) =
+            reading(&string(env, &path)?, |path| Table::written_by_nd4j(&fs::read(path).map_err(io_error)?, dtype))?;
+        Loaded::from_table(table, dtype, order)?.describe(env)
+    }
+}
