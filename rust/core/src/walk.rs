@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::{DType, View, broadcasts_to};
 
-pub const MAX_OPERANDS: usize = 6;
+pub const MAX_OPERANDS: usize = 8;
 
 /// The most elements in one tile.
 pub const TILE_LEN: usize = 1024;

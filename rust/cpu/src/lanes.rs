@@ -4,7 +4,7 @@
 use nd4rs_core::{Element, Layout, Result, View};
 
 use crate::items::for_each_item;
-use crate::number::{Number, Real, with_real, with_wide_number};
+use crate::number::{Real, with_real};
 use crate::reduce::{Max, Sum, fold_run};
 use crate::simd;
 
@@ -14,14 +14,8 @@ const WORK: usize = 8;
 /// Added to the standard deviation, so that a constant lane standardises to zeros.
 const DEVIATION_FLOOR: f64 = 1e-12;
 
-#[derive(Clone, Copy)]
-pub enum Extreme {
-    Largest,
-    Smallest,
-}
-
 /// An output with one element for each lane has size one on the marked axes.
-fn for_each_lane<I: Element, O: Element, const N: usize>(
+pub(crate) fn for_each_lane<I: Element, O: Element, const N: usize>(
     along: &[bool],
     inputs: [View; N],
     output: View,
@@ -109,40 +103,4 @@ pub fn standardise_gradient(x: View, gradient: View, along: &[bool], output: Vie
         output.iter_mut().zip(gradient).for_each(|(y, &g)| *y = (g - shift - *y * tilt) / deviation);
     }
     with_real!(x.dtype().real(), T => for_each_lane(along, [x, gradient], output, lane::<T>))
-}
-
-/// The first place of the extreme value. A NaN beats every number, as in NumPy.
-fn place_of<T: Number>(extreme: Extreme, x: &[T]) -> usize {
-    let value = simd::dispatch(
-        #[inline(always)]
-        || match extreme {
-            Extreme::Largest => fold_run::<T, Max>(x),
-            Extreme::Smallest => fold_run::<T, crate::reduce::Min>(x),
-        },
-    );
-    x.iter().position(|&x| x == value || x.is_unordered()).expect("a lane is not empty")
-}
-
-/// Writes the index within each lane of its extreme value.
-pub fn index_of(extreme: Extreme, x: View, along: &[bool], output: View) -> Result<()> {
-    with_wide_number!(x.dtype().computed_as(), T => {
-        for_each_lane(along, [x], output, |[x]: [&[T]; 1], index: &mut [i64]| index[0] = place_of(extreme, x) as i64)
-    })
-}
-
-/// Writes 1 at the first largest value of each lane, and 0 elsewhere.
-pub fn mark_largest(x: View, along: &[bool], output: View) -> Result<()> {
-    with_wide_number!(x.dtype().computed_as(), T => for_each_lane(along, [x], output, |[x], marks: &mut [T]| {
-        marks.fill(T::ZERO);
-        marks[place_of::<T>(Extreme::Largest, x)] = T::ONE;
-    }))
-}
-
-/// Writes one hash of all the values of `x` in row-major order, so that equal arrays hash alike in any layout.
-pub fn hash(x: View, output: View) -> Result<()> {
-    for_each_item(0, [x], output, 0, |[x]: [&[f64]; 1], hash: &mut [i64]| {
-        // Adding zero turns -0 into 0, which it equals. The halves are mixed because a float's low bits are often zero.
-        let bits = x.iter().map(|value| (value + 0.0).to_bits()).map(|bits| (bits ^ (bits >> 32)) as i64);
-        hash[0] = bits.fold(1, |hash: i64, bits| hash.wrapping_mul(31).wrapping_add(bits));
-    })
 }

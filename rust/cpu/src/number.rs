@@ -14,6 +14,27 @@ pub trait Number: Element + PartialOrd {
     fn times(self, other: Self) -> Self;
     /// Truncates toward zero for integers.
     fn over(self, other: Self) -> Self;
+    /// What is left after a quotient that is rounded toward zero. It has the sign of `self`.
+    fn truncated_remainder(self, other: Self) -> Self;
+    /// What is left after a quotient that is rounded to nearest even, as in IEEE 754.
+    fn nearest_remainder(self, other: Self) -> Self;
+    /// Applies a rounding function to a float, and leaves an integer as it is.
+    fn rounded(self, round: impl Fn(f64) -> f64) -> Self;
+
+    /// What is left after a quotient that is rounded down. It has the sign of `other`.
+    #[inline(always)]
+    fn floored_remainder(self, other: Self) -> Self {
+        let rest = self.truncated_remainder(other);
+        if rest != Self::ZERO && (rest < Self::ZERO) != (other < Self::ZERO) { rest.plus(other) } else { rest }
+    }
+
+    #[inline(always)]
+    fn floored_over(self, other: Self) -> Self {
+        let quotient = self.over(other);
+        let was_rounded_up =
+            !Self::DTYPE.is_float() && self.floored_remainder(other) != self.truncated_remainder(other);
+        quotient.rounded(f64::floor).minus(Self::ONE.only_if(was_rounded_up))
+    }
 
     #[inline(always)]
     fn of(value: f64) -> Self {
@@ -61,6 +82,12 @@ pub trait Number: Element + PartialOrd {
     }
 }
 
+fn nearest_remainder(x: i128, y: i128) -> i128 {
+    let Some(rest) = x.checked_rem(y) else { return 0 };
+    let rounds_away = 2 * rest.abs() + (x / y).abs() % 2 > y.abs();
+    if rounds_away { rest - rest.signum() * y.abs() } else { rest }
+}
+
 macro_rules! integers {
     ($($integer:ty),+) => {$(
         impl Number for $integer {
@@ -77,6 +104,12 @@ macro_rules! integers {
             fn times(self, other: Self) -> Self { self.wrapping_mul(other) }
             #[inline(always)]
             fn over(self, other: Self) -> Self { if other == 0 { 0 } else { self.wrapping_div(other) } }
+            #[inline(always)]
+            fn truncated_remainder(self, other: Self) -> Self { self.checked_rem(other).unwrap_or(0) }
+            #[inline(always)]
+            fn nearest_remainder(self, other: Self) -> Self { nearest_remainder(self.into(), other.into()) as Self }
+            #[inline(always)]
+            fn rounded(self, _: impl Fn(f64) -> f64) -> Self { self }
         }
     )+};
 }
@@ -97,6 +130,12 @@ macro_rules! floats {
             fn times(self, other: Self) -> Self { self * other }
             #[inline(always)]
             fn over(self, other: Self) -> Self { self / other }
+            #[inline(always)]
+            fn truncated_remainder(self, other: Self) -> Self { self % other }
+            #[inline(always)]
+            fn nearest_remainder(self, other: Self) -> Self { libm::remainder(self.into(), other.into()) as Self }
+            #[inline(always)]
+            fn rounded(self, round: impl Fn(f64) -> f64) -> Self { round(self.into()) as Self }
             #[inline(always)]
             fn negated(self) -> Self { -self }
             #[inline(always)]
@@ -119,6 +158,12 @@ pub trait Real: Number + num_traits::Float + std::ops::AddAssign {
     #[inline(always)]
     fn sigmoid(self) -> Self {
         Self::ONE / (Self::ONE + (-self).exponential())
+    }
+
+    /// Applies a function that exists only for DOUBLE.
+    #[inline(always)]
+    fn through(self, function: impl Fn(f64) -> f64) -> Self {
+        Self::of(function(Element::to_f64(self)))
     }
 
     /// ln(1 + eˣ), without overflow.
@@ -241,5 +286,20 @@ mod tests {
     #[test]
     fn integer_division_never_traps() {
         assert_eq!((7.over(0), i32::MIN.over(-1), (-7).over(2)), (0, i32::MIN, -3));
+        for divisor in [0, -1] {
+            let remainders = [i32::truncated_remainder, i32::floored_remainder, i32::nearest_remainder];
+            assert_eq!(remainders.map(|remainder| remainder(i32::MIN, divisor)), [0; 3]);
+        }
+    }
+
+    #[test]
+    fn integers_and_floats_round_their_quotients_alike() {
+        for (x, y) in (-9..10).flat_map(|x| [-4, -3, -2, 2, 3, 4].map(|y| (x, y))) {
+            let (a, b) = (f64::from(x), f64::from(y));
+            assert_eq!(f64::from(x.floored_over(y)), (a / b).floor());
+            assert_eq!(f64::from(x.floored_remainder(y)), a - b * (a / b).floor());
+            assert_eq!(f64::from(x.nearest_remainder(y)), a - b * (a / b).round_ties_even());
+            assert_eq!(a.floored_remainder(b), a - b * a.floored_over(b));
+        }
     }
 }

@@ -10,6 +10,12 @@ pub static RELU_GRADIENT: Formula = formula!(Real, |x, gradient; p| gradient.onl
 pub static RELU6_GRADIENT: Formula = formula!(Real, |x, gradient| gradient.only_if(x > T::ZERO && x < T::of(6.0)));
 
 pub static LEAKY_RELU: Formula = formula!(Real, |x, slope| if x < T::ZERO { slope * x } else { x });
+pub static LEAKY_RELU_DERIVATIVE: Formula = formula!(Real, |x, slope| if x < T::ZERO { slope } else { T::ONE });
+pub static STEP: Formula = formula!(Number, |x, edge| T::ONE.only_if(x > edge));
+/// The gradients at the input and at the slope.
+pub static PRELU_GRADIENTS: Formula = formula!(Real -> [2], |x, slope, gradient| {
+    if x < T::ZERO { [slope * gradient, x * gradient] } else { [gradient, T::ZERO] }
+});
 /// Params: the slope.
 pub static LEAKY_RELU_GRADIENT: Formula =
     formula!(Real, |x, gradient; p| if x < T::ZERO { T::of(p[0]) * gradient } else { gradient });
@@ -19,6 +25,18 @@ pub static ELU: Formula = formula!(Real, |x; p| T::of(p[1]) * if x < T::ZERO { T
 pub static ELU_GRADIENT: Formula = formula!(Real, |x, gradient; p| {
     gradient * T::of(p[1]) * if x < T::ZERO { T::of(p[0]) * x.exponential() } else { T::ONE }
 });
+
+pub static ELU_BY_OPERAND: Formula = formula!(Real, |x, scale| if x < T::ZERO { scale * x.exp_m1() } else { x });
+pub static ELU_DERIVATIVE: Formula =
+    formula!(Real, |x, scale| if x < T::ZERO { scale * x.exponential() } else { T::ONE });
+pub static SELU_DERIVATIVE: Formula = formula!(Real, |x| {
+    T::of(SELU_SCALES[1]) * if x > T::ZERO { T::ONE } else { T::of(SELU_SCALES[0]) * x.exponential() }
+});
+
+pub static LOG_SIGMOID: Formula = formula!(Real, |x| -(-x).softplus());
+pub static LOG_SIGMOID_DERIVATIVE: Formula = formula!(Real, |x| (-x).sigmoid());
+/// Params: the outer factor, and the inner.
+pub static SCALED_TANH: Formula = formula!(Real, |x; p| T::of(p[0]) * (T::of(p[1]) * x).hyperbolic_tangent());
 
 pub static SIGMOID: Formula = formula!(Real, |x| x.sigmoid());
 pub static SIGMOID_GRADIENT: Formula = formula!(Real, |x, gradient| gradient * sigmoid_slope(x));
@@ -40,6 +58,12 @@ pub static SWISH_DERIVATIVE: Formula = formula!(Real, |x| swish_slope(x));
 /// ND4J's GELU is the sigmoid approximation.
 pub static GELU: Formula = formula!(Real, |x| x * (T::of(GELU_SCALE) * x).sigmoid());
 pub static GELU_DERIVATIVE: Formula = formula!(Real, |x| swish_slope(T::of(GELU_SCALE) * x));
+/// The tanh approximation.
+pub static PRECISE_GELU: Formula = formula!(Real, |x| x * gelu_logit(x).sigmoid());
+pub static PRECISE_GELU_DERIVATIVE: Formula = formula!(Real, |x| {
+    let growth = T::of(GELU_GAIN) * (T::ONE + T::of(3.0 * GELU_CUBIC) * x * x);
+    gelu_logit(x).sigmoid() + x * growth * sigmoid_slope(gelu_logit(x))
+});
 pub static MISH: Formula = formula!(Real, |x| x * x.softplus().hyperbolic_tangent());
 pub static MISH_DERIVATIVE: Formula = formula!(Real, |x| {
     let gate = x.softplus().hyperbolic_tangent();
@@ -68,6 +92,15 @@ pub static RATIONAL_TANH_GRADIENT: Formula = formula!(Real, |x, gradient| {
 pub const SELU_SCALES: [f64; 2] = [1.673_263_242_354_377_3, 1.050_700_987_355_480_5];
 
 const GELU_SCALE: f64 = 1.702;
+/// 2·√(2/π).
+const GELU_GAIN: f64 = std::f64::consts::SQRT_2 * std::f64::consts::FRAC_2_SQRT_PI;
+const GELU_CUBIC: f64 = 0.044_715;
+
+/// Twice the argument of tanh, since (1 + tanh y) / 2 is the sigmoid of 2y.
+#[inline(always)]
+fn gelu_logit<T: Real>(x: T) -> T {
+    T::of(GELU_GAIN) * (x + T::of(GELU_CUBIC) * x * x * x)
+}
 
 #[inline(always)]
 fn rational_denominator<T: Real>(y: T) -> T {

@@ -11,6 +11,17 @@ pub static GREATER: Formula = formula!(Number -> bool, |x, y| x > y);
 pub static GREATER_OR_EQUAL: Formula = formula!(Number -> bool, |x, y| x >= y);
 pub static IS_ZERO: Formula = formula!(Number -> bool, |x| x == T::ZERO);
 pub static IS_NONZERO: Formula = formula!(Number -> bool, |x| x != T::ZERO);
+pub static IS_POSITIVE: Formula = formula!(Real -> bool, |x| x > T::ZERO);
+pub static IS_NEGATIVE: Formula = formula!(Real -> bool, |x| x < T::ZERO);
+pub static IS_NAN: Formula = formula!(Real -> bool, |x| x.is_nan());
+pub static IS_INFINITE: Formula = formula!(Real -> bool, |x| x.is_infinite());
+pub static IS_FINITE: Formula = formula!(Real -> bool, |x| x.is_finite());
+pub static IS_NOT_FINITE: Formula = formula!(Real -> bool, |x| !x.is_finite());
+/// Within ND4J's fixed epsilon.
+pub static NEAR: Formula = formula!(Number -> bool, |x, y| {
+    let gap = x.larger(y).minus(x.smaller(y));
+    x == y || (T::DTYPE.is_float() && gap <= T::of(1e-5))
+});
 /// Params: the value where the whole part of x equals y, and the value elsewhere.
 pub static PICK_BY_EQUALITY: Formula = formula!(Real, |x, y; p| T::of(if x.trunc() == y { p[0] } else { p[1] }));
 
@@ -24,6 +35,12 @@ pub static DIFFERS: Formula = formula!(Number -> bool, |x, y; p| {
 
 /// Params: a [`Condition`].
 pub static MATCHES: Formula = formula!(Number -> bool, |x; p| holds(x, p));
+/// Whether x matches a condition whose value is y. Params: a [`Condition`] on the gap between them, then 1 if that is
+/// measured from the magnitude of x, or 2 if y plays no part.
+pub static MATCHES_OPERAND: Formula = formula!(Real -> bool, |x, y; p| {
+    let x = if p[5] == 1.0 { x.abs() } else { x };
+    holds(if p[5] == 2.0 { x } else { (x - y).only_if(x != y) }, p)
+});
 /// Params: a [`Condition`], with the replacement.
 pub static SET_WHERE_MATCHING: Formula = formula!(Number, |x; p| if holds(x, p) { T::of(p[5]) } else { x });
 /// Takes y where x matches. Params: a [`Condition`].
@@ -49,7 +66,7 @@ impl Condition {
 }
 
 #[inline(always)]
-fn holds<T: Number>(x: T, &[of_magnitude, centre, low, high, negated, _]: &Params) -> bool {
+pub(crate) fn holds<T: Number>(x: T, &[of_magnitude, centre, low, high, negated, _]: &Params) -> bool {
     let value = if of_magnitude == 0.0 { x.to_f64() - centre } else { (x.to_f64() - centre).abs() };
     ((low <= value) & (value <= high)) != (negated != 0.0)
 }

@@ -3,5 +3,9 @@
 pub mod activation;
 pub mod arithmetic;
 pub mod comparison;
+pub mod distance;
+pub mod division;
+pub mod logic;
 pub mod math;
+pub mod special;
 pub mod updater;

@@ -12,9 +12,8 @@ use nd4rs_op::Op;
 pub static TABLES: &[&[Op]] = &[
     blas::OPS,
     diagnostic::OPS,
+    elementwise::binary::OPS,
     elementwise::custom::OPS,
-    elementwise::pairwise::OPS,
-    elementwise::scalar::OPS,
     elementwise::transform::OPS,
     random::OPS,
     reduce::OPS,

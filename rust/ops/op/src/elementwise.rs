@@ -5,7 +5,7 @@ use nd4rs_cpu::copy::copy;
 use nd4rs_cpu::elementwise::{Formula, Params, apply_as, shared_type};
 use smallvec::SmallVec;
 
-use crate::{Behaviour, Call, Reshaped, Spec, Specs, Traits, mark_axes};
+use crate::{Arguments, Behaviour, Call, Reshaped, Spec, Specs, Traits, mark_axes};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Alignment {
@@ -13,9 +13,11 @@ enum Alignment {
     Paired,
     /// NumPy's rule.
     Broadcast,
-    /// The second operand is the only argument, integer or float. Given as an array instead, it has one value for each
-    /// sub-array that spans the axes in the integer arguments.
+    /// The second operand is an argument: the integer, or else the last float, which is then none of the params.
+    /// Given as an array instead, it has one value for each sub-array that spans the axes in the integer arguments.
     Scalar,
+    /// The second operand is the number 1.
+    One,
     /// An input that is smaller than the output spans the axes in the integer arguments.
     AlongAxes,
 }
@@ -53,6 +55,12 @@ impl Elementwise {
         Self { alignment: Alignment::Scalar, ..self }
     }
 
+    /// Makes this a legacy transform whose second operand is always 1.
+    #[must_use]
+    pub const fn with_one(self) -> Self {
+        Self { alignment: Alignment::One, ..self }
+    }
+
     /// Makes this a legacy broadcast op.
     #[must_use]
     pub const fn along_axes(self) -> Self {
@@ -66,12 +74,12 @@ impl Elementwise {
 
     #[inline]
     fn has_immediate(&self, call: &Call) -> bool {
-        self.alignment == Alignment::Scalar && call.inputs.len() < 2
+        self.alignment == Alignment::One || (self.alignment == Alignment::Scalar && call.inputs.len() < 2)
     }
 
     #[inline]
     fn lacks_scalar(&self, call: &Call) -> bool {
-        self.has_immediate(call) && call.ints.is_empty() && call.floats.is_empty()
+        self.alignment == Alignment::Scalar && call.inputs.len() < 2 && call.ints.is_empty() && call.floats.is_empty()
     }
 
     #[inline]
@@ -119,7 +127,14 @@ impl Elementwise {
 
     fn compute_with_immediate(&self, call: &Call) -> Result<()> {
         let (x, output) = (call.inputs[0], call.outputs[0]);
-        let scalar = call.ints.first().map_or_else(|| View::scalar(&call.floats[0]), View::scalar);
+        if self.alignment == Alignment::One {
+            return self.compute(x.dtype().computed_as(), &[x, View::scalar(&1_i64)], call);
+        }
+        let (scalar, floats) = match (call.ints.first(), call.floats.split_last()) {
+            (None, Some((last, others))) => (View::scalar(last), others),
+            _ => (View::scalar(&call.ints[0]), call.floats),
+        };
+        let call = &Call { arguments: &Arguments { floats, ..*call.arguments }, ..*call };
         // A scalar takes the array's type, unless a fraction meets integers and the result has room for it.
         let is_promoted = call.ints.is_empty() && output.dtype().is_float();
         self.compute(if is_promoted { x.dtype().real() } else { x.dtype().computed_as() }, &[x, scalar], call)

@@ -4,8 +4,10 @@ mod call;
 mod elementwise;
 mod reshaped;
 mod row;
+mod unbroadcast;
 
 pub use call::{Arguments, AxisMarks, Call, elements_of, mark_axes, resolve_axis};
 pub use elementwise::{Elementwise, leading_params};
 pub use reshaped::Reshaped;
 pub use row::{Behaviour, Family, Identity, Op, Signature, Spec, Specs, Traits};
+pub use unbroadcast::sum_to_shape;

@@ -17,6 +17,17 @@ pub fn replacing(call: &Call) -> Result<Params> {
     Ok(condition(call, mode, value, tolerance)?.params(replacement))
 }
 
+/// For ops whose second operand is the value. They send the arguments of [`matching`] all the same.
+pub fn matching_operand(call: &Call) -> Result<Params> {
+    let [_, tolerance, mode] = call.first_floats()?;
+    let around_zero = condition(call, mode, 0.0, tolerance)?;
+    Ok(match mode as i64 {
+        6 | 7 | 10 | 12 | 13 => Condition { of_magnitude: false, ..around_zero }.params(1.0),
+        8 | 9 | 14 | 15 => around_zero.params(2.0),
+        _ => around_zero.params(0.0),
+    })
+}
+
 /// A FLOAT 0.1 must equal the 0.1 that the caller wrote, so a float array's type rounds the value first.
 fn rounded(value: f64, dtype: DType) -> f64 {
     if dtype.is_float() { with_element!(dtype, T => value.convert::<T>().convert()) } else { value }
@@ -53,7 +64,7 @@ fn condition(call: &Call, mode: f64, value: f64, tolerance: f64) -> Result<Condi
         7 => magnitude(above),
         8 => magnitude(between(f64::INFINITY, f64::INFINITY)),
         9 => not(between(f64::NEG_INFINITY, f64::INFINITY)),
-        10 => between(value, value),
+        10 => magnitude(between(value, value)),
         11 => not(between(value, value)),
         12 => magnitude(at_least),
         13 => magnitude(at_most),

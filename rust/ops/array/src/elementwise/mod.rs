@@ -1,7 +1,6 @@
 //! Ops that are one formula at every index.
 
+pub mod binary;
 pub mod condition;
 pub mod custom;
-pub mod pairwise;
-pub mod scalar;
 pub mod transform;

@@ -1,12 +1,14 @@
-use nd4rs_core::{DType, Dims, Order, Result, Tensor, View, ensure};
-use nd4rs_cpu::elementwise::{Formula, Params};
+use nd4rs_core::{DType, Order, Result, Tensor, View};
+use nd4rs_cpu::elementwise::{Formula, Params, apply};
 use nd4rs_cpu::formulas::arithmetic::SQUARED_DIFFERENCE;
+use nd4rs_cpu::formulas::distance::POWER_OF_MAGNITUDE;
+use nd4rs_cpu::formulas::math::POWER;
 use nd4rs_cpu::reduce::{Fold, Reduction, reduce};
-use nd4rs_op::{Behaviour, Call, Reshaped, Spec, Specs, mark_axes};
+use nd4rs_op::{Behaviour, Call, Spec, Specs, leading_params, mark_axes};
 
-use super::{MEAN, reduced_shape};
+use super::{ITSELF, MEAN, reduced_shape, sum_of};
 
-/// A legacy reduction that is one pass over one or two arrays.
+/// A legacy reduction that is one pass over an array.
 pub struct Folding {
     reduction: Reduction,
     params: fn(&Call) -> Result<Params>,
@@ -31,47 +33,43 @@ impl Folding {
     pub const fn params(self, params: fn(&Call) -> Result<Params>) -> Self {
         Self { params, ..self }
     }
-
-    fn takes_two_arrays(&self) -> bool {
-        self.reduction.map.is_some_and(|formula| formula.inputs() == 2)
-    }
 }
 
 #[inline]
-fn result_spec(call: &Call) -> Result<Specs> {
+pub fn result_spec(call: &Call) -> Result<Specs> {
     let [x] = call.first_inputs()?;
     let shape = reduced_shape(x, &mark_axes(call.ints, x.rank())?, call.flag_or(0, false));
     Spec { shape, dtype: call.dtype_or(x.dtype())?, order: Order::RowMajor }.alone()
 }
 
-/// The second array pairs with all of the first, or with each of its reduced sub-arrays.
-fn second_shape(x: View, y: View, reduced: &[bool]) -> Result<Dims> {
-    if y.len() == x.len() {
-        return Ok(x.shape().into());
-    }
-    let shape: Dims = x.shape().iter().zip(reduced).map(|(&size, &gone)| if gone { size } else { 1 }).collect();
-    ensure!(y.len() == shape.iter().product(), "{y:?} pairs neither with {x:?} nor with its reduced sub-arrays");
-    Ok(shape)
-}
-
 impl Behaviour for Folding {
     fn shapes(&self, call: &Call) -> Result<Specs> {
         (self.params)(call)?;
-        if self.takes_two_arrays() {
-            let [x, y] = call.first_inputs()?;
-            second_shape(x, y, &mark_axes(call.ints, x.rank())?)?;
-        }
         result_spec(call)
     }
 
     fn run_on_cpu(&self, call: &Call) -> Result<()> {
         let (x, params) = (call.inputs[0], (self.params)(call)?);
+        reduce(self.reduction, &[x], &mark_axes(call.ints, x.rank())?, &params, call.outputs[0])
+    }
+}
+
+/// The p-norm, with p as the first floating-point argument.
+pub struct PNorm;
+
+impl Behaviour for PNorm {
+    fn shapes(&self, call: &Call) -> Result<Specs> {
+        call.first_floats::<1>()?;
+        result_spec(call)
+    }
+
+    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+        let (x, p) = (call.inputs[0], call.floats[0]);
+        let sums = Tensor::new(DType::F64, call.outputs[0].shape(), Order::RowMajor)?;
         let reduced = mark_axes(call.ints, x.rank())?;
-        if !self.takes_two_arrays() {
-            return reduce(self.reduction, &[x], &reduced, &params, call.outputs[0]);
-        }
-        let y = Reshaped::new(call.inputs[1], &second_shape(x, call.inputs[1], &reduced)?)?;
-        reduce(self.reduction, &[x, y.view()], &reduced, &params, call.outputs[0])
+        reduce(sum_of(&POWER_OF_MAGNITUDE, ITSELF), &[x], &reduced, &leading_params(&[p]), sums.view())?;
+        apply(&POWER, &[sums.view(), View::scalar(&p.recip())], call.outputs, &Params::default());
+        Ok(())
     }
 }
 
@@ -97,7 +95,6 @@ impl Behaviour for Variance {
             (true, false) => |sum, count| sum / (count - 1.0).max(count.min(1.0)),
             (true, true) => |sum, count| (sum / (count - 1.0).max(count.min(1.0))).sqrt(),
         };
-        let spread = Folding::of(&SQUARED_DIFFERENCE, Fold::Sum).then(finish).reduction;
-        reduce(spread, &[x, mean.view()], &reduced, &params, call.outputs[0])
+        reduce(sum_of(&SQUARED_DIFFERENCE, finish), &[x, mean.view()], &reduced, &params, call.outputs[0])
     }
 }

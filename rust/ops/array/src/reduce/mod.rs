@@ -3,18 +3,25 @@
 //! The legacy ones take their axes as integer arguments, and two flags: whether to keep the reduced axes, and whether
 //! a variance is bias-corrected. A data-type argument sets the type of a result that ND4J allocates.
 
+mod distance;
 mod fold;
 mod index;
 
+use std::f64::consts::LOG2_E;
+
 use nd4rs_core::{Dims, View};
+use nd4rs_cpu::elementwise::Formula;
 use nd4rs_cpu::formulas::arithmetic::*;
 use nd4rs_cpu::formulas::comparison::*;
-use nd4rs_cpu::lanes::Extreme;
+use nd4rs_cpu::formulas::distance::*;
 use nd4rs_cpu::reduce::Fold::{Max, Min, Product, Sum};
-use nd4rs_op::Family::{Reduce3, ReduceBool, ReduceFloat, ReduceLong, ReduceSame, SummaryStats};
-use nd4rs_op::{Op, leading_params};
+use nd4rs_cpu::reduce::Reduction;
+use nd4rs_cpu::search::Sought;
+use nd4rs_op::Family::{IndexReduce, Reduce3, ReduceBool, ReduceFloat, ReduceLong, ReduceSame, SummaryStats};
+use nd4rs_op::Op;
 
-use self::fold::{Folding, Variance};
+use self::distance::Distance;
+use self::fold::{Folding, PNorm, Variance};
 use self::index::{Hash, IndexOf, MarkLargest};
 use crate::elementwise::condition;
 
@@ -24,9 +31,14 @@ const ITSELF: fn(f64, f64) -> f64 = |total, _| total;
 const ANY: fn(f64, f64) -> f64 = |matches, _| f64::from(matches > 0.0);
 const NONE: fn(f64, f64) -> f64 = |matches, _| f64::from(matches == 0.0);
 
-/// nd4j-api leaves the tolerance out when it is the default.
-static EQUALS_WITH_EPS: Folding =
-    Folding::of(&DIFFERS, Sum).then(ANY).params(|call| Ok(leading_params(&[call.float_or(2, 1e-5)])));
+static LARGEST: IndexOf = IndexOf(|_| Ok(Sought::Largest));
+static SMALLEST: IndexOf = IndexOf(|_| Ok(Sought::Smallest));
+static LARGEST_MAGNITUDE: IndexOf = IndexOf(|_| Ok(Sought::LargestMagnitude));
+static SMALLEST_MAGNITUDE: IndexOf = IndexOf(|_| Ok(Sought::SmallestMagnitude));
+
+const fn sum_of(map: &'static Formula, finish: fn(f64, f64) -> f64) -> Reduction {
+    Reduction { map: Some(map), fold: Sum, finish: Some(finish) }
+}
 
 pub static OPS: &[Op] = &[
     Op::legacy(ReduceSame, 0, "reduce_sum", &Folding::plain(Sum)),
@@ -46,20 +58,43 @@ pub static OPS: &[Op] = &[
         "reduce_normmax",
         &Folding::of(&ABS, Max).then(|largest, _| largest.clamp(0.0, f64::INFINITY)),
     ),
+    Op::legacy(ReduceFloat, 5, "frobenius_norm", &Folding::of(&SQUARE, Sum).then(ROOT)),
+    Op::legacy(ReduceFloat, 6, "p_norm", &PNorm),
+    Op::legacy(ReduceFloat, 8, "entropy", &Folding::of(&ENTROPY_TERM, Sum).then(ITSELF)),
+    Op::legacy(ReduceFloat, 9, "logentropy", &Folding::of(&ENTROPY_TERM, Sum).then(|nats, _| nats.ln())),
+    Op::legacy(ReduceFloat, 10, "shannonentropy", &Folding::of(&ENTROPY_TERM, Sum).then(|nats, _| nats * LOG2_E)),
     Op::legacy(ReduceFloat, 7, "reduce_sqnorm", &Folding::of(&SQUARE, Sum).then(ITSELF)),
     Op::legacy(ReduceBool, 0, "any", &Folding::of(&IS_NONZERO, Sum).then(ANY)),
     Op::legacy(ReduceBool, 1, "all", &Folding::of(&IS_ZERO, Sum).then(NONE)),
+    Op::legacy(ReduceBool, 2, "all_finite", &Folding::of(&IS_NOT_FINITE, Sum).then(NONE)),
+    Op::legacy(ReduceBool, 3, "has_inf_or_nan", &Folding::of(&IS_NOT_FINITE, Sum).then(ANY)),
+    Op::legacy(ReduceBool, 4, "hasnan", &Folding::of(&IS_NAN, Sum).then(ANY)),
+    Op::legacy(ReduceBool, 5, "hasinf", &Folding::of(&IS_INFINITE, Sum).then(ANY)),
+    Op::legacy(ReduceBool, 6, "has_positive", &Folding::of(&IS_POSITIVE, Sum).then(ANY)),
+    Op::legacy(ReduceBool, 7, "has_negative", &Folding::of(&IS_NEGATIVE, Sum).then(ANY)),
     Op::legacy(ReduceLong, 0, "countNonZero", &Folding::of(&IS_NONZERO, Sum)),
     Op::legacy(ReduceLong, 1, "countZero", &Folding::of(&IS_ZERO, Sum)),
     Op::legacy(ReduceLong, 2, "match_condition", &Folding::of(&MATCHES, Sum).params(condition::matching)),
-    Op::legacy(Reduce3, 0, "manhattan", &Folding::of(&ABSOLUTE_DIFFERENCE, Sum).then(ITSELF)),
-    Op::legacy(Reduce3, 1, "euclidean", &Folding::of(&SQUARED_DIFFERENCE, Sum).then(ROOT)),
-    Op::legacy(Reduce3, 3, "dot", &Folding::of(&MULTIPLY, Sum).then(ITSELF)),
-    Op::legacy(Reduce3, 4, "equals_with_eps", &EQUALS_WITH_EPS),
+    Op::legacy(Reduce3, 0, "manhattan", &Distance::Folded(sum_of(&ABSOLUTE_DIFFERENCE, ITSELF))),
+    Op::legacy(Reduce3, 1, "euclidean", &Distance::Folded(sum_of(&SQUARED_DIFFERENCE, ROOT))),
+    Op::legacy(Reduce3, 2, "cosinesimilarity", &Distance::Angular(&COSINE)),
+    Op::legacy(Reduce3, 3, "dot", &Distance::Dot),
+    Op::legacy(Reduce3, 4, "equals_with_eps", &Distance::Folded(sum_of(&DIFFERS, ANY))),
+    Op::legacy(Reduce3, 5, "cosinedistance", &Distance::Angular(&ONE_MINUS_COSINE)),
+    Op::legacy(Reduce3, 6, "jaccarddistance", &Distance::Jaccard),
+    Op::legacy(Reduce3, 7, "hammingdistance", &Distance::Folded(sum_of(&NOT_EQUAL, MEAN))),
+    Op::legacy(IndexReduce, 0, "imax", &LARGEST),
+    Op::legacy(IndexReduce, 1, "imin", &SMALLEST),
+    Op::legacy(IndexReduce, 2, "iamax", &LARGEST_MAGNITUDE),
+    Op::legacy(IndexReduce, 3, "iamin", &SMALLEST_MAGNITUDE),
+    Op::legacy(IndexReduce, 4, "first_index", &IndexOf(|call| condition::matching(call).map(Sought::FirstMatch))),
+    Op::legacy(IndexReduce, 5, "last_index", &IndexOf(|call| condition::matching(call).map(Sought::LastMatch))),
     Op::legacy(SummaryStats, 0, "var", &Variance { is_rooted: false }),
     Op::legacy(SummaryStats, 1, "std", &Variance { is_rooted: true }),
-    Op::custom("argmax", [1, 1, 0, -2], &IndexOf(Extreme::Largest)),
-    Op::custom("argmin", [1, 1, 0, -2], &IndexOf(Extreme::Smallest)),
+    Op::custom("argmax", [1, 1, 0, -2], &LARGEST),
+    Op::custom("argmin", [1, 1, 0, -2], &SMALLEST),
+    Op::custom("argamax", [1, 1, 0, -2], &LARGEST_MAGNITUDE),
+    Op::custom("argamin", [1, 1, 0, -2], &SMALLEST_MAGNITUDE),
     Op::custom("ismax", [1, 1, 0, -2], &MarkLargest).in_place().also(&["IsMax"]),
     Op::custom("hashcode", [1, 1, 0, 0], &Hash),
 ];

@@ -1,6 +1,7 @@
 //! Activations that are custom ops, and the gradients of all. A `_bp` op takes the activation's input and the gradient
 //! at its output.
 
+mod prelu;
 mod softmax;
 
 use nd4rs_core::Result;
@@ -26,6 +27,8 @@ fn leaky_slope(call: &Call) -> Result<Params> {
 pub static OPS: &[Op] = &[
     Op::custom("softmax", FORWARD, &softmax::Softmax).in_place(),
     Op::custom("softmax_bp", BACKWARD, &softmax::SoftmaxGradient).in_place(),
+    Op::custom("prelu", [2, 1, 0, 0], &prelu::Prelu).in_place(),
+    Op::custom("prelu_bp", [3, 2, 0, 0], &prelu::PreluGradient).in_place(),
     Op::custom("elu", [1, 1, -2, 0], &Elementwise::broadcast(&ELU).params(elu_scales)).in_place(),
     Op::custom("elu_bp", [2, 1, -2, 0], &Elementwise::broadcast(&ELU_GRADIENT).params(elu_scales)).in_place(),
     Op::custom("selu_bp", BACKWARD, &Elementwise::broadcast(&ELU_GRADIENT).params(selu_scales)).in_place(),

@@ -18,9 +18,8 @@ import org.junit.jupiter.api.function.Executable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.DynamicCustomOp;
-import org.nd4j.linalg.api.ops.impl.transforms.Cholesky;
 import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.AddOp;
-import org.nd4j.linalg.api.ops.impl.transforms.strict.Erfc;
+import org.nd4j.linalg.api.ops.impl.transforms.same.Abs;
 import org.nd4j.linalg.api.ops.impl.transforms.strict.Tanh;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
@@ -67,13 +66,15 @@ class ErrorsTest {
     @Test
     void whatIsNotBuiltIsNamed() {
         INDArray x = Nd4j.ones(2, 2);
-        assertRefused(UnsupportedOperationException.class, () -> Nd4j.exec(new Erfc(x)), "erfc");
-        assertRefused(UnsupportedOperationException.class, () -> Nd4j.exec(new Cholesky(x)), "cholesky");
-        assertRefused(RuntimeException.class, () -> DynamicCustomOp.builder("lstmLayer"), "lstmLayer");
-        assertRefused(
-                UnsupportedOperationException.class,
-                () -> Nd4j.getBlasWrapper().lapack().getrf(x),
-                "Lapack.getrf");
+        Abs unnumbered = new Abs(x) {
+            @Override
+            public int opNum() {
+                return 99;
+            }
+        };
+        assertRefused(UnsupportedOperationException.class, () -> Nd4j.exec(unnumbered), "abs");
+        DynamicCustomOp selfTest = new DynamicCustomOp("testcustom", new INDArray[] {x}, null);
+        assertRefused(UnsupportedOperationException.class, () -> Nd4j.exec(selfTest), "testcustom");
         assertRefused(
                 UnsupportedOperationException.class,
                 () -> NativeOpsHolder.getInstance().getDeviceNativeOps().createStream(),

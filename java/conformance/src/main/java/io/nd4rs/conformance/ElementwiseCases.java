@@ -13,6 +13,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.impl.scalar.ReplaceNans;
 import org.nd4j.linalg.api.ops.impl.transforms.comparison.CompareAndSet;
+import org.nd4j.linalg.api.ops.impl.transforms.floating.RSqrt;
 import org.nd4j.linalg.api.ops.impl.transforms.pairwise.Set;
 import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.Axpy;
 import org.nd4j.linalg.api.ops.impl.transforms.same.Cube;
@@ -85,6 +86,23 @@ final class ElementwiseCases {
                 "broadcast copy",
                 REALS,
                 in -> Broadcast.copy(in.exactly(2, 3, 4), in.exactly(3), in.exactly(2, 3, 4), 1));
+        for (String name : List.of("realdiv", "divide_no_nan", "floordiv", "floormod", "mod", "tf_atan2")) {
+            suite.op(name, REALS, in -> custom(name, in.any(), in.any()));
+        }
+        for (String name : List.of("truncatediv", "reversemod", "floormod")) {
+            suite.op(
+                    name + " of integers",
+                    List.of(DataType.INT32, DataType.INT64),
+                    in -> custom(name, in.any(), in.any()));
+        }
+        suite.differs("igammac? DOUBLE .*", KnownDifference.ANSWERS);
+        for (String name : List.of("igamma", "igammac")) {
+            suite.op(name, REALS, in -> custom(name, in.positive(), in.positive()));
+        }
+        for (String name : List.of("boolean_and", "boolean_or", "boolean_xor")) {
+            suite.op(name, List.of(DataType.BOOL), in -> custom(name, in.any(), in.any()));
+        }
+        suite.op("boolean_not", List.of(DataType.BOOL), in -> custom("boolean_not", in.any()));
         suite.op("squaredsubtract", SIGNED, in -> custom("squaredsubtract", in.any(), in.any()));
         suite.op(
                 "maximum and minimum",
@@ -163,6 +181,7 @@ final class ElementwiseCases {
         suite.op("oneminus", SIGNED, in -> Nd4j.exec(new OneMinus(in.any(), in.any())));
         suite.op("timesoneminus", SIGNED, in -> Nd4j.exec(new TimesOneMinus(in.any(), in.any())));
         suite.op("sqrt", FLOATS, in -> Transforms.sqrt(in.positive()));
+        suite.op("rsqrt", FLOATS, in -> Nd4j.exec(new RSqrt(in.positive(), in.any())));
         suite.op("exp", FLOATS, in -> Transforms.exp(in.any(), false));
         suite.op("log", FLOATS, in -> Transforms.log(in.positive(), false));
     }

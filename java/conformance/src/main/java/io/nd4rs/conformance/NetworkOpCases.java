@@ -27,11 +27,29 @@ final class NetworkOpCases {
         }
         suite.op("softmax along the first axis", FLOATS, in -> custom("softmax", ints(0), floats(), in.any(3, 4, 5)));
         suite.op("sgd_updater", FLOATS, in -> custom("sgd_updater", ints(), floats(0.25), in.any()));
+        for (String name : List.of("adam", "nadam", "adabelief", "ada_max")) {
+            updater(suite, name, 2, 0.01, 0.9, 0.999, 1e-8);
+        }
+        updater(suite, "ams_grad", 3, 0.01, 0.9, 0.999, 1e-8);
+        updater(suite, "ada_delta", 2, 0.95, 1e-6);
+        updater(suite, "rms_prop", 1, 0.01, 0.95, 1e-8);
+        updater(suite, "ada_grad", 1, 0.01, 1e-6);
+        updater(suite, "nesterovs", 1, 0.01, 0.9);
         suite.op(
-                "adam_updater",
+                "an updater with settings as inputs",
                 REALS,
                 in -> custom(
-                        "adam_updater", ints(3), floats(0.01, 0.9, 0.999, 1e-8), in.any(), in.positive(), in.any()));
+                        "ada_grad_updater",
+                        in.any(),
+                        in.positive(),
+                        Nd4j.scalar(in.type, 0.5),
+                        Nd4j.scalar(in.type, 0.25)));
+        suite.arrayOp(
+                "prelu",
+                REALS,
+                in -> List.of(
+                        custom("prelu", ints(2), floats(), in.any(2, 3, 4), in.any(3, 1)),
+                        custom("prelu_bp", ints(2), floats(), in.any(2, 3, 4), in.any(3, 1), in.any(2, 3, 4))));
         suite.op(
                 "layer_norm",
                 REALS,
@@ -61,6 +79,14 @@ final class NetworkOpCases {
             suite.op("pnormpool2d_bp" + name, REALS, in -> pooled(in, "pnormpool2d", window, 3, 0)
                     .get(1));
         }
+    }
+
+    private static void updater(Suite suite, String name, int states, double... settings) {
+        suite.op(name + "_updater", REALS, in -> {
+            INDArray[] inputs = new INDArray[1 + states];
+            Arrays.setAll(inputs, i -> i == 0 ? in.any() : in.positive());
+            return custom(name + "_updater", ints(3), settings, inputs);
+        });
     }
 
     /** RRELU draws its slopes on the way forward. */

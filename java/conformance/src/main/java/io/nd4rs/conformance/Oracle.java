@@ -13,15 +13,31 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** Runs the suite on nd4j-native in a child JVM. If a case kills that JVM, another takes over after it. */
+/** Runs cases in a child JVM, on the backend of its class path. If a case kills that JVM, another takes over after it. */
 public final class Oracle {
     private static final long PATIENCE_MINUTES = 10;
 
     private Oracle() {}
 
-    /** Returns the outcome of each of the suite's cases, by name. Logs go in {@code folder}. */
-    static Map<String, Outcome> outcomes(String classPath, List<Case> cases, Path folder)
+    /** The lists of cases that a child can run. */
+    enum Cases {
+        SUITE,
+        API_WALK;
+
+        List<Case> list() {
+            return this == SUITE ? new Suite().cases() : ApiWalk.cases();
+        }
+    }
+
+    /** Returns nd4j-native's outcome of each case, by name. Logs go in {@code folder}. */
+    static Map<String, Outcome> outcomes(Cases which, Path folder)
             throws IOException, InterruptedException, ClassNotFoundException {
+        return outcomes(which, "CpuBackend", System.getProperty("oracle.classpath"), folder);
+    }
+
+    static Map<String, Outcome> outcomes(Cases which, String backend, String classPath, Path folder)
+            throws IOException, InterruptedException, ClassNotFoundException {
+        List<Case> cases = which.list();
         int count = cases.size();
         List<Outcome> outcomes = new ArrayList<>();
         while (outcomes.size() < count) {
@@ -38,7 +54,9 @@ public final class Oracle {
                     classPath,
                     Oracle.class.getName(),
                     results.toString(),
-                    Integer.toString(outcomes.size()));
+                    Integer.toString(outcomes.size()),
+                    which.name(),
+                    backend);
             builder.environment().put("OMP_NUM_THREADS", "1");
             Process child = builder.directory(folder.toFile())
                     .redirectErrorStream(true)
@@ -47,7 +65,7 @@ public final class Oracle {
             boolean ended = child.waitFor(PATIENCE_MINUTES, TimeUnit.MINUTES);
             child.destroyForcibly();
             if (!ended || !Files.exists(results)) {
-                throw new IOException("nd4j-native hung or did not start:\n" + Files.readString(log));
+                throw new IOException(backend + " hung or did not start:\n" + Files.readString(log));
             }
             try (ObjectInputStream in = new ObjectInputStream(Files.newInputStream(results))) {
                 while (outcomes.size() < count) {
@@ -64,13 +82,13 @@ public final class Oracle {
         return byName;
     }
 
-    /** Arguments: the file for the outcomes, and the number of the first case. */
+    /** Arguments: the file for the outcomes, the number of the first case, the list, and the backend to expect. */
     public static void main(String[] args) throws IOException {
         String backend = Nd4j.getBackend().getClass().getSimpleName();
-        if (!backend.equals("CpuBackend")) {
-            throw new IllegalStateException("The oracle must be nd4j-native, but is " + backend);
+        if (!backend.equals(args[3])) {
+            throw new IllegalStateException("The backend must be " + args[3] + ", but is " + backend);
         }
-        List<Case> cases = new Suite().cases();
+        List<Case> cases = Cases.valueOf(args[2]).list();
         try (ObjectOutputStream out = new ObjectOutputStream(Files.newOutputStream(Path.of(args[0])))) {
             for (Case next : cases.subList(Integer.parseInt(args[1]), cases.size())) {
                 out.flush();

@@ -52,10 +52,18 @@ final class Outcome implements Serializable {
         return results != null;
     }
 
+    boolean crashed() {
+        return CRASH.failure.equals(failure);
+    }
+
+    boolean isUnsupported() {
+        return failure != null && failure.contains(UnsupportedOperationException.class.getName());
+    }
+
     /** Returns how this differs from {@code expected}, or null. Any exception agrees with any other. */
     String differenceFrom(Outcome expected, double tolerance) {
         if (!succeeded() || !expected.succeeded()) {
-            boolean bothRefused = !succeeded() && !expected.succeeded() && !expected.failure.equals(CRASH.failure);
+            boolean bothRefused = !succeeded() && !expected.succeeded() && !expected.crashed();
             return bothRefused ? null : "got " + this + ", expected " + expected;
         }
         String difference = difference("result", results, expected.results, tolerance);

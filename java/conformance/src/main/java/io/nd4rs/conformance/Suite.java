@@ -8,6 +8,7 @@ import static io.nd4rs.conformance.Layout.SCALAR;
 import static io.nd4rs.conformance.Layout.STRIDED;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -43,6 +44,7 @@ final class Suite {
         BufferCases.addTo(this);
         MovementCases.addTo(this);
         ElementwiseCases.addTo(this);
+        NumberedOpCases.addTo(this);
         ReductionCases.addTo(this);
         LinearAlgebraCases.addTo(this);
         NetworkOpCases.addTo(this);
@@ -50,6 +52,7 @@ final class Suite {
         CodecCases.addTo(this);
         WorkspaceCases.addTo(this);
         TrainingCases.addTo(this);
+        TrainingPieceCases.addTo(this);
         Pattern wanted = Pattern.compile(System.getProperty(FILTER, ""));
         cases.removeIf(next -> !wanted.matcher(next.subject).find());
         // Last, because some of them corrupt the peer's heap.
@@ -79,8 +82,17 @@ final class Suite {
 
     /** Adds cases in every layout. The work returns an array, a number, a string, or a list of those. */
     void op(String subject, List<DataType> types, Function<Operands, Object> work) {
+        add(subject, types, LAYOUTS, work);
+    }
+
+    /** As {@link #op}, for work that has no meaning on scalars or empty arrays. */
+    void arrayOp(String subject, List<DataType> types, Function<Operands, Object> work) {
+        add(subject, types, Arrays.copyOf(LAYOUTS, LAYOUTS.length - 2), work);
+    }
+
+    private void add(String subject, List<DataType> types, Layout[][] choices, Function<Operands, Object> work) {
         for (DataType type : types) {
-            for (Layout[] layouts : LAYOUTS) {
+            for (Layout[] layouts : choices) {
                 cases.add(new Case(subject, type, layouts, tolerance(type), work));
             }
         }

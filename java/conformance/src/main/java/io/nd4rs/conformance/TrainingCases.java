@@ -33,8 +33,8 @@ import org.nd4j.linalg.lossfunctions.LossFunctions.LossFunction;
 final class TrainingCases {
     private static final long SEED = 123;
     private static final double SCORE_SCALE = 10;
-    private static final int EXAMPLES = 8;
-    private static final int CLASSES = 3;
+    static final int EXAMPLES = 8;
+    static final int CLASSES = 3;
 
     private TrainingCases() {}
 
@@ -87,7 +87,7 @@ final class TrainingCases {
         suite.program("Evaluation", 1e-6, TrainingCases::evaluated);
     }
 
-    private static INDArray oneHot(int rows, int classes) {
+    static INDArray oneHot(int rows, int classes) {
         INDArray labels = Nd4j.zeros(rows, classes);
         for (int row = 0; row < rows; row++) {
             labels.putScalar(row, Nd4j.getRandom().nextInt(classes), 1);
@@ -110,7 +110,7 @@ final class TrainingCases {
         return scores;
     }
 
-    private static NeuralNetConfiguration.Builder settings() {
+    static NeuralNetConfiguration.Builder settings() {
         return new NeuralNetConfiguration.Builder()
                 .seed(SEED)
                 .weightInit(WeightInit.XAVIER)
@@ -118,14 +118,14 @@ final class TrainingCases {
                 .updater(new Adam(0.01));
     }
 
-    private static OutputLayer softmaxOutput() {
+    static OutputLayer softmaxOutput() {
         return new OutputLayer.Builder(LossFunction.MCXENT)
                 .nOut(CLASSES)
                 .activation(Activation.SOFTMAX)
                 .build();
     }
 
-    private static Object trained(MultiLayerConfiguration configuration, DataSet data) {
+    static Object trained(MultiLayerConfiguration configuration, DataSet data) {
         MultiLayerNetwork network = new MultiLayerNetwork(configuration);
         network.init();
         for (int step = 0; step < 3; step++) {

@@ -30,7 +30,7 @@ class ConformanceTest {
         assertEquals("RustBackend", Nd4j.getBackend().getClass().getSimpleName());
         suite = new Suite();
         cases = suite.cases();
-        peer = Oracle.outcomes(System.getProperty("oracle.classpath"), cases, folder);
+        peer = Oracle.outcomes(Oracle.Cases.SUITE, folder);
         assertEquals(cases.size(), peer.size(), "Two cases have one name");
     }
 
@@ -58,7 +58,9 @@ class ConformanceTest {
             anyAnswered |= ours.succeeded();
         }
         assertTrue(faults.isEmpty(), () -> "\n" + String.join("\n", faults));
-        assertTrue(anyAnswered, "Both backends refused every case, so nothing was compared");
+        assertTrue(
+                anyAnswered,
+                () -> "Both backends refused every case: " + subject.get(0).run());
     }
 
     @Test

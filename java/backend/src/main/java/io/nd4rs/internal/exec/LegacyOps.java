@@ -16,17 +16,13 @@ import org.nd4j.linalg.api.ops.RandomOp;
 import org.nd4j.linalg.api.ops.ReduceOp;
 import org.nd4j.linalg.api.ops.ScalarOp;
 import org.nd4j.linalg.api.ops.TransformOp;
-import org.nd4j.linalg.api.ops.impl.broadcast.BroadcastGradientArgs;
-import org.nd4j.linalg.api.ops.impl.scalar.comparison.ScalarSetValue;
 import org.nd4j.linalg.api.ops.impl.summarystats.Variance;
-import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.CopyOp;
 import org.nd4j.linalg.api.rng.Random;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** Turns one legacy op object into a call. A context, where there is one, supplies x, y and z. */
 final class LegacyOps {
     private static final int ASSIGN = OpTable.legacy(Native.FAMILY_TRANSFORM_ANY, 0);
-    private static final int SCALAR_MAX = OpTable.legacy(Native.FAMILY_SCALAR, 6);
 
     private final Op op;
     private final OpContext context;
@@ -66,23 +62,24 @@ final class LegacyOps {
         } else if (op instanceof RandomOp) {
             return draw(random == null ? Nd4j.getRandom() : random);
         }
-        throw unbuilt("");
+        throw unbuilt();
     }
 
-    private UnsupportedOperationException unbuilt(String variant) {
-        return Unbuilt.feature("the op " + op.opName() + " (" + op.getClass().getSimpleName() + ")" + variant);
+    private UnsupportedOperationException unbuilt() {
+        return Unbuilt.feature("the op " + op.opName() + " (" + op.getClass().getSimpleName() + ")");
     }
 
     private int id(int family) {
-        int id = OpTable.legacyOrAbsent(family, op.opNum());
+        int meant = Misnumbered.meaning(op, y != null);
+        int id = meant == OpTable.ABSENT ? OpTable.legacyOrAbsent(family, op.opNum()) : meant;
         if (id == OpTable.ABSENT) {
-            throw unbuilt("");
+            throw unbuilt();
         }
         return id;
     }
 
     private double[] extraArguments() {
-        Object[] extras = op.extraArgs();
+        Object[] extras = Misnumbered.extraArguments(op);
         double[] values = new double[extras == null ? 0 : extras.length];
         for (int i = 0; i < values.length; i++) {
             values[i] = extras[i] instanceof Number ? ((Number) extras[i]).doubleValue() : 0;
@@ -112,20 +109,16 @@ final class LegacyOps {
     }
 
     private INDArray scalar(ScalarOp scalarOp) {
-        // ScalarSetValue means "at least", but sends the number of plain assignment.
-        int id = op instanceof ScalarSetValue
-                ? SCALAR_MAX
-                : id(scalarOp.getOpType() == Op.Type.SCALAR_BOOL ? Native.FAMILY_SCALAR_BOOL : Native.FAMILY_SCALAR);
+        int id = id(scalarOp.getOpType() == Op.Type.SCALAR_BOOL ? Native.FAMILY_SCALAR_BOOL : Native.FAMILY_SCALAR);
         if (scalarOp.dimensions() != null) {
-            return run(OpCall.of(id, x, y).axes(axesIn(scalarOp.dimensions())), z);
+            return run(OpCall.of(id, x, y).axes(axesIn(scalarOp.dimensions())).floats(extraArguments()), z);
         }
         INDArray scalar = scalarOp.scalar();
-        return run(OpCall.of(id, x).scalar(scalar.getNumber(0L)), z);
+        return run(OpCall.of(id, x).floats(extraArguments()).scalar(scalar.getNumber(0L)), z);
     }
 
     private INDArray transform(TransformOp transform) {
-        // CopyOp without y sends the number of sign.
-        int id = op instanceof CopyOp && y == null ? ASSIGN : id(transformFamily(transform.getOpType()));
+        int id = id(transformFamily(transform.getOpType()));
         INDArray output = z;
         if (output == null) {
             DataType type = context == null ? transform.resultType() : transform.resultType(context);
@@ -137,10 +130,10 @@ final class LegacyOps {
     }
 
     private int transformFamily(Op.Type type) {
-        if (y != null) {
-            return type == Op.Type.TRANSFORM_BOOL || type == Op.Type.PAIRWISE_BOOL
-                    ? Native.FAMILY_PAIRWISE_BOOL
-                    : Native.FAMILY_PAIRWISE;
+        if (type == Op.Type.PAIRWISE_BOOL) {
+            return Native.FAMILY_PAIRWISE_BOOL;
+        } else if (y != null && type != Op.Type.TRANSFORM_BOOL) {
+            return Native.FAMILY_PAIRWISE;
         }
         switch (type) {
             case TRANSFORM_SAME:
@@ -154,15 +147,11 @@ final class LegacyOps {
             case TRANSFORM_ANY:
                 return Native.FAMILY_TRANSFORM_ANY;
             default:
-                throw unbuilt(" without a second array");
+                throw unbuilt();
         }
     }
 
     private INDArray broadcast(BroadcastOp broadcast) {
-        // It sends the number of addition.
-        if (op instanceof BroadcastGradientArgs) {
-            throw unbuilt("");
-        }
         int id = id(
                 broadcast.getOpType() == Op.Type.BROADCAST_BOOL
                         ? Native.FAMILY_BROADCAST_BOOL
@@ -177,9 +166,6 @@ final class LegacyOps {
     private INDArray reduce(ReduceOp reduction) {
         int family = reduceFamily(reduction);
         int id = id(family);
-        if (reduction.isComplexAccumulation()) {
-            throw unbuilt(" over all pairs");
-        }
         reduction.validateDataTypes(context);
         // TensorFlow's "no axes" leaves the array as it is.
         if (op instanceof BaseReduceOp && ((BaseReduceOp) op).isEmptyReduce()) {
@@ -188,7 +174,10 @@ final class LegacyOps {
         OpCall call = (family == Native.FAMILY_REDUCE3 ? OpCall.of(id, x, y) : OpCall.of(id, x))
                 .axes(axesIn(reduction.dimensions()))
                 .floats(extraArguments())
-                .flags(reduction.isKeepDims(), op instanceof Variance && ((Variance) op).isBiasCorrected());
+                .flags(
+                        reduction.isKeepDims(),
+                        op instanceof Variance && ((Variance) op).isBiasCorrected(),
+                        reduction.isComplexAccumulation());
         if (hasOwnOutput()) {
             return run(call, z);
         }
@@ -225,7 +214,7 @@ final class LegacyOps {
             case REDUCE3:
                 return Native.FAMILY_REDUCE3;
             default:
-                throw unbuilt("");
+                throw unbuilt();
         }
     }
 

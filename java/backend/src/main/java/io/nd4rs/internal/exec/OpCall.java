@@ -87,11 +87,16 @@ public final class OpCall {
         return this;
     }
 
-    /** Sets a scalar op's one argument. A whole number travels as an integer, so that no long loses digits. */
+    /** Adds a scalar op's operand, after any floats. A whole number travels as an integer, so that no long loses digits. */
     public OpCall scalar(Number value) {
         boolean isWhole =
                 value instanceof Integer || value instanceof Long || value instanceof Short || value instanceof Byte;
-        return isWhole ? ints(value.longValue()) : floats(value.doubleValue());
+        if (isWhole) {
+            return ints(value.longValue());
+        }
+        floats = Arrays.copyOf(floats, floats.length + 1);
+        floats[floats.length - 1] = value.doubleValue();
+        return this;
     }
 
     public OpCall flags(boolean... values) {

@@ -1,0 +1,148 @@
+//! Finds one place in each lane. A lane is all that lies along the marked axes, in row-major order.
+
+use nd4rs_core::{Layout, Order, Result, View};
+
+use crate::copy::copy;
+use crate::elementwise::Params;
+use crate::formulas::comparison::holds;
+use crate::lanes::for_each_lane;
+use crate::number::{Number, with_wide_number};
+use crate::pieces::{PIECE_LEN, offset_of, summarise_pieces};
+use crate::reduce::{Max, Min, fold_run};
+use crate::simd;
+
+/// Of equal extremes the first wins, and a NaN beats every number, as in NumPy.
+#[derive(Clone, Copy)]
+pub enum Sought {
+    Largest,
+    Smallest,
+    LargestMagnitude,
+    SmallestMagnitude,
+    /// With the params of a condition.
+    FirstMatch(Params),
+    LastMatch(Params),
+}
+
+fn place_in<T: Number>(sought: Sought, x: &[T]) -> Option<usize> {
+    let first = |value: T| x.iter().position(|&x| x == value || x.is_unordered());
+    let first_magnitude = |pick: fn(T, T) -> T| {
+        let value = x.iter().map(|x| x.magnitude()).reduce(pick)?;
+        x.iter().position(|&x| x.magnitude() == value || x.is_unordered())
+    };
+    match sought {
+        Sought::Largest => first(simd::dispatch(
+            #[inline(always)]
+            || fold_run::<T, Max>(x),
+        )),
+        Sought::Smallest => first(simd::dispatch(
+            #[inline(always)]
+            || fold_run::<T, Min>(x),
+        )),
+        Sought::LargestMagnitude => first_magnitude(T::larger),
+        Sought::SmallestMagnitude => first_magnitude(T::smaller),
+        Sought::FirstMatch(condition) => x.iter().position(|&x| holds(x, &condition)),
+        Sought::LastMatch(condition) => x.iter().rposition(|&x| holds(x, &condition)),
+    }
+}
+
+fn as_index(place: Option<usize>) -> i64 {
+    place.map_or(-1, |place| place as i64)
+}
+
+fn lane_len(x: View, along: &[bool]) -> usize {
+    x.shape().iter().zip(along).map(|(&size, &marked)| if marked { size } else { 1 }).product()
+}
+
+/// The layout with the marked axes moved to the end, and the number of the others.
+fn lanes_last(x: View, along: &[bool]) -> Result<(Layout, usize)> {
+    let axes = |marked: bool| (0..along.len()).filter(move |&axis| along[axis] == marked);
+    Ok((x.select(axes(false).chain(axes(true)))?, axes(false).count()))
+}
+
+/// Each piece has a winner, and the same search among those finds the lane's.
+fn search_long_lanes<T: Number>(sought: Sought, x: View, along: &[bool]) -> Result<Vec<i64>> {
+    let (layout, batch_rank) = lanes_last(x, along)?;
+    let winner = |start, piece: &[T]| place_in(sought, piece).map(|place| (start + place, piece[place]));
+    let winners = summarise_pieces(x.relaid(&layout), batch_rank, &winner)?;
+    let lanes = winners.chunks(winners.len() / (x.len() / lane_len(x, along))).map(|lane| {
+        let (places, values): (Vec<usize>, Vec<T>) = lane.iter().flatten().copied().unzip();
+        as_index(place_in(sought, &values).map(|best| places[best]))
+    });
+    Ok(lanes.collect())
+}
+
+fn has_long_lanes(x: View, along: &[bool]) -> bool {
+    !x.is_empty() && lane_len(x, along) > PIECE_LEN
+}
+
+/// Writes the index within each lane of what is sought, or -1. The output has size one on the marked axes.
+pub fn index_of(sought: Sought, x: View, along: &[bool], output: View) -> Result<()> {
+    with_wide_number!(x.dtype().computed_as(), T => if has_long_lanes(x, along) {
+        let mut places = search_long_lanes::<T>(sought, x, along)?;
+        copy(View::of_slice(&mut places, &Layout::dense(output.shape(), Order::RowMajor)?), output);
+        Ok(())
+    } else {
+        for_each_lane(along, [x], output, |[x]: [&[T]; 1], index: &mut [i64]| index[0] = as_index(place_in(sought, x)))
+    })
+}
+
+/// Writes 1 at the first largest value of each lane, and 0 elsewhere. The output may coincide with the input.
+pub fn mark_largest(x: View, along: &[bool], output: View) -> Result<()> {
+    if !has_long_lanes(x, along) {
+        return with_wide_number!(x.dtype().computed_as(), T => for_each_lane(along, [x], output, |[x], marks: &mut [T]| {
+            marks.fill(T::ZERO);
+            marks[place_in::<T>(Sought::Largest, x).expect("a lane is not empty")] = T::ONE;
+        }));
+    }
+    let places = with_wide_number!(x.dtype().computed_as(), T => search_long_lanes::<T>(Sought::Largest, x, along))?;
+    let ((layout, _), one) = (lanes_last(output, along)?, View::scalar(&1_i64));
+    copy(View::scalar(&0_i64), output);
+    for (lane, place) in places.into_iter().enumerate() {
+        let offset = offset_of(&layout, layout.rank(), lane * lane_len(x, along) + place as usize);
+        copy(one, output.part(offset, one.layout()));
+    }
+    Ok(())
+}
+
+/// Writes one hash of all the values of `x` in row-major order, so that equal arrays hash alike in any layout.
+pub fn hash(x: View, output: View) -> Result<()> {
+    const BASE: i64 = 31;
+    let piece_hash = |_, piece: &[f64]| {
+        // Adding zero turns -0 into 0, which it equals. The halves are mixed because a float's low bits are often zero.
+        let bits = piece.iter().map(|value| (value + 0.0).to_bits()).map(|bits| (bits ^ (bits >> 32)) as i64);
+        (bits.fold(0, |hash: i64, bits| hash.wrapping_mul(BASE).wrapping_add(bits)), piece.len() as u32)
+    };
+    let vector = Layout::dense(&[1], Order::RowMajor)?;
+    let lane = if x.rank() == 0 { x.relaid(&vector) } else { x };
+    let pieces = if x.is_empty() { Vec::new() } else { summarise_pieces(lane, 0, &piece_hash)? };
+    let append = |hash: i64, (next, len): (i64, u32)| hash.wrapping_mul(BASE.wrapping_pow(len)).wrapping_add(next);
+    copy(View::scalar(&pieces.into_iter().fold(1, append)), output);
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use nd4rs_core::DType;
+
+    use super::*;
+    use crate::testing::{Sample, indices};
+
+    #[test]
+    fn long_lanes_in_any_layout_give_the_first_largest() {
+        let mut random = fastrand::Rng::with_seed(8);
+        for shape in [[2, 3, 33_000], [2, 300, 130], [1, 40_000, 1]] {
+            let x = Sample::new(&mut random, DType::I16, &shape, -9000..9000);
+            let [places, marks] =
+                [&[shape[0], 1, 1], &shape].map(|shape| Sample::new(&mut random, DType::I32, shape, 5..9));
+            index_of(Sought::Largest, x.view(), &[false, true, true], places.view()).unwrap();
+            mark_largest(x.view(), &[false, true, true], marks.view()).unwrap();
+            let values: Vec<f64> = indices(&shape).iter().map(|index| x.at(index)).collect();
+            let (len, marks) = (shape[1] * shape[2], marks.values());
+            for ((lane, marks), place) in values.chunks(len).zip(marks.chunks(len)).zip(places.values()) {
+                let largest = lane.iter().copied().fold(f64::MIN, f64::max);
+                assert_eq!(lane.iter().position(|&x| x == largest), Some(place as usize));
+                assert_eq!((marks[place as usize], marks.iter().sum()), (1.0, 1.0));
+            }
+        }
+    }
+}
