@@ -10,7 +10,8 @@ use nd4rs_formats::npz::Reader;
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let Ok(mut archive) = Reader::new(Cursor::new(file)) else { return };
     let mut promised = 0;
-    for index in 0..archive.names().len() {
+    let count = archive.names().len();
+    for index in 0..count {
         let _ = archive.read_at(index, |array| {
             promised += array.byte_len();
             assert!(promised <= 1032 * file.len());

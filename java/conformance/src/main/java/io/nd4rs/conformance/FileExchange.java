@@ -80,8 +80,8 @@ public final class FileExchange {
         System.out.println(Nd4j.getBackend().getClass().getSimpleName());
         Map<String, Outcome> outcomes = new HashMap<>();
         for (FileExchange next : all()) {
-            // It would crash on the npy files of BFLOAT16, which NumPy does not have, and of empty arrays.
-            if (next.format.name.equals("npy") && (next.type == DataType.BFLOAT16 || next.layout == Layout.EMPTY)) {
+            // It would write a type that NumPy does not have, and trust the file.
+            if (next.format.name.equals("npy") && next.type == DataType.BFLOAT16) {
                 continue;
             }
             outcomes.put(next.name(OURS), next.read(folder, OURS, next.format.reader));

@@ -34,7 +34,7 @@ class FileExchangeTest {
             List.of("serde .* EMPTY", "serde (BFLOAT16|UINT..|BOOL) .*", "json HALF EMPTY", "npy UINT32 .*");
 
     /** What nd4j-native writes wrongly or not at all. */
-    private static final List<String> MISWRITTEN_BY_PEER = List.of("serde .* EMPTY", "npy .* (F|STRIDED|OFFSET|EMPTY)");
+    private static final List<String> MISWRITTEN_BY_PEER = List.of("serde .* EMPTY", "npy .* (F|STRIDED|OFFSET)");
 
     /** What nd4j-native writes correctly, but only {@link ArrayFiles} reads. */
     private static final List<String> MISREAD_BY_THE_API =
