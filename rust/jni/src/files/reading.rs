@@ -147,6 +147,7 @@ natives! {
     /// As npyReadFile, for one array of an npz file.
     fn npzRead(env, handle: i64, index: i32) -> JLongArray<'local> {
         let Archive { path, arrays, .. } = archive(handle);
+        #[expect(clippy::redundant_closure, reason = "the function alone would fit only one lifetime of the entry")]
         reading(path, |_| arrays.read_at(size(index)?, |array| Loaded::from_npy(array)))?.describe(env)
     }
 

@@ -81,6 +81,13 @@ class StoredArraysTest {
     }
 
     @Test
+    void aCompressedArrayWithADamagedLengthIsRefused() throws IOException {
+        byte[] written = Nd4j.toByteArray(Nd4j.getCompressor().compress(matrix(), "GZIP"));
+        int secondLength = ELEMENT_COUNT + 8 + 2 + "COMPRESSED".length() + 2 + "GZIP".length();
+        assertRefused("two lengths of the GZIP", () -> readBinary(withWord(written, secondLength, Integer.MAX_VALUE)));
+    }
+
+    @Test
     void anArrayWithoutABufferKeepsItsType() throws IOException {
         INDArray empty = Nd4j.empty(DataType.INT16);
         Path file = folder.resolve("empty");

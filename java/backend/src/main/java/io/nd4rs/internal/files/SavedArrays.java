@@ -6,6 +6,7 @@ import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,14 +35,15 @@ public final class SavedArrays {
             }
             DataBuffer data = buffer(in, size);
             return data == null ? Nd4j.readBinary(file.toFile()) : over(data, information);
-        } catch (RuntimeException e) {
-            String cause = e.getCause() instanceof IOException ? "it is truncated, or not ND4J's" : e.getMessage();
+        } catch (EOFException | RuntimeException e) {
+            boolean isCutShort = e instanceof EOFException || e.getCause() instanceof IOException;
+            String cause = isCutShort ? "it is truncated, or not ND4J's" : e.getMessage();
             throw new ND4JIllegalStateException("Cannot read " + file + ": " + cause, e);
         }
     }
 
     /** Returns null for a compressed buffer, whose only reader is ND4J's. */
-    private static DataBuffer buffer(DataInputStream in, long fileSize) {
+    private static DataBuffer buffer(DataInputStream in, long fileSize) throws IOException {
         Triple<DataBuffer.AllocationMode, Long, DataType> header = BaseDataBuffer.readHeader(in);
         long length = header.getSecond();
         DataType type = header.getThird();
@@ -50,6 +52,11 @@ public final class SavedArrays {
                     "it is truncated: it promises " + length + " " + type + "s in " + fileSize + " bytes");
         }
         if (type == DataType.COMPRESSED) {
+            String codec = in.readUTF();
+            // ND4J allocates by this second copy of the length.
+            if (in.readLong() != length) {
+                throw new ND4JIllegalStateException("its two lengths of the " + codec + " payload differ");
+            }
             return null;
         }
         DataBuffer buffer = RegionBuffer.allocateAny(type, 0, false, null);
