@@ -46,6 +46,7 @@ import org.nd4j.linalg.api.ops.impl.transforms.strict.PreciseGELU;
 import org.nd4j.linalg.api.ops.impl.transforms.strict.PreciseGELUDerivative;
 import org.nd4j.linalg.api.ops.impl.transforms.strict.SigmoidDerivative;
 import org.nd4j.linalg.api.ops.impl.transforms.strict.TanhDerivative;
+import org.nd4j.linalg.api.ops.impl.transforms.comparison.Eps;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.conditions.Condition;
 import org.nd4j.linalg.indexing.conditions.Conditions;
@@ -100,7 +101,7 @@ class FormulaTest {
         check(new Or(x(), y(), booleans()), (x, y) -> truth(x != 0 || y != 0));
         check(new Xor(x(), y(), booleans()), (x, y) -> truth((x != 0) != (y != 0)));
         check(new Not(x(), y(), booleans(), 0), (x, y) -> truth(x != y));
-        check("eps of one array", Transforms.eps(x()), (x, y) -> truth(x == 0));
+        check(new Eps(x(), null, booleans()), (x, y) -> truth(x == 0));
         check("eps", x().eps(y()), (x, y) -> truth(Math.abs(x - y) <= 1e-5));
     }
 
