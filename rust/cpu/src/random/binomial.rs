@@ -68,13 +68,18 @@ fn count<T: Working>(generator: Generator, trials: u32, chances: Chances, tiles:
                     if let Chances::ByTrial(each) = chances {
                         results.fill(each[trial as usize - 1].convert());
                     }
-                    for (i, (count, &chance)) in counts.iter_mut().zip(results.iter()).enumerate() {
-                        let index = (start as u32).wrapping_add(i as u32 + 1).wrapping_mul(trial);
-                        *count += i32::from(generator.unit(index).convert::<T>() < chance);
-                    }
+                    add_trial(generator, start, trial, results, &mut counts);
                 }
             },
         );
         results.iter_mut().zip(counts).for_each(|(result, count)| *result = count.convert());
     });
+}
+
+#[inline(always)]
+fn add_trial<T: Working>(generator: Generator, start: usize, trial: u32, chances: &[T], counts: &mut [i32]) {
+    for (i, (count, &chance)) in counts.iter_mut().zip(chances).enumerate() {
+        let index = (start as u32).wrapping_add(i as u32 + 1).wrapping_mul(trial);
+        *count += i32::from(generator.unit(index).convert::<T>() < chance);
+    }
 }

@@ -36,8 +36,8 @@ const fn taylor(first: usize) -> [f64; 8] {
 fn series<T, const N: usize>(x: f64, lowest_first: [f64; N]) -> f64 {
     let last = if size_of::<T>() == 8 { N - 1 } else { 4 };
     let mut sum = lowest_first[last];
-    for back in 1..=last {
-        sum = sum * x + lowest_first[last - back];
+    for power in (0..last).rev() {
+        sum = sum * x + lowest_first[power];
     }
     sum
 }

@@ -179,32 +179,36 @@ trait Working: Element + Float {
     fn fill_units(generator: Generator, start: usize, units: &mut [Self]) {
         Self::vectorised(
             #[inline(always)]
-            || {
-                if !generator.is_philox() {
-                    for (i, unit) in units.iter_mut().enumerate() {
-                        *unit = generator.unit((start as u32).wrapping_add(i as u32)).convert();
-                    }
-                } else if Self::DTYPE == DType::F64 {
-                    fill_blocks(
-                        start,
-                        units,
-                        #[inline(always)]
-                        |index| generator.doubles(index),
-                    );
-                } else {
-                    fill_blocks(
-                        start,
-                        units,
-                        #[inline(always)]
-                        |index| generator.floats(index),
-                    );
-                }
-            },
+            || compute_units(generator, start, units),
         );
     }
 }
 
 impl<T: Element + Float> Working for T {}
+
+/// Takes the state by value. A loop that reads it through a closure's reference vectorises at half the width.
+#[inline(always)]
+fn compute_units<T: Element>(generator: Generator, start: usize, units: &mut [T]) {
+    if !generator.is_philox() {
+        for (i, unit) in units.iter_mut().enumerate() {
+            *unit = generator.unit((start as u32).wrapping_add(i as u32)).convert();
+        }
+    } else if T::DTYPE == DType::F64 {
+        fill_blocks(
+            start,
+            units,
+            #[inline(always)]
+            |index| generator.doubles(index),
+        );
+    } else {
+        fill_blocks(
+            start,
+            units,
+            #[inline(always)]
+            |index| generator.floats(index),
+        );
+    }
+}
 
 #[inline(always)]
 fn fill_blocks<T: Element, U: Element, const N: usize>(start: usize, units: &mut [T], block: impl Fn(u64) -> [U; N]) {

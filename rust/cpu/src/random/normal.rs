@@ -43,7 +43,7 @@ pub fn fill<T: Working>(kind: NormalKind, mean: f64, deviation: f64, generator: 
         if kind == NormalKind::Truncated {
             draws.truncate(start, values);
         } else {
-            update(values, [], |standard, []| standard * deviation + mean);
+            update(values, [], move |standard, []| standard * deviation + mean);
         }
         if !means.is_empty() {
             update(values, [means], |value, [mean]| value + mean);
