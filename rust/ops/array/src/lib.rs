@@ -1,6 +1,5 @@
 //! The ops behind ND4J's array API, a folder for each family.
 
-mod blas;
 mod diagnostic;
 mod elementwise;
 mod random;
@@ -10,7 +9,6 @@ mod shape;
 use nd4rs_op::Op;
 
 pub static TABLES: &[&[Op]] = &[
-    blas::OPS,
     diagnostic::OPS,
     elementwise::binary::OPS,
     elementwise::custom::OPS,

@@ -77,6 +77,10 @@ class ErrorsTest {
         assertRefused(UnsupportedOperationException.class, () -> Nd4j.exec(selfTest), "testcustom");
         assertRefused(
                 UnsupportedOperationException.class,
+                () -> Nd4j.getBlasWrapper().level1().rotmg(x, x, x, 1, x),
+                "Level1.rotmg");
+        assertRefused(
+                UnsupportedOperationException.class,
                 () -> NativeOpsHolder.getInstance().getDeviceNativeOps().createStream(),
                 "NativeOps.createStream");
     }

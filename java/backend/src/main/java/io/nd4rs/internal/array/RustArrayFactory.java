@@ -1,6 +1,7 @@
 package io.nd4rs.internal.array;
 
 import io.nd4rs.internal.blas.RustBlas;
+import io.nd4rs.internal.blas.RustLapack;
 import io.nd4rs.internal.blas.RustLevel1;
 import io.nd4rs.internal.blas.RustLevel2;
 import io.nd4rs.internal.blas.RustLevel3;
@@ -14,7 +15,6 @@ import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.shape.Strides;
-import io.nd4rs.internal.unbuilt.UnbuiltLapack;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -243,6 +243,6 @@ public final class RustArrayFactory extends RearrangingMethods {
 
     @Override
     public void createLapack() {
-        lapack = new UnbuiltLapack() {};
+        lapack = new RustLapack();
     }
 }

@@ -1,0 +1,89 @@
+//! Eigenvalues and eigenvectors.
+
+use faer::dyn_stack::MemStack;
+use faer::linalg::evd::{ComputeEigenvectors, EvdError, evd_real, evd_scratch};
+use faer::linalg::evd::{self_adjoint_evd, self_adjoint_evd_scratch};
+use faer::{MatMut, Par};
+use nd4rs_core::{Error, Result, View, invalid};
+
+use crate::scaling::{normalise, scale};
+use crate::stack::{Stack, clear_above_diagonal, scratch, sides};
+
+/// Of one symmetric matrix, given by its lower triangle. The values ascend, and the vectors are orthonormal columns.
+pub fn symmetric(a: View, values: View, vectors: Option<View>) -> Result<()> {
+    let (mut own_values, mut own_vectors) = (Stack::new(&[], values.len(), 1)?, Stack::room_for(&[], vectors)?);
+    decompose_symmetric(Stack::copy_of(a)?.only(), own_values.only(), own_vectors.only())?;
+    own_values.write_to(values)?;
+    vectors.map_or(Ok(()), |vectors| own_vectors.write_to(vectors))
+}
+
+/// Destroys `a`. Vectors are not computed into a matrix without columns.
+pub(crate) fn decompose_symmetric(mut a: MatMut<f64>, mut values: MatMut<f64>, mut vectors: MatMut<f64>) -> Result<()> {
+    if a.nrows() == 0 {
+        return Ok(());
+    }
+    clear_above_diagonal(a.as_mut());
+    let Some(divisor) = normalise(a.as_mut(), &mut [values.as_mut(), vectors.as_mut()]) else { return Ok(()) };
+    let vectors = (vectors.ncols() > 0).then_some(vectors);
+    let wanted = if vectors.is_some() { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
+    let mut memory = scratch(self_adjoint_evd_scratch::<f64>(a.nrows(), wanted, Par::Seq, Default::default()))?;
+    let diagonal = values.as_mut().col_mut(0).as_diagonal_mut();
+    self_adjoint_evd(a.as_ref(), diagonal, vectors, Par::Seq, MemStack::new(&mut memory), Default::default())
+        .map_err(not_converged)?;
+    scale(values, divisor);
+    Ok(())
+}
+
+/// Of any one square matrix. The last axis of each output is a real and an imaginary part, and the vectors are columns
+/// of length one.
+pub fn general(a: View, values: View, vectors: View) -> Result<()> {
+    let size = sides(a).1;
+    let (mut own_values, mut real, mut imaginary) =
+        (Stack::new(&[], size, 2)?, Stack::new(&[], size, size)?, Stack::new(&[], size, size)?);
+    if size > 0 {
+        decompose(Stack::copy_of(a)?.only(), own_values.only(), real.only(), imaginary.only())?;
+    }
+    own_values.write_to(values)?;
+    let part = vectors.select([0, 1])?;
+    real.write_to(vectors.relaid(&part))?;
+    imaginary.write_to(vectors.part(vectors.strides()[2], &part))
+}
+
+fn decompose(
+    mut a: MatMut<f64>,
+    mut values: MatMut<f64>,
+    mut real: MatMut<f64>,
+    mut imaginary: MatMut<f64>,
+) -> Result<()> {
+    let Some(divisor) = normalise(a.as_mut(), &mut [values.as_mut(), real.as_mut(), imaginary.as_mut()]) else {
+        return Ok(());
+    };
+    let (size, no, yes) = (a.nrows(), ComputeEigenvectors::No, ComputeEigenvectors::Yes);
+    let mut memory = scratch(evd_scratch::<f64>(size, no, yes, Par::Seq, Default::default()))?;
+    let (re, im) = values.as_mut().two_cols_mut(0, 1);
+    let (re, im, stack) = (re.as_diagonal_mut(), im.as_diagonal_mut(), MemStack::new(&mut memory));
+    evd_real(a.as_ref(), re, im, None, Some(real.as_mut()), Par::Seq, stack, Default::default())
+        .map_err(not_converged)?;
+    // The vectors of a conjugate pair arrive as the real and the imaginary part of the first.
+    imaginary.fill(0.0);
+    let mut column = 0;
+    while column < size {
+        let count = if values[(column, 1)] == 0.0 { 1 } else { 2 };
+        let mut parts = real.as_mut().subcols_mut(column, count);
+        let length = parts.norm_l2();
+        scale(parts.as_mut(), length.recip());
+        if count == 2 {
+            for row in 0..size {
+                (imaginary[(row, column)], imaginary[(row, column + 1)]) = (parts[(row, 1)], -parts[(row, 1)]);
+                parts[(row, 1)] = parts[(row, 0)];
+            }
+        }
+        column += count;
+    }
+    scale(values, divisor);
+    Ok(())
+}
+
+fn not_converged(_: EvdError) -> Error {
+    invalid!("the eigenvalues did not converge")
+}

@@ -1,0 +1,144 @@
+//! Working copies of views, as faer's matrices.
+
+use std::marker::PhantomData;
+use std::sync::Mutex;
+
+use faer::MatMut;
+use faer::dyn_stack::{MemBuffer, StackReq};
+use faer::traits::RealField;
+use nd4rs_core::{Dims, Element, Error, ErrorKind, Layout, Order, Result, Tensor, View};
+use nd4rs_cpu::copy::copy;
+use nd4rs_cpu::parallel;
+use num_traits::Float;
+
+/// What it costs to start on a matrix however small, in streamed elements.
+const WORK_PER_MATRIX: usize = 1000;
+
+pub trait Real: Element + RealField + Float + Into<f64> {}
+impl Real for f32 {}
+impl Real for f64 {}
+
+/// Evaluates the body with `T` standing for the type that a `DType` is factorised in.
+macro_rules! with_real {
+    ($dtype:expr, $T:ident => $body:expr) => {
+        if $dtype.real() == nd4rs_core::DType::F32 {
+            type $T = f32;
+            $body
+        } else {
+            type $T = f64;
+            $body
+        }
+    };
+}
+pub(crate) use with_real;
+
+/// The batch of a view of matrices, and their rows and columns.
+pub fn sides<'a>(view: View<'a>) -> (&'a [usize], usize, usize) {
+    let (batch, &[rows, columns]) = view.layout().shape().split_last_chunk().expect("a matrix has two axes");
+    (batch, rows, columns)
+}
+
+/// Column-major matrices, one after another.
+pub struct Stack<T> {
+    memory: Tensor,
+    layout: Layout,
+    element: PhantomData<T>,
+}
+
+impl<T: Real> Stack<T> {
+    /// The elements start with arbitrary values.
+    pub fn new(batch: &[usize], rows: usize, columns: usize) -> Result<Self> {
+        let shape: Dims = batch.iter().copied().chain([rows, columns]).collect();
+        let innermost_first = [batch.len(), batch.len() + 1].into_iter().chain((0..batch.len()).rev());
+        let layout = Layout::dense_along(&shape, innermost_first)?;
+        Ok(Self { memory: Tensor::new(T::DTYPE, &shape, Order::RowMajor)?, layout, element: PhantomData })
+    }
+
+    /// Room for an output. One that is not wanted gets matrices without elements.
+    pub fn room_for(batch: &[usize], output: Option<View>) -> Result<Self> {
+        let (_, rows, columns) = output.map_or((batch, 0, 0), sides);
+        Self::new(batch, rows, columns)
+    }
+
+    pub fn copy_of(view: View) -> Result<Self> {
+        let stack = Self::room_for(sides(view).0, Some(view))?;
+        copy(view, stack.view());
+        Ok(stack)
+    }
+
+    fn view(&self) -> View<'_> {
+        self.memory.view().relaid(&self.layout)
+    }
+
+    /// A target of vectors or of numbers leaves out the last axis or two, whose size here is one.
+    pub fn write_to(&self, target: View) -> Result<()> {
+        copy(self.view().relaid(&self.layout.select(0..target.rank())?), target);
+        Ok(())
+    }
+
+    /// The matrix of a stack without a batch.
+    pub fn only(&mut self) -> MatMut<'_, T> {
+        assert_eq!(self.layout.rank(), 2);
+        // SAFETY: there is one matrix, and `self` is borrowed for as long as it.
+        unsafe { self.matrix(0) }
+    }
+
+    /// # Safety
+    /// `index` is within the batch, and nothing else uses that matrix meanwhile.
+    unsafe fn matrix(&self, index: usize) -> MatMut<'_, T> {
+        let (_, rows, columns) = sides(self.view());
+        let len = rows * columns;
+        // SAFETY: the tensor holds `len` initialised elements for each index, and the caller has these to itself.
+        let elements = unsafe { std::slice::from_raw_parts_mut(self.view().typed::<T>().add(index * len), len) };
+        MatMut::from_column_major_slice_mut(elements, rows, columns)
+    }
+}
+
+/// Runs `task` on the matrices at each index of the stacks' batch. Of several failures, it reports the first.
+pub fn for_each_matrix<T: Real, const N: usize>(
+    stacks: [&mut Stack<T>; N],
+    task: &(dyn Fn([MatMut<T>; N]) -> Result<()> + Sync),
+) -> Result<()> {
+    let (batch, rows, columns) = sides(stacks[0].view());
+    assert!(stacks.iter().all(|stack| sides(stack.view()).0 == batch));
+    if stacks.iter().all(|stack| stack.layout.is_empty()) {
+        return Ok(());
+    }
+    let count: usize = batch.iter().product();
+    let work = (rows * columns).saturating_mul(rows.min(columns)).saturating_add(WORK_PER_MATRIX);
+    let failures = Mutex::new(Vec::new());
+    parallel::for_each_range(count, work.saturating_mul(count), &|mut indices| {
+        // SAFETY: the stacks are borrowed exclusively, and each index of their batch goes to one task.
+        let run = |index| task(stacks.each_ref().map(|stack| unsafe { stack.matrix(index) }));
+        let failure = indices.find_map(|index| Some((index, run(index).err()?)));
+        failures.lock().expect("nothing panics under this lock").extend(failure);
+    });
+    match failures.into_inner().expect("nothing panics under this lock").into_iter().min_by_key(|failure| failure.0) {
+        None => Ok(()),
+        Some((_, error)) if batch.is_empty() => Err(error),
+        Some((index, error)) => Err(error.within(format_args!("at index {index} of the batch"))),
+    }
+}
+
+/// Scratch memory for faer, whose own way of getting it aborts the process when there is none.
+pub fn scratch(needed: StackReq) -> Result<MemBuffer> {
+    MemBuffer::try_new(needed).map_err(|_| Error::new(ErrorKind::OutOfMemory, "no memory for a factorisation"))
+}
+
+/// A column of a column-major matrix.
+#[inline(always)]
+pub fn column_of<T>(matrix: MatMut<'_, T>, column: usize) -> &mut [T] {
+    matrix.col_mut(column).try_as_col_major_mut().expect("a stack is column-major").as_slice_mut()
+}
+
+pub fn set_identity<T: Real>(mut matrix: MatMut<T>) {
+    matrix.fill(T::zero());
+    matrix.diagonal_mut().fill(T::one());
+}
+
+pub fn clear_above_diagonal<T: Real>(mut matrix: MatMut<T>) {
+    for column in 0..matrix.ncols() {
+        let above = column.min(matrix.nrows());
+        matrix.as_mut().col_mut(column).subrows_mut(0, above).fill(T::zero());
+    }
+}

@@ -1,0 +1,48 @@
+//! The singular value decomposition.
+
+use faer::dyn_stack::MemStack;
+use faer::linalg::svd::{ComputeSvdVectors, svd, svd_scratch};
+use faer::{MatMut, Par};
+use nd4rs_core::{Result, View, invalid};
+
+use crate::scaling::{normalise, scale};
+use crate::stack::{Stack, for_each_matrix, scratch, set_identity, sides};
+
+/// a = u·diag(values)·vᵀ, with the values descending. Each of `u` and `v` is square, or has a column for each value.
+pub fn factor(a: View, values: View, u: Option<View>, v: Option<View>) -> Result<()> {
+    let (batch, rows, columns) = sides(a);
+    let (mut work, mut all_values) = (Stack::copy_of(a)?, Stack::new(batch, rows.min(columns), 1)?);
+    let (mut us, mut vs) = (Stack::room_for(batch, u)?, Stack::room_for(batch, v)?);
+    for_each_matrix([&mut work, &mut all_values, &mut us, &mut vs], &|[a, values, u, v]| decompose(a, values, u, v))?;
+    all_values.write_to(values)?;
+    u.map_or(Ok(()), |u| us.write_to(u))?;
+    v.map_or(Ok(()), |v| vs.write_to(v))
+}
+
+/// Destroys `a`. Vectors are not computed into a matrix without columns.
+pub(crate) fn decompose(
+    mut a: MatMut<f64>,
+    mut values: MatMut<f64>,
+    mut u: MatMut<f64>,
+    mut v: MatMut<f64>,
+) -> Result<()> {
+    let Some(divisor) = normalise(a.as_mut(), &mut [values.as_mut(), u.as_mut(), v.as_mut()]) else { return Ok(()) };
+    let count = values.nrows();
+    if count == 0 {
+        set_identity(u);
+        set_identity(v);
+        return Ok(());
+    }
+    let wanted = |vectors: &MatMut<f64>| match vectors.ncols() {
+        0 => ComputeSvdVectors::No,
+        columns if columns == count => ComputeSvdVectors::Thin,
+        _ => ComputeSvdVectors::Full,
+    };
+    let needed = svd_scratch::<f64>(a.nrows(), a.ncols(), wanted(&u), wanted(&v), Par::Seq, Default::default());
+    let (u, v) = ((u.ncols() > 0).then_some(u), (v.ncols() > 0).then_some(v));
+    let diagonal = values.as_mut().col_mut(0).as_diagonal_mut();
+    svd(a.as_ref(), diagonal, u, v, Par::Seq, MemStack::new(&mut scratch(needed)?), Default::default())
+        .map_err(|_| invalid!("the singular values did not converge"))?;
+    scale(values, divisor);
+    Ok(())
+}

@@ -1,0 +1,99 @@
+use nd4rs_core::{Dims, Result, View, ensure, invalid};
+use nd4rs_cpu::matmul::matmul;
+use nd4rs_op::{Behaviour, Call, Reshaped, Spec, Specs, resolve_axis};
+
+use super::{gradient_specs, spread};
+
+/// NumPy's `tensordot`. The integer arguments are a count and that many axes, for each input in turn.
+pub struct TensorProduct;
+
+/// Inputs: [`TensorProduct`]'s, and the gradient of its result.
+pub struct TensorProductGradient;
+
+struct Plan {
+    /// The first input's axes with the summed ones last, and the second's with the summed ones first.
+    orders: [Dims; 2],
+    /// The shapes of the matrices that the inputs make in those orders.
+    matrices: [[usize; 2]; 2],
+    result: Dims,
+}
+
+/// Takes one input's axes off the front of `arguments`. Returns them, and the input's other axes.
+fn take_axes(arguments: &mut &[i64], input: View) -> Result<(Dims, Dims)> {
+    let split = |(&count, rest): (&i64, _)| <[i64]>::split_at_checked(rest, usize::try_from(count).ok()?);
+    let listed = arguments.split_first().and_then(split);
+    let (axes, rest) = listed.ok_or_else(|| invalid!("each input needs a count of axes, and then those axes"))?;
+    *arguments = rest;
+    let summed: Dims = axes.iter().map(|&axis| resolve_axis(axis, input.rank())).collect::<Result<_>>()?;
+    let kept: Dims = (0..input.rank()).filter(|axis| !summed.contains(axis)).collect();
+    ensure!(summed.len() + kept.len() == input.rank(), "axes {axes:?} name one twice");
+    Ok((summed, kept))
+}
+
+impl Plan {
+    fn of(call: &Call) -> Result<Self> {
+        let ([a, b], mut arguments) = (call.first_inputs()?, call.ints);
+        let (a_summed, a_kept) = take_axes(&mut arguments, a)?;
+        let (b_summed, b_kept) = take_axes(&mut arguments, b)?;
+        let [rows, depth, b_depth, columns] = [(a, &a_kept), (a, &a_summed), (b, &b_summed), (b, &b_kept)]
+            .map(|(input, axes)| axes.iter().map(|&axis| input.shape()[axis]).collect::<Dims>());
+        ensure!(depth == b_depth, "the axes to sum over have sizes {depth:?} and {b_depth:?}");
+        let [m, k, n] = [&rows, &depth, &columns].map(|sides| sides.iter().product());
+        Ok(Self {
+            orders: [a_kept.into_iter().chain(a_summed).collect(), b_summed.into_iter().chain(b_kept).collect()],
+            matrices: [[m, k], [k, n]],
+            result: rows.into_iter().chain(columns).collect(),
+        })
+    }
+
+    /// Lends the first input or the second, or an array of the same shape, as its matrix.
+    fn with_matrix(&self, which: usize, array: View, action: impl FnOnce(&Reshaped) -> Result<()>) -> Result<()> {
+        let permuted = array.select(self.orders[which].iter().copied())?;
+        action(&Reshaped::new(array.relaid(&permuted), &self.matrices[which])?)
+    }
+
+    fn as_product<'a>(&self, result: View<'a>) -> Result<Reshaped<'a>> {
+        Reshaped::new(result, &[self.matrices[0][0], self.matrices[1][1]])
+    }
+}
+
+fn multiply(left: View, right: View, product: &Reshaped) -> Result<()> {
+    matmul(left, right, product.view(), 1.0, 0.0)?;
+    product.write_back();
+    Ok(())
+}
+
+impl Behaviour for TensorProduct {
+    fn shapes(&self, call: &Call) -> Result<Specs> {
+        Spec::new(call.inputs[0].dtype().result_with(call.inputs[1].dtype()), &Plan::of(call)?.result).alone()
+    }
+
+    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+        let plan = Plan::of(call)?;
+        let product = plan.as_product(call.outputs[0])?;
+        plan.with_matrix(0, call.inputs[0], |left| {
+            plan.with_matrix(1, call.inputs[1], |right| multiply(left.view(), right.view(), &product))
+        })
+    }
+}
+
+impl Behaviour for TensorProductGradient {
+    fn shapes(&self, call: &Call) -> Result<Specs> {
+        gradient_specs(&TensorProduct, call)
+    }
+
+    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+        let plan = Plan::of(call)?;
+        let layout = spread(call.inputs[2], &plan.result)?;
+        let gradient = plan.as_product(call.inputs[2].relaid(&layout))?;
+        for (own, other) in [(0, 1), (1, 0)] {
+            plan.with_matrix(other, call.inputs[other], |factor| {
+                let transposed = factor.view().select([1, 0])?;
+                let mut factors = [factor.view().relaid(&transposed); 2];
+                factors[own] = gradient.view();
+                plan.with_matrix(own, call.outputs[own], |target| multiply(factors[0], factors[1], target))
+            })?;
+        }
+        Ok(())
+    }
+}
