@@ -14,13 +14,16 @@ pub mod lanes;
 pub mod matmul;
 mod number;
 pub mod parallel;
+pub mod picks;
 mod pieces;
 pub mod pooling;
 pub mod random;
 pub mod reduce;
+pub mod scan;
 pub mod search;
 pub mod sequence;
 pub mod simd;
+pub mod sort;
 mod staging;
 #[cfg(test)]
 mod testing;

@@ -7,5 +7,6 @@ pub mod distance;
 pub mod division;
 pub mod logic;
 pub mod math;
+pub mod selection;
 pub mod special;
 pub mod updater;

@@ -4,7 +4,6 @@ mod diagnostic;
 mod elementwise;
 mod random;
 mod reduce;
-mod shape;
 
 use nd4rs_op::Op;
 
@@ -15,5 +14,4 @@ pub static TABLES: &[&[Op]] = &[
     elementwise::transform::OPS,
     random::OPS,
     reduce::OPS,
-    shape::OPS,
 ];

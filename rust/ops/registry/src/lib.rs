@@ -14,11 +14,18 @@ pub use operand::Operand;
 static OWN: &[Op] = &[Op::internal("self_test_panic", &Panic)];
 
 static OPS: LazyLock<Vec<&'static Op>> = LazyLock::new(|| {
-    [nd4rs_ops_array::TABLES, nd4rs_ops_codec::TABLES, nd4rs_ops_linalg::TABLES, nd4rs_ops_nn::TABLES, &[OWN]]
-        .concat()
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        nd4rs_ops_array::TABLES,
+        nd4rs_ops_codec::TABLES,
+        nd4rs_ops_linalg::TABLES,
+        nd4rs_ops_nn::TABLES,
+        nd4rs_ops_shape::TABLES,
+        &[OWN],
+    ]
+    .concat()
+    .into_iter()
+    .flatten()
+    .collect()
 });
 
 /// An op's place here is its id for the life of the process.

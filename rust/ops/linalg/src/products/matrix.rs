@@ -97,7 +97,8 @@ impl Behaviour for MatmulGradient {
         let layout = if transposes_result(call) { transposed_if(true, gradient.relaid(&layout))? } else { layout };
         let gradient = Reshaped::new(gradient.relaid(&layout), &plan.product)?;
         let (dx, dy, alpha) = (call.outputs[0], call.outputs[1], call.float_or(0, 1.0));
-        let (left_target, right_target) = (as_matrix(dx, call.int_or(0, 0) != 0, 1)?, as_matrix(dy, call.int_or(1, 0) != 0, 0)?);
+        let (left_target, right_target) =
+            (as_matrix(dx, call.int_or(0, 0) != 0, 1)?, as_matrix(dy, call.int_or(1, 0) != 0, 0)?);
         let (left, right) = (transposed_if(true, x.relaid(&plan.left))?, transposed_if(true, y.relaid(&plan.right))?);
         sum_products(gradient.view(), y.relaid(&right), dx.relaid(&left_target), alpha)?;
         sum_products(x.relaid(&left), gradient.view(), dy.relaid(&right_target), alpha)
@@ -122,6 +123,7 @@ fn sum_products(a: View, b: View, c: View, alpha: f64) -> Result<()> {
     let b_order = b_all.select([&kept[..], &summed, &[row, column]].concat())?;
     let depth = a_order.shape()[kept.len() + 1..].iter().product();
     let left = Reshaped::new(a.relaid(&a_order), &[&a_order.shape()[..=kept.len()], &[depth]].concat())?;
-    let right = Reshaped::new(b.relaid(&b_order), &[&b_order.shape()[..kept.len()], &[depth, c_all.shape()[column]]].concat())?;
+    let right =
+        Reshaped::new(b.relaid(&b_order), &[&b_order.shape()[..kept.len()], &[depth, c_all.shape()[column]]].concat())?;
     matmul(left.view(), right.view(), c.relaid(&c_all.select(kept.into_iter().chain([row, column]))?), alpha, 0.0)
 }

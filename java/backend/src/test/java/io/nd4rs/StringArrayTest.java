@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.commons.lang3.SerializationUtils;
@@ -19,8 +20,10 @@ import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.impl.transforms.custom.EqualTo;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.NDArrayIndex;
 
 class StringArrayTest {
     private static final List<String> WORDS = List.of("a", "caf\u00e9", "", "\u65e5\u672c", "\ud83d\ude00", "z\0z");
@@ -91,6 +94,38 @@ class StringArrayTest {
     }
 
     @Test
+    void stringsMoveAsNumbersDo() {
+        INDArray array = Nd4j.create(WORDS, 2, 3);
+        INDArray numbers = Nd4j.createFromArray(0, 1, 2, 3, 4, 5).reshape(2, 3);
+        List<UnaryOperator<INDArray>> moves = List.of(
+                x -> Nd4j.concat(1, x, x.getRow(1).reshape(3, 1).get(NDArrayIndex.interval(0, 2))),
+                x -> Nd4j.stack(1, x.transpose(), x.transpose()),
+                x -> Nd4j.tile(x, 2, 1),
+                x -> Nd4j.toFlattened('f', x),
+                x -> Nd4j.base.gather(x, new int[] {2, 0}, 1),
+                x -> x.repeat(0, 2),
+                x -> x.getColumns(2, 2),
+                x -> x.transpose().reshape(6),
+                x -> x.dup().putRow(0, x.getRow(1)),
+                x -> Nd4j.reverse(x.dup()));
+        for (UnaryOperator<INDArray> move : moves) {
+            INDArray places = move.apply(numbers);
+            List<String> expected = Arrays.stream(places.dup('c').data().asInt()).mapToObj(WORDS::get).collect(Collectors.toList());
+            assertEquals(Nd4j.create(expected, places.shape()), move.apply(array));
+        }
+    }
+
+    @Test
+    void aWriteThroughAViewReachesItsParent() {
+        INDArray array = Nd4j.create(WORDS, 2, 3);
+        INDArray row = array.getRow(1);
+        array.getColumn(1).assign(Nd4j.scalar("longer than before"));
+        assertEquals(List.of(WORDS.get(3), "longer than before", WORDS.get(5)), stringsOf(row));
+        assertEquals(Nd4j.createFromArray(false, true, false), Nd4j.exec(new EqualTo(array.getRow(0), row))[0]);
+        assertThrows(IllegalArgumentException.class, () -> Nd4j.zeros(3).assign(row));
+    }
+
+    @Test
     void stringsOutliveAWorkspace() {
         INDArray migrated;
         try (MemoryWorkspace workspace = Nd4j.getWorkspaceManager().getAndActivateWorkspace("strings")) {
@@ -111,9 +146,9 @@ class StringArrayTest {
         assertThrows(ND4JIllegalStateException.class, () -> Nd4j.getDataBufferFactory()
                 .createUtf8Buffer(Arrays.copyOf(bytes, 26), 2));
         assertThrows(IllegalStateException.class, () -> array.putScalar(1, 7));
-        assertTrue(assertThrows(UnsupportedOperationException.class, () -> Nd4j.concat(0, array, array))
+        assertTrue(assertThrows(UnsupportedOperationException.class, () -> Nd4j.sort(array, true))
                 .getMessage()
-                .contains("concat on UTF8"));
+                .contains("sort on UTF8"));
         array.data().asNioLong().put(1, 1L << 40);
         assertThrows(ND4JIllegalStateException.class, () -> array.getString(0));
     }

@@ -16,7 +16,7 @@ import org.nd4j.linalg.factory.Nd4j;
  * small kernel does. It reaches the same kernels, and builds the objects after all when the profiler wants them.
  */
 @SuppressWarnings("overrides") // See ShapedArray.
-abstract class ComputingArray extends ViewingArray {
+abstract class ComputingArray extends OrderedArray {
     private static final long serialVersionUID = 1;
 
     private static final int ASSIGN = OpTable.legacy(Native.FAMILY_TRANSFORM_ANY, 0);

@@ -12,6 +12,7 @@ import io.nd4rs.internal.codec.Conversions;
 import io.nd4rs.internal.codec.Descriptor;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
+import io.nd4rs.internal.exec.Profiling;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.shape.Strides;
@@ -152,7 +153,12 @@ public final class RustArrayFactory extends RearrangingMethods {
         if (arrays == null || arrays.length == 0) {
             throw new ND4JIllegalStateException("There are no arrays to concatenate");
         }
-        return arrays.length == 1 ? arrays[0] : Nd4j.exec(new Concat(dimension, arrays))[0];
+        if (arrays.length == 1) {
+            return arrays[0];
+        }
+        return Profiling.wantsOps()
+                ? Nd4j.exec(new Concat(dimension, arrays))[0]
+                : OpCall.of(OpTable.named("concat"), arrays).ints(dimension).intoNew()[0];
     }
 
     @Override

@@ -4,12 +4,11 @@ import com.google.flatbuffers.FlatBufferBuilder;
 import io.nd4rs.internal.buffer.Utf8Buffer;
 import io.nd4rs.internal.files.FlatArrays;
 import io.nd4rs.internal.shape.InternedShape;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.nd4j.graph.FlatArray;
 import org.nd4j.linalg.api.buffer.DataBuffer;
-import org.nd4j.linalg.api.iter.NdIndexIterator;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
 /** The layer of {@link RustNDArray} for UTF8 arrays, which the base class treats as if they were always dense. */
@@ -30,16 +29,31 @@ abstract class TextArray extends IndexedArray {
         return ((Utf8Buffer) data).getString(offset);
     }
 
-    /** Returns every string, row by row or, for order 'f', column by column. */
-    final List<String> strings(char order) {
-        List<String> strings = new ArrayList<>();
-        if (length() == 1) {
-            strings.add(getString(0));
-        } else if (!isEmpty()) {
-            new NdIndexIterator(order == 'f' ? 'f' : 'c', false, shape())
-                    .forEachRemaining(index -> strings.add(((Utf8Buffer) data).getString(offsetOf(index))));
+    /** Returns the place of every string in the buffer, row by row or, for order 'f', column by column. */
+    private long[] places(char order) {
+        long[] places = new long[Math.toIntExact(length())];
+        // From the innermost axis out, each axis repeats the block so far with its stride added.
+        for (int i = 0, block = 1; i < rank() && places.length > 0; i++) {
+            int axis = order == 'f' ? i : rank() - 1 - i;
+            int end = block * (int) shape()[axis];
+            for (int at = block; at < end; at++) {
+                places[at] = places[at - block] + stride()[axis];
+            }
+            block = end;
         }
-        return strings;
+        return places;
+    }
+
+    /** Returns every string, row by row or, for order 'f', column by column. */
+    public final List<String> strings(char order) {
+        return Arrays.stream(places(order))
+                .mapToObj(place -> ((Utf8Buffer) data).getString(place))
+                .collect(Collectors.toList());
+    }
+
+    /** Replaces every string, row by row. */
+    public final void setStrings(List<String> strings) {
+        ((Utf8Buffer) data).replace(places('c'), strings);
     }
 
     /** Strings never lie in a workspace, and an empty array has nothing to move. */

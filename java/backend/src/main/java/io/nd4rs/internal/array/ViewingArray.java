@@ -183,10 +183,7 @@ abstract class ViewingArray extends TextArray {
 
     /** Copies the listed slices along an axis into a new array. */
     private static INDArray pick(INDArray source, int axis, long[] slices) {
-        long[] fromStart = Arrays.stream(slices)
-                .map(slice -> slice < 0 ? slice + source.size(axis) : slice)
-                .toArray();
-        return OpCall.of(OpTable.named("take"), source, Nd4j.createFromArray(fromStart))
+        return OpCall.of(OpTable.named("take"), source, Nd4j.createFromArray(slices))
                 .ints(axis)
                 .intoNew()[0];
     }

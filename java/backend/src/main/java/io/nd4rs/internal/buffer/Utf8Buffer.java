@@ -124,6 +124,19 @@ public final class Utf8Buffer extends RegionBuffer {
         return LongStream.range(0, count).mapToObj(this::getString).collect(Collectors.toList());
     }
 
+    /** Puts each string at its place. Their lengths may differ from the old ones, so the root is laid out anew. */
+    public void replace(long[] places, List<String> replacements) {
+        Utf8Buffer root = whole();
+        if (root.constant) {
+            throw new IllegalStateException("A constant buffer cannot be written");
+        }
+        List<String> strings = root.strings();
+        for (int i = 0; i < places.length; i++) {
+            strings.set((int) (first + places[i]), replacements.get(i));
+        }
+        root.load(of(strings).asBytes(), root.count);
+    }
+
     @Override
     public long elementCount() {
         return count;

@@ -115,8 +115,16 @@ public final class OpCall {
         return this;
     }
 
+    OpCall withInputs(INDArray[] others) {
+        return of(op, others).ints(ints).floats(floats).flags(flags).types(types);
+    }
+
     /** Runs the op. */
     public void into(INDArray... outputs) {
+        if (TextCall.isNeededFor(inputs)) {
+            new TextCall(op, inputs, this).into(outputs);
+            return;
+        }
         if (OpWatch.wantsCall()) {
             OpWatch.call(op, outputs, () -> into(outputs));
             return;
@@ -156,6 +164,9 @@ public final class OpCall {
 
     /** Checks the call, and returns the shapes that its outputs must have. */
     List<InternedShape> outputShapes() {
+        if (TextCall.isNeededFor(inputs)) {
+            return new TextCall(op, inputs, this).outputShapes();
+        }
         Object[] owners = prepare(NO_ARRAYS);
         int needed = 0;
         while (true) {

@@ -9,9 +9,11 @@ import io.nd4rs.internal.memory.Bandwidth;
 import io.nd4rs.internal.shape.RustTadManager;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.unbuilt.Unbuilt;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.LongStream;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.buffer.DataBuffer;
@@ -239,9 +241,16 @@ public final class RustExecutioner extends DefaultOpExecutioner {
     }
 
     @Override
+    @SuppressWarnings("EnumOrdinal") // The op takes ND4J's own numbering.
     public void scatterUpdate(
             ScatterUpdate.UpdateOp op, INDArray array, INDArray indices, INDArray updates, int[] axes) {
-        throw Unbuilt.feature("scatterUpdate");
+        long[] ints = LongStream.concat(
+                        LongStream.of(op.ordinal(), axes.length),
+                        Arrays.stream(axes).asLongStream())
+                .toArray();
+        OpCall.of(OpTable.named("scatter_update"), array, updates, indices)
+                .ints(ints)
+                .into(array);
     }
 
     @Override

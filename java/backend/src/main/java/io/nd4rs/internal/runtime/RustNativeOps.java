@@ -3,6 +3,7 @@ package io.nd4rs.internal.runtime;
 import io.nd4rs.Nd4jRust;
 import io.nd4rs.internal.codec.Conversions;
 import io.nd4rs.internal.jni.Native;
+import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
 import org.nd4j.linalg.api.memory.pointers.PagedPointer;
@@ -72,6 +73,32 @@ public final class RustNativeOps extends NumpyEntryPoints {
     @SuppressWarnings("rawtypes")
     public void convertTypes(PointerPointer extras, int from, Pointer source, long length, int to, Pointer target) {
         Conversions.convert(Conversions.format(from), source, Conversions.format(to), target, length);
+    }
+
+    @Override
+    @SuppressWarnings("rawtypes")
+    public void sortCooIndices(
+            PointerPointer extras, LongPointer coordinates, Pointer values, long length, LongPointer shapeInfo) {
+        new CoordinateLists(coordinates, length, shapeInfo).sortWith(values);
+    }
+
+    @Override
+    @SuppressWarnings("rawtypes")
+    public void ravelMultiIndex(
+            PointerPointer extras,
+            LongPointer coordinates,
+            LongPointer offsets,
+            long length,
+            LongPointer shapeInfo,
+            int mode) {
+        new CoordinateLists(coordinates, length, shapeInfo).ravelInto(offsets, mode);
+    }
+
+    @Override
+    @SuppressWarnings("rawtypes")
+    public void unravelIndex(
+            PointerPointer extras, LongPointer coordinates, LongPointer offsets, long length, LongPointer shapeInfo) {
+        new CoordinateLists(coordinates, length, shapeInfo).unravelFrom(offsets);
     }
 
     /** Errors arrive as exceptions, so there is never one to poll for. */

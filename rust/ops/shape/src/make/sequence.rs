@@ -1,6 +1,9 @@
 use nd4rs_core::{DType, Dims, Element, Result, View, ensure, invalid};
 use nd4rs_cpu::sequence::{count_floats, count_integers};
-use nd4rs_op::{Behaviour, Call, Spec, Specs, elements_of};
+use nd4rs_op::{Behaviour, Call, Spec, Specs};
+
+use crate::arguments::{count, scalar_of};
+use crate::plan::Plan;
 
 /// Counts up to a limit that it leaves out. The limit, or the start, the limit and perhaps the step, are scalar inputs,
 /// or else integer arguments, or else floats.
@@ -21,8 +24,7 @@ fn start_limit_step<T: Element>(given: &[T]) -> Result<[T; 3]> {
 }
 
 fn scalars<T: Element>(inputs: &[View]) -> Result<Vec<T>> {
-    ensure!(inputs.iter().all(|input| input.len() == 1), "the bounds must be scalars");
-    inputs.iter().map(|&input| Ok(elements_of(input)?[0])).collect()
+    inputs.iter().map(|&input| scalar_of(input)).collect()
 }
 
 /// The bounds, and the type that they suggest.
@@ -57,6 +59,16 @@ impl Behaviour for Range {
             Bounds::Integers([start, _, step]) => count_integers(start, &[step], call.outputs[0]),
         }
     }
+}
+
+/// The first value, the last and the count are three inputs, or two floats and an integer.
+pub fn evenly_spaced(call: Call) -> Result<Plan> {
+    let ([first, last], len, dtype) = match *call.inputs {
+        [first, last, len] => ([scalar_of(first)?, scalar_of(last)?], scalar_of(len)?, first.dtype()),
+        _ => (call.first_floats()?, call.first_ints::<1>()?[0], call.dtype_or(DType::F32)?),
+    };
+    let step = if len > 1 { (last - first) / (len - 1) as f64 } else { 0.0 };
+    Plan::one(Spec::new(dtype, &[count(len)?]), move |output| count_floats(first, step, output))
 }
 
 /// The offset of every element of a layout. The integer arguments are its shape, then its strides.

@@ -1,0 +1,137 @@
+package io.nd4rs.internal.exec;
+
+import io.nd4rs.internal.array.RustNDArray;
+import io.nd4rs.internal.shape.InternedShape;
+import io.nd4rs.internal.shape.ShapeCache;
+import io.nd4rs.internal.unbuilt.Unbuilt;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.shape.Shape;
+import org.nd4j.linalg.factory.Nd4j;
+
+/**
+ * A call with UTF8 inputs, of an op that only moves or matches elements. Each distinct string gets a number, the op runs
+ * on those, and the outputs of their type turn back into strings. Zero is the empty string.
+ */
+final class TextCall {
+    private static final DataType NUMBERS = DataType.UINT64;
+
+    /** Stands for any inputs, where the op itself insists on one type. */
+    private static final int ANY = -1;
+
+    /** For each op, a bit for every input that holds elements rather than indices or sizes. */
+    private static final Map<String, Integer> ELEMENT_INPUTS = new HashMap<>();
+
+    static {
+        allow(ANY, "concat stack parallel_stack flatten");
+        allow(0b1, "identity reshape reshapeas flatten_2d squeeze expand_dims permute transpose tile tile_to_shape");
+        allow(0b1, "broadcast_to repeat slice strided_slice reverse reverse_sequence roll mirror_pad unstack split");
+        allow(0b1, "split_v tear gather gather_nd take take_at swap dynamic_partition unique unique_with_counts");
+        allow(0b1, "shape_of rank size size_at");
+        allow(0b11, "assign old_assign put equals not_equals listdiff");
+        allow(0b101, "put_at scatter_upd scatter_nd_update");
+        allow(0b110, "select Where where_np");
+    }
+
+    private final int op;
+    private final List<String> strings = new ArrayList<>(List.of(""));
+    private final Map<String, Integer> numbers = new HashMap<>(Map.of("", 0));
+    private final OpCall onNumbers;
+
+    TextCall(int op, INDArray[] inputs, OpCall call) {
+        this.op = op;
+        int elementInputs = ELEMENT_INPUTS.getOrDefault(OpTable.name(op), 0);
+        INDArray[] numbered = inputs.clone();
+        for (int i = 0; i < inputs.length; i++) {
+            boolean holdsElements = i < Integer.SIZE && (elementInputs >> i & 1) == 1;
+            if (isText(inputs[i]) && (holdsElements || elementInputs == ANY)) {
+                numbered[i] = numbered((RustNDArray) inputs[i]);
+            } else if (isText(inputs[i])) {
+                throw Unbuilt.feature("the op " + OpTable.name(op) + " on UTF8 arrays");
+            } else if (elementInputs == ANY ? inputs[i].dataType() == NUMBERS : holdsElements) {
+                throw mixture();
+            }
+        }
+        onNumbers = call.withInputs(numbered);
+    }
+
+    private static void allow(int elementInputs, String ops) {
+        Arrays.stream(ops.split(" ", 0)).forEach(name -> ELEMENT_INPUTS.put(name, elementInputs));
+    }
+
+    private static boolean isText(INDArray array) {
+        return array instanceof RustNDArray
+                && ((RustNDArray) array).internedShape().type() == DataType.UTF8;
+    }
+
+    static boolean isNeededFor(INDArray[] inputs) {
+        for (INDArray input : inputs) {
+            if (isText(input)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private IllegalArgumentException mixture() {
+        return new IllegalArgumentException("Op " + OpTable.name(op) + " cannot mix strings with numbers");
+    }
+
+    private int numberOf(String string) {
+        Integer known = numbers.putIfAbsent(string, strings.size());
+        if (known != null) {
+            return known;
+        }
+        strings.add(string);
+        return strings.size() - 1;
+    }
+
+    private static INDArray numbersLike(INDArray text) {
+        boolean hasNoSides = text.isEmpty() && text.rank() == 0;
+        return hasNoSides ? Nd4j.empty(NUMBERS) : Nd4j.createUninitialized(NUMBERS, text.shape(), 'c');
+    }
+
+    private INDArray numbered(RustNDArray text) {
+        INDArray numbered = numbersLike(text);
+        if (!text.isEmpty()) {
+            numbered.data()
+                    .setData(
+                            text.strings('c').stream().mapToLong(this::numberOf).toArray());
+        }
+        return numbered;
+    }
+
+    List<InternedShape> outputShapes() {
+        return onNumbers.outputShapes().stream()
+                .map(shape -> shape.type() == NUMBERS
+                        ? ShapeCache.dense(DataType.UTF8, Shape.shape(shape.words()), 'c')
+                        : shape)
+                .collect(Collectors.toList());
+    }
+
+    void into(INDArray[] outputs) {
+        List<InternedShape> shapes = onNumbers.outputShapes();
+        INDArray[] numbered = outputs.clone();
+        for (int i = 0; i < Math.min(outputs.length, shapes.size()); i++) {
+            if (isText(outputs[i]) != (shapes.get(i).type() == NUMBERS)) {
+                throw mixture();
+            }
+            numbered[i] = isText(outputs[i]) ? numbersLike(outputs[i]) : outputs[i];
+        }
+        onNumbers.into(numbered);
+        for (int i = 0; i < outputs.length; i++) {
+            if (isText(outputs[i]) && !outputs[i].isEmpty()) {
+                ((RustNDArray) outputs[i])
+                        .setStrings(Arrays.stream(numbered[i].data().asInt())
+                                .mapToObj(strings::get)
+                                .collect(Collectors.toList()));
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+use super::*;
+use crate::testing::{Sample, indices, random_shape};
+
+const TYPES: [DType; 6] = [DType::I8, DType::F16, DType::I32, DType::F32, DType::F64, DType::I64];
+
+/// An array, an axis of it, places along that, and an array with one slice for each place.
+fn for_each_setting(check: impl Fn(&Sample, usize, &[usize], &Picks, &Sample)) {
+    parallel::set_threads(3);
+    let mut random = fastrand::Rng::with_seed(11);
+    for round in 0..200 {
+        let mut shape = if round < 2 { vec![2100] } else { random_shape(&mut random) };
+        let axis = random.usize(0..=shape.len());
+        shape.insert(axis, random.usize(1..6));
+        let count = if round < 2 { 40 } else { random.usize(0..8) };
+        let places: Vec<usize> = (0..count).map(|_| random.usize(0..shape[axis])).collect();
+        let dtypes = [(); 2].map(|()| random.choice(TYPES).unwrap());
+        let array = Sample::new(&mut random, dtypes[0], &shape, -3..4);
+        shape[axis] = count;
+        let slices = Sample::new(&mut random, dtypes[1], &shape, -3..4);
+        let picks = Picks {
+            each: array.view().select((0..shape.len()).filter(|&other| other != axis)).unwrap(),
+            starts: places.iter().map(|&place| place as isize * array.view().strides()[axis]).collect(),
+        };
+        check(&array, axis, &places, &picks, &slices);
+    }
+}
+
+fn moved(index: &[usize], axis: usize, place: usize) -> Vec<usize> {
+    [&index[..axis], &[place], &index[axis + 1..]].concat()
+}
+
+#[test]
+fn a_gather_copies_the_picked_slices() {
+    for_each_setting(|array, axis, places, picks, slices| {
+        gather(array.view(), picks, slices.view(), axis).unwrap();
+        for index in indices(slices.view().shape()) {
+            assert_eq!(slices.at(&index), array.at(&moved(&index, axis, places[index[axis]])));
+        }
+        slices.assert_gaps_untouched();
+    });
+}
+
+#[test]
+fn a_scatter_applies_repeated_places_in_order() {
+    let rules: [(Combine, fn(f64, f64) -> f64); 2] =
+        [(Combine::Replace, |_, new| new), (Combine::ReverseSubtract, |old, new| new - old)];
+    for (combine, rule) in rules {
+        for_each_setting(|array, axis, places, picks, slices| {
+            let expected_at = |index: &Vec<usize>| {
+                let own = (0..places.len()).filter(|&i| places[i] == index[axis]);
+                own.map(|i| slices.at(&moved(index, axis, i))).fold(array.at(index), rule)
+            };
+            let expected: Vec<f64> = indices(array.view().shape()).iter().map(expected_at).collect();
+            scatter(combine, slices.view(), axis, array.view(), picks).unwrap();
+            assert_eq!(array.values(), expected);
+            array.assert_gaps_untouched();
+        });
+    }
+}
+
+#[test]
+#[should_panic(expected = "outside its parent")]
+fn a_pick_outside_the_array_touches_nothing() {
+    let [source, target] = [(); 2].map(|()| Tensor::new(DType::F32, &[1], Order::RowMajor).unwrap());
+    let picks = Picks { each: source.view().select([]).unwrap(), starts: vec![1] };
+    gather(source.view(), &picks, target.view(), 0).unwrap();
+}

@@ -1,0 +1,196 @@
+//! Sorts lanes. Elements of any type become unsigned keys of their own width, in an order that puts NaN last in either
+//! direction, and -0 below 0. An output may coincide with an input.
+
+use std::ops::{BitXor, Not};
+use std::sync::Mutex;
+
+use nd4rs_core::{DType, Element, Result, Tensor, View, bf16, f16};
+use num_traits::{WrappingAdd, WrappingSub};
+
+use crate::copy::copy;
+use crate::lanes::for_each_lane;
+use crate::parallel;
+use crate::picks::with_word;
+
+/// From this length a radix sort beats comparisons, for keys of up to 32 bits.
+const RADIX_FROM: usize = 256;
+
+/// Longer lanes are partitioned into parts that threads share, which also bounds the radix sort's scratch.
+const LONGEST_RADIX_PART: usize = 1 << 20;
+const LONGEST_COMPARED_PART: usize = 1 << 15;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    Ascending,
+    Descending,
+}
+
+trait Word:
+    Element + Ord + Into<u64> + BitXor<Output = Self> + Not<Output = Self> + WrappingAdd + WrappingSub + radsort::Key
+{
+}
+
+impl Word for u8 {}
+impl Word for u16 {}
+impl Word for u32 {}
+impl Word for u64 {}
+
+/// A bijection between the bits of elements and keys.
+#[derive(Clone, Copy)]
+struct Keys<W> {
+    /// The sign bit, or zero for an unsigned type.
+    sign: W,
+    /// What else a negative value flips: the magnitude of a float.
+    magnitude: W,
+    /// All ones, if descending.
+    reversal: W,
+    /// Taken from every key, so that the NaNs which would come first wrap around to the end.
+    first: W,
+}
+
+impl<W: Word> Keys<W> {
+    fn new(dtype: DType, direction: Direction) -> Self {
+        let infinity: u64 = match dtype {
+            DType::F16 => f16::INFINITY.to_bits().into(),
+            DType::BF16 => bf16::INFINITY.to_bits().into(),
+            DType::F32 => f32::INFINITY.to_bits().into(),
+            _ => f64::INFINITY.to_bits(),
+        };
+        let (zero, top) = (W::default(), (1_u64 << (8 * size_of::<W>() - 1)).convert::<W>());
+        let is_unsigned = matches!(dtype, DType::Bool | DType::U8 | DType::U16 | DType::U32 | DType::U64);
+        Self {
+            sign: if is_unsigned { zero } else { top },
+            magnitude: if dtype.is_float() { !top } else { zero },
+            reversal: if direction == Direction::Descending { !zero } else { zero },
+            first: if dtype.is_float() { !(infinity.convert::<W>() ^ top) } else { zero },
+        }
+    }
+
+    #[inline(always)]
+    fn unfold(self, bits: W) -> W {
+        if bits >= self.sign { bits ^ self.magnitude } else { bits }
+    }
+
+    #[inline(always)]
+    fn key(self, bits: W) -> W {
+        (self.unfold(bits) ^ self.sign ^ self.reversal).wrapping_sub(&self.first)
+    }
+
+    #[inline(always)]
+    fn bits(self, key: W) -> W {
+        self.unfold(key.wrapping_add(&self.first) ^ self.reversal ^ self.sign)
+    }
+}
+
+/// The elements of `view` as unsigned integers with the same bits.
+fn as_words<'a, W: Word>(view: View<'a>) -> View<'a> {
+    assert_eq!(view.dtype().width(), size_of::<W>());
+    // SAFETY: the same memory, and every bit pattern is a value of either type.
+    unsafe { View::from_raw(view.first(), W::DTYPE, view.layout()) }
+}
+
+fn sort_keys<W: Word>(keys: &mut [W]) {
+    let suits_radix = size_of::<W>() <= 4;
+    if keys.len() > if suits_radix { LONGEST_RADIX_PART } else { LONGEST_COMPARED_PART } {
+        let (low, _, high) = keys.select_nth_unstable(keys.len() / 2);
+        let halves = [Mutex::new(low), Mutex::new(high)];
+        parallel::for_each(2, &|half| sort_keys(&mut halves[half].lock().expect("each half is locked once")));
+    } else if suits_radix && keys.len() >= RADIX_FROM {
+        radsort::sort(keys);
+    } else {
+        keys.sort_unstable();
+    }
+}
+
+/// Writes each lane of `x` in order.
+pub fn sort(x: View, along: &[bool], direction: Direction, output: View) -> Result<()> {
+    if output.dtype() != x.dtype() {
+        let sorted = Tensor::new(x.dtype(), x.shape(), x.order())?;
+        sort(x, along, direction, sorted.view())?;
+        copy(sorted.view(), output);
+        return Ok(());
+    }
+    with_word!(x.dtype(), W => {
+        let keys = Keys::<W>::new(x.dtype(), direction);
+        for_each_lane(along, [as_words::<W>(x)], as_words::<W>(output), |[x]: [&[W]; 1], sorted: &mut [W]| {
+            sorted.iter_mut().zip(x).for_each(|(key, &bits)| *key = keys.key(bits));
+            sort_keys(sorted);
+            sorted.iter_mut().for_each(|key| *key = keys.bits(*key));
+        })
+    })
+}
+
+/// Writes the places in each lane of its first values in that direction, as many as the output's lanes hold. Of equal
+/// values the earliest comes first. The places are in the order of their values, or else rising.
+pub fn leading_places(x: View, along: &[bool], direction: Direction, by_value: bool, output: View) -> Result<()> {
+    fn write_leading(mut ranked: Vec<u128>, by_value: bool, places: &mut [i64]) {
+        ranked.select_nth_unstable(places.len() - 1);
+        ranked[..places.len()].sort_unstable();
+        places.iter_mut().zip(ranked).for_each(|(place, entry)| *place = entry as i64);
+        if !by_value {
+            places.sort_unstable();
+        }
+    }
+    with_word!(x.dtype(), W => {
+        let keys = Keys::<W>::new(x.dtype(), direction);
+        let ranked = |(&bits, place): (&W, u128)| u128::from(keys.key(bits)) << 64 | place;
+        for_each_lane(along, [as_words::<W>(x)], output, |[x]: [&[W]; 1], places: &mut [i64]| {
+            write_leading(x.iter().zip(0..).map(ranked).collect(), by_value, places);
+        })
+    })
+}
+
+/// Writes the value at `position` in each lane as if that were sorted. A fraction interpolates between two neighbours.
+pub fn quantile(x: View, along: &[bool], position: f64, output: View) -> Result<()> {
+    let keys = Keys::<u64>::new(DType::F64, Direction::Ascending);
+    let value_of = |key: u64| f64::from_bits(keys.bits(key));
+    for_each_lane(along, [x], output, |[x]: [&[f64]; 1], result: &mut [f64]| {
+        let mut lane: Vec<u64> = x.iter().map(|value| keys.key(value.to_bits())).collect();
+        let (_, &mut lower, above) = lane.select_nth_unstable(position as usize);
+        let upper = if position.fract() == 0.0 { lower } else { above.iter().copied().min().unwrap_or(lower) };
+        let [low, high] = [lower, upper].map(value_of);
+        result[0] = if low == high { low } else { low + position.fract() * (high - low) };
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use nd4rs_core::{Layout, Order};
+
+    use super::*;
+    use crate::copy::duplicate;
+    use crate::testing::Sample;
+
+    #[test]
+    fn every_type_sorts_in_both_directions_by_either_method() {
+        parallel::set_threads(3);
+        let mut random = fastrand::Rng::with_seed(12);
+        for &dtype in DType::ALL {
+            for len in [1, RADIX_FROM - 1, RADIX_FROM, LONGEST_COMPARED_PART + 1] {
+                let sample = Sample::new(&mut random, dtype, &[len], -100..100);
+                let mut expected = sample.values();
+                expected.sort_by(f64::total_cmp);
+                for direction in [Direction::Ascending, Direction::Descending] {
+                    sort(sample.view(), &[true], direction, sample.view()).unwrap();
+                    assert_eq!(sample.values(), expected, "{dtype} {len}");
+                    expected.reverse();
+                }
+                sample.assert_gaps_untouched();
+            }
+        }
+    }
+
+    #[test]
+    fn nan_of_either_sign_comes_last() {
+        let layout = Layout::dense(&[6], Order::RowMajor).unwrap();
+        for dtype in [DType::F16, DType::BF16, DType::F32, DType::F64] {
+            for (direction, sign) in [(Direction::Ascending, 1.0), (Direction::Descending, -1.0)] {
+                let mut values = [f32::NAN, 1.0, f32::NEG_INFINITY, -f32::NAN, f32::INFINITY, -1.0];
+                let view = View::of_slice(&mut values, &layout);
+                sort(duplicate(view, dtype, Order::RowMajor).unwrap().view(), &[true], direction, view).unwrap();
+                assert_eq!(values[..4], [f32::NEG_INFINITY, -1.0, 1.0, f32::INFINITY].map(|value| sign * value));
+                assert!(values[4].is_nan() && values[5].is_nan());
+            }
+        }
+    }
+}

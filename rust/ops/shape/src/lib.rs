@@ -1,0 +1,15 @@
+//! The ops that make arrays or move their elements, a folder for each family.
+
+mod arguments;
+mod index;
+mod join;
+mod make;
+mod merge;
+mod order;
+mod plan;
+mod view;
+mod window;
+
+use nd4rs_op::Op;
+
+pub static TABLES: &[&[Op]] = &[index::OPS, join::OPS, make::OPS, merge::OPS, order::OPS, view::OPS];

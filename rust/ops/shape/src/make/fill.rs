@@ -1,0 +1,42 @@
+use nd4rs_core::{DType, Result, View, ensure, invalid};
+use nd4rs_op::{Call, Spec, elements_of};
+
+use crate::arguments::{order_named, sizes};
+use crate::plan::Plan;
+
+/// Zeros of the shape that the input lists. The integer arguments are the order and the type.
+pub fn create(call: Call) -> Result<Plan> {
+    let [order, code] = call.first_ints()?;
+    let order = order_named(order).ok_or_else(|| invalid!("the order must be 'c' or 'f'"))?;
+    let spec = Spec { shape: sizes(&elements_of(call.inputs[0])?)?, dtype: DType::from_code(code)?, order };
+    Plan::copying(spec, View::scalar(&0_u8))
+}
+
+/// The second input, or else the first argument of any kind, and the type that it suggests.
+fn value<'a>(call: Call<'a>) -> Result<(View<'a>, DType)> {
+    match (call.inputs, call.arguments.floats, call.arguments.ints, call.arguments.flags) {
+        ([_, value, ..], ..) => {
+            ensure!(value.len() == 1, "the value {value:?} must have one element");
+            Ok((*value, value.dtype()))
+        }
+        (_, [value, ..], ..) => Ok((View::scalar(value), DType::F32)),
+        (_, _, [value, ..], _) => Ok((View::scalar(value), DType::I32)),
+        (.., [value, ..]) => Ok((View::scalar(value), DType::Bool)),
+        _ => Err(invalid!("the value is missing")),
+    }
+}
+
+/// The first input lists the shape.
+pub fn fill(call: Call) -> Result<Plan> {
+    let (value, dtype) = value(call)?;
+    Plan::copying(Spec::new(call.dtype_or(dtype)?, &sizes(&elements_of(call.inputs[0])?)?), value)
+}
+
+pub fn fill_like(call: Call) -> Result<Plan> {
+    Plan::copying(Spec::like(call.inputs[0]), value(call)?.0)
+}
+
+pub fn like<'a>(call: Call<'a>, value: &'static u8) -> Result<Plan<'a>> {
+    let model = call.inputs[0];
+    Plan::copying(Spec { dtype: call.dtype_or(model.dtype())?, ..Spec::like(model) }, View::scalar(value))
+}

@@ -1,0 +1,113 @@
+//! Parts and rearrangements of an array that strides can express. Most ops here copy one window to another.
+
+use nd4rs_core::{Dims, Layout, Result, Strides, View};
+use nd4rs_cpu::copy::copy;
+use nd4rs_cpu::parallel;
+
+/// What it costs to start a copy, in streamed elements.
+const WORK_PER_COPY: usize = 400;
+
+/// Callers have checked the axes and places that they name. A window that reaches outside its array panics when viewed.
+#[derive(Clone)]
+pub struct Window<'a> {
+    whole: View<'a>,
+    offset: isize,
+    layout: Layout,
+}
+
+impl<'a> Window<'a> {
+    pub fn new(whole: View<'a>) -> Self {
+        Self { whole, offset: 0, layout: whole.layout().clone() }
+    }
+
+    pub fn view(&self) -> View<'_> {
+        self.whole.part(self.offset, &self.layout)
+    }
+
+    pub fn shape(&self) -> &[usize] {
+        self.layout.shape()
+    }
+
+    /// `edit` returns how far the first element moves.
+    fn edited(&self, edit: impl FnOnce(&mut Dims, &mut Strides) -> isize) -> Result<Self> {
+        let (mut shape, mut strides) = (self.layout.shape().into(), self.layout.strides().into());
+        let offset = self.offset.wrapping_add(edit(&mut shape, &mut strides));
+        let layout = Layout::new(&shape, &strides)?;
+        Ok(Self { whole: self.whole, offset: if layout.is_empty() { 0 } else { offset }, layout })
+    }
+
+    /// `len` places along `axis`, from `start`, `step` apart.
+    pub fn stepped(&self, axis: usize, start: usize, len: usize, step: isize) -> Result<Self> {
+        self.edited(|shape, strides| {
+            let stride = strides[axis];
+            (shape[axis], strides[axis]) = (len, if len > 1 { stride.wrapping_mul(step) } else { stride });
+            stride.wrapping_mul(start as isize)
+        })
+    }
+
+    pub fn range(&self, axis: usize, start: usize, len: usize) -> Result<Self> {
+        self.stepped(axis, start, len, 1)
+    }
+
+    pub fn flipped(&self, axis: usize) -> Result<Self> {
+        let len = self.shape()[axis];
+        self.stepped(axis, len.saturating_sub(1), len, -1)
+    }
+
+    /// One slice, without the axis.
+    pub fn at(&self, axis: usize, place: usize) -> Result<Self> {
+        self.edited(|shape, strides| {
+            shape.remove(axis);
+            strides.remove(axis).wrapping_mul(place as isize)
+        })
+    }
+
+    /// With a new axis, along which everything repeats.
+    pub fn with_axis(&self, axis: usize, len: usize) -> Result<Self> {
+        self.edited(|shape, strides| {
+            shape.insert(axis, len);
+            strides.insert(axis, 0);
+            0
+        })
+    }
+
+    /// With `axis` cut into `outer` runs of `inner` places.
+    pub fn split(&self, axis: usize, outer: usize, inner: usize) -> Result<Self> {
+        self.edited(|shape, strides| {
+            shape[axis] = inner;
+            shape.insert(axis, outer);
+            strides.insert(axis, strides[axis].wrapping_mul(inner as isize));
+            0
+        })
+    }
+
+    pub fn permuted(&self, axes: impl IntoIterator<Item = usize>) -> Result<Self> {
+        Ok(Self { layout: self.layout.select(axes)?, ..*self })
+    }
+
+    /// The elements whose indices along two axes agree. The earlier axis stays, and the later one goes.
+    pub fn diagonal(&self, earlier: usize, later: usize) -> Result<Self> {
+        self.edited(|shape, strides| {
+            shape[earlier] = shape[earlier].min(shape.remove(later));
+            strides[earlier] = strides[earlier].wrapping_add(strides.remove(later));
+            0
+        })
+    }
+
+    /// Under a shape that this one broadcasts to.
+    pub fn broadcast(&self, target: &[usize]) -> Result<Self> {
+        self.edited(|shape, strides| {
+            *shape = target.into();
+            *strides = (0..target.len()).map(|axis| self.layout.broadcast_stride(axis, target.len())).collect();
+            0
+        })
+    }
+}
+
+/// Copies each pair's first window to its second. No two targets share an element.
+pub fn copy_each(pairs: &[(Window, Window)]) {
+    let work = pairs.iter().map(|(_, target)| 2 * target.layout.len() + WORK_PER_COPY).sum();
+    parallel::for_each_range(pairs.len(), work, &|range| {
+        pairs[range].iter().for_each(|(source, target)| copy(source.view(), target.view()));
+    });
+}
