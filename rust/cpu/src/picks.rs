@@ -11,6 +11,9 @@ use crate::parallel;
 pub use crate::pieces::offset_of;
 use crate::transfer::copy_short;
 
+/// Work on one tile of each operand, for a range of the picks.
+type TileTask<'a> = dyn Fn(&[Patch], TileSize, Range<usize>) + Sync + 'a;
+
 /// The work of reaching one picked run, in streamed elements.
 const WORK_PER_RUN: usize = 8;
 
@@ -251,7 +254,7 @@ impl<'a> Pairs<'a> {
     }
 
     /// Shares out the tiles of a slice and, if no two targets are the same, the pairs as well.
-    fn share_out(&self, are_distinct: bool, task: &(dyn Fn(&[Patch], TileSize, Range<usize>) + Sync)) {
+    fn share_out(&self, are_distinct: bool, task: &TileTask) {
         let tiles = self.walk.tile_count();
         let work =
             self.count * if self.by_runs { 2 * self.slice_len + WORK_PER_RUN } else { WORK_PER_RUN * self.slice_len };

@@ -118,11 +118,11 @@ impl Compact<'_> {
                 (&elements[column.places(&column.rows)], column.rows)
             } else {
                 let (diagonal, others, rows) = self.split(elements, index);
-                product[index] = product[index] + diagonal * x[index];
+                product[index] += diagonal * x[index];
                 (others, rows)
             };
             if transposed || is_symmetric {
-                product[index] = product[index] + dot(stored, &x[rows.clone()]);
+                product[index] += dot(stored, &x[rows.clone()]);
             }
             if !transposed || is_symmetric {
                 add_multiple(&mut product[rows], x[index], stored);
@@ -179,7 +179,7 @@ fn dot<T: Real>(x: &[T], y: &[T]) -> T {
 }
 
 fn add_multiple<T: Real>(target: &mut [T], factor: T, x: &[T]) {
-    target.iter_mut().zip(x).for_each(|(sum, &term)| *sum = *sum + factor * term);
+    target.iter_mut().zip(x).for_each(|(sum, &term)| *sum += factor * term);
 }
 
 fn vector_of<T: Element>(view: View) -> Result<Vec<T>> {

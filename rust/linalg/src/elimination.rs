@@ -65,14 +65,14 @@ fn eliminate_panel<T: Real>(mut panel: MatMut<T>, swaps: &mut [usize]) {
         let (&mut pivot, multipliers) = column_of(done, step)[step..].split_first_mut().expect("a step has a row");
         if pivot != T::zero() {
             for multiplier in multipliers.iter_mut() {
-                *multiplier = *multiplier / pivot;
+                *multiplier /= pivot;
             }
         }
         for index in 0..rest.ncols() {
             let (&mut head, tail) =
                 column_of(rest.as_mut(), index)[step..].split_first_mut().expect("a step has a row");
             for (element, &multiplier) in tail.iter_mut().zip(multipliers.iter()) {
-                *element = *element - multiplier * head;
+                *element -= multiplier * head;
             }
         }
     }

@@ -42,7 +42,8 @@ fn a_gather_copies_the_picked_slices() {
 
 #[test]
 fn a_scatter_applies_repeated_places_in_order() {
-    let rules: [(Combine, fn(f64, f64) -> f64); 2] =
+    type Plain = fn(f64, f64) -> f64;
+    let rules: [(Combine, Plain); 2] =
         [(Combine::Replace, |_, new| new), (Combine::ReverseSubtract, |old, new| new - old)];
     for (combine, rule) in rules {
         for_each_setting(|array, axis, places, picks, slices| {

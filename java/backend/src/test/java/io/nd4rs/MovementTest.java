@@ -1,32 +1,35 @@
 package io.nd4rs;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.nd4j.linalg.indexing.NDArrayIndex.all;
 import static org.nd4j.linalg.indexing.NDArrayIndex.indices;
 import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
+
 import io.nd4rs.internal.runtime.RustNativeOps;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.Arrays;
 import org.bytedeco.javacpp.LongPointer;
 import org.junit.jupiter.api.Test;
 import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.INDArrayIndex;
 import org.nd4j.linalg.indexing.conditions.Conditions;
-import org.nd4j.linalg.exception.ND4JIllegalStateException;
 
 /** The methods that index, sort and join, where nd4j-native is wrong or has no answer. */
 class MovementTest {
 
     static INDArray counting(long... shape) {
         long length = ArrayUtil.prodLong(shape);
-        return Nd4j.linspace(DataType.INT64, 0, length, 1).castTo(DataType.DOUBLE).reshape(shape);
+        return Nd4j.linspace(DataType.INT64, 0, length, 1)
+                .castTo(DataType.DOUBLE)
+                .reshape(shape);
     }
 
     static void assertValues(INDArray array, double... expected) {
@@ -36,7 +39,8 @@ class MovementTest {
     @Test
     void nanSortsLastInBothDirections() {
         for (DataType type : List.of(DataType.FLOAT16, DataType.BFLOAT16, DataType.FLOAT, DataType.DOUBLE)) {
-            INDArray x = Nd4j.createFromArray(2, Double.NaN, Double.NEGATIVE_INFINITY, -1).castTo(type);
+            INDArray x = Nd4j.createFromArray(2, Double.NaN, Double.NEGATIVE_INFINITY, -1)
+                    .castTo(type);
             assertValues(Nd4j.sort(x, true), Double.NEGATIVE_INFINITY, -1, 2, Double.NaN);
             assertValues(Nd4j.sort(x, false), 2, -1, Double.NEGATIVE_INFINITY, Double.NaN);
         }
@@ -95,8 +99,19 @@ class MovementTest {
     @Test
     void listedPlacesTakeNumbersBroadcastsAndTheArraysOwnElements() {
         assertValues(counting(2, 3).put(new INDArrayIndex[] {all(), indices(-1, 0)}, 9), 9, 1, 9, 9, 4, 9);
-        assertValues(counting(3, 2).put(new INDArrayIndex[] {indices(2, 0), all()}, counting(2).add(7)), 7, 8, 2, 3, 7, 8);
-        assertValues(counting(2, 3).put(new INDArrayIndex[] {indices(1), interval(1, 3)}, counting(1, 2)), 0, 1, 2, 3, 0, 1);
+        assertValues(
+                counting(3, 2)
+                        .put(
+                                new INDArrayIndex[] {indices(2, 0), all()},
+                                counting(2).add(7)),
+                7,
+                8,
+                2,
+                3,
+                7,
+                8);
+        assertValues(
+                counting(2, 3).put(new INDArrayIndex[] {indices(1), interval(1, 3)}, counting(1, 2)), 0, 1, 2, 3, 0, 1);
         assertValues(counting(3, 2).put(Nd4j.createFromArray(2, 0), counting(2).add(7)), 7, 8, 2, 3, 7, 8);
         INDArray x = counting(3);
         assertValues(x.put(new INDArrayIndex[] {indices(1, 2, 0)}, x), 2, 0, 1);
@@ -111,8 +126,10 @@ class MovementTest {
         assertArrayEquals(new long[] {big, big + 2}, x.cumsum(0).toLongVector());
         assertArrayEquals(new long[] {big}, x.get(Nd4j.createFromArray(0)).toLongVector());
         assertArrayEquals(new long[] {2, big}, Nd4j.factory().rot(x).toLongVector());
-        assertArrayEquals(new long[] {big}, x.getWhere(2, Conditions.greaterThan()).toLongVector());
-        assertArrayEquals(new long[] {big, big}, x.put(new INDArrayIndex[] {all()}, big).toLongVector());
+        assertArrayEquals(
+                new long[] {big}, x.getWhere(2, Conditions.greaterThan()).toLongVector());
+        assertArrayEquals(
+                new long[] {big, big}, x.put(new INDArrayIndex[] {all()}, big).toLongVector());
     }
 
     @Test
@@ -123,7 +140,9 @@ class MovementTest {
 
     @Test
     void mergesPairElementsByIndex() {
-        INDArray[] arrays = {counting(2, 3), counting(2, 3).dup('f').muli(3), counting(6).mul(2)};
+        INDArray[] arrays = {
+            counting(2, 3), counting(2, 3).dup('f').muli(3), counting(6).mul(2)
+        };
         assertValues(Nd4j.accumulate(arrays[0].dup(), arrays), 0, 7, 14, 21, 28, 35);
         Nd4j.averageAndPropagate(null, List.of(arrays));
         Arrays.stream(arrays).forEach(array -> assertValues(array, 0, 2, 4, 6, 8, 10));
@@ -146,7 +165,9 @@ class MovementTest {
         INDArray coordinates = Nd4j.createFromArray(1L, 2, 0, 1, 1, 0);
         INDArray values = counting(3);
         INDArray offsets = Nd4j.zeros(DataType.INT64, 3);
-        LongPointer shape = (LongPointer) Nd4j.create(DataType.DOUBLE, new long[] {2, 3}, 'f').shapeInfoDataBuffer().addressPointer();
+        LongPointer shape = (LongPointer) Nd4j.create(DataType.DOUBLE, new long[] {2, 3}, 'f')
+                .shapeInfoDataBuffer()
+                .addressPointer();
         ops.sortCooIndices(null, pointerTo(coordinates), values.data().addressPointer(), 3, shape);
         assertValues(values, 1, 2, 0);
         ops.ravelMultiIndex(null, pointerTo(coordinates), pointerTo(offsets), 3, shape, 0);
@@ -154,9 +175,13 @@ class MovementTest {
         ops.unravelIndex(null, pointerTo(coordinates.assign(0)), pointerTo(offsets), 3, shape);
         assertValues(coordinates, 0, 1, 1, 0, 1, 2);
 
-        assertThrows(ND4JIllegalStateException.class, () -> ops.unravelIndex(null, pointerTo(coordinates), pointerTo(offsets.add(1)), 3, shape));
+        assertThrows(
+                ND4JIllegalStateException.class,
+                () -> ops.unravelIndex(null, pointerTo(coordinates), pointerTo(offsets.add(1)), 3, shape));
         coordinates.putScalar(1, 4);
-        assertThrows(ND4JIllegalStateException.class, () -> ops.ravelMultiIndex(null, pointerTo(coordinates), pointerTo(offsets), 3, shape, 0));
+        assertThrows(
+                ND4JIllegalStateException.class,
+                () -> ops.ravelMultiIndex(null, pointerTo(coordinates), pointerTo(offsets), 3, shape, 0));
         ops.ravelMultiIndex(null, pointerTo(coordinates), pointerTo(offsets), 3, shape, 1);
         assertValues(offsets, 2, 1, 5);
         ops.ravelMultiIndex(null, pointerTo(coordinates), pointerTo(offsets), 3, shape, 2);

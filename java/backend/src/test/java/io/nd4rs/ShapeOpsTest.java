@@ -2,23 +2,24 @@ package io.nd4rs;
 
 import static io.nd4rs.MovementTest.assertValues;
 import static io.nd4rs.MovementTest.counting;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.nd4j.linalg.indexing.NDArrayIndex.all;
 import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
+
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.Arrays;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.api.ops.DynamicCustomOp;
-import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.api.ops.impl.transforms.custom.TopK;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
+import org.nd4j.linalg.factory.Nd4j;
 
 /** The custom ops that move elements, where nd4j-native is wrong or has no answer. */
 class ShapeOpsTest {
@@ -46,7 +47,8 @@ class ShapeOpsTest {
     }
 
     private static void assertRefused(DynamicCustomOp op, String phrase) {
-        String message = assertThrows(ND4JIllegalStateException.class, () -> Nd4j.exec(op)).getMessage();
+        String message = assertThrows(ND4JIllegalStateException.class, () -> Nd4j.exec(op))
+                .getMessage();
         assertTrue(message.contains(phrase), message);
     }
 
@@ -57,7 +59,12 @@ class ShapeOpsTest {
             INDArray view = parent.get(interval(1, 4), all());
             for (int row : new int[] {3, -7, -1, 1_000_000_000, 2}) {
                 INDArray rows = Nd4j.createFromArray(0, row);
-                DynamicCustomOp op = op(name, ints(), view, name.contains("nd") ? rows.reshape(2, 1) : rows, Nd4j.ones(DataType.DOUBLE, 2, 2));
+                DynamicCustomOp op = op(
+                        name,
+                        ints(),
+                        view,
+                        name.contains("nd") ? rows.reshape(2, 1) : rows,
+                        Nd4j.ones(DataType.DOUBLE, 2, 2));
                 op.addOutputArgument(view);
                 if (row == 2) {
                     Nd4j.exec(op);
@@ -87,14 +94,15 @@ class ShapeOpsTest {
     /** Whatever the arguments, an op answers or refuses. A panic would arrive as a plain IllegalStateException. */
     @Test
     void arbitraryArgumentsNeverReachAKernelUnchecked() {
-        String names = "assign assign_bp bitcast reshape reshapeas flatten_2d squeeze expand_dims permute tile tile_bp tile_to_shape"
-                + " tile_to_shape_bp broadcast_to repeat meshgrid slice slice_bp strided_slice strided_slice_bp reverse reverse_bp"
-                + " reverse_sequence roll pad mirror_pad diag diag_part matrix_diag matrix_diag_part matrix_set_diag matrix_band_part triu"
-                + " triu_bp tri eye space_to_depth depth_to_space space_to_batch batch_to_space space_to_batch_nd batch_to_space_nd concat"
-                + " concat_bp stack unstack split split_v tear fill onehot sequence_mask lin_space evaluate_reduction_shape gather gather_nd"
-                + " embedding_lookup scatter_add scatter_nd scatter_nd_sub scatter_update where_np Where select choose dynamic_partition"
-                + " dynamic_partition_bp dynamic_stitch invert_permutation segment_mean segment_max_bp unsorted_segment_min"
-                + " unsorted_segment_prod_bp nth_element top_k in_top_k unique listdiff cumsum cumprod_bp mergeavg mergemaxindex mergemax_bp";
+        String names =
+                "assign assign_bp bitcast reshape reshapeas flatten_2d squeeze expand_dims permute tile tile_bp tile_to_shape"
+                        + " tile_to_shape_bp broadcast_to repeat meshgrid slice slice_bp strided_slice strided_slice_bp reverse reverse_bp"
+                        + " reverse_sequence roll pad mirror_pad diag diag_part matrix_diag matrix_diag_part matrix_set_diag matrix_band_part triu"
+                        + " triu_bp tri eye space_to_depth depth_to_space space_to_batch batch_to_space space_to_batch_nd batch_to_space_nd concat"
+                        + " concat_bp stack unstack split split_v tear fill onehot sequence_mask lin_space evaluate_reduction_shape gather gather_nd"
+                        + " embedding_lookup scatter_add scatter_nd scatter_nd_sub scatter_update where_np Where select choose dynamic_partition"
+                        + " dynamic_partition_bp dynamic_stitch invert_permutation segment_mean segment_max_bp unsorted_segment_min"
+                        + " unsorted_segment_prod_bp nth_element top_k in_top_k unique listdiff cumsum cumprod_bp mergeavg mergemaxindex mergemax_bp";
         Random random = new Random(5);
         List<DataType> types = List.of(DataType.INT32, DataType.FLOAT, DataType.INT8, DataType.BOOL);
         INDArray[] arrays = new INDArray[60];
@@ -107,12 +115,18 @@ class ShapeOpsTest {
         int answered = 0;
         for (String name : names.split(" ", 0)) {
             for (int round = 0; round < 400; round++) {
-                INDArray[] inputs = random.ints(random.nextInt(3) + 1, 0, arrays.length).mapToObj(i -> arrays[i]).toArray(INDArray[]::new);
+                INDArray[] inputs = random.ints(random.nextInt(3) + 1, 0, arrays.length)
+                        .mapToObj(i -> arrays[i])
+                        .toArray(INDArray[]::new);
                 if (round % 4 == 0) {
                     Arrays.fill(inputs, inputs[0]);
                 }
                 try {
-                    Nd4j.exec(op(name, random.longs(random.nextInt(round % 8 == 1 ? 12 : 4), -1, 3).toArray(), inputs));
+                    Nd4j.exec(op(
+                            name,
+                            random.longs(random.nextInt(round % 8 == 1 ? 12 : 4), -1, 3)
+                                    .toArray(),
+                            inputs));
                     answered++;
                 } catch (ND4JIllegalStateException refused) {
                     assertTrue(refused.getMessage().startsWith("Op " + name), refused.getMessage());
@@ -125,8 +139,12 @@ class ShapeOpsTest {
     @Test
     void anOutputMayBeAnInput() {
         for (DynamicCustomOp op : List.of(
-                op("reverse", ints(0, 1), counting(3, 3)), op("transpose", ints(), counting(3, 3)), op("roll", ints(4), counting(3, 3)),
-                op("cumsum", ints(1, 1, 0), counting(3, 3)), op("gather", ints(1, 2, 0, 1), counting(3, 3)), op("matrix_band_part", ints(0, 1), counting(3, 3)))) {
+                op("reverse", ints(0, 1), counting(3, 3)),
+                op("transpose", ints(), counting(3, 3)),
+                op("roll", ints(4), counting(3, 3)),
+                op("cumsum", ints(1, 1, 0), counting(3, 3)),
+                op("gather", ints(1, 2, 0, 1), counting(3, 3)),
+                op("matrix_band_part", ints(0, 1), counting(3, 3)))) {
             INDArray expected = Nd4j.exec(op)[0];
             op.setOutputArgument(0, op.getInputArgument(0));
             assertEquals(expected, Nd4j.exec(op)[0], op.opName());
@@ -140,7 +158,13 @@ class ShapeOpsTest {
         assertValues(run("cumprod_bp", ints(0, 0, 0), x, gradient), 1, 620, 0);
         assertValues(run("cumprod_bp", ints(1, 0, 0), x, gradient), 10, 200, 0);
         assertValues(run("cumprod_bp", ints(0, 1, 0), x, gradient), 0, 36, 100);
-        assertValues(run("segment_prod_bp", ints(), doubles(2, 0, 3, 4, 5), longs(0, 0, 0, 1, 1), doubles(1, 10)), 0, 6, 0, 50, 40);
+        assertValues(
+                run("segment_prod_bp", ints(), doubles(2, 0, 3, 4, 5), longs(0, 0, 0, 1, 1), doubles(1, 10)),
+                0,
+                6,
+                0,
+                50,
+                40);
     }
 
     @Test
@@ -157,7 +181,10 @@ class ShapeOpsTest {
         assertArrayEquals(ints(0, 2), run("Where", ints(), none).shape());
         assertEquals(2, Nd4j.where(none, null, null).length);
         assertArrayEquals(ints(0), run("listdiff", ints(), longs(1), longs(1)).shape());
-        assertArrayEquals(ints(2, 0), run("strided_slice", ints(0, 0, 0, 0, 0, 0, 2, 2, 2, 1, 1), counting(2, 3)).shape());
+        assertArrayEquals(
+                ints(2, 0),
+                run("strided_slice", ints(0, 0, 0, 0, 0, 0, 2, 2, 2, 1, 1), counting(2, 3))
+                        .shape());
     }
 
     @Test

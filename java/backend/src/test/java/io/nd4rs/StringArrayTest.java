@@ -102,7 +102,7 @@ class StringArrayTest {
                 x -> Nd4j.stack(1, x.transpose(), x.transpose()),
                 x -> Nd4j.tile(x, 2, 1),
                 x -> Nd4j.toFlattened('f', x),
-                x -> Nd4j.base.gather(x, new int[] {2, 0}, 1),
+                x -> Nd4j.base().gather(x, new int[] {2, 0}, 1),
                 x -> x.repeat(0, 2),
                 x -> x.getColumns(2, 2),
                 x -> x.transpose().reshape(6),
@@ -110,7 +110,9 @@ class StringArrayTest {
                 x -> Nd4j.reverse(x.dup()));
         for (UnaryOperator<INDArray> move : moves) {
             INDArray places = move.apply(numbers);
-            List<String> expected = Arrays.stream(places.dup('c').data().asInt()).mapToObj(WORDS::get).collect(Collectors.toList());
+            List<String> expected = Arrays.stream(places.dup('c').data().asInt())
+                    .mapToObj(WORDS::get)
+                    .collect(Collectors.toList());
             assertEquals(Nd4j.create(expected, places.shape()), move.apply(array));
         }
     }

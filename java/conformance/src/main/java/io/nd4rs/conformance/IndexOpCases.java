@@ -71,7 +71,11 @@ final class IndexOpCases {
         suite.op(
                 "index: scatter_update",
                 REALS,
-                in -> Nd4j.exec(DynamicCustomOp.builder("scatter_update").addInputs(in.exactly(4, 5), in.exactly(2, 5)).addIntegerArguments(0, 1, 1, 2, 3, 1).callInplace(true).build()));
+                in -> Nd4j.exec(DynamicCustomOp.builder("scatter_update")
+                        .addInputs(in.exactly(4, 5), in.exactly(2, 5))
+                        .addIntegerArguments(0, 1, 1, 2, 3, 1)
+                        .callInplace(true)
+                        .build()));
         for (String op : List.of("select", "Where")) {
             suite.op(
                     "index: " + op,

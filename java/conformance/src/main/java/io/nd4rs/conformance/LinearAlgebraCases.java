@@ -104,18 +104,39 @@ final class LinearAlgebraCases {
     }
 
     private static void addGradients(Suite suite) {
-        suite.arrayOp("axpy op", REALS, in -> List.of(
-                custom("axpy", in.any(), in.any()),
-                custom("axpy", ints(), floats(-1.5), in.any(), in.any()),
-                custom("axpy", in.any(), in.any(), Nd4j.scalar(in.type, 0.25))));
-        suite.arrayOp("matmul_bp", REALS, in -> List.of(
-                custom("matmul_bp", in.any(3, 4), in.any(4, 5), in.any(3, 5)),
-                custom("matmul_bp", ints(1, 0, 1), floats(2), in.any(4, 3), in.any(4, 5), in.any(5, 3)),
-                custom("matmul_bp", ints(0, 1), floats(), in.any(2, 3, 4), in.any(2, 5, 4), in.any(2, 3, 5)),
-                custom("matmul_bp", in.any(3, 4), in.any(4, 5), Nd4j.scalar(in.type, 1.5))));
-        suite.arrayOp("tensormmul_bp", REALS, in -> List.of(
-                custom("tensormmul_bp", ints(1, 2, 1, 0), floats(), in.any(2, 3, 4), in.any(4, 5), in.any(2, 3, 5)),
-                custom("tensormmul_bp", ints(2, 1, 2, 2, 0, 1), floats(), in.any(2, 3, 4), in.any(3, 4, 5), in.any(2, 5))));
+        suite.arrayOp(
+                "axpy op",
+                REALS,
+                in -> List.of(
+                        custom("axpy", in.any(), in.any()),
+                        custom("axpy", ints(), floats(-1.5), in.any(), in.any()),
+                        custom("axpy", in.any(), in.any(), Nd4j.scalar(in.type, 0.25))));
+        suite.arrayOp(
+                "matmul_bp",
+                REALS,
+                in -> List.of(
+                        custom("matmul_bp", in.any(3, 4), in.any(4, 5), in.any(3, 5)),
+                        custom("matmul_bp", ints(1, 0, 1), floats(2), in.any(4, 3), in.any(4, 5), in.any(5, 3)),
+                        custom("matmul_bp", ints(0, 1), floats(), in.any(2, 3, 4), in.any(2, 5, 4), in.any(2, 3, 5)),
+                        custom("matmul_bp", in.any(3, 4), in.any(4, 5), Nd4j.scalar(in.type, 1.5))));
+        suite.arrayOp(
+                "tensormmul_bp",
+                REALS,
+                in -> List.of(
+                        custom(
+                                "tensormmul_bp",
+                                ints(1, 2, 1, 0),
+                                floats(),
+                                in.any(2, 3, 4),
+                                in.any(4, 5),
+                                in.any(2, 3, 5)),
+                        custom(
+                                "tensormmul_bp",
+                                ints(2, 1, 2, 2, 0, 1),
+                                floats(),
+                                in.any(2, 3, 4),
+                                in.any(3, 4, 5),
+                                in.any(2, 5))));
     }
 
     private static void addFactors(Suite suite) {

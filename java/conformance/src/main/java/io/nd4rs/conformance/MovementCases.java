@@ -124,7 +124,8 @@ final class MovementCases {
                 in -> List.of(Nd4j.append(in.exactly(2, 3), 2, 7, -1), Nd4j.prepend(in.exactly(2, 3), 1, 7, 0)));
         for (ScatterUpdate.UpdateOp op : ScatterUpdate.UpdateOp.values()) {
             suite.op("move: scatterUpdate " + op, REALS, in -> {
-                Nd4j.getExecutioner().scatterUpdate(op, in.exactly(4, 5), longs(3, 0, 3), in.exactly(3, 5), new int[] {1});
+                Nd4j.getExecutioner()
+                        .scatterUpdate(op, in.exactly(4, 5), longs(3, 0, 3), in.exactly(3, 5), new int[] {1});
                 Nd4j.getExecutioner().scatterUpdate(op, in.exactly(4, 5), longs(4, 1), in.exactly(4, 2), new int[] {0});
                 return op;
             });
@@ -232,7 +233,10 @@ final class MovementCases {
                 in -> List.of(Nd4j.reverse(in.exactly(3, 4)), Transforms.reverse(in.exactly(7), true)));
         suite.op("move: rot", ONE_TYPE, in -> {
             Nd4j.factory().rot90(in.exactly(3, 4));
-            return List.of(Nd4j.factory().rot(in.exactly(3, 4)), Nd4j.factory().rot(in.exactly(5)), Nd4j.rollAxis(in.exactly(2, 3, 4), 2));
+            return List.of(
+                    Nd4j.factory().rot(in.exactly(3, 4)),
+                    Nd4j.factory().rot(in.exactly(5)),
+                    Nd4j.rollAxis(in.exactly(2, 3, 4), 2));
         });
         suite.op(
                 "move: diag",
