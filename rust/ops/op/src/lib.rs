@@ -1,7 +1,9 @@
 //! An op is a table row: how Java names it, and a [`Behaviour`] that checks a call and runs it.
 
+pub mod arguments;
 mod call;
 mod elementwise;
+pub mod plan;
 mod reshaped;
 mod row;
 mod unbroadcast;

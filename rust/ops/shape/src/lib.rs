@@ -1,15 +1,13 @@
 //! The ops that make arrays or move their elements, a folder for each family.
 
-mod arguments;
 mod index;
 mod join;
 mod make;
 mod merge;
 mod order;
-mod plan;
 mod view;
 mod window;
 
-use nd4rs_op::Op;
+use nd4rs_op::{Op, arguments, plan};
 
 pub static TABLES: &[&[Op]] = &[index::OPS, join::OPS, make::OPS, merge::OPS, order::OPS, view::OPS];

@@ -1,7 +1,8 @@
 //! Arguments that come as integers or as small input arrays.
 
 use nd4rs_core::{DType, Dims, Element, Layout, Order, Result, View, ensure, invalid};
-use nd4rs_op::{Call, elements_of};
+
+use crate::{Call, elements_of};
 
 /// Each output is a Java object, so a count beyond this is a mistake that would exhaust memory.
 const MOST_OUTPUTS: usize = 1 << 22;

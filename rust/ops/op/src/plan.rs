@@ -2,7 +2,8 @@
 
 use nd4rs_core::{Element, Layout, Order, Result, View};
 use nd4rs_cpu::copy::copy;
-use nd4rs_op::{Behaviour, Call, Reshaped, Spec, Specs, Traits};
+
+use crate::{Behaviour, Call, Reshaped, Spec, Specs, Traits};
 
 type Work<'a> = Box<dyn FnOnce(&[View]) -> Result<()> + 'a>;
 
