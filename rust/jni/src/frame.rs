@@ -83,6 +83,7 @@ natives! {
             *(frame as *mut u64).add(ROOT) = generator.get().root;
             *(frame as *mut u64).add(NODE) = generator.get().node;
         }
+        nd4rs_ops::census::count(op as usize);
         Ok(())
     }
 

@@ -46,6 +46,17 @@ natives! {
         size(count).map(parallel::set_threads)
     }
 
+    /// Starts or stops counting the calls of each op.
+    fn countCalls(_, on: bool) -> () {
+        nd4rs_ops::census::switch(on);
+        Ok(())
+    }
+
+    /// Returns the number of calls of the op with this id that gave results while calls were counted.
+    fn callsOf(_, op: i32) -> i64 {
+        Ok(nd4rs_ops::census::calls(size(op)?) as i64)
+    }
+
     /// Lists the ops, a line each in the order of their ids: the name; then "legacy" with family and number, "custom"
     /// with the four counts and whether it may run in place, or "internal"; then any synonyms.
     fn opTable(env) -> JString<'local> {

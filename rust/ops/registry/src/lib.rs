@@ -1,5 +1,6 @@
 //! Every op table, and the one path from a call's operands to a kernel.
 
+pub mod census;
 mod execute;
 mod operand;
 

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -14,13 +15,19 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** Runs every case here and on nd4j-native. Each subject is one test. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ConformanceTest {
+    private static final Coverage COVERAGE = new Coverage();
+
     private static Suite suite;
     private static List<Case> cases;
     private static Map<String, Outcome> peer;
@@ -35,12 +42,14 @@ class ConformanceTest {
     }
 
     @TestFactory
+    @Order(1)
     Stream<DynamicTest> everySubject() {
         return cases.stream()
                 .collect(groupingBy(next -> next.subject, LinkedHashMap::new, toList()))
                 .entrySet()
                 .stream()
-                .map(subject -> DynamicTest.dynamicTest(subject.getKey(), () -> compare(subject.getValue())));
+                .map(subject -> DynamicTest.dynamicTest(
+                        subject.getKey(), () -> COVERAGE.record(() -> compare(subject.getValue()))));
     }
 
     private static void compare(List<Case> subject) {
@@ -61,6 +70,14 @@ class ConformanceTest {
         assertTrue(
                 anyAnswered,
                 () -> "Both backends refused every case: " + subject.get(0).run());
+    }
+
+    @Test
+    @Order(2)
+    void everyOpHasCasesThatPassAndTheManualSaysSo() throws IOException {
+        assumeTrue(System.getProperty(Suite.FILTER, "").isEmpty(), "Only some cases ran");
+        assertEquals(List.of(), COVERAGE.opsWithoutCases());
+        COVERAGE.compareWithManual();
     }
 
     @Test

@@ -64,6 +64,16 @@ public final class Native {
     public static native void setThreads(int count);
 
     /**
+     * Starts or stops counting the calls of each op.
+     */
+    public static native void countCalls(boolean on);
+
+    /**
+     * Returns the number of calls of the op with this id that gave results while calls were counted.
+     */
+    public static native long callsOf(int op);
+
+    /**
      * Lists the ops, a line each in the order of their ids: the name; then "legacy" with family and number, "custom"
      * with the four counts and whether it may run in place, or "internal"; then any synonyms.
      */

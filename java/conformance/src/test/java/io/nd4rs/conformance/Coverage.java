@@ -1,0 +1,101 @@
+package io.nd4rs.conformance;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import io.nd4rs.internal.jni.Native;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Which rows of the op tables gave results in a subject that passed. */
+final class Coverage {
+    private static final String START = "<!-- coverage -->\n";
+    private static final String END = "<!-- end of coverage -->";
+
+    /** The fields of each row, by id. */
+    private final List<String[]> rows =
+            Native.opTable().lines().map(line -> line.split(" ", 0)).collect(toList());
+
+    private final BitSet covered = new BitSet();
+
+    /** Runs a subject. If it throws, its ops get no credit. */
+    void record(Runnable subject) {
+        long[] before = ids().mapToLong(Native::callsOf).toArray();
+        Native.countCalls(true);
+        try {
+            subject.run();
+        } finally {
+            Native.countCalls(false);
+        }
+        ids().filter(id -> Native.callsOf(id) > before[id]).forEach(covered::set);
+    }
+
+    List<String> opsWithoutCases() {
+        return offeredIds()
+                .filter(id -> !covered.get(id))
+                .mapToObj(id -> kind(id) + " " + rows.get(id)[0])
+                .collect(toList());
+    }
+
+    void compareWithManual() throws IOException {
+        Path manual = Path.of(System.getProperty("conformance.manual"));
+        String text = Files.readString(manual);
+        int start = text.indexOf(START) + START.length();
+        int end = text.indexOf(END);
+        if (Boolean.getBoolean("conformance.writeCoverage")) {
+            Files.writeString(manual, text.substring(0, start) + table() + text.substring(end));
+        } else {
+            assertEquals(table(), text.substring(start, end), "Run ./dev :conformance:test -PwriteCoverage");
+        }
+    }
+
+    private String table() {
+        Map<String, Long> counts =
+                offeredIds().filter(covered::get).boxed().collect(groupingBy(this::kind, TreeMap::new, counting()));
+        return counts.entrySet().stream()
+                .map(count -> "| " + count.getKey() + " | " + count.getValue() + " |\n")
+                .collect(joining("", "| Family | Ops whose cases pass |\n|---|---|\n", ""));
+    }
+
+    private IntStream ids() {
+        return IntStream.range(0, rows.size());
+    }
+
+    private IntStream offeredIds() {
+        return ids().filter(id -> !rows.get(id)[1].equals("internal"));
+    }
+
+    /** A legacy op's family, without the part of its name that gives the type of the result. */
+    private String kind(int id) {
+        if (rows.get(id)[1].equals("custom")) {
+            return "custom";
+        }
+        int family = Integer.parseInt(rows.get(id)[2]);
+        return Stream.of(Native.class.getFields())
+                .filter(field -> field.getName().startsWith("FAMILY_") && valueOf(field) == family)
+                .map(field -> field.getName().replaceAll("FAMILY_|_(ANY|BOOL|FLOAT|LONG|SAME|STRICT)", ""))
+                .map(name -> "legacy " + name.toLowerCase(Locale.ROOT).replace('_', ' '))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static int valueOf(Field constant) {
+        try {
+            return constant.getInt(null);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("A public constant was out of reach", e);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package io.nd4rs.examples;
+
+import io.nd4rs.ArrayFiles;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Locale;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.impl.shape.OneHot;
+import org.nd4j.linalg.dimensionalityreduction.PCA;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.NDArrayIndex;
+import org.nd4j.linalg.ops.transforms.Transforms;
+
+/** Reads a CSV file of numbers under one line of headings, reduces it by PCA, and clusters its rows by k-means. */
+public final class ClusterCsv {
+    private static final double VARIANCE_KEPT = 0.95;
+    private static final int MOST_ROUNDS = 300;
+
+    private ClusterCsv() {}
+
+    /** Returns each row's coordinates along the fewest principal axes that keep {@link #VARIANCE_KEPT}. */
+    static INDArray principalComponents(INDArray table) {
+        INDArray centred = table.subRowVector(table.mean(0));
+        // The factorisation may overwrite its argument.
+        INDArray axes = PCA.pca_factor(centred.dup('f'), table.columns(), false);
+        INDArray scores = centred.mmul(axes);
+        INDArray variances = scores.mul(scores).sum(0);
+        INDArray share = variances.cumsum(0).divi(variances.sumNumber());
+        int tooFew = share.lt(VARIANCE_KEPT).castTo(DataType.INT32).sumNumber().intValue();
+        return scores.get(NDArrayIndex.all(), NDArrayIndex.interval(0, tooFew + 1));
+    }
+
+    /** Starts from points that lie far apart, so no seed is needed. */
+    private static INDArray firstCentres(INDArray points, int count) {
+        INDArray centres = points.getRow(0, true);
+        while (centres.rows() < count) {
+            INDArray toNearest =
+                    Transforms.allEuclideanDistances(points, centres, 1).min(1);
+            centres = Nd4j.vstack(centres, points.getRow(toNearest.argMax().getLong(0), true));
+        }
+        return centres;
+    }
+
+    /** Returns the number of each point's cluster. */
+    static INDArray kMeans(INDArray points, int count) {
+        INDArray centres = firstCentres(points, count);
+        INDArray clusters = null;
+        for (int round = 0; round < MOST_ROUNDS; round++) {
+            INDArray nearest = Nd4j.argMin(Transforms.allEuclideanDistances(points, centres, 1), 1);
+            if (nearest.equals(clusters)) {
+                break;
+            }
+            clusters = nearest;
+            INDArray members = members(clusters, count).castTo(points.dataType());
+            INDArray sizes = Transforms.max(members.sum(0), 1);
+            centres = members.transpose().mmul(points).diviColumnVector(sizes);
+        }
+        return clusters;
+    }
+
+    /** Returns a row for each point, with 1 in its cluster's column. */
+    private static INDArray members(INDArray clusters, int count) {
+        return Nd4j.exec(new OneHot(clusters, count))[0];
+    }
+
+    static String report(Path file, int count) {
+        INDArray table = ArrayFiles.readTable(file, DataType.DOUBLE, ",", 1);
+        if (count < 1 || table.size(0) < Math.max(count, table.size(1))) {
+            throw new IllegalArgumentException("There must be a cluster, and a row for each cluster and each column");
+        }
+        INDArray points = principalComponents(table);
+        long[] sizes = members(kMeans(points, count), count).sum(0).toLongVector();
+        return String.format(
+                Locale.ROOT,
+                "%d rows of %d columns have %d principal components, and form clusters of %s.",
+                table.rows(),
+                table.columns(),
+                points.columns(),
+                Arrays.toString(sizes));
+    }
+
+    public static void main(String[] args) {
+        try {
+            if (args.length != 2) {
+                throw new IllegalArgumentException("Give a CSV file and the number of clusters");
+            }
+            System.out.println(report(Path.of(args[0]), Integer.parseInt(args[1])));
+        } catch (IllegalArgumentException | ND4JIllegalStateException e) {
+            System.err.println(e.getMessage());
+            System.exit(1);
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Counts of each op's calls, by id.
+
+use std::sync::LazyLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+static IS_ON: AtomicBool = AtomicBool::new(false);
+static CALLS: LazyLock<Vec<AtomicU64>> = LazyLock::new(|| crate::all().iter().map(|_| AtomicU64::new(0)).collect());
+
+/// It starts switched off, because threads that count would contend for the counters.
+pub fn switch(on: bool) {
+    IS_ON.store(on, Relaxed);
+}
+
+/// Notes that a call of this op gave its results.
+#[inline]
+pub fn count(id: usize) {
+    if IS_ON.load(Relaxed) {
+        CALLS[id].fetch_add(1, Relaxed);
+    }
+}
+
+pub fn calls(id: usize) -> u64 {
+    CALLS.get(id).map_or(0, |count| count.load(Relaxed))
+}
