@@ -205,7 +205,7 @@ impl<'a> Message<'a> {
             |(entries, start, part)| {
                 for (i, &entry) in entries.iter().enumerate() {
                     if let Some(&later) = entries.get(i + PREFETCH_DISTANCE) {
-                        prefetch(part.as_ptr().wrapping_add(position(later) as usize - start));
+                        simd::prefetch(part.as_ptr().wrapping_add(position(later) as usize - start));
                     }
                     let value = &mut part[position(entry) as usize - start];
                     *value = *value + changes[usize::from(entry < 0)];
@@ -213,15 +213,4 @@ impl<'a> Message<'a> {
             },
         );
     }
-}
-
-#[inline(always)]
-fn prefetch<T>(element: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(element.cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = element;
 }

@@ -74,6 +74,7 @@ fn java_source() -> String {
         frame::METHODS,
         files::reading::METHODS,
         files::writing::METHODS,
+        crate::sparse::METHODS,
     ]
     .into_iter()
     .flatten()

@@ -15,3 +15,4 @@ mod memory;
 mod random;
 mod runtime;
 mod shapes;
+mod sparse;

@@ -21,6 +21,7 @@ static OPS: LazyLock<Vec<&'static Op>> = LazyLock::new(|| {
         nd4rs_ops_linalg::TABLES,
         nd4rs_ops_nn::TABLES,
         nd4rs_ops_shape::TABLES,
+        nd4rs_ops_sparse::TABLES,
         &[OWN],
     ]
     .concat()

@@ -9,11 +9,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Runs a test's {@code main} in a JVM of its own, for what needs flags or a fresh process. */
-final class ChildJvm {
+public final class ChildJvm {
     private ChildJvm() {}
 
     /** Returns what the program printed, after checking that it succeeded. */
-    static String run(Class<?> main, String... flags) throws IOException, InterruptedException {
+    public static String run(Class<?> main, String... flags) throws IOException, InterruptedException {
         return runOn(System.getProperty("java.class.path"), main, flags);
     }
 

@@ -312,4 +312,120 @@ public final class Native {
      * Writes an npz file. Each name ends with a zero character, and the arrays follow one another.
      */
     public static native void npzWrite(String path, String names, long[] arrays, boolean compressed);
+
+    /**
+     * Returns a sparse array's type, 1 for CSR or 0 for COO, and its sides.
+     */
+    public static native long[] sparseDescribe(long handle);
+
+    /**
+     * Returns the words of a sparse information buffer.
+     */
+    public static native long[] sparseInformation(long handle);
+
+    /**
+     * Gives up a handle. The entries go with the last of their array and its views.
+     */
+    public static native void sparseRelease(long handle);
+
+    /**
+     * Gives up a handle, and unless it is a view's, frees the entries. It may be called again.
+     */
+    public static native void sparseClose(long handle);
+
+    /**
+     * Returns the number of stored entries.
+     */
+    public static native long sparseCount(long handle);
+
+    /**
+     * Returns how many entries the underlying buffers have room for.
+     */
+    public static native long sparseCapacity(long handle);
+
+    /**
+     * Returns an element.
+     */
+    public static native double sparseGet(long handle, long[] index);
+
+    /**
+     * Sets an element.
+     */
+    public static native void sparsePut(long handle, long[] index, double value);
+
+    /**
+     * Makes a view. Each index is four words: 0 for a point, 1 for an interval or 2 for a new axis; begin; end; step.
+     */
+    public static native long sparseView(long handle, long[] indices);
+
+    /**
+     * Makes a copy in any type and format.
+     */
+    public static native long sparseConvert(long handle, int dataType, boolean csr);
+
+    /**
+     * Makes a copy with the axes reversed.
+     */
+    public static native long sparseTranspose(long handle);
+
+    /**
+     * Makes the sum of two sparse arrays.
+     */
+    public static native long sparsePlus(long left, long right);
+
+    /**
+     * Makes the elementwise product of two sparse arrays.
+     */
+    public static native long sparseTimes(long left, long right);
+
+    /**
+     * Multiplies the values.
+     */
+    public static native void sparseScal(long handle, double alpha);
+
+    /**
+     * Returns the Euclidean norm.
+     */
+    public static native double sparseNrm2(long handle);
+
+    /**
+     * Returns the sum of the magnitudes.
+     */
+    public static native double sparseAsum(long handle);
+
+    /**
+     * Returns the index of a vector's greatest magnitude.
+     */
+    public static native long sparseIamax(long handle);
+
+    /**
+     * Makes a sparse array of a Matrix Market file.
+     */
+    public static native long sparseReadMatrixMarket(String path, int dataType);
+
+    /**
+     * Writes a Matrix Market file.
+     */
+    public static native void sparseWriteMatrixMarket(long handle, String path);
+
+    /**
+     * Makes the features of a LIBSVM file, and its labels as a sparse vector, whose handle goes in labels[0]. A negative
+     * number of columns leaves them to the file.
+     */
+    public static native long sparseReadLibSvm(String path, int dataType, long columns, boolean zeroBased, long[] labels);
+
+    /**
+     * Writes a LIBSVM file. The labels are a sparse vector.
+     */
+    public static native void sparseWriteLibSvm(long features, long labels, String path);
+
+    /**
+     * Makes a sparse array of SciPy's npz file.
+     */
+    public static native long sparseReadNpz(String path);
+
+    /**
+     * Writes SciPy's npz file.
+     */
+    public static native void sparseWriteNpz(long handle, String path);
 }

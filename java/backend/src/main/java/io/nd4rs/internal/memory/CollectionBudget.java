@@ -2,6 +2,7 @@ package io.nd4rs.internal.memory;
 
 import io.nd4rs.internal.jni.Native;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
 
 /**
  * Asks the JVM for collections, which native bytes would never cause by themselves.
@@ -10,7 +11,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * collection only if that keeps collections to a small share of the time. Large growth earns one regardless, and "large"
  * rises with the live data on both sides, because that is what a collection costs.
  */
-final class CollectionBudget {
+public final class CollectionBudget {
     private static final long MODEST_GROWTH = 64L << 20;
     private static final long LARGE_GROWTH = 128L << 20;
     private static final int LARGE_GROWTH_PER_HEAP_BYTE = 2;
@@ -28,6 +29,18 @@ final class CollectionBudget {
     private static volatile long affordableAtNanos = System.nanoTime();
 
     private CollectionBudget() {}
+
+    /** Returns the handle that {@code allocator} makes. It collects first if that is due, and tries again on failure. */
+    public static long allocate(LongSupplier allocator) {
+        makeRoom();
+        try {
+            return allocator.getAsLong();
+        } catch (OutOfMemoryError first) {
+            collect();
+            Native.trimPool();
+            return allocator.getAsLong();
+        }
+    }
 
     /** Called before each allocation from Rust. */
     static void makeRoom() {

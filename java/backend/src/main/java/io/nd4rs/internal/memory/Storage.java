@@ -53,16 +53,7 @@ public final class Storage {
     }
 
     static Storage allocate(LongSupplier allocator, LongConsumer release) {
-        CollectionBudget.makeRoom();
-        long handle;
-        try {
-            handle = allocator.getAsLong();
-        } catch (OutOfMemoryError first) {
-            CollectionBudget.collect();
-            Native.trimPool();
-            handle = allocator.getAsLong();
-        }
-        return owning(handle, null, release);
+        return owning(CollectionBudget.allocate(allocator), null, release);
     }
 
     /** Wraps memory that is valid while {@code lender} is reachable. */

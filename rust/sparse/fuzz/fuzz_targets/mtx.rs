@@ -1,0 +1,13 @@
+//! Any bytes are refused, or are a sound matrix with no more entries than bytes.
+
+#![no_main]
+
+use nd4rs_sparse::files::matrix_market;
+use nd4rs_sparse_fuzz::{accepted, check, dtype_for};
+
+libfuzzer_sys::fuzz_target!(|file: &[u8]| {
+    if let Some(matrix) = accepted(matrix_market::read(file, dtype_for(file))) {
+        assert!(matrix.nnz() <= file.len());
+        check(&matrix);
+    }
+});

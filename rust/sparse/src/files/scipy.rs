@@ -1,0 +1,157 @@
+//! The npz archives of `scipy.sparse.save_npz`: arrays named `format`, `shape` and `data`, and the format's indices.
+
+use std::fs::File;
+use std::io::{BufReader, BufWriter, Read, Seek};
+use std::path::Path;
+
+use nd4rs_core::{Bool, DType, Element, Result, Tensor, View, ensure, invalid};
+use nd4rs_formats::{npy, npz};
+
+use super::io_error;
+use super::text::quoted;
+use crate::buffer::{Buffer, with_input};
+use crate::build::{doubles, integers, sides};
+use crate::stored::{Values, check_dtype, with_indices};
+use crate::triplets::Triplets;
+use crate::{Entries, Format, RowPointers};
+
+struct Archive<R>(npz::Reader<R>);
+
+impl<R: Read + Seek> Archive<R> {
+    fn has(&self, name: &str) -> bool {
+        self.0.names().any(|known| known == name)
+    }
+
+    fn numbers(&mut self, name: &str) -> Result<Tensor> {
+        self.0.read(name, |array| array.numbers())
+    }
+
+    fn integers(&mut self, name: &str) -> Result<Buffer<i64>> {
+        integers(self.numbers(name)?.view(), &format!("elements of '{name}'"))
+    }
+
+    fn compressed(&mut self, values: Buffer<f64>, shape: [usize; 2]) -> Result<Triplets> {
+        let (indices, pointers) = (self.numbers("indices")?, self.numbers("indptr")?);
+        Triplets::of_rows(values, indices.view(), RowPointers::Joined(pointers.view()), shape)
+    }
+
+    /// `data` holds dense blocks, whose places are those of a CSR matrix's entries.
+    fn blocks(&mut self, data: View, shape: [usize; 2]) -> Result<Triplets> {
+        let &[count, height @ (1..), width @ (1..)] = data.shape() else {
+            return Err(invalid!("{data:?} holds no blocks"));
+        };
+        ensure!(
+            shape[0].is_multiple_of(height) && shape[1].is_multiple_of(width),
+            "blocks of {data:?} do not tile shape {shape:?}"
+        );
+        let places = self.compressed(Buffer::zeros(count)?, [shape[0] / height, shape[1] / width])?;
+        let (elements, mut triplets) = (Buffer::<f64>::of_view(data)?, Triplets::with_capacity(&shape, 0)?);
+        for (k, block) in elements.chunks_exact(height * width).enumerate() {
+            let (row, column) = (places.axes[0][k] as usize, places.axes[1][k] as usize);
+            ensure!(column < places.shape[1], "block {k} lies outside shape {shape:?}");
+            for (at, &value) in block.iter().enumerate().filter(|element| *element.1 != 0.0) {
+                triplets.push([row * height + at / width, column * width + at % width].map(|i| i as i64), value)?;
+            }
+        }
+        Ok(triplets)
+    }
+
+    /// `data` has a row for each diagonal, indexed by column.
+    fn diagonals(&mut self, data: View, shape: [usize; 2]) -> Result<Triplets> {
+        let offsets = self.integers("offsets")?;
+        ensure!(data.rank() == 2 && data.shape()[0] == offsets.len(), "{data:?} is not {} diagonals", offsets.len());
+        let (elements, mut triplets) = (Buffer::<f64>::of_view(data)?, Triplets::with_capacity(&shape, 0)?);
+        for (diagonal, &offset) in elements.chunks(data.shape()[1].max(1)).zip(offsets.iter()) {
+            for (&value, column) in diagonal.iter().zip(0..shape[1] as i64) {
+                let row = column.saturating_sub(offset);
+                if value != 0.0 && (0..shape[0] as i64).contains(&row) {
+                    triplets.push([row, column], value)?;
+                }
+            }
+        }
+        Ok(triplets)
+    }
+}
+
+pub fn read_file(path: &Path) -> Result<Entries> {
+    read(BufReader::new(File::open(path).map_err(io_error)?))
+}
+
+/// A CSR matrix stays CSR, and all else becomes COO. Integers and booleans become DOUBLE.
+pub fn read(source: impl Read + Seek) -> Result<Entries> {
+    let mut archive = Archive(npz::Reader::new(source)?);
+    ensure!(archive.has("format"), "it has no array 'format', so scipy.sparse.save_npz did not write it");
+    let format = archive.0.read("format", |array| array.strings())?.concat();
+    let (shape, data) = (sides(&archive.integers("shape")?)?, archive.numbers("data")?);
+    let data = data.view();
+    let triplets = match (format.as_str(), &shape[..]) {
+        ("csr", &[rows, columns]) => archive.compressed(doubles(data)?, [rows, columns])?,
+        ("csr", &[len]) => {
+            let mut row = archive.compressed(doubles(data)?, [1, len])?;
+            row.axes.remove(0);
+            Triplets { shape, ..row }
+        }
+        ("csc", &[rows, columns]) => {
+            let mut transposed = archive.compressed(doubles(data)?, [columns, rows])?;
+            transposed.axes.reverse();
+            Triplets { shape, ..transposed }
+        }
+        ("coo", _) if archive.has("coords") => {
+            let coordinates = archive.numbers("coords")?;
+            let by_entry = coordinates.view().select((0..coordinates.view().rank()).rev())?;
+            Triplets::of_coordinates(data, coordinates.view().relaid(&by_entry), shape)?
+        }
+        ("coo", [_, _]) => {
+            Triplets { axes: vec![archive.integers("row")?, archive.integers("col")?], values: doubles(data)?, shape }
+        }
+        // Before SciPy had `coords`, it wrote a vector as a row.
+        ("coo", [_]) => Triplets { axes: vec![archive.integers("col")?], values: doubles(data)?, shape },
+        ("bsr", &[rows, columns]) => archive.blocks(data, [rows, columns])?,
+        ("dia", &[rows, columns]) => archive.diagonals(data, [rows, columns])?,
+        _ => return Err(invalid!("SciPy has no format {} of shape {shape:?}", quoted(&format))),
+    };
+    let dtype = check_dtype(data.dtype()).map_or(DType::F64, |()| data.dtype());
+    let is_csr = format == "csr" && triplets.shape.len() == 2;
+    triplets.store(dtype, Format::csr_if(is_csr))
+}
+
+type Writer = npz::Writer<BufWriter<File>>;
+
+fn add<T: Element>(archive: &mut Writer, name: &str, elements: &[T], shape: &[usize]) -> Result<()> {
+    with_input(elements, shape, |view| archive.add(name, &npy::Array::numbers(view)?))
+}
+
+/// SciPy has no sparse HALF, so that is written as FLOAT.
+pub fn write(array: &Entries, path: &Path) -> Result<()> {
+    ensure!(!array.shape.is_empty(), "SciPy has no sparse scalars");
+    let mut archive = Writer::new(BufWriter::new(File::create(path).map_err(io_error)?), true);
+    add_parts(&mut archive, array)?;
+    archive.finish().map(drop)
+}
+
+fn add_parts(archive: &mut Writer, array: &Entries) -> Result<()> {
+    let (rank, nnz) = (array.shape.len(), array.nnz());
+    archive.add("format", &npy::Array::byte_strings(&[], &[if array.pointers.is_some() { "csr" } else { "coo" }])?)?;
+    add(archive, "shape", &Vec::from_iter(array.shape.iter().map(|&side| side as i64)), &[rank])?;
+    add(archive, "_is_array", &[Bool::from(true)], &[])?;
+    match &array.values {
+        Values::Half(values) => add(archive, "data", &Buffer::<f32>::converted(values)?, &[nnz]),
+        Values::Float(values) => add(archive, "data", values, &[nnz]),
+        Values::Double(values) => add(archive, "data", values, &[nnz]),
+    }?;
+    if let Some(pointers) = &array.pointers {
+        with_indices!(&array.axes[0], columns => add(archive, "indices", columns, &[nnz]))?;
+        add(archive, "indptr", pointers, &[pointers.len()])?;
+    } else if rank == 2 {
+        for (name, axis) in ["row", "col"].into_iter().zip(&array.axes) {
+            with_indices!(axis, indices => add(archive, name, indices, &[nnz]))?;
+        }
+    } else {
+        let mut coordinates = Buffer::<i64>::with_len(rank * nnz)?;
+        for axis in 0..rank {
+            coordinates[axis * nnz..][..nnz].copy_from_slice(&array.coordinates(axis, 0..nnz)?);
+        }
+        add(archive, "coords", &coordinates, &[rank, nnz])?;
+    }
+    Ok(())
+}
