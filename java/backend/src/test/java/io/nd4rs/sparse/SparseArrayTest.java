@@ -101,7 +101,7 @@ class SparseArrayTest {
             }
             long begin = random.nextInt((int) side);
             long last = begin + random.nextInt((int) (side - begin));
-            long step = 1 + random.nextInt(3);
+            long step = 1L + random.nextInt(3);
             INDArrayIndex[] kinds = {
                 point(begin), all(), interval(begin, step, last, true), interval(begin / 2, step, side, false)
             };
@@ -210,6 +210,6 @@ class SparseArrayTest {
                         column + 1, matrix.putScalar(row, column, 1).mmul(ones).getDouble(row));
             }
         });
-        assertEquals(side * side, matrix.nnz());
+        assertEquals((long) side * side, matrix.nnz());
     }
 }

@@ -35,9 +35,11 @@ public final class Bench {
     public static void main(String[] filters) throws IOException {
         List<Work> chosen = new ArrayList<>(List.of(Work.values()));
         chosen.removeIf(work -> filters.length > 0 && Arrays.stream(filters).noneMatch(work.label::contains));
-        if (chosen.isEmpty()) {
+        List<SparseBench> sparse = SparseBench.matching(filters);
+        if (chosen.isEmpty() && sparse.isEmpty()) {
             System.err.println("No work matches. Give a part of one of these labels:");
             Arrays.stream(Work.values()).forEach(work -> System.err.println("  " + work.label));
+            SparseBench.matching().forEach(work -> System.err.println("  " + work.label));
             System.exit(2);
         }
         System.out.printf(
@@ -46,7 +48,18 @@ public final class Bench {
                 Runtime.getRuntime().availableProcessors(),
                 Runtime.version().feature(),
                 ROUNDS);
-        System.out.printf(ROW, "work", "nd4j-rust", "nd4j-native", "speed-up", "spread", "target", "peer's best");
+        if (!chosen.isEmpty()) {
+            runAgainstNative(chosen);
+        }
+        SparseBench.run(sparse);
+    }
+
+    static void printHeading(String peer) {
+        System.out.printf(ROW, "work", "nd4j-rust", peer, "speed-up", "spread", "target", "peer's best");
+    }
+
+    private static void runAgainstNative(List<Work> chosen) throws IOException {
+        printHeading("nd4j-native");
         Map<Work, Double> speedUps = new EnumMap<>(Work.class);
         for (Work work : chosen) {
             List<Contender> contenders = new ArrayList<>();
@@ -95,7 +108,7 @@ public final class Bench {
     }
 
     /** Returns nanoseconds a call, by contender and round. */
-    private static double[][] race(List<Contender> contenders) throws IOException {
+    static double[][] race(List<Contender> contenders) throws IOException {
         // The first reply shows that a JVM has started, so that none is warmed up while others are still loading.
         for (long millis : new long[] {1, WARM_UP_MILLIS}) {
             for (Contender contender : contenders) {
@@ -118,19 +131,23 @@ public final class Bench {
         for (int peer = 2; peer < times.length; peer++) {
             best = median(times[peer]) < median(times[best]) ? peer : best;
         }
-        double[] peerTimes = times[best];
+        return printRow(work.label, work.target, times[0], times[best], contenders.get(best).name);
+    }
+
+    /** Returns the speed-up. */
+    static double printRow(String label, double target, double[] ourTimes, double[] peerTimes, String peer) {
         double[] ratios = new double[ROUNDS];
-        Arrays.setAll(ratios, round -> peerTimes[round] / times[0][round]);
+        Arrays.setAll(ratios, round -> peerTimes[round] / ourTimes[round]);
         Arrays.sort(ratios);
         System.out.printf(
                 ROW,
-                work.label,
-                duration(median(times[0])),
+                label,
+                duration(median(ourTimes)),
                 duration(median(peerTimes)),
                 factor(median(ratios)),
                 factor(ratios[0]) + " - " + factor(ratios[ROUNDS - 1]),
-                factor(work.target),
-                contenders.get(best).name + (median(ratios) < work.target ? "  BELOW TARGET" : ""));
+                factor(target),
+                peer + (median(ratios) < target ? "  BELOW TARGET" : ""));
         return median(ratios);
     }
 

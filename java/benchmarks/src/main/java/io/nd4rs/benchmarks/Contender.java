@@ -9,6 +9,9 @@ import java.nio.file.Path;
 
 /** A {@link Worker} on one backend in one configuration. It sleeps while the others run. */
 final class Contender implements AutoCloseable {
+    static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
     final String name;
 
     private final Process process;
@@ -16,9 +19,12 @@ final class Contender implements AutoCloseable {
     private final BufferedReader replies;
 
     Contender(String name, String classPath, boolean oneThread, Work work) throws IOException {
+        this(name, oneThread, new ProcessBuilder(JAVA, "-cp", classPath, Worker.class.getName(), work.name()));
+    }
+
+    /** Starts any program that answers as a {@link Worker} does. */
+    Contender(String name, boolean oneThread, ProcessBuilder builder) throws IOException {
         this.name = name + (oneThread ? ", 1 thread" : "");
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        ProcessBuilder builder = new ProcessBuilder(java, "-cp", classPath, Worker.class.getName(), work.name());
         builder.environment().compute("OMP_NUM_THREADS", (key, old) -> oneThread ? "1" : null);
         process = builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
         requests = new PrintStream(process.getOutputStream(), true, StandardCharsets.UTF_8);
@@ -33,7 +39,7 @@ final class Contender implements AutoCloseable {
                 return Double.parseDouble(line.substring(Worker.REPLY.length()));
             }
         }
-        throw new IOException("The JVM of " + name + " died");
+        throw new IOException("The process of " + name + " died");
     }
 
     @Override

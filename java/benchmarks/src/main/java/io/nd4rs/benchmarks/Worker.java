@@ -22,7 +22,10 @@ public final class Worker {
 
     public static void main(String[] args) throws IOException {
         Nd4j.getRandom().setSeed(1);
-        Supplier<?> call = Work.valueOf(args[0]).setUp.get();
+        serve(Work.valueOf(args[0]).setUp.get());
+    }
+
+    static void serve(Supplier<?> call) throws IOException {
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String millis = requests.readLine(); millis != null; millis = requests.readLine()) {
             System.out.println(REPLY + nanosPerCall(call, Long.parseLong(millis) * 1_000_000));
@@ -30,7 +33,7 @@ public final class Worker {
         System.exit(0);
     }
 
-    private static double nanosPerCall(Supplier<?> call, long budgetNanos) {
+    static double nanosPerCall(Supplier<?> call, long budgetNanos) {
         long start = System.nanoTime();
         long calls = 0;
         long elapsed = 0;
