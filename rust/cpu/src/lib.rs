@@ -6,6 +6,7 @@
 
 pub mod convolution;
 pub mod copy;
+pub mod ctc;
 pub mod elementwise;
 pub mod formulas;
 pub mod inspect;

@@ -35,6 +35,18 @@ pub fn output_count(count: usize) -> Result<usize> {
     Ok(count)
 }
 
+/// The number of steps that each example of a batch of sequences has.
+pub fn lengths(counts: View, examples: usize, steps: usize) -> Result<Vec<usize>> {
+    ensure_fits(counts, &[examples])?;
+    let checked = |len: i64| {
+        usize::try_from(len)
+            .ok()
+            .filter(|&len| len <= steps)
+            .ok_or_else(|| invalid!("length {len} is not 0 to {steps}"))
+    };
+    elements_of(counts)?.into_iter().map(checked).collect()
+}
+
 /// Sizes that an array could have.
 pub fn sizes(values: &[i64]) -> Result<Dims> {
     let shape: Dims = values.iter().map(|&value| count(value)).collect::<Result<_>>()?;

@@ -46,6 +46,8 @@ pub struct Signature {
     pub floats: i8,
     pub ints: i8,
     pub allows_in_place: bool,
+    /// Whether a call may have one input fewer than is reported.
+    pub has_optional_input: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +74,7 @@ impl Op {
     /// The counts are of inputs, outputs, floating-point arguments and integer arguments.
     pub const fn custom(name: &'static str, counts: [i8; 4], behaviour: &'static dyn Behaviour) -> Self {
         let [inputs, outputs, floats, ints] = counts;
-        let signature = Signature { inputs, outputs, floats, ints, allows_in_place: false };
+        let signature = Signature { inputs, outputs, floats, ints, allows_in_place: false, has_optional_input: false };
         Self { identity: Identity::Custom(signature), ..Self::internal(name, behaviour) }
     }
 
@@ -85,6 +87,15 @@ impl Op {
     pub const fn in_place(mut self) -> Self {
         if let Identity::Custom(signature) = &mut self.identity {
             signature.allows_in_place = true;
+        }
+        self
+    }
+
+    /// For a custom op whose reported count of inputs includes one that may be left out.
+    #[must_use]
+    pub const fn with_optional_input(mut self) -> Self {
+        if let Identity::Custom(signature) = &mut self.identity {
+            signature.has_optional_input = true;
         }
         self
     }

@@ -88,7 +88,8 @@ fn describe(operands: &[Operand]) -> String {
 fn check_counts(op: &Op, call: &Call) -> Result<()> {
     if let Identity::Custom(signature) = op.identity {
         let has = |given: usize, least: i8| given as isize >= isize::from(least);
-        ensure!(has(call.inputs.len(), signature.inputs), "{} inputs are needed", signature.inputs);
+        let inputs = signature.inputs - i8::from(signature.has_optional_input);
+        ensure!(has(call.inputs.len(), inputs), "{inputs} inputs are needed");
         ensure!(has(call.ints.len(), signature.ints), "{} integer arguments are needed", signature.ints);
         ensure!(has(call.floats.len(), signature.floats), "{} floating-point arguments are needed", signature.floats);
     }

@@ -6,8 +6,7 @@ mod make;
 mod merge;
 mod order;
 mod view;
-mod window;
 
-use nd4rs_op::{Op, arguments, plan};
+use nd4rs_op::{Op, arguments, plan, window};
 
 pub static TABLES: &[&[Op]] = &[index::OPS, join::OPS, make::OPS, merge::OPS, order::OPS, view::OPS];

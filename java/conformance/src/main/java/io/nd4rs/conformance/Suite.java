@@ -48,6 +48,8 @@ final class Suite {
         ReductionCases.addTo(this);
         LinearAlgebraCases.addTo(this);
         NetworkOpCases.addTo(this);
+        LossCases.addTo(this);
+        SequenceCases.addTo(this);
         RandomCases.addTo(this);
         CodecCases.addTo(this);
         WorkspaceCases.addTo(this);

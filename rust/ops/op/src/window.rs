@@ -28,6 +28,11 @@ impl<'a> Window<'a> {
         self.layout.shape()
     }
 
+    /// The first element's distance from that of the whole, and the layout.
+    pub(crate) fn into_place(self) -> (isize, Layout) {
+        (self.offset, self.layout)
+    }
+
     /// `edit` returns how far the first element moves.
     fn edited(&self, edit: impl FnOnce(&mut Dims, &mut Strides) -> isize) -> Result<Self> {
         let (mut shape, mut strides) = (self.layout.shape().into(), self.layout.strides().into());

@@ -1,0 +1,132 @@
+//! What the losses of predictions, weights and labels share: weighing their terms, and reducing them.
+
+use nd4rs_core::{Dims, Result, View, broadcasts_to, ensure, invalid};
+use nd4rs_cpu::formulas::arithmetic::{MULTIPLY, SUBTRACT};
+use nd4rs_cpu::formulas::comparison::IS_NONZERO;
+use nd4rs_cpu::formulas::loss::SHARE;
+use nd4rs_cpu::reduce::Fold;
+use nd4rs_op::arguments::ensure_shape;
+use nd4rs_op::array::{Array, real_shaped};
+use nd4rs_op::plan::Plan;
+use nd4rs_op::{Call, Spec};
+
+/// A loss before it is weighed.
+pub trait Terms {
+    /// The shape of the terms: that of the predictions, with size one on the axes that a term sums over.
+    fn shape(&self, predictions: &[usize]) -> Dims {
+        predictions.into()
+    }
+
+    /// The shape in which the terms are returned.
+    fn output_shape(&self, predictions: &[usize]) -> Dims {
+        self.shape(predictions)
+    }
+
+    fn values<'a>(&self, predictions: &Array<'a>, labels: &Array<'a>) -> Result<Array<'a>>;
+
+    /// Each term's derivatives by its predictions and by its labels.
+    fn slopes<'a>(&self, predictions: &Array<'a>, labels: &Array<'a>) -> Result<[Array<'a>; 2]>;
+}
+
+/// In the order of ND4J's `LossReduce`.
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Each,
+    Sum,
+    MeanByWeight,
+    MeanByNonzeroWeights,
+}
+
+struct Loss<'a> {
+    predictions: Array<'a>,
+    /// Of the terms' rank.
+    weights: Array<'a>,
+    labels: Array<'a>,
+    mode: Mode,
+}
+
+impl<'a> Loss<'a> {
+    fn new(call: Call<'a>, terms: &dyn Terms) -> Result<Self> {
+        let [predictions, weights, labels] = call.first_inputs()?;
+        ensure_shape(labels, predictions.shape())?;
+        let modes = [Mode::Each, Mode::Sum, Mode::MeanByWeight, Mode::MeanByNonzeroWeights];
+        let mode = usize::try_from(call.ints[0]).ok().and_then(|number| modes.get(number));
+        let mode = *mode.ok_or_else(|| invalid!("the reduction mode is {}, but must be 0 to 3", call.ints[0]))?;
+        let weights = aligned(weights, &terms.shape(predictions.shape()))?;
+        Ok(Self { predictions: predictions.into(), weights, labels: labels.into(), mode })
+    }
+
+    /// `x`, divided by what the mode divides the sum of the weighed `terms` by.
+    fn averaged(&self, x: Array<'a>, terms: &Array) -> Result<Array<'a>> {
+        let counted = match self.mode {
+            Mode::Each | Mode::Sum => return Ok(x),
+            Mode::MeanByWeight => None,
+            Mode::MeanByNonzeroWeights => Some(&IS_NONZERO),
+        };
+        let weights = self.weights.converted(terms.dtype())?.broadcast(terms.shape())?;
+        Array::map(&SHARE, &[&x, &Array::reduce(Fold::Sum, counted, &[&weights], &all_axes(terms))?], &[])
+    }
+
+    fn reduced(&self, terms: &Array<'a>) -> Result<Array<'a>> {
+        self.averaged(Array::reduce(Fold::Sum, Some(&MULTIPLY), &[terms, &self.weights], &all_axes(terms))?, terms)
+    }
+
+    fn weight_gradient(&self, terms: &Array<'a>) -> Result<Array<'a>> {
+        let slopes = match self.mode {
+            // A lone weight cancels out, and rounding should not say otherwise.
+            Mode::MeanByWeight if self.weights.view().len() == 1 => return Array::zeros(terms.dtype(), &[]),
+            Mode::MeanByWeight => Array::map(&SUBTRACT, &[terms, &self.reduced(terms)?], &[])?,
+            _ => terms.clone(),
+        };
+        self.averaged(slopes.summed_to(self.weights.shape())?, terms)
+    }
+}
+
+pub fn all_axes(array: &Array) -> Dims {
+    (0..array.shape().len()).collect()
+}
+
+/// Weights are a single value, or broadcast to the terms in the same rank. They may leave out last axes of size one.
+fn aligned<'a>(weights: View<'a>, terms: &[usize]) -> Result<Array<'a>> {
+    let mut shape = Dims::from_slice(weights.shape());
+    if weights.len() == 1 {
+        shape = Dims::from_elem(1, terms.len());
+    } else if let ([examples, 1], [1, len]) = (terms, weights.shape())
+        && examples == len
+    {
+        shape.reverse();
+    }
+    while terms.get(shape.len()) == Some(&1) {
+        shape.push(1);
+    }
+    ensure!(
+        shape.len() == terms.len() && broadcasts_to(&shape, terms),
+        "the weights {weights:?} must be one value, or have the rank of the losses {terms:?} and broadcast to them"
+    );
+    Array::from(weights).reshaped(&shape)
+}
+
+pub fn value<'a>(call: Call<'a>, terms: impl Terms + 'a) -> Result<Plan<'a>> {
+    let (loss, model) = (Loss::new(call, &terms)?, call.inputs[0]);
+    let shape = if loss.mode == Mode::Each { terms.output_shape(model.shape()) } else { Dims::new() };
+    Plan::computing([real_shaped(model, &shape)], move || {
+        let terms = terms.values(&loss.predictions, &loss.labels)?;
+        Ok([if loss.mode == Mode::Each { terms.times(&loss.weights)? } else { loss.reduced(&terms)? }])
+    })
+}
+
+/// The gradients of the predictions, the weights and the labels, all in the predictions' type.
+pub fn gradients<'a>(call: Call<'a>, terms: impl Terms + 'a) -> Result<Plan<'a>> {
+    let loss = Loss::new(call, &terms)?;
+    Plan::computing(gradient_specs(&call.inputs[..3]), move || {
+        let values = terms.values(&loss.predictions, &loss.labels)?;
+        let factors = loss.averaged(loss.weights.clone(), &values)?;
+        let [by_predictions, by_labels] = terms.slopes(&loss.predictions, &loss.labels)?;
+        Ok([by_predictions.times(&factors)?, loss.weight_gradient(&values)?, by_labels.times(&factors)?])
+    })
+}
+
+/// An output of each input's shape, in the type of the first.
+pub fn gradient_specs(inputs: &[View]) -> Vec<Spec> {
+    inputs.iter().map(|input| Spec { order: input.order(), ..real_shaped(inputs[0], input.shape()) }).collect()
+}

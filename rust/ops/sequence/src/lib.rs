@@ -1,0 +1,13 @@
+//! Attention, and recurrent cells and layers. All are composed of matrix products, formulas and sums.
+
+mod attention;
+mod format;
+mod gru;
+mod lstm;
+mod rnn;
+mod schedule;
+mod sru;
+
+use nd4rs_op::Op;
+
+pub static TABLES: &[&[Op]] = &[attention::OPS, gru::OPS, lstm::OPS, rnn::OPS, sru::OPS];
