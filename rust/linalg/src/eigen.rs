@@ -3,11 +3,16 @@
 use faer::dyn_stack::MemStack;
 use faer::linalg::evd::{ComputeEigenvectors, EvdError, evd_real, evd_scratch};
 use faer::linalg::evd::{self_adjoint_evd, self_adjoint_evd_scratch};
-use faer::{MatMut, Par};
+use faer::{MatMut, MatRef, Par};
 use nd4rs_core::{Error, Result, View, invalid};
 
 use crate::scaling::{normalise, scale};
 use crate::stack::{Stack, clear_above_diagonal, scratch, sides};
+use crate::svd;
+
+/// faer takes a product of two gaps between complex values for zero below epsilon times the norm. That spoils the
+/// vectors of small values unless the norm is about this large.
+const MAGNIFIER: f64 = 1.0 / f64::EPSILON;
 
 /// Of one symmetric matrix, given by its lower triangle. The values ascend, and the vectors are orthonormal columns.
 pub fn symmetric(a: View, values: View, vectors: Option<View>) -> Result<()> {
@@ -58,6 +63,7 @@ fn decompose(
     let Some(divisor) = normalise(a.as_mut(), &mut [values.as_mut(), real.as_mut(), imaginary.as_mut()]) else {
         return Ok(());
     };
+    scale(a.as_mut(), MAGNIFIER);
     let (size, no, yes) = (a.nrows(), ComputeEigenvectors::No, ComputeEigenvectors::Yes);
     let mut memory = scratch(evd_scratch::<f64>(size, no, yes, Par::Seq, Default::default()))?;
     let (re, im) = values.as_mut().two_cols_mut(0, 1);
@@ -66,10 +72,19 @@ fn decompose(
         .map_err(not_converged)?;
     // The vectors of a conjugate pair arrive as the real and the imaginary part of the first.
     imaginary.fill(0.0);
-    let mut column = 0;
+    let (mut column, mut recovered) = (0, None);
     while column < size {
         let count = if values[(column, 1)] == 0.0 { 1 } else { 2 };
         let mut parts = real.as_mut().subcols_mut(column, count);
+        if !parts.norm_l2().is_finite() {
+            let value = [values[(column, 0)], values[(column, 1)]];
+            if !matches!(&recovered, Some((known, _)) if *known == value) {
+                recovered = Some((value, null_vector(a.as_ref(), value, count)?));
+            }
+            if let Some((_, vector)) = &mut recovered {
+                parts.copy_from(vector.only());
+            }
+        }
         let length = parts.norm_l2();
         scale(parts.as_mut(), length.recip());
         if count == 2 {
@@ -80,8 +95,34 @@ fn decompose(
         }
         column += count;
     }
+    scale(values.as_mut(), MAGNIFIER.recip());
     scale(values, divisor);
     Ok(())
+}
+
+/// An eigenvector as the null vector of `a` less its value. It has a column of real parts, and if `parts` is 2 one of
+/// imaginary parts. This is for a value that lacks a full set of vectors, where faer's substitution can overflow.
+fn null_vector(a: MatRef<f64>, [re, im]: [f64; 2], parts: usize) -> Result<Stack<f64>> {
+    let (size, side) = (a.nrows(), a.nrows() * parts);
+    let mut shifted = Stack::new(&[], side, side)?;
+    let mut matrix = shifted.only();
+    for part in 0..parts {
+        matrix.as_mut().submatrix_mut(part * size, part * size, size, size).copy_from(a);
+    }
+    for index in 0..side {
+        matrix[(index, index)] -= re;
+        if parts == 2 {
+            matrix[(index, (index + size) % side)] = if index < size { im } else { -im };
+        }
+    }
+    let (mut values, mut u, mut v) =
+        (Stack::new(&[], side, 1)?, Stack::new(&[], side, 0)?, Stack::new(&[], side, side)?);
+    svd::decompose(matrix, values.only(), u.only(), v.only())?;
+    let mut vector = Stack::new(&[], size, parts)?;
+    for part in 0..parts {
+        vector.only().col_mut(part).copy_from(v.only().col(side - 1).subrows(part * size, size));
+    }
+    Ok(vector)
 }
 
 fn not_converged(_: EvdError) -> Error {

@@ -46,8 +46,14 @@ pub struct Stack<T> {
 }
 
 impl<T: Real> Stack<T> {
-    /// The elements start with arbitrary values.
+    /// Zeros: faer leaves parts of some outputs as it finds them, such as a corner of a tall matrix's square U.
     pub fn new(batch: &[usize], rows: usize, columns: usize) -> Result<Self> {
+        let stack = Self::unset(batch, rows, columns)?;
+        copy(View::scalar(&0_u8), stack.memory.view());
+        Ok(stack)
+    }
+
+    fn unset(batch: &[usize], rows: usize, columns: usize) -> Result<Self> {
         let shape: Dims = batch.iter().copied().chain([rows, columns]).collect();
         let innermost_first = [batch.len(), batch.len() + 1].into_iter().chain((0..batch.len()).rev());
         let layout = Layout::dense_along(&shape, innermost_first)?;
@@ -61,7 +67,8 @@ impl<T: Real> Stack<T> {
     }
 
     pub fn copy_of(view: View) -> Result<Self> {
-        let stack = Self::room_for(sides(view).0, Some(view))?;
+        let (batch, rows, columns) = sides(view);
+        let stack = Self::unset(batch, rows, columns)?;
         copy(view, stack.view());
         Ok(stack)
     }
