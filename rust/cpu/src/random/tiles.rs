@@ -144,13 +144,15 @@ impl<'a> Tiles<'a> {
 }
 
 /// An element that is NaN or not between the bounds, which count as inside.
-pub fn first_outside(view: View, least: f64, most: f64) -> Result<Option<f64>> {
+pub fn first_outside(view: View, least: f64, most: f64, allows_nan: bool) -> Result<Option<f64>> {
     let (packed, first) = (Packed::input(view, view.order())?, AtomicUsize::new(usize::MAX));
     share_runs(view.len(), 4, &|runs| {
         let mut room = [0.0; RUN];
         for run in runs {
             let values = packed.read(run.start, &mut room[..run.len()]);
-            if let Some(at) = values.iter().position(|value| !(least..=most).contains(value)) {
+            if let Some(at) =
+                values.iter().position(|&value| value < least || value > most || (value.is_nan() && !allows_nan))
+            {
                 first.fetch_min(run.start + at, Relaxed);
             }
         }

@@ -1,4 +1,5 @@
 use nd4rs_core::ensure;
+use nd4rs_cpu::elementwise::Formula;
 use nd4rs_cpu::formulas::arithmetic::*;
 use nd4rs_cpu::formulas::comparison::*;
 use nd4rs_cpu::formulas::division::*;
@@ -14,6 +15,15 @@ static CLIP_BY_VALUE: Elementwise = Elementwise::broadcast(&CLIP).params(|call| 
     ensure!(lowest <= highest, "the lower bound {lowest} is above the upper bound {highest}");
     Ok(leading_params(&[lowest, highest]))
 });
+
+/// As on nd4j-native, two arrays must have one type. A single number may have any.
+const fn comparison(formula: &'static Formula) -> Elementwise {
+    Elementwise::broadcast(formula).params(|call| {
+        let [x, y] = call.first_inputs()?;
+        ensure!(x.dtype() == y.dtype() || x.len() <= 1 || y.len() <= 1, "the arrays differ in type: cast one of them");
+        Ok(leading_params(&[]))
+    })
+}
 
 pub static OPS: &[Op] = &[
     Op::custom("add", BINARY, &Elementwise::broadcast(&ADD)),
@@ -40,11 +50,11 @@ pub static OPS: &[Op] = &[
     Op::custom("maximum", BINARY, &Elementwise::broadcast(&MAXIMUM)),
     Op::custom("minimum", BINARY, &Elementwise::broadcast(&MINIMUM)),
     Op::custom("Pow", BINARY, &Elementwise::broadcast(&POWER)),
-    Op::custom("equals", BINARY, &Elementwise::broadcast(&EQUAL)).also(&["equal"]),
-    Op::custom("not_equals", BINARY, &Elementwise::broadcast(&NOT_EQUAL)),
-    Op::custom("less", BINARY, &Elementwise::broadcast(&LESS)),
-    Op::custom("less_equal", BINARY, &Elementwise::broadcast(&LESS_OR_EQUAL)),
-    Op::custom("greater", BINARY, &Elementwise::broadcast(&GREATER)),
-    Op::custom("greater_equal", BINARY, &Elementwise::broadcast(&GREATER_OR_EQUAL)),
+    Op::custom("equals", BINARY, &comparison(&EQUAL)).also(&["equal"]),
+    Op::custom("not_equals", BINARY, &comparison(&NOT_EQUAL)),
+    Op::custom("less", BINARY, &comparison(&LESS)),
+    Op::custom("less_equal", BINARY, &comparison(&LESS_OR_EQUAL)),
+    Op::custom("greater", BINARY, &comparison(&GREATER)),
+    Op::custom("greater_equal", BINARY, &comparison(&GREATER_OR_EQUAL)),
     Op::custom("clipbyvalue", [-2, 1, -2, 0], &CLIP_BY_VALUE).in_place().also(&["ClipByValue"]),
 ];

@@ -1,4 +1,4 @@
-//! What the parameters of distributions must be. NaN passes none of these.
+//! What the parameters of distributions must be. NaN passes only where a name says so.
 
 use nd4rs_core::{DType, Dims, Element, Result, View, ensure, invalid, with_element};
 use nd4rs_cpu::random::sampled::MOST_POISSON_RATE;
@@ -25,7 +25,11 @@ impl Allowed {
     }
 
     pub fn elements(&self, name: &str, array: View) -> Result<()> {
-        first_outside(array, self.0, self.1)?.map_or(Ok(()), |value| self.value(name, value))
+        first_outside(array, self.0, self.1, false)?.map_or(Ok(()), |value| self.value(name, value))
+    }
+
+    pub fn elements_or_nan(&self, name: &str, array: View) -> Result<()> {
+        first_outside(array, self.0, self.1, true)?.map_or(Ok(()), |value| self.value(name, value))
     }
 }
 

@@ -115,7 +115,8 @@ impl RandomOp for Draw {
         for input in Self::inputs(distribution, call, target)? {
             check_length(input, target)?;
             if matches!(distribution, Bernoulli { .. }) {
-                PROBABILITY.elements("each probability", *input)?;
+                // ND4J's undersampling asks for 0/0 where a window is masked, and relies on that trial failing.
+                PROBABILITY.elements_or_nan("each probability", *input)?;
             }
         }
         Spec::like(target).alone()

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import io.nd4rs.internal.runtime.RustNativeOps;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -55,6 +56,22 @@ class ExecutionerTest {
             context.setOutputArray(0, Nd4j.zeros(4, 2));
             assertEquals(Nd4j.ones(4, 2), Nd4j.exec(new Exp(), context));
         }
+    }
+
+    @Test
+    void nativeOpsRunsAnOpByItsHashOnAContextsPointer() {
+        OpContext context = Nd4j.getExecutioner().buildContext();
+        INDArray output = Nd4j.zeros(2, 4);
+        context.setInputArrays(Nd4j.ones(2, 4));
+        context.setOutputArrays(output);
+        RustNativeOps ops = new RustNativeOps();
+        long hash = new SoftMax().opHash();
+        assertEquals(0, ops.execCustomOp2(null, hash, context.contextPointer()));
+        assertEquals(Nd4j.valueArrayOf(2, 4, 0.25), output);
+        assertThrows(IllegalArgumentException.class, () -> ops.execCustomOp2(null, hash + 1, context.contextPointer()));
+        assertThrows(
+                IllegalArgumentException.class,
+                () -> ops.execCustomOp2(null, hash, output.data().addressPointer()));
     }
 
     @Test

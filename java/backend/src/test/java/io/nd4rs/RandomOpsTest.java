@@ -142,6 +142,14 @@ class RandomOpsTest {
     }
 
     @Test
+    void aTrialWhoseProbabilityIsNanFails() {
+        INDArray chances = Nd4j.createFromArray(1f, Float.NaN);
+        assertEquals(
+                Nd4j.createFromArray(1f, 0f),
+                Nd4j.getExecutioner().exec(new BernoulliDistribution(chances.add(1), chances)));
+    }
+
+    @Test
     void multinomialFollowsTheSoftmaxAlongEitherAxis() {
         double never = Double.NEGATIVE_INFINITY;
         INDArray logits = Nd4j.create(new double[][] {{-900, never, -900 + Math.log(3)}, {800, 800, never}});
@@ -218,7 +226,9 @@ class RandomOpsTest {
         Consumer<Op> exec = Nd4j::exec;
         long node = Nd4j.getRandom().nodeState();
         assertRefused("probability", () -> exec.accept(new DropOut(target, 1.5)));
-        assertRefused("probability", () -> exec.accept(new BernoulliDistribution(target, bad)));
+        assertRefused(
+                "probability",
+                () -> exec.accept(new BernoulliDistribution(target, Nd4j.createFromArray(Float.NaN, 1.5f))));
         assertRefused("probability", () -> exec.accept(new BinomialDistributionEx(target, 3, target.add(1))));
         assertRefused("probability", () -> Nd4j.choice(target, target.neg(), target));
         assertRefused("trials", () -> exec.accept(new BinomialDistribution(target, -1, 0.5)));

@@ -3,6 +3,7 @@ package io.nd4rs;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.nd4j.linalg.indexing.NDArrayIndex.all;
 import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
@@ -19,6 +20,7 @@ import org.nd4j.linalg.api.ops.impl.scalar.comparison.ScalarSetValue;
 import org.nd4j.linalg.api.ops.impl.transforms.comparison.CompareAndSet;
 import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.CopyOp;
 import org.nd4j.linalg.api.shape.Shape;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.conditions.Conditions;
 import org.nd4j.linalg.ops.transforms.Transforms;
@@ -128,6 +130,13 @@ class RightResultsTest {
                 new float[] {-5, 3},
                 Nd4j.exec(new CopyOp(Nd4j.createFromArray(-5f, 3f), Nd4j.zeros(2)))
                         .toFloatVector());
+    }
+
+    @Test
+    void arraysOfTwoTypesAreNotCompared() {
+        INDArray ints = Nd4j.createFromArray(1, 2);
+        assertThrows(ND4JIllegalStateException.class, () -> ints.eq(Nd4j.createFromArray(1L, 2L)));
+        assertEquals(Nd4j.createFromArray(false, true), ints.gt(Nd4j.scalar(1.5)));
     }
 
     @Test

@@ -129,7 +129,9 @@ class ShapeOpsTest {
                             inputs));
                     answered++;
                 } catch (ND4JIllegalStateException refused) {
-                    assertTrue(refused.getMessage().startsWith("Op " + name), refused.getMessage());
+                    // The builder itself counts the inputs.
+                    String message = refused.getMessage();
+                    assertTrue(message.startsWith("Op " + name) || message.startsWith("CustomOp [" + name), message);
                 }
             }
         }
@@ -179,6 +181,9 @@ class ShapeOpsTest {
     void emptyResultsKeepTheirOtherAxes() {
         INDArray none = Nd4j.zeros(DataType.BOOL, 2, 3);
         assertArrayEquals(ints(0, 2), run("Where", ints(), none).shape());
+        assertArrayEquals(
+                ints(0, 4),
+                run("squeeze", ints(), Nd4j.create(DataType.FLOAT, 0, 1, 4)).shape());
         assertEquals(2, Nd4j.where(none, null, null).length);
         assertArrayEquals(ints(0), run("listdiff", ints(), longs(1), longs(1)).shape());
         assertArrayEquals(

@@ -23,6 +23,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.impl.transforms.custom.EqualTo;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.factory.ops.NDBase;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 
 class StringArrayTest {
@@ -102,7 +103,7 @@ class StringArrayTest {
                 x -> Nd4j.stack(1, x.transpose(), x.transpose()),
                 x -> Nd4j.tile(x, 2, 1),
                 x -> Nd4j.toFlattened('f', x),
-                x -> Nd4j.base().gather(x, new int[] {2, 0}, 1),
+                x -> new NDBase().gather(x, new int[] {2, 0}, 1),
                 x -> x.repeat(0, 2),
                 x -> x.getColumns(2, 2),
                 x -> x.transpose().reshape(6),

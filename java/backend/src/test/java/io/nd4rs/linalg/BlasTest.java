@@ -49,7 +49,7 @@ class BlasTest {
             uplo = "Lu".charAt(number % 2);
             trans = "NT".charAt(number / 2 % 2);
             diag = "NU".charAt(number / 4 % 2);
-            lying = Lying.values()[number / 8];
+            lying = List.of(Lying.values()).get(number / 8);
         }
 
         BiPredicate<Integer, Integer> within(int width) {
@@ -104,7 +104,7 @@ class BlasTest {
 
     private static INDArray banded(INDArray a, int below, int above) {
         return matrix(below + above + 1, a.columns(), (diagonal, j) -> {
-            long i = diagonal + j - above;
+            long i = (long) diagonal + j - above;
             return i >= 0 && i < a.rows() ? a.getDouble(i, (long) j) : Double.NaN;
         });
     }

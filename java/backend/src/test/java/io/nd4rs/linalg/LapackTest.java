@@ -64,7 +64,7 @@ class LapackTest {
             int turn = round;
             for (INDArray a : samples.kinds(shapes[round][0], shapes[round][1])) {
                 DataType type = shapes == SHAPES ? TYPES.get(turn % 3) : DataType.DOUBLE;
-                INDArray operand = Lying.values()[turn++ / 3 % 3].copy(a, type);
+                INDArray operand = List.of(Lying.values()).get(turn++ / 3 % 3).copy(a, type);
                 check.of(Lying.C.copy(operand), operand, tolerance(type));
             }
         }
@@ -203,8 +203,9 @@ class LapackTest {
             for (boolean lower : new boolean[] {true, false}) {
                 INDArray whole = samples.positiveDefinite(side);
                 DataType type = TYPES.get(turn / 3 % 2);
-                INDArray a = Lying.values()[turn++ % 3].copy(
-                        masked(whole, Double.NaN, (i, j) -> lower ? i >= j : i <= j), type);
+                INDArray a = List.of(Lying.values())
+                        .get(turn++ % 3)
+                        .copy(masked(whole, Double.NaN, (i, j) -> lower ? i >= j : i <= j), type);
                 lapack.potrf(a, lower);
                 INDArray l = lower ? a : a.transpose();
                 assertClose(masked(l, 0, (i, j) -> i >= j), l, 0);

@@ -19,6 +19,7 @@ import static org.nd4j.linalg.indexing.NDArrayIndex.all;
 import static org.nd4j.linalg.indexing.NDArrayIndex.point;
 
 import io.nd4rs.linalg.Samples.Lying;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -110,7 +111,10 @@ class MatrixOpsTest {
     @Test
     void eigenvectorsHaveLengthOneAndSatisfyTheirEquation() {
         for (int side : new int[] {1, 2, 3, 7, 30, 90}) {
-            for (INDArray a : samples.kinds(side, side)) {
+            List<INDArray> kinds = new ArrayList<>(samples.kinds(side, side));
+            // Quarter turns, chained so that the values i and -i each have only one vector.
+            kinds.add(matrix(side, side, (i, j) -> j == (i ^ 1) ? j - i : j == i + 2 ? 1 : 0));
+            for (INDArray a : kinds) {
                 INDArray[] eig = Eigen.eig(a);
                 INDArray re = eig[1].get(all(), all(), point(0));
                 INDArray im = eig[1].get(all(), all(), point(1));
@@ -123,7 +127,8 @@ class MatrixOpsTest {
                 assertEquals(
                         0,
                         residual.normmaxNumber().doubleValue(),
-                        1e-13 * side * a.norm2Number().doubleValue());
+                        1e-13 * side * a.norm2Number().doubleValue(),
+                        () -> "Kind " + kinds.indexOf(a) + " of side " + side);
                 assertClose(Nd4j.ones(side), re.mul(re).add(im.mul(im)).sum(0), 1e-13);
             }
         }

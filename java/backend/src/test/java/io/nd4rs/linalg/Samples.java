@@ -32,7 +32,7 @@ final class Samples {
             INDArray room = this == STRIDED
                     ? Nd4j.create(type, 2 * rows + 1, 3 * columns)
                             .assign(Double.NaN)
-                            .get(interval(1, 2, 2 * rows), interval(0, 3, 3 * columns - 2))
+                            .get(interval(1, 2, 2 * rows, false), interval(0, 3, 3 * columns - 2, false))
                     : Nd4j.create(type, matrix.shape(), this == C ? 'c' : 'f');
             return room.assign(matrix);
         }

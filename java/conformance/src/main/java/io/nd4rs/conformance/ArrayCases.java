@@ -19,6 +19,7 @@ import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.stream.Stream;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
@@ -28,6 +29,10 @@ final class ArrayCases {
     private ArrayCases() {}
 
     static void addTo(Suite suite) {
+        suite.program("strides of empty arrays", 0, () -> Stream.of(
+                        new long[] {0}, new long[] {0, 1}, new long[] {2, 0, 3})
+                .map(shape -> Arrays.toString(Nd4j.create(DataType.FLOAT, shape).stride()))
+                .toArray());
 
         suite.op("dup", ALL_TYPES, in -> List.of(in.any().dup('c'), in.any().dup('f')));
         suite.op("assign", ALL_TYPES, in -> in.any().assign(in.any()));

@@ -4,6 +4,7 @@ import static io.nd4rs.conformance.Suite.REALS;
 
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import org.nd4j.linalg.api.blas.Level2;
 import org.nd4j.linalg.api.blas.Level3;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -33,6 +34,7 @@ final class BlasCases {
             Nd4j.getBlasWrapper().level1().rot(7, pair[0], pair[1], 0.6, 0.8);
             return pair;
         });
+        suite.differsUnlessDense("blas rot");
         suite.op("blas gemv", REALS, in -> Nd4j.getBlasWrapper()
                 .gemv((Number) 2.0, in.exactly(3, SIDE), in.exactly(SIDE, 1), 0.5, in.exactly(3, 1)));
 
@@ -61,8 +63,21 @@ final class BlasCases {
                             'f', uplo, 'N', 2, in.exactly(SIDE, 1), 0.5, c));
             routine(suite, "syr2k " + uplo, square, (in, c) -> level3().syr2k(
                             'f', uplo, 'N', 2, in.exactly(SIDE, 3), in.exactly(SIDE, 3), 0.5, c));
-            routine(suite, "trsm " + uplo, square, (in, b) -> level3().trsm(
-                            'f', 'L', uplo, 'T', 'U', 2, in.exactly(square), b));
+            suite.opLike(
+                    "blas trsm " + uplo,
+                    REALS,
+                    in -> {
+                        INDArray b = in.exactly(square);
+                        level3().trsm('f', 'L', uplo, 'T', 'U', 2, in.exactly(square), b);
+                        return b;
+                    },
+                    in -> {
+                        INDArray b = in.exactly(square).mul(2);
+                        INDArray a = in.exactly(square).transpose().dup('c');
+
+                        IntStream.range(0, SIDE).forEach(i -> a.putScalar(i, i, 1));
+                        return Nd4j.linalg().triangularSolve(a, b, uplo == 'U', false);
+                    });
         }
         // nd4j-native hands OpenBLAS the memory of any matrix as if it were dense and column-major.
         suite.differs(

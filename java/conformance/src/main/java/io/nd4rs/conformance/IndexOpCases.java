@@ -7,13 +7,14 @@ import static io.nd4rs.conformance.MovementCases.ONE_TYPE;
 import static io.nd4rs.conformance.MovementCases.longs;
 import static io.nd4rs.conformance.MovementCases.matrix;
 import static io.nd4rs.conformance.MovementCases.run;
-import static io.nd4rs.conformance.Suite.ALL_TYPES;
 import static io.nd4rs.conformance.Suite.REALS;
 import static io.nd4rs.conformance.Suite.SIGNED;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.DynamicCustomOp;
 import org.nd4j.linalg.factory.Nd4j;
 
@@ -29,16 +30,22 @@ final class IndexOpCases {
         addSegments(suite);
         addRanks(suite);
         addFolds(suite);
+        suite.differsUnlessDense("index: (Where of a mask|dynamic_partition|mergemax_bp)");
     }
 
     private static void addPicks(Suite suite) {
         suite.op(
                 "index: gather",
-                ALL_TYPES,
+                Suite.NUMBERS,
                 in -> List.of(
                         run("gather", ints(1), in.exactly(3, 4, 5), matrix(2, 3, 0, 1, 3)),
                         run("gather", ints(-1, 4, 0), in.exactly(3, 5)),
                         custom("gather", in.exactly(3, 5), Nd4j.scalar(2))));
+        suite.opLike(
+                "index: gather of booleans",
+                List.of(DataType.BOOL),
+                in -> run("gather", ints(1, 4, 0), in.any()),
+                in -> run("gather", ints(1, 4, 0), in.any().castTo(DataType.INT32))[0].castTo(in.type));
         suite.op(
                 "index: gather_nd",
                 MOVED,
@@ -68,14 +75,15 @@ final class IndexOpCases {
                 "index: scatter_nd",
                 COMBINED,
                 in -> custom("scatter_nd", matrix(3, 2, 0, 2), in.exactly(3, 4), longs(5, 4)));
-        suite.op(
-                "index: scatter_update",
-                REALS,
-                in -> Nd4j.exec(DynamicCustomOp.builder("scatter_update")
-                        .addInputs(in.exactly(4, 5), in.exactly(2, 5))
-                        .addIntegerArguments(0, 1, 1, 2, 3, 1)
-                        .callInplace(true)
-                        .build()));
+        suite.op("index: scatter_update", REALS, in -> {
+            INDArray x = in.exactly(4, 5);
+            Nd4j.exec(DynamicCustomOp.builder("scatter_update")
+                    .addInputs(x, in.exactly(2, 5))
+                    .addIntegerArguments(0, 1, 1, 2, 3, 1)
+                    .callInplace(true)
+                    .build());
+            return x;
+        });
         for (String op : List.of("select", "Where")) {
             suite.op(
                     "index: " + op,
@@ -130,10 +138,12 @@ final class IndexOpCases {
                         in -> List.of(
                                 custom(sorted, in.exactly(5, 3), longs(0, 0, 1, 3, 3)),
                                 custom(sorted, in.exactly(5), longs(0, 0, 1, 3, 3))));
-                suite.op(
-                        "index: " + sorted + "_bp",
-                        REALS,
-                        in -> custom(sorted + "_bp", in.exactly(5, 3), longs(0, 0, 1, 2, 2), in.exactly(3, 3)));
+                suite.op("index: " + sorted + "_bp", REALS, in -> {
+                    INDArray[] gradients =
+                            custom(sorted + "_bp", in.exactly(5, 3), longs(0, 0, 1, 2, 2), in.exactly(3, 3));
+                    // For a sum, nd4j-native never writes the output that belongs to the ids.
+                    return kind.equals("sum") ? gradients[0] : gradients;
+                });
             }
         }
     }
@@ -142,7 +152,7 @@ final class IndexOpCases {
         suite.op(
                 "index: top_k",
                 REALS,
-                in -> List.of(run("top_k", ints(3), in.exactly(2, 7)), custom("top_k", in.exactly(2, 3, 5))));
+                in -> List.of(run("top_k", ints(3), in.exactly(2, 7)), run("top_k", ints(1), in.exactly(2, 3, 5))));
         suite.op("index: in_top_k", REALS, in -> run("in_top_k", ints(2), in.exactly(5, 4), longs(0, 3, 1, 2, 2)));
         suite.op(
                 "index: nth_element",
@@ -171,13 +181,24 @@ final class IndexOpCases {
                         "index: " + op + " " + Arrays.toString(arguments),
                         REALS,
                         in -> run(op, arguments, in.exactly(2, 3, 2)));
-                suite.op(
-                        "index: " + op + "_bp " + Arrays.toString(arguments),
-                        List.of(DataType.DOUBLE),
-                        in -> run(op + "_bp", arguments, in.exactly(2, 3, 2), in.exactly(2, 3, 2)));
             }
+            Function<String, Function<Operands, Object>> gradient =
+                    op -> in -> run(op, arguments, in.exactly(2, 3, 2), in.exactly(2, 3, 2));
+            suite.op(
+                    "index: cumsum_bp " + Arrays.toString(arguments),
+                    List.of(DataType.DOUBLE),
+                    gradient.apply("cumsum_bp"));
+            suite.opLike(
+                    "index: cumprod_bp " + Arrays.toString(arguments),
+                    List.of(DataType.DOUBLE),
+                    gradient.apply("cumprod_bp"),
+                    in -> productGradient(arguments, in.exactly(2, 3, 2), in.exactly(2, 3, 2)));
         }
-        suite.op("index: cumsum by an input", SIGNED, in -> run("cumsum", ints(0, 0), in.exactly(3, 4), longs(1)));
+        suite.opLike(
+                "index: cumsum by an input",
+                SIGNED,
+                in -> run("cumsum", ints(0, 0), in.exactly(3, 4), longs(1)),
+                in -> run("cumsum", ints(0, 0, 1), in.exactly(3, 4).castTo(DataType.DOUBLE))[0].castTo(in.type));
         for (String op : List.of(
                 "mergeadd", "mergeavg", "mergemax", "mergemaxindex", "mergeadd_bp", "mergeavg_bp", "mergemax_bp")) {
             suite.op(
@@ -185,5 +206,12 @@ final class IndexOpCases {
                     REALS,
                     in -> custom(op, in.exactly(3, 5), in.exactly(3, 5), in.exactly(3, 5), in.exactly(3, 5)));
         }
+    }
+
+    /** Each product that has an element as a factor adds its own share, over that element. */
+    private static INDArray productGradient(long[] arguments, INDArray x, INDArray gradient) {
+        long[] backwards = arguments.clone();
+        backwards[1] = 1 - arguments[1];
+        return run("cumsum", backwards, run("cumprod", arguments, x)[0].mul(gradient))[0].div(x);
     }
 }

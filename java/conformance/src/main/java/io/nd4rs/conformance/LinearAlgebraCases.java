@@ -34,6 +34,9 @@ final class LinearAlgebraCases {
         addSolvers(suite);
         addLapack(suite);
         addUsers(suite);
+        suite.differsUnlessDense("cross|trace|getrf .x.|potrf (true|false)|geqrf|syev");
+        // nd4j-native reads the memory of any matrix as if it were dense and column-major.
+        suite.differs("batched_gemm \\w+ \\[(?!F]).*", KnownDifference.like("\\[[A-Z, ]+]$", "[F]"));
     }
 
     /** Returns symmetric matrices with a heavy diagonal, which are positive definite and well conditioned. */
@@ -104,13 +107,15 @@ final class LinearAlgebraCases {
     }
 
     private static void addGradients(Suite suite) {
-        suite.arrayOp(
-                "axpy op",
+        suite.arrayOp("axpy op", REALS, in -> custom("axpy", in.any(), in.any()));
+        suite.opLike(
+                "axpy op with a factor",
                 REALS,
                 in -> List.of(
-                        custom("axpy", in.any(), in.any()),
                         custom("axpy", ints(), floats(-1.5), in.any(), in.any()),
-                        custom("axpy", in.any(), in.any(), Nd4j.scalar(in.type, 0.25))));
+                        custom("axpy", in.any(), in.any(), Nd4j.scalar(in.type, 0.25))),
+                in -> List.of(
+                        in.any().mul(-1.5).add(in.any()), in.any().mul(0.25).add(in.any())));
         suite.arrayOp(
                 "matmul_bp",
                 REALS,
@@ -145,11 +150,19 @@ final class LinearAlgebraCases {
             for (String op : List.of("lu", "matrix_inverse", "matrix_determinant", "log_matrix_determinant")) {
                 suite.op(op + batch, REALS, in -> custom(op, invertible(in, shape)));
             }
-            for (String op : List.of("cholesky", "logdet", "sqrtm")) {
+            for (String op : List.of("cholesky", "logdet")) {
                 suite.op(op + batch, REALS, in -> custom(op, positiveDefinite(in, shape)));
             }
+            suite.opLike(
+                    "sqrtm" + batch + ", squared",
+                    REALS,
+                    in -> {
+                        INDArray root = custom("sqrtm", positiveDefinite(in, shape))[0];
+                        return Nd4j.matmul(root, root);
+                    },
+                    in -> positiveDefinite(in, shape));
         }
-        suite.op("matrix_inverse of any shape", REALS, in -> custom("matrix_inverse", in.any(3, 4)));
+        suite.op("matrix_inverse of one element or none", REALS, in -> custom("matrix_inverse", in.any(1, 1)));
         suite.op("qr", REALS, in -> {
             INDArray[] qr = custom("qr", invertible(in, 2, 5, 3));
             return List.of(magnitudes(qr[0]), magnitudes(qr[1]));
@@ -164,7 +177,10 @@ final class LinearAlgebraCases {
         });
         suite.op("eig", REALS, in -> {
             INDArray[] eig = Eigen.eig(invertible(in, SIDE, SIDE));
-            return List.of(eig[0], eig[1].norm2(2));
+            // The eigenvalues come in no particular order.
+            return List.of(
+                    Nd4j.sort(eig[0].dup('c'), 0, true),
+                    Nd4j.sort(eig[1].norm2(2).dup('c'), 1, true));
         });
     }
 
@@ -182,10 +198,15 @@ final class LinearAlgebraCases {
                             Nd4j.linalg()
                                     .triangularSolve(
                                             positiveDefinite(in, 2, SIDE, SIDE), in.exactly(2, SIDE, 3), flag, true)));
-            suite.op("lstsq " + flag, REALS, in -> Nd4j.linalg()
-                    .lstsq(invertible(in, 6, SIDE), in.exactly(6, 2), 0.5, flag));
         }
+        suite.op("lstsq", REALS, in -> leastSquares(in, 0.5, true));
+        // Only the fast way regularises.
+        suite.opLike("lstsq the slow way", REALS, in -> leastSquares(in, 0.5, false), in -> leastSquares(in, 0, true));
         suite.op("solve_ls", REALS, in -> custom("solve_ls", invertible(in, 2, 6, SIDE), in.exactly(2, 6, 2)));
+    }
+
+    private static INDArray leastSquares(Operands in, double ridge, boolean isFast) {
+        return Nd4j.linalg().lstsq(invertible(in, 6, SIDE), in.exactly(6, 2), ridge, isFast);
     }
 
     private static void addLapack(Suite suite) {

@@ -14,16 +14,18 @@ import java.lang.reflect.Array;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.blas.params.MMulTranspose;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.buffer.DataTypeEx;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.rng.distribution.Distribution;
 import org.nd4j.linalg.api.shape.LongShapeDescriptor;
@@ -41,6 +43,7 @@ enum MadeUpArguments {
     MATRIX_AND_ROWS(in -> in.any(3, 3), in -> in.any(1, 3), 0, 1, 0),
     MATRIX_AND_COLUMNS(in -> in.any(3, 3), in -> in.any(3, 1), 1, 0),
     MATRIX_AND_INDICES(in -> in.any(3, 3), in -> Nd4j.createFromArray(new int[][] {{2, 0}}), 1, 1, 1),
+    COLUMNS(in -> in.any(2, 1), in -> in.any(2, 1), 0, 3, 3),
     VECTORS(in -> in.any(3), in -> in.any(3), 0, 0),
     BOOLEANS(in -> in.any(3, 3).gt(0), in -> in.any(3, 3).gt(0), 1, 1),
     SCALARS(in -> Nd4j.scalar(2f), in -> Nd4j.scalar(1f), 0);
@@ -96,6 +99,8 @@ enum MadeUpArguments {
             simple.put(Object.class, () -> make(INDArray.class));
             simple.put(DataType.class, () -> DataType.FLOAT);
             simple.put(DataBuffer.class, () -> in.any(64).data());
+            simple.put(DataTypeEx.class, () -> DataTypeEx.FLOAT);
+            simple.put(Pointer.class, () -> in.any(64).data().addressPointer());
             simple.put(Condition.class, () -> Conditions.greaterThan(1));
             simple.put(INDArrayIndex.class, () -> integer == 0 ? NDArrayIndex.indices(1, 0) : NDArrayIndex.all());
             simple.put(java.util.Random.class, () -> new java.util.Random(1));
@@ -125,7 +130,9 @@ enum MadeUpArguments {
         Object make(Type type) {
             if (type instanceof ParameterizedType) {
                 Type element = ((ParameterizedType) type).getActualTypeArguments()[0];
-                return new ArrayList<>(Arrays.asList(make(element), make(element)));
+                return Stream.generate(() -> make(element))
+                        .limit(element == String.class ? 9 : 2)
+                        .collect(Collectors.toList());
             }
             Class<?> kind = type instanceof Class ? (Class<?>) type : Number.class;
             if (simple.containsKey(kind)) {

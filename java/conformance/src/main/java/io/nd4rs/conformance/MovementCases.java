@@ -38,6 +38,8 @@ final class MovementCases {
         addMerging(suite);
         addIndexing(suite);
         addRearranging(suite);
+        suite.differsUnlessDense(
+                "move: (average|accumulate|get by an array|put (by an array|listed|a range)|where|rot)");
         ShapeOpCases.addTo(suite);
         IndexOpCases.addTo(suite);
     }
@@ -177,8 +179,13 @@ final class MovementCases {
                 "move: putWhereWithMask",
                 MOVED,
                 in -> List.of(
-                        in.exactly(3, 5).putWhereWithMask(in.exactly(3, 5).gt(0), 2),
+                        in.exactly(3, 5).putWhereWithMask(in.exactly(3, 5).gt(0), 2.0),
                         in.exactly(3, 5).putWhereWithMask(in.exactly(3, 5).gt(0), in.exactly(3, 5))));
+        suite.opLike(
+                "move: putWhereWithMask of an integer",
+                ONE_TYPE,
+                in -> in.exactly(3, 5).putWhereWithMask(in.exactly(3, 5).gt(0), 2),
+                in -> in.exactly(3, 5).putWhereWithMask(in.exactly(3, 5).gt(0), 2.0));
         suite.op(
                 "move: where",
                 MOVED,

@@ -134,6 +134,11 @@ final class RandomCases {
                             drawn(new GaussianDistribution(0.0, MAGNIFIER, type, LARGE)),
                             drawn(new TruncatedNormalDistribution(0.0, MAGNIFIER, type, LARGE))));
         }
+        suite.opLike(
+                "legacy Poisson and gamma means",
+                REALS,
+                in -> List.of(roundedMean(15, in.type), roundedMean(16, in.type)),
+                in -> List.of(3.0, 3.0 / 4));
         suite.program("scalar draws", 1e-15, RandomCases::scalarDraws);
     }
 
@@ -153,6 +158,17 @@ final class RandomCases {
                 return number;
             }
         };
+    }
+
+    /** Of draws with the parameters 3 and 4, to the nearest quarter. */
+    private static double roundedMean(int number, DataType type) {
+        RandomOp op = new UniformDistribution(Nd4j.create(type, 10_000), 3, 4) {
+            @Override
+            public int opNum() {
+                return number;
+            }
+        };
+        return Math.rint(4 * Nd4j.getExecutioner().exec(op).meanNumber().doubleValue()) / 4;
     }
 
     private static Object drawn(RandomOp op) {

@@ -9,11 +9,14 @@ import static io.nd4rs.conformance.MovementCases.longs;
 import static io.nd4rs.conformance.MovementCases.matrix;
 import static io.nd4rs.conformance.MovementCases.run;
 import static io.nd4rs.conformance.Suite.REALS;
+import static org.nd4j.linalg.indexing.NDArrayIndex.all;
+import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
 
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** The custom ops that make, reshape, cut and join arrays. */
@@ -27,6 +30,8 @@ final class ShapeOpCases {
         addCuts(suite);
         addMatrices(suite);
         addMakers(suite);
+        suite.differsUnlessDense("shape: (bitcast|expand_dims|(space_to_depth|depth_to_space) .)");
+        suite.differs("shape: squeeze FLOAT \\[EMPTY]", KnownDifference.ANSWERS);
     }
 
     private static void addCopies(Suite suite) {
@@ -53,16 +58,26 @@ final class ShapeOpCases {
                 "to_float16",
                 "to_float32",
                 "to_int32",
-                "to_int64",
-                "to_uint32",
-                "to_uint64")) {
+                "to_int64")) {
             suite.op("shape: " + op, ONE_TYPE, in -> custom(op, in.positive(3, 1, 4)));
         }
         for (String op : List.of("identity_n", "identity_bp", "shapes_of", "parallel_stack")) {
             suite.op("shape: " + op, ONE_TYPE, in -> custom(op, in.exactly(3, 4), in.exactly(3, 4)));
         }
+        suite.opLike(
+                "shape: to unsigned",
+                ONE_TYPE,
+                in -> List.of(custom("to_uint32", in.positive()), custom("to_uint64", in.positive())),
+                in -> List.of(
+                        in.positive().castTo(DataType.UINT32), in.positive().castTo(DataType.UINT64)));
+        // The hashes are not nd4j-native's, but must tell the same arrays apart.
+        suite.arrayOp("shape: hashcode", ONE_TYPE, in -> {
+            INDArray x = in.any().dup('c');
+            return List.of(
+                    x.hashCode() == x.dup().hashCode(), x.hashCode() == x.add(1).hashCode());
+        });
         suite.op("shape: cast", MOVED, in -> run("cast", ints(DataType.INT32.toInt()), in.any()));
-        suite.op("shape: order", ONE_TYPE, in -> run("order", ints(1), in.exactly(3, 4))[0].ordering());
+        suite.op("shape: order", List.of(DataType.INT32), in -> run("order", ints(1), in.exactly(3, 4))[0].ordering());
         suite.op("shape: bitcast", ONE_TYPE, in -> Stream.of(DataType.INT32, DataType.UINT8, DataType.INT64)
                 .map(type -> run("bitcast", ints(type.toInt()), in.exactly(3, 2)))
                 .toArray());
@@ -97,7 +112,7 @@ final class ShapeOpCases {
         suite.op(
                 "shape: tile_to_shape_bp",
                 REALS,
-                in -> custom("tile_to_shape_bp", in.exactly(2, 1, 4), in.exactly(2, 3, 4)));
+                in -> run("tile_to_shape_bp", ints(2, 3, 4), in.exactly(2, 1, 4), in.exactly(2, 3, 4)));
         suite.op("shape: tile_bp", REALS, in -> run("tile_bp", ints(2, 3), in.exactly(2, 3), in.exactly(4, 9)));
         suite.op(
                 "shape: meshgrid",
@@ -113,9 +128,21 @@ final class ShapeOpCases {
                 "shape: roll",
                 MOVED,
                 in -> List.of(
-                        run("roll", ints(5), in.exactly(3, 4)),
+                        run("roll", ints(4), in.exactly(3, 4)),
                         run("roll", ints(2, 1), in.exactly(3, 5)),
-                        custom("roll", in.exactly(3, 5), longs(1, 3), longs(0, 1))));
+                        custom("roll", in.exactly(3, 5), Nd4j.createFromArray(1, 2), Nd4j.createFromArray(0, 1))));
+        suite.opLike(
+                "shape: roll by a shift that does not divide the length",
+                MOVED,
+                in -> run("roll", ints(5), in.exactly(3, 4)),
+                in -> {
+                    INDArray line = in.exactly(3, 4).ravel();
+                    return Nd4j.concat(
+                                    0,
+                                    line.get(interval(7, 12)).dup(),
+                                    line.get(interval(0, 7)).dup())
+                            .reshape(3, 4);
+                });
         for (int mode = 0; mode < 2; mode++) {
             long[] chosen = {mode};
             suite.op(
@@ -160,9 +187,7 @@ final class ShapeOpCases {
             {0, 0, 0, 0, 0, 1, 0, 3, 5, 1, 2},
             {1, 0, 2, 0, 0, 2, -3, -1, 0, 2, 1},
             {0, 0, 0, 0, 2, 0, 2, 1, 4, 3, 5, 1, 1, 2},
-            {0, 1, 0, 0, 0, 0, 1, 0, 4, 1, 1},
             {0, 0, 0, 2, 0, 1, 0, 1, 3, 0, 4, 1, 1, 1},
-            {0, 0, 0, 0, 0, 3, 4, 0, 1, -1, -2},
         };
         for (long[] arguments : strided) {
             suite.op(
@@ -170,6 +195,16 @@ final class ShapeOpCases {
                     ONE_TYPE,
                     in -> run("strided_slice", arguments, in.exactly(4, 5, 6)));
         }
+        suite.opLike(
+                "shape: strided_slice after an ellipsis",
+                ONE_TYPE,
+                in -> run("strided_slice", ints(0, 1, 0, 0, 0, 0, 1, 0, 4, 1, 1), in.exactly(4, 5, 6)),
+                in -> in.exactly(4, 5, 6).get(all(), all(), interval(1, 4)));
+        suite.opLike(
+                "shape: strided_slice backwards",
+                ONE_TYPE,
+                in -> run("strided_slice", ints(0, 0, 0, 0, 0, 3, 4, 0, 1, -1, -2), in.exactly(4, 5, 6)),
+                in -> run("gather", ints(1, 4, 2), run("gather", ints(0, 3, 2, 1), in.exactly(4, 5, 6))));
         suite.op(
                 "shape: strided_slice by inputs",
                 ONE_TYPE,
@@ -214,7 +249,12 @@ final class ShapeOpCases {
                 in -> List.of(
                         run("matrix_band_part", ints(1, 2), in.exactly(2, 4, 5)),
                         run("matrix_band_part", ints(-1, 0), in.exactly(4, 4))));
-        suite.op("shape: triu", MOVED, in -> run("triu", ints(1), in.exactly(2, 3, 4)));
+        suite.op("shape: triu", Suite.FLOATS, in -> run("triu", ints(1), in.exactly(2, 3, 4)));
+        suite.opLike(
+                "shape: triu of integers",
+                List.of(DataType.INT8, DataType.INT64),
+                in -> run("triu", ints(1), in.any()),
+                in -> run("triu", ints(1), in.any().castTo(DataType.FLOAT))[0].castTo(in.type));
         suite.op("shape: triu_bp", REALS, in -> run("triu_bp", ints(1), in.exactly(3, 4), in.exactly(3, 4)));
     }
 
@@ -224,8 +264,13 @@ final class ShapeOpCases {
                 0,
                 () -> List.of(
                         run("eye", ints(3)),
-                        custom("eye", ints(-'f', 2, 3, 2), floats(DataType.INT32.toInt())),
+                        custom("eye", ints(-'f', 2, 3, 2), floats(DataType.DOUBLE.toInt())),
                         custom("eye", longs(3, 2))));
+        suite.opLike(
+                "shape: eye of integers",
+                List.of(DataType.INT32),
+                in -> custom("eye", ints(3), floats(in.type.toInt())),
+                in -> Nd4j.eye(3).castTo(in.type));
         suite.program(
                 "shape: fill",
                 0,

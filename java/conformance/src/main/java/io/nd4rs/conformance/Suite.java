@@ -78,6 +78,11 @@ final class Suite {
         differences.add(new KnownDifference(caseNames, judge));
     }
 
+    /** Declares that nd4j-native is right in the subjects that match only if their operands are dense and row-major. */
+    void differsUnlessDense(String subjects) {
+        differs("(" + subjects + ") \\w+ \\[(F|STRIDED|OFFSET|C, F|F, STRIDED, OFFSET)]", KnownDifference.AS_DENSE);
+    }
+
     private static List<DataType> with(List<DataType> types, DataType... more) {
         return Stream.concat(types.stream(), Stream.of(more)).collect(Collectors.toUnmodifiableList());
     }
@@ -90,6 +95,22 @@ final class Suite {
     /** As {@link #op}, for work that has no meaning on scalars or empty arrays. */
     void arrayOp(String subject, List<DataType> types, Function<Operands, Object> work) {
         add(subject, types, Arrays.copyOf(LAYOUTS, LAYOUTS.length - 2), work);
+    }
+
+    /**
+     * As {@link #arrayOp}, for work that nd4j-native gets wrong. Ours must equal its result for {@code reference}, which
+     * goes another way from the same operands.
+     */
+    void opLike(
+            String subject,
+            List<DataType> types,
+            Function<Operands, Object> work,
+            Function<Operands, Object> reference) {
+        arrayOp(subject, types, work);
+        add(subject + " another way", types, Arrays.copyOf(LAYOUTS, 1), reference);
+        differs(
+                Pattern.quote(subject) + " \\w+ \\[[A-Z, ]+]",
+                KnownDifference.like("(\\w+) \\[[A-Z, ]+]$", "another way $1 [C]"));
     }
 
     private void add(String subject, List<DataType> types, Layout[][] choices, Function<Operands, Object> work) {

@@ -62,7 +62,7 @@ public final class ClusterCsv {
 
     /** Returns a row for each point, with 1 in its cluster's column. */
     private static INDArray members(INDArray clusters, int count) {
-        return Nd4j.exec(new OneHot(clusters, count))[0];
+        return Nd4j.exec(new OneHot(clusters, count, -1, 1, 0))[0];
     }
 
     static String report(Path file, int count) {

@@ -66,6 +66,6 @@ abstract class OrderedArray extends PickingArray {
             return super.percentile(percent, dimensions);
         }
         INDArray result = percentiles(percent, Nd4j.defaultFloatingPointType(), dimensions);
-        return result.rank() == 1 ? result : result.reshape('c', result.length());
+        return result.rank() == 1 ? result : result.reshape('c', new long[] {result.length()});
     }
 }

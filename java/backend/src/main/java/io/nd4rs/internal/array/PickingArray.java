@@ -43,15 +43,23 @@ abstract class PickingArray extends ViewingArray {
         return rank() == 2 ? taken(1, Nd4j.createFromArray(columns)) : super.getColumns(columns);
     }
 
-    /** A vector lists slices. Each column of a matrix holds one place's indices along the leading axes. */
+    /**
+     * A vector lists slices. Each column of a matrix holds one place's indices along the leading axes; as in ND4J, the
+     * slices that a single row lists are joined end to end.
+     */
     @Override
     public final INDArray get(INDArray indices) {
         if (indices.rank() > Math.min(rank(), 2) || (rank() > 1 && indices.rank() == 2 && indices.length() == 1)) {
             return super.get(indices);
         }
-        return indices.rank() == 2 && indices.size(0) > 1
-                ? OpCall.of(TAKE_AT, this, indices.transpose()).intoNew()[0]
-                : taken(0, indices);
+        if (indices.rank() < 2) {
+            return taken(0, indices);
+        } else if (indices.size(0) > 1) {
+            return OpCall.of(TAKE_AT, this, indices.transpose()).intoNew()[0];
+        }
+        long[] joined = Arrays.copyOfRange(shape(), 1, rank());
+        joined[0] *= indices.length();
+        return taken(0, indices).reshape('c', joined);
     }
 
     /**
@@ -69,7 +77,7 @@ abstract class PickingArray extends ViewingArray {
             return this;
         }
         long used = Math.min(values.length(), matrix.size(1));
-        INDArray line = values.reshape('c', values.length()).get(NDArrayIndex.interval(0, used));
+        INDArray line = values.reshape('c', new long[] {values.length()}).get(NDArrayIndex.interval(0, used));
         OpCall.of(PUT_AT, this, matrix.transpose(), line).into(this);
         return this;
     }

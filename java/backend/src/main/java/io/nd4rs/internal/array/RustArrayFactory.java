@@ -122,7 +122,7 @@ public final class RustArrayFactory extends RearrangingMethods {
             throw new IllegalArgumentException(
                     slices.size() + " arrays are too few to fill " + result.shapeInfoToString());
         }
-        INDArray target = areScalars ? result.reshape(ordering, result.length()) : result;
+        INDArray target = areScalars ? result.reshape(ordering, new long[] {result.length()}) : result;
         for (int i = 0; i < target.slices(); i++) {
             target.slice(i).assign(slices.get(i));
         }

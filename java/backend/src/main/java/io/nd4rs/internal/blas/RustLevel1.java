@@ -89,7 +89,7 @@ public final class RustLevel1 implements Level1 {
     }
 
     private static INDArray magnitudes(INDArray x) {
-        return Transforms.abs(x.reshape(x.ordering(), x.length()), true);
+        return Transforms.abs(x.reshape(x.ordering(), new long[] {x.length()}), true);
     }
 
     @Override

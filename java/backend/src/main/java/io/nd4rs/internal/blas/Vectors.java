@@ -34,7 +34,7 @@ final class Vectors {
                 increment,
                 length);
         INDArray flat = array.rank() == 1 ? array : array.reshape(array.ordering(), true, length);
-        return flat.get(NDArrayIndex.interval(offset, increment, offset + (count - 1) * increment + 1));
+        return flat.get(NDArrayIndex.interval(offset, increment, offset + (count - 1) * increment + 1, false));
     }
 
     /** Returns {@code source}, or perhaps a copy, in the shape of an array of the same length. */

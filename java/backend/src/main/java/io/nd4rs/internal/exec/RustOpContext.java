@@ -1,7 +1,6 @@
 package io.nd4rs.internal.exec;
 
 import io.nd4rs.internal.random.RustRandom;
-import io.nd4rs.internal.unbuilt.Unbuilt;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.ops.BaseOpContext;
@@ -44,7 +43,7 @@ final class RustOpContext extends BaseOpContext {
 
     @Override
     public Pointer contextPointer() {
-        throw Unbuilt.feature("OpContext.contextPointer");
+        return new ContextPointer(this);
     }
 
     /** There are no platform helpers to allow. */

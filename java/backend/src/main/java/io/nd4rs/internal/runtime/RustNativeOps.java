@@ -2,6 +2,7 @@ package io.nd4rs.internal.runtime;
 
 import io.nd4rs.Nd4jRust;
 import io.nd4rs.internal.codec.Conversions;
+import io.nd4rs.internal.exec.ContextPointer;
 import io.nd4rs.internal.jni.Native;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
@@ -99,6 +100,13 @@ public final class RustNativeOps extends NumpyEntryPoints {
     public void unravelIndex(
             PointerPointer extras, LongPointer coordinates, LongPointer offsets, long length, LongPointer shapeInfo) {
         new CoordinateLists(coordinates, length, shapeInfo).unravelFrom(offsets);
+    }
+
+    @Override
+    @SuppressWarnings("rawtypes")
+    public int execCustomOp2(PointerPointer extras, long opHash, Pointer context) {
+        ContextPointer.execute(opHash, context);
+        return 0;
     }
 
     /** Errors arrive as exceptions, so there is never one to poll for. */

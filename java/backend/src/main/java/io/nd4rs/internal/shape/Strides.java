@@ -4,9 +4,14 @@ package io.nd4rs.internal.shape;
 public final class Strides {
     private Strides() {}
 
-    /** As {@code Nd4j.getStrides}, which overflows past 2^31 elements. */
+    /** As {@code Nd4j.getStrides}, which overflows past 2^31 elements. An empty array's strides are all 0. */
     public static long[] dense(long[] shape, char order) {
         int rank = shape.length;
+        for (long side : shape) {
+            if (side == 0) {
+                return new long[rank];
+            }
+        }
         if (rank == 2 && (shape[0] == 1 || shape[1] == 1)) {
             return new long[] {1, 1};
         }
