@@ -20,6 +20,7 @@ static OPS: LazyLock<Vec<&'static Op>> = LazyLock::new(|| {
         nd4rs_ops_codec::TABLES,
         nd4rs_ops_linalg::TABLES,
         nd4rs_ops_loss::TABLES,
+        nd4rs_ops_math::TABLES,
         nd4rs_ops_nn::TABLES,
         nd4rs_ops_sequence::TABLES,
         nd4rs_ops_shape::TABLES,

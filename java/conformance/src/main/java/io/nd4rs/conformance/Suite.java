@@ -46,6 +46,8 @@ final class Suite {
         ElementwiseCases.addTo(this);
         NumberedOpCases.addTo(this);
         ReductionCases.addTo(this);
+        GradientOpCases.addTo(this);
+        MathOpCases.addTo(this);
         LinearAlgebraCases.addTo(this);
         NetworkOpCases.addTo(this);
         LossCases.addTo(this);

@@ -4,11 +4,14 @@ import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.unbuilt.Unbuilt;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -17,7 +20,8 @@ import org.nd4j.linalg.factory.Nd4j;
 
 /**
  * A call with UTF8 inputs, of an op that only moves or matches elements. Each distinct string gets a number, the op runs
- * on those, and the outputs of their type turn back into strings. Zero is the empty string.
+ * on those, and the outputs of their type turn back into strings. Zero is the empty string. A message for an op to show
+ * travels as its UTF-8 bytes.
  */
 final class TextCall {
     private static final DataType NUMBERS = DataType.UINT64;
@@ -28,15 +32,19 @@ final class TextCall {
     /** For each op, a bit for every input that holds elements rather than indices or sizes. */
     private static final Map<String, Integer> ELEMENT_INPUTS = new HashMap<>();
 
+    private static final Set<String> SHOWING_MESSAGES = Set.of("check_numerics", "Assert", "print_variable");
+    private static final Set<String> SPLITTING = Set.of("split_string", "compat_string_split");
+
     static {
-        allow(ANY, "concat stack parallel_stack flatten");
+        allow(ANY, "concat stack parallel_stack flatten expose");
         allow(0b1, "identity reshape reshapeas flatten_2d squeeze expand_dims permute transpose tile tile_to_shape");
         allow(0b1, "broadcast_to repeat slice strided_slice reverse reverse_sequence roll mirror_pad unstack split");
         allow(0b1, "split_v tear gather gather_nd take take_at swap dynamic_partition unique unique_with_counts");
-        allow(0b1, "shape_of rank size size_at");
+        allow(0b1, "shape_of rank size size_at set_shape create_view print_affinity");
         allow(0b11, "assign old_assign put equals not_equals listdiff");
         allow(0b101, "put_at scatter_upd scatter_nd_update");
         allow(0b110, "select Where where_np");
+        allow(0b1100, "compat_sparse_to_dense");
     }
 
     private final int op;
@@ -46,6 +54,54 @@ final class TextCall {
 
     TextCall(int op, INDArray[] inputs, OpCall call) {
         this.op = op;
+        onNumbers = call.withInputs(standIns(OpTable.name(op), inputs));
+    }
+
+    private INDArray[] standIns(String name, INDArray[] inputs) {
+        if (SHOWING_MESSAGES.contains(name) && !isText(inputs[0])) {
+            return Arrays.stream(inputs)
+                    .map(input -> isText(input) ? bytesOf((RustNDArray) input) : input)
+                    .toArray(INDArray[]::new);
+        }
+        if (name.equals("is_numeric_tensor") && isText(inputs[0])) {
+            // BOOL is the other type that is not numeric.
+            return new INDArray[] {Nd4j.scalar(false)};
+        }
+        return SPLITTING.contains(name) ? split(inputs) : numbered(inputs);
+    }
+
+    private static INDArray bytesOf(RustNDArray text) {
+        byte[] bytes = String.join(" ", text.strings('c')).getBytes(StandardCharsets.UTF_8);
+        return bytes.length == 0
+                ? Nd4j.empty(DataType.UINT8)
+                : Nd4j.createFromArray(bytes).castTo(DataType.UINT8);
+    }
+
+    /** Returns how many pieces each string has, and then all the pieces. */
+    private INDArray[] split(INDArray[] inputs) {
+        if (inputs.length < 2 || !isText(inputs[0]) || !isText(inputs[1]) || inputs[1].length() != 1) {
+            throw new IllegalArgumentException("Op " + OpTable.name(op) + " needs strings, and then one delimiter");
+        }
+        String delimiter = ((RustNDArray) inputs[1]).strings('c').get(0);
+        if (delimiter.isEmpty()) {
+            throw new IllegalArgumentException("Op " + OpTable.name(op) + " cannot split at an empty delimiter");
+        }
+        INDArray counts = numbersLike(inputs[0]);
+        if (counts.isEmpty()) {
+            return new INDArray[] {counts, counts};
+        }
+        Pattern cut = Pattern.compile(delimiter, Pattern.LITERAL);
+        List<String[]> pieces = ((RustNDArray) inputs[0])
+                .strings('c').stream().map(string -> cut.split(string, -1)).collect(Collectors.toList());
+        counts.data().setData(pieces.stream().mapToLong(each -> each.length).toArray());
+        long[] numbered = pieces.stream()
+                .flatMap(Arrays::stream)
+                .mapToLong(this::numberOf)
+                .toArray();
+        return new INDArray[] {counts, Nd4j.createFromArray(numbered).castTo(NUMBERS)};
+    }
+
+    private INDArray[] numbered(INDArray[] inputs) {
         int elementInputs = ELEMENT_INPUTS.getOrDefault(OpTable.name(op), 0);
         INDArray[] numbered = inputs.clone();
         for (int i = 0; i < inputs.length; i++) {
@@ -58,7 +114,7 @@ final class TextCall {
                 throw mixture();
             }
         }
-        onNumbers = call.withInputs(numbered);
+        return numbered;
     }
 
     private static void allow(int elementInputs, String ops) {
@@ -107,11 +163,14 @@ final class TextCall {
         return numbered;
     }
 
+    private boolean standsForText(InternedShape output) {
+        return output.type() == NUMBERS && !SHOWING_MESSAGES.contains(OpTable.name(op));
+    }
+
     List<InternedShape> outputShapes() {
         return onNumbers.outputShapes().stream()
-                .map(shape -> shape.type() == NUMBERS
-                        ? ShapeCache.dense(DataType.UTF8, Shape.shape(shape.words()), 'c')
-                        : shape)
+                .map(shape ->
+                        standsForText(shape) ? ShapeCache.dense(DataType.UTF8, Shape.shape(shape.words()), 'c') : shape)
                 .collect(Collectors.toList());
     }
 
@@ -119,7 +178,7 @@ final class TextCall {
         List<InternedShape> shapes = onNumbers.outputShapes();
         INDArray[] numbered = outputs.clone();
         for (int i = 0; i < Math.min(outputs.length, shapes.size()); i++) {
-            if (isText(outputs[i]) != (shapes.get(i).type() == NUMBERS)) {
+            if (isText(outputs[i]) != standsForText(shapes.get(i))) {
                 throw mixture();
             }
             numbered[i] = isText(outputs[i]) ? numbersLike(outputs[i]) : outputs[i];

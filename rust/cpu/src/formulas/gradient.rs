@@ -1,0 +1,19 @@
+//! The gradient `g` of a result, times the slope of that result in one operand.
+
+use crate::elementwise::{Formula, formula};
+
+pub static BY_DIVISOR: Formula = formula!(Real, |g, x, y| -g * (x / y) / y);
+pub static BY_FLOORED_MODULUS: Formula = formula!(Real, |g, x, y| -g * (x / y).floor());
+pub static BY_TRUNCATED_MODULUS: Formula = formula!(Real, |g, x, y| -g * (x / y).trunc());
+pub static BY_BASE: Formula = formula!(Real, |g, x, y| g * (y * x.powf(y - T::ONE)).only_if(y != T::ZERO));
+/// Zero for a base that is not positive, where the power has no real slope.
+pub static BY_EXPONENT: Formula = formula!(Real, |g, x, y| g * (x.powf(y) * x.ln()).only_if(x > T::ZERO || x.is_nan()));
+pub static WHERE_AT_LEAST: Formula = formula!(Real, |g, x, y| g.only_if(x >= y));
+pub static TIMES_SIGN: Formula = formula!(Real, |g, x| g * x.sign());
+/// Params: a factor.
+pub static TIMES_DIFFERENCE: Formula = formula!(Real, |g, x, y; p| T::of(p[0]) * g * (x - y));
+
+/// Through [`super::norm::WITHIN_NORM`], given the dot product of the lane with its gradient. Params: the largest norm.
+pub static THROUGH_NORM_LIMIT: Formula = formula!(Real, |g, x, norm, dot; p| {
+    if norm > T::of(p[0]) { (g - x / norm * (dot / norm)) * (T::of(p[0]) / norm) } else { g }
+});

@@ -1,0 +1,96 @@
+//! Ops that ask one question of a whole array or a type.
+
+use nd4rs_core::{Bool, DType, Result, View, bf16, ensure, f16};
+use nd4rs_cpu::copy::copy;
+use nd4rs_cpu::elementwise::Formula;
+use nd4rs_cpu::formulas::comparison::*;
+use nd4rs_op::plan::{Plan, Planned, PlannedInPlace, write_values};
+use nd4rs_op::{Call, Op, Reshaped, Spec, elements_of};
+
+use crate::steps::count_of;
+
+const UNARY: [i8; 4] = [1, 1, 0, 0];
+
+macro_rules! comparison {
+    ($name:literal, $formula:ident) => {
+        Op::custom($name, [2, 1, 0, 0], &Planned(|call| compare(call, &$formula))).in_place()
+    };
+}
+
+pub static OPS: &[Op] = &[
+    comparison!("eq_scalar", EQUAL).also(&["Equals"]),
+    comparison!("neq_scalar", NOT_EQUAL).also(&["NotEquals", "notequals"]),
+    comparison!("lt_scalar", LESS),
+    comparison!("lte_scalar", LESS_OR_EQUAL).also(&["LessOrEquals", "lessorequals"]),
+    comparison!("gt_scalar", GREATER),
+    comparison!("gte_scalar", GREATER_OR_EQUAL).also(&["GreaterOrEquals", "greaterOrEquals"]),
+    Op::custom("is_non_decreasing", UNARY, &Planned(|call| no_neighbours(call, &GREATER))).in_place(),
+    Op::custom("is_strictly_increasing", UNARY, &Planned(|call| no_neighbours(call, &GREATER_OR_EQUAL))).in_place(),
+    Op::custom("is_numeric_tensor", UNARY, &Planned(|call| answer(move || Ok(call.inputs[0].dtype() != DType::Bool))))
+        .in_place(),
+    Op::custom("check_numerics", [2, 1, 0, 0], &PlannedInPlace(check_numerics)).in_place(),
+    Op::custom("Assert", UNARY, &PlannedInPlace(assert)),
+    Op::custom("min_max_datatype", [-2, 1, 0, 2], &Planned(extreme_of_type)),
+];
+
+fn answer<'a>(question: impl FnOnce() -> Result<bool> + 'a) -> Result<Plan<'a>> {
+    Plan::one(Spec::new(DType::Bool, &[]), |output| write_values(&mut [Bool::from(question()?)], output))
+}
+
+fn compare<'a>(call: Call<'a>, comparison: &'static Formula) -> Result<Plan<'a>> {
+    let [x, y] = call.first_inputs()?;
+    ensure!(x.len() == 1 && y.len() == 1, "each input must have one element");
+    answer(move || Ok(count_of(comparison, &[x, y])? == 1))
+}
+
+/// Whether no element compares so with the next in row-major order.
+fn no_neighbours<'a>(call: Call<'a>, comparison: &'static Formula) -> Result<Plan<'a>> {
+    let x = call.inputs[0];
+    answer(move || {
+        let row = Reshaped::new(x, &[x.len()])?;
+        let (row, pairs) = (row.view(), row.view().shortened(0, x.len().saturating_sub(1))?);
+        Ok(count_of(comparison, &[row.relaid(&pairs), row.part(row.strides()[0], &pairs)])? == 0)
+    })
+}
+
+/// Passes the first input on, unless any element passes the test. The other inputs are messages, as UTF-8 bytes.
+fn pass_unless<'a>(call: Call<'a>, test: &'static Formula, fault: &'static str) -> Result<Plan<'a>> {
+    let x = call.inputs[0];
+    // The values are tested only when the op runs, since a graph may ask for shapes before it has them.
+    Plan::one(Spec::like(x), move |output| {
+        ensure!(count_of(test, &[x])? == 0, "{fault}{}", messages(&call.inputs[1..])?);
+        copy(x, output);
+        Ok(())
+    })
+}
+
+fn messages(inputs: &[View]) -> Result<String> {
+    let texts = inputs.iter().filter(|input| input.dtype() == DType::U8);
+    texts.map(|&text| Ok(format!(": {}", String::from_utf8_lossy(&elements_of(text)?)))).collect()
+}
+
+fn check_numerics(call: Call) -> Result<Plan> {
+    pass_unless(call, &IS_NOT_FINITE, "the array holds NaN or an infinity")
+}
+
+fn assert(call: Call) -> Result<Plan> {
+    pass_unless(call, &IS_ZERO, "the assertion failed")
+}
+
+/// The least value of a type if the second argument is 0, and else the greatest. As on nd4j-native, the least of a
+/// float type other than BFLOAT16 is its smallest positive normal value.
+fn extreme_of_type(call: Call) -> Result<Plan> {
+    let (dtype, which) = (DType::from_code(call.ints[0])?, usize::from(call.ints[1] != 0));
+    let spec = Spec::new(dtype, &[]);
+    let sign_bit = 1_u64 << (8 * dtype.width() - 1);
+    match dtype {
+        DType::F16 => Plan::listing(spec, vec![[f16::MIN_POSITIVE, f16::MAX][which]]),
+        DType::BF16 => Plan::listing(spec, vec![[bf16::MIN, bf16::MAX][which]]),
+        DType::F32 => Plan::listing(spec, vec![[f32::MIN_POSITIVE, f32::MAX][which]]),
+        DType::F64 => Plan::listing(spec, vec![[f64::MIN_POSITIVE, f64::MAX][which]]),
+        DType::I8 | DType::I16 | DType::I32 | DType::I64 => {
+            Plan::listing(spec, vec![[(sign_bit as i64).wrapping_neg(), (sign_bit - 1) as i64][which]])
+        }
+        _ => Plan::listing(spec, vec![[0, sign_bit | (sign_bit - 1)][which]]),
+    }
+}

@@ -1,0 +1,88 @@
+use nd4rs_core::{DType, Dims, Result, Tensor, View};
+use nd4rs_cpu::elementwise::Params;
+use nd4rs_cpu::formulas::arithmetic::{ABS, SQUARE, SQUARED_DIFFERENCE};
+use nd4rs_cpu::reduce::{Fold, Reduction, reduce};
+use nd4rs_op::arguments::input_or;
+use nd4rs_op::{AxisMarks, Call, Spec, mark_axes};
+
+use crate::steps::{plain, sum_of};
+
+pub const MEAN: Reduction = Reduction { finish: Some(|sum, count| sum / count), ..plain(Fold::Sum) };
+pub const NORM1: Reduction = Reduction { finish: Some(|sum, _| sum), ..sum_of(&ABS) };
+pub const SQUARED_NORM: Reduction = Reduction { map: Some(&SQUARE), ..NORM1 };
+pub const NORM2: Reduction = Reduction { finish: Some(|sum, _| sum.sqrt()), ..SQUARED_NORM };
+pub const LARGEST_MAGNITUDE: Reduction =
+    Reduction { map: Some(&ABS), fold: Fold::Max, finish: Some(|largest, _| largest.clamp(0.0, f64::INFINITY)) };
+
+/// An array, seen as the groups of elements that a reduction folds.
+#[derive(Clone)]
+pub struct Lanes<'a> {
+    pub x: View<'a>,
+    pub along: AxisMarks,
+    pub keeps_axes: bool,
+    pub is_corrected: bool,
+}
+
+impl<'a> Lanes<'a> {
+    /// The lanes of the first input. The axes may be the input at `axes_input`.
+    pub fn of(call: Call<'a>, axes_input: usize) -> Result<Self> {
+        let [x] = call.first_inputs()?;
+        let switch = |i| if call.flags.is_empty() { call.float_or(i, 0.0) != 0.0 } else { call.flag_or(i, false) };
+        let along = mark_axes(&input_or(call, axes_input, call.ints)?, x.rank())?;
+        Ok(Self { x, along, keeps_axes: switch(0), is_corrected: switch(1) })
+    }
+
+    /// For an op whose other arguments are no switches.
+    pub fn without_switches(call: Call<'a>, axes_input: usize) -> Result<Self> {
+        Ok(Self { keeps_axes: false, is_corrected: false, ..Self::of(call, axes_input)? })
+    }
+
+    fn sizes(&self) -> impl Iterator<Item = (usize, bool)> {
+        self.x.shape().iter().copied().zip(self.along.iter().copied())
+    }
+
+    /// The number of elements in each.
+    pub fn length(&self) -> f64 {
+        self.sizes().filter(|&(_, is_reduced)| is_reduced).map(|(size, _)| size as f64).product()
+    }
+
+    /// What a variance divides by. A single value has variance 0 even when corrected, as on nd4j-native.
+    pub fn freedom(&self) -> f64 {
+        if self.is_corrected && self.length() > 1.0 { self.length() - 1.0 } else { self.length() }
+    }
+
+    /// The shape of one value for each lane, that broadcasts to the array.
+    pub fn kept_shape(&self) -> Dims {
+        self.sizes().map(|(size, is_reduced)| if is_reduced { 1 } else { size }).collect()
+    }
+
+    pub fn result(&self, dtype: DType) -> Spec {
+        let remaining = || self.sizes().filter(|&(_, is_reduced)| !is_reduced).map(|(size, _)| size).collect();
+        Spec::new(dtype, &if self.keeps_axes { self.kept_shape() } else { remaining() })
+    }
+
+    /// `other` is the second operand of the reduction's map, if it has two.
+    pub fn fold_into(&self, reduction: Reduction, other: Option<View>, params: &Params, output: View) -> Result<()> {
+        let inputs = [self.x, other.unwrap_or(self.x)];
+        reduce(reduction, &inputs[..1 + usize::from(other.is_some())], &self.along, params, output)
+    }
+
+    /// Room for one value for each lane, in [`Self::kept_shape`].
+    pub fn per_lane(&self, dtype: DType) -> Result<Tensor> {
+        Tensor::new(dtype, &self.kept_shape(), self.x.order())
+    }
+
+    pub fn fold(&self, reduction: Reduction, other: Option<View>) -> Result<Tensor> {
+        let result = self.per_lane(self.x.dtype().real())?;
+        self.fold_into(reduction, other, &Params::default(), result.view())?;
+        Ok(result)
+    }
+
+    /// The means, and the sums of squares about them. Two passes let a large mean cancel before anything is squared.
+    pub fn means_and_squares(&self) -> Result<[Tensor; 2]> {
+        let [means, squares] = [self.per_lane(DType::F64)?, self.per_lane(DType::F64)?];
+        self.fold_into(MEAN, None, &Params::default(), means.view())?;
+        self.fold_into(sum_of(&SQUARED_DIFFERENCE), Some(means.view()), &Params::default(), squares.view())?;
+        Ok([means, squares])
+    }
+}

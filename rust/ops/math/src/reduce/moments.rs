@@ -1,0 +1,51 @@
+use nd4rs_core::{Result, View};
+use nd4rs_cpu::elementwise::Params;
+use nd4rs_cpu::formulas::arithmetic::{ADD, DIVIDE, SQUARE, SUBTRACT};
+use nd4rs_cpu::reduce::Fold;
+use nd4rs_op::arguments::{ensure_shape, scalar_of};
+use nd4rs_op::plan::{Plan, copy_reshaped, write_reshaped};
+use nd4rs_op::{Call, Spec};
+
+use super::lanes::Lanes;
+use crate::steps::{computed, float_type, plain, sum_of, write};
+
+/// The means and the biased variances.
+pub fn moments(call: Call) -> Result<Plan> {
+    let lanes = Lanes { keeps_axes: call.flag_or(0, false), ..Lanes::without_switches(call, 1)? };
+    Plan::many([(); 2].map(|()| lanes.result(float_type(lanes.x))), move |outputs| {
+        let [means, squares] = lanes.means_and_squares()?;
+        copy_reshaped(means.view(), outputs[0])?;
+        write_reshaped(outputs[1], &lanes.kept_shape(), |variances| {
+            write(&DIVIDE, &[squares.view(), View::scalar(&lanes.length())], &[], variances)
+        })
+    })
+}
+
+/// The length of a lane, its sum and its sum of squares. A shift is passed on as a fourth output, and not subtracted.
+pub fn sums(call: Call) -> Result<Plan> {
+    let lanes = Lanes::without_switches(call, 1)?;
+    let dtype = lanes.x.dtype();
+    let number = |value: f64| Plan::listing(Spec::new(dtype, &[]), vec![value]);
+    let plan =
+        number(lanes.length())?.and(Plan::many([lanes.result(dtype), lanes.result(dtype)], move |outputs| {
+            lanes.fold_into(plain(Fold::Sum), None, &Params::default(), outputs[0])?;
+            lanes.fold_into(sum_of(&SQUARE), None, &Params::default(), outputs[1])
+        })?)?;
+    match call.floats.first() {
+        Some(&shift) => plan.and(number(shift)?),
+        None => Ok(plan),
+    }
+}
+
+/// Means and variances from a count, and the sums and sums of squares of values from which a shift was subtracted.
+pub fn from_sums(call: Call) -> Result<Plan> {
+    let [count, sums, squares] = call.first_inputs()?;
+    let count: f64 = scalar_of(count)?;
+    ensure_shape(squares, sums.shape())?;
+    Plan::many([(); 2].map(|()| Spec { dtype: float_type(sums), ..Spec::like(sums) }), move |outputs| {
+        let [means, squares] = [sums, squares].map(|totals| computed(&DIVIDE, &[totals, View::scalar(&count)], &[]));
+        let (means, squares) = (means?, squares?);
+        write(&ADD, &[means.view(), View::scalar(&call.floats[0])], &[], outputs[0])?;
+        write(&SUBTRACT, &[squares.view(), computed(&SQUARE, &[means.view()], &[])?.view()], &[], outputs[1])
+    })
+}
