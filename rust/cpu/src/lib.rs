@@ -8,6 +8,7 @@ pub mod convolution;
 pub mod copy;
 pub mod ctc;
 pub mod elementwise;
+pub mod embedding;
 pub mod formulas;
 pub mod inspect;
 mod items;

@@ -14,7 +14,7 @@ pub static INCOMPLETE_BETA: Formula =
     formula!(Real, |a, b, x| x.through(|x| checked_beta_reg(a.convert(), b.convert(), x).unwrap_or(f64::NAN)));
 
 /// statrs ends the continued fraction of [`INCOMPLETE_BETA`] after 140 terms, too few once both shapes are past this.
-pub const LARGEST_BETA_SHAPE: f64 = 1e5;
+pub const LARGEST_BETA_SHAPE: f64 = 5e4;
 
 /// The poles count as +∞, as on nd4j-native.
 fn digamma(x: f64) -> f64 {
@@ -80,7 +80,9 @@ mod tests {
 
     #[test]
     fn zeta_loses_one_term_when_q_grows_by_one() {
-        for (s, q) in [1.001, 2.5, 9.0, 40.0, 120.0].into_iter().flat_map(|s| [0.1_f64, 1.0, 17.0, 150.0].map(|q| (s, q))) {
+        for (s, q) in
+            [1.001, 2.5, 9.0, 40.0, 120.0].into_iter().flat_map(|s| [0.1_f64, 1.0, 17.0, 150.0].map(|q| (s, q)))
+        {
             assert_near(q.powf(-s) + zeta(s, q + 1.0), zeta(s, q));
         }
     }

@@ -1,5 +1,6 @@
 //! The ops that make arrays or move their elements, a folder for each family.
 
+mod graph;
 mod index;
 mod join;
 mod make;
@@ -9,4 +10,4 @@ mod view;
 
 use nd4rs_op::{Op, arguments, plan, window};
 
-pub static TABLES: &[&[Op]] = &[index::OPS, join::OPS, make::OPS, merge::OPS, order::OPS, view::OPS];
+pub static TABLES: &[&[Op]] = &[graph::OPS, index::OPS, join::OPS, make::OPS, merge::OPS, order::OPS, view::OPS];

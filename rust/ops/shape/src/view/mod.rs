@@ -3,6 +3,7 @@
 mod blocks;
 mod diagonal;
 mod identity;
+mod indexed;
 mod pad;
 mod reshape;
 mod reverse;
@@ -21,6 +22,7 @@ const BINARY: [i8; 4] = [2, 1, 0, 0];
 pub static OPS: &[Op] = &[
     Op::custom("assign", BINARY, &PlannedInPlace(identity::assign)).also(&["copy", "set"]),
     Op::custom("assign_bp", [3, 2, 0, 0], &Planned(identity::assign_gradient)),
+    Op::custom("expose", [-2, -2, 0, 0], &Planned(identity::identities)).in_place().also(&["Enter", "enter"]),
     Op::custom("identity", UNARY, &PlannedInPlace(identity::identity)).in_place().also(&["linear"]),
     Op::custom("identity_bp", BINARY, &PlannedInPlace(identity::gradient)).in_place().also(&["LinearGrad"]),
     Op::custom("identity_n", UNARY, &Planned(identity::identities)).in_place(),
@@ -36,6 +38,7 @@ pub static OPS: &[Op] = &[
     Op::custom("to_uint32", UNARY, &Planned(|call| convert(call, DType::U32))).in_place(),
     Op::custom("to_uint64", UNARY, &Planned(|call| convert(call, DType::U64))).in_place(),
     Op::custom("reshape", [1, 1, 0, -2], &Planned(reshape::reshape)),
+    Op::custom("set_shape", BINARY, &Planned(reshape::reshape)).in_place(),
     Op::custom("reshapeas", BINARY, &Planned(reshape::reshape_as)).also(&["reshape_as"]),
     Op::custom("flatten_2d", [1, 1, 0, -2], &Planned(reshape::to_matrix)),
     Op::custom("squeeze", [1, 1, 0, -2], &Planned(reshape::squeeze)),
@@ -44,6 +47,7 @@ pub static OPS: &[Op] = &[
     Op::custom("transpose", UNARY, &Planned(reshape::permute)),
     Op::custom("tile", [1, 1, 0, -2], &Planned(tile::tile)),
     Op::custom("tile_bp", [2, 1, 0, -2], &Planned(tile::tile_gradient)),
+    Op::custom("create_view", [-2, -1, 0, -2], &Planned(indexed::indexed)).in_place(),
     Op::custom("tile_to_shape", [1, 1, 0, -1], &Planned(tile::tile_to_shape)),
     Op::custom("tile_to_shape_bp", [2, 1, 0, -1], &Planned(tile::tile_to_shape_gradient)).in_place(),
     Op::custom("broadcast_to", BINARY, &Planned(tile::broadcast_to)),

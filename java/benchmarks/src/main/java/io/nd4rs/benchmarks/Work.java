@@ -21,6 +21,10 @@ enum Work {
         return () -> a.add(b);
     }),
     SMALL_SUM("sumNumber, 3x7", 30, () -> Nd4j.rand(3, 7)::sumNumber),
+    SKIP_GRAM("embedding skipgram, batch 512", 1, () -> new EmbeddingWork().skipGram()),
+    BAG_OF_WORDS("embedding cbow, batch 512", 1, () -> new EmbeddingWork().bagOfWords()),
+    WORD2VEC("embedding Word2Vec, 50,000 words", 1, () -> new EmbeddingWork().wholeModel()),
+    EDGE_FORCES("embedding t-SNE forces, 5,000 points", 1, () -> new EmbeddingWork().edgeForces()),
     THRESHOLD_ENCODE("codec thresholdEncode, 4M", 1.2, CodecWork::thresholdEncode),
     THRESHOLD_DECODE("codec thresholdDecode, 4M", 1.2, CodecWork::thresholdDecode),
     BITMAP_ENCODE("codec bitmapEncode, 4M", 1.2, CodecWork::bitmapEncode),

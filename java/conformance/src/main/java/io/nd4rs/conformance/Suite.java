@@ -48,6 +48,8 @@ final class Suite {
         ReductionCases.addTo(this);
         GradientOpCases.addTo(this);
         MathOpCases.addTo(this);
+        EmbeddingCases.addTo(this);
+        GraphOpCases.addTo(this);
         LinearAlgebraCases.addTo(this);
         NetworkOpCases.addTo(this);
         LossCases.addTo(this);

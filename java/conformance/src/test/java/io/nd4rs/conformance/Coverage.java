@@ -24,6 +24,9 @@ final class Coverage {
     private static final String START = "<!-- coverage -->\n";
     private static final String END = "<!-- end of coverage -->";
 
+    /** These rows only describe ops that SameDiff runs in Java. */
+    private static final String RUN_BY_SAMEDIFF = "\\w+_list|Switch|invoke";
+
     /** The fields of each row, by id. */
     private final List<String[]> rows =
             Native.opTable().lines().map(line -> line.split(" ", 0)).collect(toList());
@@ -74,7 +77,7 @@ final class Coverage {
     }
 
     private IntStream offeredIds() {
-        return ids().filter(id -> !rows.get(id)[1].equals("internal"));
+        return ids().filter(id -> !rows.get(id)[1].equals("internal") && !rows.get(id)[0].matches(RUN_BY_SAMEDIFF));
     }
 
     /** A legacy op's family, without the part of its name that gives the type of the result. */

@@ -1,0 +1,78 @@
+//! The steps of Barnes–Hut t-SNE that go over its sparse matrix of affinities.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use crate::elementwise::{Formula, formula};
+use crate::parallel;
+
+/// A gain grows while the gradient opposes the last step, and else shrinks, down to a floor.
+pub static NEXT_GAIN: Formula = formula!(Real, |gain, gradient, step| {
+    (if gradient.sign() != step.sign() { gain + T::of(0.2) } else { gain * T::of(0.8) }).larger(T::of(0.01))
+});
+
+/// What one entry costs for each dimension, in streamed elements.
+const WORK_PER_ENTRY: usize = 8;
+
+/// A square matrix in compressed rows.
+pub struct Affinities {
+    /// Where each row starts, and where the last ends.
+    pub starts: Vec<i64>,
+    pub columns: Vec<i64>,
+    pub values: Vec<f64>,
+}
+
+impl Affinities {
+    fn rows(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {
+        let entries = self.starts[row] as usize..self.starts[row + 1] as usize;
+        self.columns[entries.clone()].iter().map(|&column| column as usize).zip(self.values[entries].iter().copied())
+    }
+
+    /// The mean of this and its transpose. Entries stand in the order in which a pass over this one meets them.
+    pub fn symmetrised(&self) -> Self {
+        let entries = || (0..self.rows()).flat_map(|i| self.row(i).map(move |(j, value)| ((i, j), value)));
+        let by_place: HashMap<(usize, usize), f64> = entries().collect();
+        let mut rows = vec![Vec::new(); self.rows()];
+        for ((i, j), value) in entries() {
+            let mirrored = by_place.get(&(j, i));
+            if mirrored.is_none() || i <= j {
+                let mean = (value + mirrored.unwrap_or(&0.0)) / 2.0;
+                rows[i].push((j as i64, mean));
+                rows[j].extend((i != j).then_some((i as i64, mean)));
+            }
+        }
+        let ends = rows.iter().scan(0, |end, row| {
+            *end += row.len() as i64;
+            Some(*end)
+        });
+        let (columns, values) = rows.iter().flatten().copied().unzip();
+        Self { starts: [0].into_iter().chain(ends).collect(), columns, values }
+    }
+
+    /// The pull of its neighbours on each point. Points are rows of `width` coordinates; those past the matrix's rows
+    /// feel none.
+    pub fn forces(&self, points: &[f64], width: usize) -> Vec<f64> {
+        let mut forces = vec![0.0; points.len()];
+        if width == 0 || self.rows() == 0 {
+            return forces;
+        }
+        let point = |i: usize| &points[i * width..][..width];
+        let each = self.rows().div_ceil(parallel::task_count(self.columns.len() * width * WORK_PER_ENTRY));
+        let tasks: Vec<_> = forces[..self.rows() * width].chunks_mut(each * width).map(Mutex::new).collect();
+        parallel::for_each(tasks.len(), &|task| {
+            let mut forces = tasks[task].lock().expect("each task has its own lock");
+            for (force, i) in forces.chunks_mut(width).zip(task * each..) {
+                for (j, affinity) in self.row(i) {
+                    let gaps = || point(i).iter().zip(point(j)).map(|(own, other)| own - other);
+                    let pull = affinity / gaps().fold(1.0, |sum, gap| sum + gap * gap);
+                    force.iter_mut().zip(gaps()).for_each(|(force, gap)| *force += pull * gap);
+                }
+            }
+        });
+        forces
+    }
+}

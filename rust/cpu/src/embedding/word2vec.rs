@@ -1,0 +1,290 @@
+//! Rounds of word2vec. Each predicts one word from the mean of some vectors, and descends the gradient at once.
+//! Skip-gram is the case of a single vector.
+//!
+//! A call runs its rounds in order on the calling thread, so it repeats exactly. DL4J's workers call it side by side
+//! on shared weights without locks, as word2vec does by design; no weight is ever used as an address.
+
+use nd4rs_core::{DType, Element, Order, Result, Tensor, View};
+
+use crate::copy::{copy, duplicate};
+use crate::number::{Real, with_real};
+use crate::simd;
+
+/// The table of sigmoids spans this far either side of zero.
+const SIGMOID_REACH: f64 = 6.0;
+
+/// The matrices have a row for each word, and one width. Whatever the rounds do not use may be empty.
+pub struct Model<'a> {
+    pub words: View<'a>,
+    /// For the inner nodes of the Huffman tree.
+    pub nodes: View<'a>,
+    /// For the words as negative sampling predicts them.
+    pub predicted: View<'a>,
+    /// Unless it is empty, it joins every context, and is all that learns.
+    pub inferred: View<'a>,
+    pub sigmoids: View<'a>,
+    /// Words, each as often as it should be drawn.
+    pub unigrams: View<'a>,
+}
+
+/// Each list has the same number of entries for every round. A negative row is padding.
+pub struct Rounds {
+    pub rates: Vec<f64>,
+    pub contexts: Vec<i64>,
+    /// For each entry of `contexts`.
+    pub learns: Vec<bool>,
+    pub paths: Vec<i64>,
+    /// For each entry of `paths`, the branch that leads to the word.
+    pub branches: Vec<i64>,
+    /// How many wrong words each round draws. Only then does it need an answer and a seed.
+    pub negatives: usize,
+    pub answers: Vec<i64>,
+    pub seeds: Vec<i64>,
+    /// nd4j-native draws from a signed state in a single round, and from an unsigned one in a batch.
+    pub has_signed_seeds: bool,
+}
+
+pub fn train(model: &Model, rounds: &Rounds) -> Result<()> {
+    const WRITTEN: usize = 4;
+    let dtype = model.words.dtype().real();
+    let given = [model.words, model.nodes, model.predicted, model.inferred, model.sigmoids, model.unigrams];
+    let mut copies: [Option<Tensor>; 6] = Default::default();
+    for (copy, array) in copies.iter_mut().zip(given) {
+        if !is_ready(array, dtype) {
+            *copy = Some(duplicate(array, dtype, Order::RowMajor)?);
+        }
+    }
+    let ready: [View; 6] = std::array::from_fn(|i| copies[i].as_ref().map_or(given[i], Tensor::view));
+    with_real!(dtype, T => simd::dispatch(
+        #[inline(always)]
+        || Trainer::<T>::new(ready).run(rounds),
+    ));
+    (0..WRITTEN).filter(|&i| copies[i].is_some()).for_each(|i| copy(ready[i], given[i]));
+    Ok(())
+}
+
+fn is_ready(array: View, dtype: DType) -> bool {
+    array.is_empty() || (array.dtype() == dtype && array.is_dense(Order::RowMajor))
+}
+
+/// The packed rows of an array that outlives this.
+#[derive(Clone, Copy)]
+struct Rows<T> {
+    first: *mut T,
+    count: usize,
+    width: usize,
+}
+
+impl<T: Real> Rows<T> {
+    fn of(array: View, width: usize) -> Self {
+        assert!(is_ready(array, T::DTYPE));
+        Self { first: array.first().cast(), count: array.len().checked_div(width).unwrap_or(0), width }
+    }
+
+    /// Arrays may share memory, so `action` must not reach for another row.
+    #[inline(always)]
+    fn with_row<R>(self, row: usize, action: impl FnOnce(&mut [T]) -> R) -> R {
+        assert!(row < self.count, "a row is outside its matrix");
+        // SAFETY: the row is inside the array, and the only one that this call has borrowed.
+        action(unsafe { std::slice::from_raw_parts_mut(self.first.add(row * self.width), self.width) })
+    }
+
+    #[inline(always)]
+    fn value(self, row: usize) -> T {
+        assert!(row < self.count, "a row is outside its table");
+        // SAFETY: the row is inside the array.
+        unsafe { self.first.add(row * self.width).read() }
+    }
+}
+
+struct Trainer<T> {
+    words: Rows<T>,
+    nodes: Rows<T>,
+    predicted: Rows<T>,
+    inferred: Option<Rows<T>>,
+    sigmoids: Rows<T>,
+    unigrams: Rows<T>,
+    /// The mean of the context.
+    mean: Vec<T>,
+    /// What the round adds to each vector of the context.
+    step: Vec<T>,
+}
+
+#[inline(always)]
+fn part_for<E>(list: &[E], round: usize, rounds: usize) -> &[E] {
+    let each = list.len() / rounds;
+    &list[round * each..][..each]
+}
+
+impl<T: Real> Trainer<T> {
+    fn new([words, nodes, predicted, inferred, sigmoids, unigrams]: [View; 6]) -> Self {
+        let width = words.shape()[1];
+        Self {
+            words: Rows::of(words, width),
+            nodes: Rows::of(nodes, width),
+            predicted: Rows::of(predicted, width),
+            inferred: (!inferred.is_empty()).then(|| Rows::of(inferred, width)),
+            sigmoids: Rows::of(sigmoids, 1),
+            unigrams: Rows::of(unigrams, 1),
+            mean: vec![T::ZERO; width],
+            step: vec![T::ZERO; width],
+        }
+    }
+
+    #[inline(always)]
+    fn run(mut self, rounds: &Rounds) {
+        let count = rounds.rates.len();
+        let mut drawn = Vec::with_capacity(rounds.negatives + 1);
+        for (round, &rate) in rounds.rates.iter().enumerate() {
+            let (rate, context) = (T::of(rate), part_for(&rounds.contexts, round, count));
+            // Drawing first lets the processor fetch from the large table while it works.
+            self.draw(rounds, round, &mut drawn);
+            self.average(context);
+            let path = part_for(&rounds.paths, round, count).iter().zip(part_for(&rounds.branches, round, count));
+            for (&node, &branch) in path.filter(|(node, _)| **node >= 0) {
+                // A node that is already sure, rightly or not, is left alone.
+                if let Some(chance) = self.sigmoid(self.score(self.nodes, node as usize)) {
+                    self.descend(self.nodes, node as usize, (T::convert_from(1 - branch) - chance) * rate);
+                }
+            }
+            for (place, &word) in drawn.iter().enumerate() {
+                let score = self.score(self.predicted, word);
+                let chance = self.sigmoid(score).unwrap_or(T::ONE.only_if(score > T::ZERO));
+                self.descend(self.predicted, word, (T::ONE.only_if(place == 0) - chance) * rate);
+            }
+            self.learn(context, part_for(&rounds.learns, round, count));
+        }
+    }
+
+    /// Lists the answer, and then the wrong words.
+    #[inline(always)]
+    fn draw(&self, rounds: &Rounds, round: usize, drawn: &mut Vec<usize>) {
+        drawn.clear();
+        if rounds.negatives == 0 {
+            return;
+        }
+        let (answer, mut state) = (rounds.answers[round] as usize, rounds.seeds[round]);
+        drawn.push(answer);
+        for _ in 0..rounds.negatives {
+            state = state.wrapping_mul(25_214_903_917).wrapping_add(11);
+            let high = if rounds.has_signed_seeds { (state >> 16).unsigned_abs() } else { state as u64 >> 16 };
+            let mut word = Element::to_i64(self.unigrams.value(high as usize % self.unigrams.count)) as usize;
+            if word >= self.predicted.count {
+                word = (state as usize).checked_rem(self.predicted.count - 1).map_or(answer, |other| other + 1);
+            }
+            if word != answer {
+                drawn.push(word);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn average(&mut self, context: &[i64]) {
+        let (mean, mut count) = (self.mean.as_mut_slice(), 0_u64);
+        mean.fill(T::ZERO);
+        self.step.fill(T::ZERO);
+        let vectors = context.iter().filter(|&&word| word >= 0).map(|&word| (self.words, word as usize));
+        for (rows, row) in vectors.chain(self.inferred.map(|inferred| (inferred, 0))) {
+            rows.with_row(
+                row,
+                #[inline(always)]
+                |vector| add_scaled(mean, T::ONE, vector),
+            );
+            count += 1;
+        }
+        if count > 1 {
+            mean.iter_mut().for_each(|sum| *sum = *sum / T::convert_from(count));
+        }
+    }
+
+    #[inline(always)]
+    fn score(&self, rows: Rows<T>, row: usize) -> T {
+        rows.with_row(
+            row,
+            #[inline(always)]
+            |weights| dot(weights, &self.mean),
+        )
+    }
+
+    #[inline(always)]
+    fn sigmoid(&self, score: T) -> Option<T> {
+        let place = (score + T::of(SIGMOID_REACH)) * T::of(self.sigmoids.count as f64 / (2.0 * SIGMOID_REACH));
+        let index = Element::to_i64(place) as usize;
+        (place >= T::ZERO && index < self.sigmoids.count).then(|| self.sigmoids.value(index))
+    }
+
+    #[inline(always)]
+    fn descend(&mut self, rows: Rows<T>, row: usize, error: T) {
+        rows.with_row(
+            row,
+            #[inline(always)]
+            |weights| {
+                add_scaled(&mut self.step, error, weights);
+                if self.inferred.is_none() {
+                    add_scaled(weights, error, &self.mean);
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn learn(&self, context: &[i64], learns: &[bool]) {
+        let learners = context.iter().zip(learns).filter(|&(&word, &learns)| word >= 0 && learns);
+        let words = learners.filter(|_| self.inferred.is_none()).map(|(&word, _)| (self.words, word as usize));
+        for (rows, row) in words.chain(self.inferred.map(|inferred| (inferred, 0))) {
+            rows.with_row(
+                row,
+                #[inline(always)]
+                |vector| add_scaled(vector, T::ONE, &self.step),
+            );
+        }
+    }
+}
+
+// Vectors are short, typically 100 to 300 long. Left to itself the compiler unrolls so far that much of one would fall
+// to its scalar loop, so these go by wide groups and then by narrow ones.
+const WIDE: usize = 16;
+const NARROW: usize = 4;
+
+#[inline(always)]
+fn dot<T: Real>(x: &[T], y: &[T]) -> T {
+    let (mut wide, mut narrow) = ([T::ZERO; WIDE], [T::ZERO; NARROW]);
+    let (x, y) = add_products(&mut wide, x, &y[..x.len()]);
+    for group in wide.as_chunks::<NARROW>().0 {
+        narrow = std::array::from_fn(|i| narrow[i] + group[i]);
+    }
+    let (x, y) = add_products(&mut narrow, x, y);
+    x.iter().zip(y).fold((narrow[0] + narrow[2]) + (narrow[1] + narrow[3]), |sum, (&x, &y)| sum + x * y)
+}
+
+/// Returns what is left after the whole groups.
+#[inline(always)]
+fn add_products<'a, T: Real, const N: usize>(sums: &mut [T; N], x: &'a [T], y: &'a [T]) -> (&'a [T], &'a [T]) {
+    let ((x, x_rest), (y, y_rest)) = (x.as_chunks::<N>(), y.as_chunks::<N>());
+    for (x, y) in x.iter().zip(y) {
+        for i in 0..N {
+            sums[i] += x[i] * y[i];
+        }
+    }
+    (x_rest, y_rest)
+}
+
+#[inline(always)]
+fn add_scaled<T: Real>(target: &mut [T], factor: T, source: &[T]) {
+    let (target, source) = add_groups::<T, WIDE>(target, factor, source);
+    let (target, source) = add_groups::<T, NARROW>(target, factor, source);
+    add_groups::<T, 1>(target, factor, source);
+}
+
+#[inline(always)]
+fn add_groups<'a, T: Real, const N: usize>(target: &'a mut [T], factor: T, source: &'a [T]) -> (&'a mut [T], &'a [T]) {
+    let ((targets, target_rest), (sources, source_rest)) = (target.as_chunks_mut::<N>(), source.as_chunks::<N>());
+    for (target, &source) in targets.iter_mut().zip(sources) {
+        let mut sums = *target;
+        for i in 0..N {
+            sums[i] += factor * source[i];
+        }
+        *target = sums;
+    }
+    (target_rest, source_rest)
+}

@@ -1,0 +1,42 @@
+//! Each op writes a line to the process's standard output, and gives the INT 0.
+
+use std::io::{Write, stdout};
+
+use nd4rs_core::{DType, Result, View, ensure, invalid};
+use nd4rs_op::{Call, Spec, elements_of};
+
+use crate::plan::{Plan, zero};
+
+fn printing<'a>(line: impl FnOnce() -> Result<String> + 'a) -> Result<Plan<'a>> {
+    Plan::one(Spec::new(DType::I32, &[]), |output| {
+        writeln!(stdout(), "{}", line()?).map_err(|cause| invalid!("cannot print: {cause}"))?;
+        zero(output);
+        Ok(())
+    })
+}
+
+/// The second input, if there is one, is a message in UTF-8 bytes.
+pub fn values(call: Call) -> Result<Plan> {
+    let (x, message) = (call.inputs[0], call.inputs.get(1).copied());
+    ensure!(message.is_none_or(|message| message.dtype() == DType::U8), "the message must be a string");
+    printing(move || {
+        let message = message.map_or(Ok(Vec::new()), elements_of)?;
+        let separator = if message.is_empty() { "" } else { ": " };
+        Ok(format!("{}{separator}{x:?} {}", String::from_utf8_lossy(&message), listed(x)?))
+    })
+}
+
+fn listed(x: View) -> Result<String> {
+    Ok(match x.dtype().computed_as() {
+        DType::F32 => format!("{:?}", elements_of::<f32>(x)?),
+        DType::F64 => format!("{:?}", elements_of::<f64>(x)?),
+        DType::U64 => format!("{:?}", elements_of::<u64>(x)?),
+        _ => format!("{:?}", elements_of::<i64>(x)?),
+    })
+}
+
+/// Every op that runs on the processor finds its inputs fresh there.
+pub fn place(call: Call) -> Result<Plan> {
+    let x = call.inputs[0];
+    printing(move || Ok(format!("{x:?} is on the host at {:p}, with strides {:?}", x.first(), x.strides())))
+}

@@ -1,0 +1,62 @@
+//! Values with a list of their coordinates, as TensorFlow has them for strings.
+//!
+//! Java cuts strings and numbers the pieces, so an op that splits gets two arrays of UINT64: how many pieces each string
+//! has, and all the pieces.
+
+use nd4rs_core::{DType, Result, ensure};
+use nd4rs_cpu::copy::copy;
+use nd4rs_cpu::picks::Combine;
+use nd4rs_op::{Call, Reshaped, Spec, elements_of};
+
+use super::places::{Coordinates, Negatives};
+use super::scatter::scatter_into;
+use crate::arguments::sizes;
+use crate::plan::Plan;
+
+fn counts_and_pieces(call: Call) -> Result<(Vec<u64>, Plan)> {
+    let [counts, pieces] = call.first_inputs()?;
+    let are_numbered = counts.dtype() == DType::U64 && pieces.dtype() == DType::U64;
+    let counts: Vec<u64> = elements_of(counts)?;
+    let total = counts.iter().fold(0_u64, |total, &count| total.saturating_add(count));
+    ensure!(are_numbered && total == pieces.len() as u64, "the inputs must be strings");
+    Ok((counts, Plan::listing(Spec::new(DType::U64, &[pieces.len()]), elements_of::<u64>(pieces)?)?))
+}
+
+pub fn pieces(call: Call) -> Result<Plan> {
+    Ok(counts_and_pieces(call)?.1)
+}
+
+/// The first output has, for each piece, the coordinates of its string and then its own place in that.
+pub fn placed_pieces(call: Call) -> Result<Plan> {
+    let ((counts, pieces), shape) = (counts_and_pieces(call)?, call.inputs[0].shape());
+    let (mut places, mut string) = (Vec::new(), vec![0; shape.len()]);
+    for count in counts {
+        places.extend((0..count as i64).flat_map(|piece| string.iter().copied().chain([piece])));
+        for (coordinate, &side) in string.iter_mut().zip(shape).rev() {
+            *coordinate = (*coordinate + 1) % side as i64;
+            if *coordinate != 0 {
+                break;
+            }
+        }
+    }
+    Plan::listing(Spec::new(DType::I64, &[places.len()]), places)?.and(pieces)
+}
+
+/// The inputs are the coordinates, the shape, the values, and what stands everywhere else.
+pub fn to_dense(call: Call) -> Result<Plan> {
+    let [places, shape, values, filler] = call.first_inputs()?;
+    let shape = sizes(&elements_of(shape)?)?;
+    ensure!(filler.len() == 1, "the default must be one value");
+    ensure!(
+        values.len().checked_mul(shape.len()) == Some(places.len()),
+        "each value needs {} coordinates",
+        shape.len()
+    );
+    let places = Reshaped::new(places, &[values.len(), shape.len()])?;
+    let coordinates = Coordinates::new(places.view(), &shape, Negatives::Refused)?;
+    Plan::one(Spec::new(values.dtype(), &shape), move |output| {
+        copy(Reshaped::new(filler, &[])?.view(), output);
+        let values = Reshaped::new(values, &[values.len()])?;
+        scatter_into(Combine::Replace, values.view(), &coordinates.picks(output)?, output)
+    })
+}
