@@ -15,6 +15,10 @@ use crate::triplets::starts;
 const PREFETCH_DISTANCE: usize = 16;
 const CACHE_LINE: usize = 64;
 
+/// How many entries ahead a product with a vector asks for the entries themselves. Among its scattered reads of the
+/// vector, the processor's own prefetching falls behind.
+const STREAM_DISTANCE: usize = 512;
+
 /// What an entry costs besides its arithmetic, in the pool's unit of streamed elements.
 const WORK_PER_ENTRY: usize = 3;
 
@@ -181,7 +185,7 @@ impl<T: Element + Float, I: Element> Kernel<'_, T, I> {
         Ok(())
     }
 
-    /// Four sums hide the latency of an addition. A gather instruction would be no faster than the plain loads.
+    /// Four sums hide the latency of an addition.
     #[inline(always)]
     fn dot(&self, row: usize) -> T {
         // SAFETY: b has an element for each column of the matrix.
@@ -190,6 +194,8 @@ impl<T: Element + Float, I: Element> Kernel<'_, T, I> {
         let (values, last_values) = self.values[self.entries_of(row)].as_chunks::<4>();
         let mut sums = [T::zero(); 4];
         for (columns, values) in columns.iter().zip(values) {
+            simd::prefetch(columns.as_ptr().wrapping_add(STREAM_DISTANCE));
+            simd::prefetch(values.as_ptr().wrapping_add(STREAM_DISTANCE));
             sums = std::array::from_fn(|lane| sums[lane] + term(columns[lane], values[lane]));
         }
         let sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
