@@ -48,6 +48,7 @@ pub fn read(source: impl Read, options: Options) -> Result<(Entries, Entries)> {
             None => Err(invalid!("{} should be index:value", quoted(token))),
         })
     })?;
+    ensure!(!labels.values.is_empty(), "it has no examples");
     let used_columns = || features.axes[1].iter().max().map_or(0, |&last| last as usize + 1);
     features.shape = [labels.len(), options.columns.unwrap_or_else(used_columns)][..].into();
     labels.shape[0] = labels.len();

@@ -194,6 +194,7 @@ fn a_malformed_line_is_reported_with_its_number() {
     ] {
         assert_refused(cause, svm(format!("1 1:1\n{second}")));
     }
+    assert_refused("it has no examples", svm("# only a comment\n"));
     let narrow = libsvm::Options { columns: Some(2), ..ONE_BASED };
     assert_refused("line 1: index 3 lies outside the 2 columns", libsvm::read(&b"1 3:1"[..], narrow));
 }
@@ -232,10 +233,12 @@ fn what_is_written_reads_back_to_the_last_bit() {
         matrix_market::write(&matrix, &path).unwrap();
         assert_eq!(Dense::of(&matrix_market::read(open_text(&path).unwrap(), dtype).unwrap()), Dense::of(&matrix));
 
-        libsvm::write(&matrix, &labels, &path).unwrap();
-        let options = libsvm::Options { dtype, columns: Some(shape[1]), ..ONE_BASED };
-        let read = libsvm::read(open_text(&path).unwrap(), options).unwrap();
-        assert_eq!((Dense::of(&read.0), Dense::of(&read.1)), (Dense::of(&matrix), Dense::of(&labels)));
+        if shape[0] > 0 {
+            libsvm::write(&matrix, &labels, &path).unwrap();
+            let options = libsvm::Options { dtype, columns: Some(shape[1]), ..ONE_BASED };
+            let read = libsvm::read(open_text(&path).unwrap(), options).unwrap();
+            assert_eq!((Dense::of(&read.0), Dense::of(&read.1)), (Dense::of(&matrix), Dense::of(&labels)));
+        }
 
         let (path, cube_shape) = (scratch("sparse.npz"), any_shape(rng, 3));
         for array in [matrix, labels, awkward(rng, &cube_shape, dtype)] {

@@ -259,6 +259,16 @@ public final class SparseArray implements AutoCloseable {
         return part(ROW_POINTERS);
     }
 
+    /** Returns a LONG vector of where each row of a CSR matrix starts among the entries. */
+    public INDArray getPointerB() {
+        return getRowPointers().get(NDArrayIndex.interval(0, rows())).dup();
+    }
+
+    /** Returns a LONG vector of where each row of a CSR matrix ends among the entries. */
+    public INDArray getPointerE() {
+        return getRowPointers().get(NDArrayIndex.interval(1, rows() + 1)).dup();
+    }
+
     private INDArray part(int part) {
         return compute(op("sparse_part"), part);
     }

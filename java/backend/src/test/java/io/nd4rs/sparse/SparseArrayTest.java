@@ -80,6 +80,8 @@ class SparseArrayTest {
                 3);
         assertHolds(expected, csr);
         assertHolds(Nd4j.createFromArray(0L, 1L, 3L), csr.getRowPointers());
+        assertHolds(Nd4j.createFromArray(0L, 1L), csr.getPointerB());
+        assertHolds(Nd4j.createFromArray(1L, 3L), csr.getPointerE());
     }
 
     @Test
@@ -91,6 +93,7 @@ class SparseArrayTest {
         assertHolds(Nd4j.zeros(DataType.FLOAT, 0, 3), noColumns.transpose());
         assertHolds(Nd4j.zeros(DataType.FLOAT, 3, 2), noColumns.mmul(Nd4j.zeros(DataType.FLOAT, 0, 2)));
         assertHolds(Nd4j.zeros(DataType.FLOAT, 3), noColumns.sum(1));
+        assertHolds(Nd4j.zeros(DataType.INT64, 0), noColumns.transpose().getPointerE());
     }
 
     private static INDArrayIndex[] anyIndices(Random random, long[] shape) {

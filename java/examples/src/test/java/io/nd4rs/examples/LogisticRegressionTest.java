@@ -43,7 +43,7 @@ class LogisticRegressionTest {
 
     @Test
     void aFileWithoutTwoClassesIsRefused() throws IOException {
-        for (String text : new String[] {"", "1 1:1\n".repeat(6), "1 1:1\n2 1:1\n3 1:1\n".repeat(2)}) {
+        for (String text : new String[] {"1 1:1\n0 2:1", "1 1:1\n".repeat(6), "1 1:1\n2 1:1\n3 1:1\n".repeat(2)}) {
             Path file = Files.writeString(folder.resolve("classes.svm"), text);
             String message = assertThrows(IOException.class, () -> LogisticRegression.run(file))
                     .getMessage();
