@@ -3,7 +3,7 @@ use nd4rs_core::DType;
 use nd4rs_cpu::parallel;
 use nd4rs_sparse::{Entries, Format, level1, product};
 
-use crate::model::{Dense, any_shape, assert_refused, for_each_seed, indices_of, listed, tensor};
+use crate::model::{Dense, any_shape, assert_refused, exported, for_each_seed, indices_of, listed, tensor};
 
 fn vector(elements: &[f64]) -> Entries {
     Entries::of_dense(tensor(elements, DType::F64, &[elements.len()]).view(), Format::Coo).unwrap()
@@ -133,13 +133,22 @@ fn products_take_every_width_of_block() {
 }
 
 #[test]
-fn large_products_are_shared_among_threads() {
-    parallel::set_threads(3);
+fn large_products_are_right_and_the_same_with_any_number_of_threads() {
     let rng = &mut Rng::with_seed(1);
     for (shape, density, width) in
         [([600, 150], 0.7, 1), ([600, 150], 0.5, 3), ([90, 200], 0.4, 70), ([2, 40_000], 0.9, 1)]
     {
         let a = Dense::with_density(rng, &shape, density);
+        // Unlike integers, these sums are rounded, so their order shows.
+        let sparse = a.map(|element| element / 7.0).sparse(rng, DType::F32);
+        for (is_transposed, [rows, depth]) in [(false, shape), (true, [shape[1], shape[0]])] {
+            let b = Dense::with_density(rng, &[depth, width], 0.9).operand(rng, DType::F32);
+            let [alone, shared] = [1, 3].map(|threads| {
+                parallel::set_threads(threads);
+                exported::<f32>(&[rows, width], |c| product::gemm(&sparse, is_transposed, [1.0, 0.0], b.view(), c))
+            });
+            assert_eq!(alone, shared);
+        }
         check_product(rng, DType::F32, &a, width, false);
         check_product(rng, DType::F64, &a, width, true);
     }
