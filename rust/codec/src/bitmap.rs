@@ -13,6 +13,7 @@ use nd4rs_core::{Element, Result, View, ensure};
 
 use crate::bits::{MASK_BITS, mask_of, set_bits};
 use crate::header::{Format, HEADER_WORDS, Header, check_real, check_source, check_words};
+use crate::offload;
 use crate::packed::{Packed, check_disjoint};
 use crate::real::{Real, with_real};
 use crate::tasks::{self, TASK_LEN};
@@ -39,8 +40,12 @@ pub fn encode(values: View, threshold: f32, words: View) -> Result<usize> {
     let len = values.len();
     check_length(words.len(), len)?;
     let (packed, words) = (Packed::new(values)?, Packed::new(words)?);
+    let header = Header { count: len, len, threshold, format: Format::Bitmap };
+    if let Some(count) = offload::encode_bitmap(&packed, header, &words) {
+        return Ok(count);
+    }
     Ok(words.change(|words| {
-        let body = Header { count: len, len, threshold, format: Format::Bitmap }.write(words);
+        let body = header.write(words);
         body[len / LANES] = 0;
         with_real!(values.dtype(), T => packed.change(|values| encode_all::<T>(values, threshold, body)))
     }))
@@ -55,9 +60,11 @@ pub fn check(words: View, target: View) -> Result<()> {
 /// Adds a message to `target`.
 pub fn decode(words: View, target: View) -> Result<()> {
     check_operands(words, target)?;
-    let words = Packed::new(words)?;
+    let (words, packed) = (Packed::new(words)?, Packed::new(target)?);
+    if offload::decode(Format::Bitmap, &words, &packed) {
+        return Ok(());
+    }
     let (threshold, body) = read(words.elements(), target.len())?;
-    let packed = Packed::new(target)?;
     with_real!(target.dtype(), T => packed.change(|target| decode_all::<T>(body, threshold, target)));
     Ok(())
 }
@@ -78,10 +85,14 @@ fn read(words: &[i32], len: usize) -> Result<(f32, &[i32])> {
     let (Header { count, threshold, .. }, body) = Header::read(words, Format::Bitmap, len)?;
     ensure!(count == len, "word 0 of a bitmap must repeat its length, {len}, but is {count}");
     check_length(words.len(), len)?;
-    // A spare word is not checked, because nd4j-native leaves there whatever the caller's array held.
-    let used = len % LANES;
-    ensure!(used == 0 || marked(body[len / LANES]) >> used == 0, "the bitmap marks an element past its length, {len}");
+    ensure!(ends_cleanly(body[len / LANES], len), "the bitmap marks an element past its length, {len}");
     Ok((threshold, body))
+}
+
+/// Whether a body's last word marks nothing past `len`. A spare word is not checked, because nd4j-native leaves there
+/// whatever the caller's array held.
+pub(crate) fn ends_cleanly(last: i32, len: usize) -> bool {
+    len.is_multiple_of(LANES) || marked(last) >> (len % LANES) == 0
 }
 
 /// One bit for each element to which a word adds anything.
@@ -92,15 +103,21 @@ fn marked(word: i32) -> u16 {
 
 /// What a value bit alone and a sign bit alone stand for.
 #[derive(Clone, Copy)]
-struct Steps<T> {
-    whole: T,
-    negative_half: T,
+pub(crate) struct Steps<T> {
+    pub whole: T,
+    pub negative_half: T,
 }
 
 impl<T: Real> Steps<T> {
-    fn new(threshold: f32) -> Self {
+    pub fn new(threshold: f32) -> Self {
         let whole: T = threshold.convert();
         Self { whole, negative_half: (whole.to_f64() / -2.0).convert() }
+    }
+
+    /// The least magnitude that gets a sign bit. Only a negative number has one, even if the threshold is not positive.
+    pub fn signed_from(self) -> T {
+        let least_positive = T::from_magnitude_bits(1);
+        if (-self.negative_half).reaches(least_positive) { -self.negative_half } else { least_positive }
     }
 
     fn negated(self) -> Self {
@@ -146,10 +163,7 @@ fn classify<T: Real>(run: &[T], threshold: T, signed_from: T, words: &mut [i32])
 
 fn encode_all<T: Real>(values: &mut [T], threshold: f32, body: &mut [i32]) -> usize {
     let steps = Steps::<T>::new(threshold);
-    // Only a negative number has a sign bit, even if the threshold is not positive.
-    let least_positive = T::from_magnitude_bits(1);
-    let signed_from =
-        if (-steps.negative_half).reaches(least_positive) { -steps.negative_half } else { least_positive };
+    let signed_from = steps.signed_from();
     let body = &mut body[..values.len().div_ceil(LANES)];
     let total = AtomicUsize::new(0);
     tasks::for_each(

@@ -9,6 +9,7 @@ pub mod flexible;
 pub mod float8;
 mod header;
 pub mod lossy;
+mod offload;
 mod packed;
 mod real;
 mod tasks;

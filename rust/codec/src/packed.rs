@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use nd4rs_core::{DType, Dims, Element, Layout, Order, Result, Tensor, View, ensure};
+use nd4rs_core::{DType, Dims, Element, Layout, Order, Result, Tensor, View, device, ensure};
 use nd4rs_cpu::copy::{copy, duplicate};
 
 /// A view's elements side by side in memory order: its own memory if that has no gaps, and else a copy.
@@ -27,6 +27,24 @@ impl<'a> Packed<'a> {
         Ok(Self { view, sorted, copy })
     }
 
+    /// Lends the elements from `start` on as a vector, on whichever side they are.
+    pub fn with_vector<R>(&self, start: usize, action: impl FnOnce(View) -> R) -> R {
+        let layout = Layout::dense(&[self.view.len() - start], Order::RowMajor).expect("no longer than the view");
+        action(self.copy.as_ref().map_or(self.view, Tensor::view).part(start as isize, &layout))
+    }
+
+    /// Whether a kernel on a GPU could use the elements.
+    pub fn is_for_gpu(&self) -> bool {
+        device::engaged().is_some() && self.view.can_be_on_device()
+    }
+
+    /// Carries a change to the elements back to the view.
+    pub fn write_back(&self) {
+        if let Some(changed) = &self.copy {
+            copy(changed.view(), self.view.relaid(&self.sorted));
+        }
+    }
+
     fn first<T: Element>(&self) -> *mut T {
         self.copy.as_ref().map_or(self.view, Tensor::view).typed()
     }
@@ -40,9 +58,7 @@ impl<'a> Packed<'a> {
     pub fn change<T: Element, R>(self, change: impl FnOnce(&mut [T]) -> R) -> R {
         // SAFETY: as in `elements`; this consumes the only source of other slices over them.
         let result = change(unsafe { std::slice::from_raw_parts_mut(self.first(), self.view.len()) });
-        if let Some(changed) = &self.copy {
-            copy(changed.view(), self.view.relaid(&self.sorted));
-        }
+        self.write_back();
         result
     }
 }

@@ -11,6 +11,7 @@ use nd4rs_cpu::simd;
 
 use crate::bits::{MASK_BITS, mask_of, set_bits};
 use crate::header::{Format, HEADER_WORDS, Header, check_real, check_source, check_words};
+use crate::offload;
 use crate::packed::{Packed, check_disjoint};
 use crate::real::{Real, with_real};
 use crate::tasks::{self, TASK_LEN};
@@ -34,6 +35,9 @@ pub fn mark(values: View, threshold: f32, marks: View) -> Result<usize> {
     check_marks(marks, values)?;
     check_disjoint(marks, values)?;
     let (packed, marks) = (Packed::new(values)?, Packed::new(marks)?);
+    if let Some(count) = offload::mark(&packed, threshold, &marks) {
+        return Ok(count);
+    }
     Ok(marks.change(|marks| with_real!(values.dtype(), T => mark_all::<T>(packed.elements(), threshold, marks))))
 }
 
@@ -55,10 +59,13 @@ pub fn take(values: View, threshold: f32, marks: View, words: View) -> Result<()
     }
     let count = words.len().checked_sub(HEADER_WORDS).ok_or_else(|| invalid!("there is no room for a header"))?;
     let (packed, marks, words) = (Packed::new(values)?, Packed::new(marks)?, Packed::new(words)?);
+    let header = Header { count, len: values.len(), threshold, format: Format::Threshold };
+    if offload::take(&packed, header, &marks, &words) {
+        return Ok(());
+    }
     let marks = marks.elements::<i64>();
     let counts = count_by_task(marks);
     ensure!(count <= counts.iter().sum(), "fewer than {count} elements are marked");
-    let header = Header { count, len: values.len(), threshold, format: Format::Threshold };
     words.change(|words| {
         let entries = header.write(words);
         with_real!(values.dtype(), T => packed.change(|values| take_all::<T>(values, threshold, marks, &counts, entries)));
@@ -75,9 +82,11 @@ pub fn check(words: View, target: View) -> Result<()> {
 /// Adds a message to `target`. Its entries may come in any order, as nd4j-native's threads leave them.
 pub fn decode(words: View, target: View) -> Result<()> {
     check_operands(words, target)?;
-    let words = Packed::new(words)?;
+    let (words, packed) = (Packed::new(words)?, Packed::new(target)?);
+    if offload::decode(Format::Threshold, &words, &packed) {
+        return Ok(());
+    }
     let message = Message::read(words.elements(), target.len())?;
-    let packed = Packed::new(target)?;
     with_real!(target.dtype(), T => packed.change(|target| message.add_to::<T>(target)));
     Ok(())
 }

@@ -4,7 +4,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::Result;
-use crate::device::{Device, DeviceAddress};
+use crate::device::{Device, DeviceAddress, Streams};
 
 /// As much as a CUDA device's constant memory.
 const CAPACITY: usize = 64 << 10;
@@ -45,6 +45,8 @@ impl ConstantSpace {
         };
         let address = start + fill.used as DeviceAddress;
         self.device.upload(bytes, address)?;
+        // Reading a byte back waits for the copy, after which any stream may use the address.
+        self.device.download(address, &mut [0])?;
         fill.used += bytes.len().next_multiple_of(ALIGNMENT);
         Ok(Some(address))
     }
@@ -57,7 +59,7 @@ impl ConstantSpace {
 impl Drop for ConstantSpace {
     fn drop(&mut self) {
         if let Some(start) = self.lock().start {
-            self.device.free(start, CAPACITY);
+            self.device.free(start, CAPACITY, Streams::MAX);
         }
     }
 }

@@ -1,23 +1,42 @@
 //! What memory needs to know of an accelerator, and the devices that exist.
 
-use std::sync::{Arc, LazyLock};
+use std::cell::Cell;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::constant_space::ConstantSpace;
-use crate::{Result, invalid};
+use crate::{Result, ensure, invalid};
 
 /// An address in a device's memory.
 pub type DeviceAddress = u64;
 
+/// A set of streams, a bit each. No two devices share a bit.
+pub type Streams = u64;
+
+pub const MOST_DEVICES: usize = 16;
+
 /// Memory apart from the host's, and the copies between the two. Callers pass only ranges of live allocations.
+/// Work is queued on the calling thread's stream.
 pub trait Device: Send + Sync {
     fn allocate(&self, bytes: usize) -> Result<DeviceAddress>;
 
-    fn free(&self, address: DeviceAddress, bytes: usize);
+    /// `users` may still have work on the memory queued.
+    fn free(&self, address: DeviceAddress, bytes: usize, users: Streams);
 
+    /// `from` may change as soon as this returns.
     fn upload(&self, from: &[u8], to: DeviceAddress) -> Result<()>;
 
     /// Returns once the bytes have arrived.
     fn download(&self, from: DeviceAddress, to: &mut [u8]) -> Result<()>;
+
+    fn zero(&self, address: DeviceAddress, bytes: usize) -> Result<()>;
+
+    /// The calling thread's stream.
+    fn stream(&self) -> Streams;
+
+    /// Holds this thread's later work back until all that `others` have queued is done.
+    fn wait_for(&self, others: Streams) -> Result<()>;
 
     /// Whether the device works on a storage's host side, so that its ticks are kept but nothing is copied.
     fn shares_host_memory(&self) -> bool {
@@ -27,18 +46,95 @@ pub trait Device: Send + Sync {
 
 /// A device, with what belongs to it.
 pub struct Attached {
+    pub id: usize,
     pub device: Arc<dyn Device>,
     pub constants: ConstantSpace,
 }
 
-static DEVICES: LazyLock<[Attached; 1]> = LazyLock::new(|| {
-    let device: Arc<dyn Device> = Arc::new(Host);
-    [Attached { constants: ConstantSpace::new(Arc::clone(&device)), device }]
-});
+impl Attached {
+    pub fn new(id: usize, device: Arc<dyn Device>) -> Self {
+        Self { id, constants: ConstantSpace::new(Arc::clone(&device)), device }
+    }
+}
+
+static DEVICES: OnceLock<Vec<Attached>> = OnceLock::new();
+static HAS_GPU: AtomicBool = AtomicBool::new(false);
+
+/// Makes these the devices. That must precede any use of one.
+pub fn attach(gpus: Vec<Arc<dyn Device>>) -> Result<()> {
+    assert!((1..=MOST_DEVICES).contains(&gpus.len()));
+    let attached = gpus.into_iter().enumerate().map(|(id, device)| Attached::new(id, device)).collect();
+    ensure!(DEVICES.set(attached).is_ok(), "the devices have been chosen already");
+    HAS_GPU.store(true, Relaxed);
+    Ok(())
+}
+
+#[inline]
+pub fn has_gpu() -> bool {
+    HAS_GPU.load(Relaxed)
+}
 
 /// Without a GPU, device 0 is the host.
 pub fn by_id(id: usize) -> Result<&'static Attached> {
-    DEVICES.get(id).ok_or_else(|| invalid!("there is no device {id}"))
+    let devices = DEVICES.get_or_init(|| vec![Attached::new(0, Arc::new(Host))]);
+    devices.get(id).ok_or_else(|| invalid!("there is no device {id}"))
+}
+
+thread_local! {
+    static ENGAGED: Cell<Option<&'static Attached>> = const { Cell::new(None) };
+    static HAS_TURN: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Ticks say that a kernel has written before it has been queued. So one thread at a time goes from the first of those
+/// steps to the second, and others look at ticks only between turns. A thread may take a turn within its own.
+pub struct Turn(Option<MutexGuard<'static, ()>>);
+
+impl Turn {
+    pub fn take() -> Self {
+        static TURNS: Mutex<()> = Mutex::new(());
+        Self((!HAS_TURN.replace(true)).then(|| TURNS.lock().unwrap_or_else(PoisonError::into_inner)))
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        HAS_TURN.set(self.0.is_none());
+    }
+}
+
+/// While this lives, the kernels that this thread calls run on a GPU, until one of them has to run on the CPU.
+/// The rest then follow it there, so an address in host memory that one of them took stays current.
+pub struct Engagement(());
+
+impl Engagement {
+    pub fn begin(gpu: &'static Attached) -> Self {
+        ENGAGED.set(Some(gpu));
+        Self(())
+    }
+
+    pub fn has_fallen_back(&self) -> bool {
+        ENGAGED.get().is_none()
+    }
+}
+
+impl Drop for Engagement {
+    fn drop(&mut self) {
+        ENGAGED.set(None);
+    }
+}
+
+/// The GPU that this thread's next kernel should run on.
+#[inline]
+pub fn engaged() -> Option<&'static Attached> {
+    if has_gpu() { ENGAGED.get() } else { None }
+}
+
+/// Sends the rest of this thread's [`Engagement`] to the CPU.
+#[inline]
+pub fn fall_back() {
+    if has_gpu() {
+        ENGAGED.set(None);
+    }
 }
 
 pub(crate) struct Host;
@@ -48,7 +144,7 @@ impl Device for Host {
         Ok(Box::into_raw(vec![0_u64; bytes.div_ceil(8)].into_boxed_slice()).cast::<u64>() as DeviceAddress)
     }
 
-    fn free(&self, address: DeviceAddress, bytes: usize) {
+    fn free(&self, address: DeviceAddress, bytes: usize, _: Streams) {
         // SAFETY: by the trait's contract, this is one of `allocate`'s boxes, which is not used again.
         drop(unsafe { Box::from_raw(std::ptr::slice_from_raw_parts_mut(address as *mut u64, bytes.div_ceil(8))) });
     }
@@ -62,6 +158,20 @@ impl Device for Host {
     fn download(&self, from: DeviceAddress, to: &mut [u8]) -> Result<()> {
         // SAFETY: by the trait's contract, the source lies in one of `allocate`'s boxes.
         unsafe { to.as_mut_ptr().copy_from(from as *const u8, to.len()) };
+        Ok(())
+    }
+
+    fn zero(&self, address: DeviceAddress, bytes: usize) -> Result<()> {
+        // SAFETY: by the trait's contract, the range lies in one of `allocate`'s boxes.
+        unsafe { (address as *mut u8).write_bytes(0, bytes) };
+        Ok(())
+    }
+
+    fn stream(&self) -> Streams {
+        0
+    }
+
+    fn wait_for(&self, _: Streams) -> Result<()> {
         Ok(())
     }
 

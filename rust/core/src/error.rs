@@ -9,7 +9,9 @@ pub enum ErrorKind {
     /// The request makes sense, but is not built.
     Unsupported,
     OutOfMemory,
-    /// A panic: a fault in this library.
+    /// A device is out of memory, and the call can be made again once some is free.
+    DeviceFull,
+    /// A panic, which is a fault in this library, or a failure of a device.
     Internal,
 }
 
@@ -25,7 +27,16 @@ impl Error {
         Self(Box::new((kind, message.to_string())))
     }
 
+    /// Unwinds to the call's boundary. It is for a device's failures under kernels that cannot fail on the CPU.
+    #[cold]
+    pub fn raise(self) -> ! {
+        std::panic::resume_unwind(Box::new(self))
+    }
+
     pub fn from_panic(payload: &(dyn Any + Send)) -> Self {
+        if let Some(raised) = payload.downcast_ref::<Self>() {
+            return Self::new(raised.kind(), raised);
+        }
         let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
         Self::new(ErrorKind::Internal, format_args!("internal error in nd4j-rust: {}", text.unwrap_or("no message")))
     }

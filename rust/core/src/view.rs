@@ -2,7 +2,9 @@ use std::fmt;
 use std::ops::{Deref, Range};
 use std::sync::LazyLock;
 
-use crate::{DType, Element, Layout, Order};
+use crate::device::{Attached, DeviceAddress};
+use crate::memory::{Intent, Residence};
+use crate::{DType, Element, Layout, Order, Result};
 
 static SCALAR: LazyLock<Layout> = LazyLock::new(|| Layout::dense(&[], Order::RowMajor).expect("one element"));
 
@@ -15,6 +17,8 @@ pub struct View<'a> {
     first: *mut u8,
     dtype: DType,
     layout: &'a Layout,
+    /// Set if a GPU may have the fresh copy.
+    residence: Option<&'a Residence<'a>>,
 }
 
 // SAFETY: a view is only an address range of plain numbers; kernels give each thread its own part of an output.
@@ -28,13 +32,13 @@ impl<'a> View<'a> {
     /// allocated for `'a`. It must be writable too, unless the view is only ever an input.
     #[inline]
     pub unsafe fn from_raw(first: *mut u8, dtype: DType, layout: &'a Layout) -> Self {
-        Self { first, dtype, layout }
+        Self { first, dtype, layout, residence: None }
     }
 
     /// A rank-0 input, which is how scalars travel as arguments.
     #[inline]
     pub fn scalar<T: Element>(value: &'a T) -> Self {
-        Self { first: std::ptr::from_ref(value).cast_mut().cast(), dtype: T::DTYPE, layout: &SCALAR }
+        Self { first: std::ptr::from_ref(value).cast_mut().cast(), dtype: T::DTYPE, layout: &SCALAR, residence: None }
     }
 
     /// # Panics
@@ -42,13 +46,57 @@ impl<'a> View<'a> {
     pub fn of_slice<T: Element>(elements: &'a mut [T], layout: &'a Layout) -> Self {
         let reach = layout.reach();
         assert!(reach.start >= 0 && reach.end as usize <= elements.len(), "a layout reaches outside its slice");
-        Self { first: elements.as_mut_ptr().cast(), dtype: T::DTYPE, layout }
+        Self { first: elements.as_mut_ptr().cast(), dtype: T::DTYPE, layout, residence: None }
     }
 
-    /// The address of the element whose indices are all zero.
+    /// This view as one whose contents may be on a GPU.
+    ///
+    /// # Panics
+    /// If it reaches outside `residence`.
+    pub fn residing(self, residence: &'a Residence<'a>) -> Self {
+        assert!(self.is_empty() || residence.holds(self.addresses()), "a view reaches outside its residence");
+        Self { residence: Some(residence), ..self }
+    }
+
+    /// The host address of the element whose indices are all zero. If a GPU has the array that this view is part of,
+    /// asking brings it to the host, and the rest of the op with it.
     #[inline]
     pub fn first(&self) -> *mut u8 {
+        if let Some(residence) = self.residence {
+            residence.claim_for_host();
+        }
         self.first
+    }
+
+    /// Whether a kernel on a GPU can write here.
+    #[inline]
+    pub fn can_be_on_device(&self) -> bool {
+        self.residence.is_some()
+    }
+
+    /// As [`Self::first`], on a GPU, for a view that [can be there](Self::can_be_on_device).
+    pub fn first_on(&self, gpu: &'static Attached, intent: Intent) -> Result<DeviceAddress> {
+        self.residence.expect("the view can be on a device").address_on(gpu, self.first, intent)
+    }
+
+    /// This view as an input in plain host memory. Unlike [`Self::first`], it leaves the op on its GPU.
+    pub fn fetched(self) -> Result<Self> {
+        self.residence.filter(|_| !self.is_empty()).map_or(Ok(()), |residence| residence.fetch(self.addresses()))?;
+        Ok(Self { residence: None, ..self })
+    }
+
+    /// Whether [`Self::fetched`] would copy nothing.
+    pub fn is_fresh_on_host(&self) -> bool {
+        self.residence.is_none_or(|residence| residence.is_fresh_on_host(self.addresses()))
+    }
+
+    /// The same bits as another type.
+    ///
+    /// # Panics
+    /// If the widths differ.
+    pub fn reinterpreted(self, dtype: DType) -> Self {
+        assert_eq!(dtype.width(), self.dtype.width());
+        Self { dtype, ..self }
     }
 
     /// # Panics
@@ -56,7 +104,7 @@ impl<'a> View<'a> {
     #[inline]
     pub fn typed<T: Element>(&self) -> *mut T {
         assert_eq!(self.dtype, T::DTYPE);
-        self.first.cast()
+        self.first().cast()
     }
 
     #[inline]
@@ -90,7 +138,7 @@ impl<'a> View<'a> {
         let (outer, inner) = (self.reach(), layout.reach());
         let inside = outer.start <= offset + inner.start && offset + inner.end <= outer.end;
         assert!(inside || layout.is_empty(), "a view reaches outside its parent");
-        View { first: self.first.wrapping_offset(offset * self.dtype.width() as isize), dtype: self.dtype, layout }
+        View { first: self.first.wrapping_offset(offset * self.dtype.width() as isize), layout, ..*self }
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use nd4rs_core::{Element, Result, View};
+use nd4rs_cuda::windows::{self, Pooling, Sliding, WindowTask};
 
 use crate::items::for_each_item;
 use crate::number::{Number, with_wide_number};
@@ -48,9 +49,35 @@ impl Slide {
 /// Down the image, then across it.
 pub type Window = [Slide; 2];
 
+/// Offers a task to the GPU. The inputs are the image and the windows, where the task has them.
+pub(crate) fn offload(
+    task: WindowTask,
+    (pooling, value): (Pooling, f64),
+    window: Window,
+    [image, windows]: [Option<View>; 2],
+    output: View,
+) -> bool {
+    let slides = window.map(|Slide { input, output, kernel, stride, dilation, padding }| windows::Slide {
+        input,
+        output,
+        kernel,
+        stride,
+        dilation,
+        padding,
+    });
+    let dtype = image.or(windows).expect("a task has an input").dtype();
+    let computed =
+        if matches!(task, WindowTask::ToPatches | WindowTask::ToImage) { dtype.computed_as() } else { dtype.real() };
+    output.can_be_on_device()
+        && windows::slide(Sliding { task, pooling, value, slides }, computed, image, windows, output)
+}
+
 /// From `image` [example, channel, row, column] to `patches` [example, channel, tap row, tap column, window row,
 /// window column]. Taps in the padding get `fill`.
 pub fn image_to_patches(image: View, window: Window, fill: f64, patches: View) -> Result<()> {
+    if offload(WindowTask::ToPatches, (Pooling::Maximum, fill), window, [Some(image), None], patches) {
+        return Ok(());
+    }
     let work = 2 * patches.len();
     // DL4J lays the patches out with each window's taps together, ready for its matrix product.
     let by_window = patches.select([0, 4, 5, 1, 2, 3])?;
@@ -153,6 +180,9 @@ fn gather_by_tap<T: Copy>(
 
 /// The transpose of [`image_to_patches`]: each element of `image` becomes the sum of the taps that fall on it.
 pub fn patches_to_image(patches: View, window: Window, image: View) -> Result<()> {
+    if offload(WindowTask::ToImage, (Pooling::Maximum, 0.0), window, [None, Some(patches)], image) {
+        return Ok(());
+    }
     let inside = window.map(|slide| slide.windows_inside());
     with_wide_number!(patches.dtype().computed_as(), T => {
         for_each_item(2, [patches], image, 2 * patches.len(), |[patches], plane| scatter::<T>(patches, window, &inside, plane))

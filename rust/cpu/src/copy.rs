@@ -12,6 +12,12 @@ pub fn copy(source: View, target: View) {
         return;
     }
     assert!(!source.overlaps(&target), "a copy's operands overlap");
+    if target.can_be_on_device() && nd4rs_cuda::map::copy(source, target) {
+        return;
+    }
+    // Reading arguments, such as axes, into plain memory leaves the rest of an op on its GPU.
+    let is_fetch = source.can_be_on_device() && !target.can_be_on_device();
+    let source = if is_fetch { source.fetched().unwrap_or_else(|error| error.raise()) } else { source };
     if let Some((size, [from, to])) = as_one_run([source, target], &target) {
         // SAFETY: the patches cover the two disjoint views.
         return Stage::with(|stage| unsafe { stage.transfer(from, to, size) });

@@ -20,6 +20,8 @@ const UNSTAGED_LEN: usize = 32;
 
 /// A function of elements, with its loops. [`formula!`] makes one.
 pub struct Formula {
+    /// Names the formula's static, by which its CUDA twin is found.
+    pub(crate) path: fn() -> &'static str,
     pub(crate) inputs: usize,
     pub(crate) outputs: usize,
     pub(crate) yields_bool: bool,
@@ -84,6 +86,9 @@ pub fn apply_as(shared: DType, formula: &Formula, inputs: &[View], outputs: &[Vi
         return;
     }
     let (computed, run) = formula.select(shared);
+    if lead.can_be_on_device() && nd4rs_cuda::map::apply((formula.path)(), computed, inputs, outputs, params) {
+        return;
+    }
     let is_ready = |view: &View, dtype| view.dtype() == dtype && view.is_dense_like(&lead);
     if let [output] = outputs
         && lead.len() <= UNSTAGED_LEN
@@ -222,6 +227,7 @@ macro_rules! formula {
             }
         }
         Formula {
+            path: std::any::type_name::<This>,
             inputs: IN,
             outputs: $outputs,
             yields_bool: $is_test,

@@ -2,6 +2,7 @@
 //! An output may coincide with an input.
 
 use nd4rs_core::{Element, Layout, Result, View};
+use nd4rs_cuda::lanes::LaneTask;
 
 use crate::items::for_each_item;
 use crate::number::{Real, with_real};
@@ -27,6 +28,11 @@ pub(crate) fn for_each_lane<I: Element, O: Element, const N: usize>(
     let output_layout = lanes_last(&output)?;
     let moved = std::array::from_fn(|i| inputs[i].relaid(&layouts[i]));
     for_each_item(axes(false).count(), moved, output.relaid(&output_layout), WORK * inputs[0].len(), kernel)
+}
+
+fn offload(task: LaneTask, inputs: &[View], along: &[bool], output: View) -> bool {
+    let params = [DEVIATION_FLOOR; 6];
+    output.can_be_on_device() && nd4rs_cuda::lanes::run(task, inputs[0].dtype().real(), &params, inputs, along, output)
 }
 
 /// Writes eˣ⁻ᵐᵃˣ, and returns its sum.
@@ -66,6 +72,9 @@ fn softmax_lane<T: Real>(x: &[T], output: &mut [T]) {
 }
 
 pub fn softmax(x: View, along: &[bool], output: View) -> Result<()> {
+    if offload(LaneTask::Softmax, &[x], along, output) {
+        return Ok(());
+    }
     with_real!(x.dtype().real(), T => for_each_lane(along, [x], output, |[x], output| softmax_lane::<T>(x, output)))
 }
 
@@ -74,6 +83,9 @@ pub fn softmax_gradient(x: View, gradient: View, along: &[bool], output: View) -
         softmax_lane(x, output);
         let expected = T::of(output.iter().zip(gradient).map(|(&p, &g)| (p * g).to_f64()).sum());
         output.iter_mut().zip(gradient).for_each(|(p, &g)| *p = *p * (g - expected));
+    }
+    if offload(LaneTask::SoftmaxGradient, &[x, gradient], along, output) {
+        return Ok(());
     }
     with_real!(x.dtype().real(), T => for_each_lane(along, [x, gradient], output, lane::<T>))
 }
@@ -88,6 +100,9 @@ fn standardise_lane<T: Real>(x: &[T], output: &mut [T]) -> T {
 
 /// Gives each lane mean 0 and (biased) standard deviation 1.
 pub fn standardise(x: View, along: &[bool], output: View) -> Result<()> {
+    if offload(LaneTask::Standardise, &[x], along, output) {
+        return Ok(());
+    }
     with_real!(x.dtype().real(), T => for_each_lane(along, [x], output, |[x], output| _ = standardise_lane::<T>(x, output)))
 }
 
@@ -101,6 +116,9 @@ pub fn standardise_gradient(x: View, gradient: View, along: &[bool], output: Vie
         let (shift, tilt) =
             (mean_of(gradient.iter().copied()), mean_of(output.iter().zip(gradient).map(|(&y, &g)| y * g)));
         output.iter_mut().zip(gradient).for_each(|(y, &g)| *y = (g - shift - *y * tilt) / deviation);
+    }
+    if offload(LaneTask::StandardiseGradient, &[x, gradient], along, output) {
+        return Ok(());
     }
     with_real!(x.dtype().real(), T => for_each_lane(along, [x, gradient], output, lane::<T>))
 }

@@ -3,6 +3,8 @@
 //! Entry points are not generic, so callers compile none of them again. They trust the shapes that the op tables have
 //! checked, and panic rather than touch memory if that trust is misplaced. An input may overlap an output only where a
 //! kernel says so.
+//!
+//! An entry point that has a twin in `nd4rs_cuda` offers its work there first, if its output can be on a GPU.
 
 pub mod convolution;
 pub mod copy;

@@ -69,7 +69,7 @@ pub fn matmul(a: View, b: View, c: View, alpha: f64, beta: f64) -> Result<()> {
     let (a_batch, &[a_rows, k]) = a.shape().split_last_chunk().expect("a matrix has two axes");
     let (b_batch, &b_sides) = b.shape().split_last_chunk().expect("a matrix has two axes");
     assert!(a_rows == m && b_sides == [k, n] && broadcasts_to(a_batch, batch) && broadcasts_to(b_batch, batch));
-    if c.is_empty() {
+    if c.is_empty() || (c.can_be_on_device() && nd4rs_cuda::blas::matmul(a, b, c, alpha, beta)) {
         return Ok(());
     }
     let shared = a.dtype().computed_with(b.dtype());

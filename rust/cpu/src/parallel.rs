@@ -89,6 +89,8 @@ pub fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
     let Some(helpers) = (count > 1).then(helpers).flatten() else {
         return (0..count).for_each(task);
     };
+    // The helpers will hold host addresses, so this thread's share must not move those arrays to a GPU.
+    nd4rs_core::device::fall_back();
     // SAFETY: only the lifetime changes, and the wait below outlasts every call of the task.
     let task = unsafe { std::mem::transmute::<&(dyn Fn(usize) + Sync), &'static (dyn Fn(usize) + Sync)>(task) };
     let job = Arc::new(Job { task, count, next: 0.into(), finished: 0.into(), panic: Mutex::new(None) });

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use nd4rs_core::walk::{Patch, TileSize, Walk};
 use nd4rs_core::{DType, Layout, Order, Result, Tensor, View};
+pub use nd4rs_cuda::picks::Combine;
 
 use crate::copy::{copy, duplicate};
 use crate::number::{Number, with_wide_number};
@@ -45,20 +46,6 @@ impl Picks {
     fn is_empty(&self) -> bool {
         self.starts.is_empty() || self.each.is_empty()
     }
-}
-
-/// How an update changes the value that is there.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Combine {
-    Replace,
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    ReverseSubtract,
-    ReverseDivide,
-    Max,
-    Min,
 }
 
 macro_rules! with_word {
@@ -106,8 +93,14 @@ pub fn gather(source: View, picks: &Picks, target: View, axis: usize) -> Result<
     }
     assert!(!source.overlaps(&target), "a gather's operands overlap");
     let (each, step) = slices_along(target, axis, picks)?;
-    let pairs = Pairs::new(target.relaid(&each), picks.checked_in(source), picks.starts.len(), step);
-    let starts = picks.starts.as_slice();
+    let (to, from, starts) = (target.relaid(&each), picks.checked_in(source), picks.starts.as_slice());
+    // SAFETY: both sides were checked, and the targets are distinct.
+    if unsafe {
+        nd4rs_cuda::picks::combine(Combine::Replace, to, from, (0..).map(|i| i * step).zip(starts.iter().copied()))
+    } {
+        return Ok(());
+    }
+    let pairs = Pairs::new(to, from, starts.len(), step);
     // SAFETY: both sides were checked, they do not overlap, and the targets are distinct.
     with_word!(target.dtype(), W => unsafe { pairs.run::<W>(true, move |i| (i as isize * step, starts[i]), Overwrite) });
     Ok(())
@@ -124,9 +117,13 @@ pub fn scatter(combine: Combine, updates: View, axis: usize, target: View, picks
     }
     assert!(!updates.overlaps(&target), "a scatter's operands overlap");
     let (each, step) = slices_along(updates, axis, picks)?;
-    let pairs = Pairs::new(picks.checked_in(target), updates.relaid(&each), picks.starts.len(), step);
-    let starts = picks.starts.as_slice();
+    let (to, from, starts) = (picks.checked_in(target), updates.relaid(&each), picks.starts.as_slice());
     let places = move |i: usize| (starts[i], i as isize * step);
+    // SAFETY: both sides were checked, and two picked slices are the same or do not overlap.
+    if unsafe { nd4rs_cuda::picks::combine(combine, to, from, (0..starts.len()).map(places)) } {
+        return Ok(());
+    }
+    let pairs = Pairs::new(to, from, starts.len(), step);
     if combine == Combine::Replace {
         // SAFETY: both sides were checked, and do not overlap.
         with_word!(dtype, W => unsafe { pairs.run::<W>(false, places, Overwrite) });

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use nd4rs_core::{Result, View};
+use nd4rs_cuda::windows::{self, WindowTask};
 
-use crate::convolution::{Slide, Window};
+use crate::convolution::{Slide, Window, offload};
 use crate::items::for_each_item;
 use crate::number::{Real, with_real};
 
@@ -18,6 +19,17 @@ pub enum Pooling {
     Norm {
         power: f64,
     },
+}
+
+impl Pooling {
+    fn on_gpu(self) -> (windows::Pooling, f64) {
+        match self {
+            Self::Max => (windows::Pooling::Maximum, 0.0),
+            Self::Average { counts_padding: false } => (windows::Pooling::Average, 0.0),
+            Self::Average { counts_padding: true } => (windows::Pooling::AverageWithPadding, 0.0),
+            Self::Norm { power } => (windows::Pooling::Norm, power),
+        }
+    }
 }
 
 /// The work of one tap, in streamed elements.
@@ -118,6 +130,9 @@ impl Taps {
 }
 
 pub fn pool(pooling: Pooling, image: View, window: Window, output: View) -> Result<()> {
+    if offload(WindowTask::Pool, pooling.on_gpu(), window, [Some(image), None], output) {
+        return Ok(());
+    }
     let windows = Windows::new(window);
     let work = output.len().saturating_mul(WORK * windows.all_taps);
     with_real!(image.dtype().real(), T => {
@@ -143,6 +158,9 @@ fn pool_plane<T: Real>(pooling: Pooling, windows: &Windows, plane: &[T], output:
 
 /// From the gradient at the output of [`pool`] to the gradient at its input.
 pub fn pool_gradient(pooling: Pooling, image: View, gradient: View, window: Window, output: View) -> Result<()> {
+    if offload(WindowTask::PoolGradient, pooling.on_gpu(), window, [Some(image), Some(gradient)], output) {
+        return Ok(());
+    }
     let windows = Windows::new(window);
     let work = gradient.len().saturating_mul(WORK * windows.all_taps);
     with_real!(image.dtype().real(), T => for_each_item(2, [image, gradient], output, work, |[plane, gradient], output| {

@@ -7,29 +7,22 @@ use std::ops::Range;
 
 use nd4rs_core::walk::{MAX_OPERANDS, Patch, TileSize, Walk};
 use nd4rs_core::{DType, Dims, Element, Layout, Result, View};
+pub use nd4rs_cuda::reduce::Fold;
 use smallvec::{SmallVec, smallvec};
 
 use crate::copy::{copy, run_patch};
-use crate::elementwise::{Formula, Loop, Params, Runs, shared_type};
+use crate::elementwise::{Formula, Loop, Params, Runs, apply_as, shared_type};
 use crate::number::{Number, with_wide_number};
 use crate::staging::Stage;
 use crate::{parallel, simd};
-
-#[derive(Clone, Copy)]
-pub enum Fold {
-    Sum,
-    Product,
-    Max,
-    Min,
-}
 
 #[derive(Clone, Copy)]
 pub struct Reduction {
     /// Applied to the inputs first. A test counts as 0 or 1.
     pub map: Option<&'static Formula>,
     pub fold: Fold,
-    /// From the folded value and the number of elements folded. With this, integers are computed as DOUBLE.
-    pub finish: Option<fn(f64, f64) -> f64>,
+    /// One of [`crate::formulas::totals`]. With this, integers are computed as DOUBLE.
+    pub finish: Option<&'static Formula>,
 }
 
 /// With up to this many results, each task gathers its own set; with more, tasks share out the results.
@@ -48,6 +41,13 @@ pub fn reduce(reduction: Reduction, inputs: &[View], reduced: &[bool], params: &
         let (computed, run) = formula.select(shared);
         (computed, Some((run, formula.yielded(computed))))
     });
+    if output.can_be_on_device() {
+        let [map, finish] = [reduction.map, reduction.finish].map(|formula| formula.map(|formula| (formula.path)()));
+        let twin = nd4rs_cuda::reduce::Reduction { map, fold: reduction.fold, finish, computed, params };
+        if nd4rs_cuda::reduce::reduce(twin, inputs, reduced, output) {
+            return Ok(());
+        }
+    }
     let is_test = reduction.map.is_some_and(Formula::yields_bool);
     let folded = if is_test && reduction.finish.is_none() { DType::I64 } else { computed };
     let job = Job { reduction, inputs, reduced, params, output, computed, map };
@@ -92,13 +92,14 @@ impl Job<'_> {
         for set in other_sets.chunks(results) {
             totals.iter_mut().zip(set).for_each(|(total, &other)| *total = F::combine(*total, other));
         }
-        if let Some(finish) = self.reduction.finish {
-            let count = (x.len() / results) as f64;
-            totals.iter_mut().for_each(|total| *total = finish(total.to_f64(), count).convert());
-        }
-        match layouts {
-            Some(layout) => copy(View::of_slice(totals, &layout), self.output),
-            None => copy(View::scalar(&totals[0]), self.output),
+        let totals = match &layouts {
+            Some(layout) => View::of_slice(totals, layout),
+            None => View::scalar(&totals[0]),
+        };
+        let count = (x.len() / results) as f64;
+        match self.reduction.finish {
+            Some(finish) => apply_as(DType::F64, finish, &[totals, View::scalar(&count)], &[self.output], self.params),
+            None => copy(totals, self.output),
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Finds one place in each lane. A lane is all that lies along the marked axes, in row-major order.
 
 use nd4rs_core::{Layout, Order, Result, View};
+use nd4rs_cuda::lanes::LaneTask;
 
 use crate::copy::copy;
 use crate::elementwise::Params;
@@ -45,6 +46,25 @@ fn place_in<T: Number>(sought: Sought, x: &[T]) -> Option<usize> {
     }
 }
 
+impl Sought {
+    fn on_gpu(self) -> (LaneTask, Params) {
+        match self {
+            Self::Largest => (LaneTask::Largest, Params::default()),
+            Self::Smallest => (LaneTask::Smallest, Params::default()),
+            Self::LargestMagnitude => (LaneTask::LargestMagnitude, Params::default()),
+            Self::SmallestMagnitude => (LaneTask::SmallestMagnitude, Params::default()),
+            Self::FirstMatch(condition) => (LaneTask::FirstMatch, condition),
+            Self::LastMatch(condition) => (LaneTask::LastMatch, condition),
+        }
+    }
+}
+
+fn offload((task, params): (LaneTask, Params), x: View, along: &[bool], output: View) -> bool {
+    output.can_be_on_device()
+        && !x.is_empty()
+        && nd4rs_cuda::lanes::run(task, x.dtype().computed_as(), &params, &[x], along, output)
+}
+
 fn as_index(place: Option<usize>) -> i64 {
     place.map_or(-1, |place| place as i64)
 }
@@ -77,6 +97,9 @@ fn has_long_lanes(x: View, along: &[bool]) -> bool {
 
 /// Writes the index within each lane of what is sought, or -1. The output has size one on the marked axes.
 pub fn index_of(sought: Sought, x: View, along: &[bool], output: View) -> Result<()> {
+    if offload(sought.on_gpu(), x, along, output) {
+        return Ok(());
+    }
     with_wide_number!(x.dtype().computed_as(), T => if has_long_lanes(x, along) {
         let mut places = search_long_lanes::<T>(sought, x, along)?;
         copy(View::of_slice(&mut places, &Layout::dense(output.shape(), Order::RowMajor)?), output);
@@ -88,6 +111,9 @@ pub fn index_of(sought: Sought, x: View, along: &[bool], output: View) -> Result
 
 /// Writes 1 at the first largest value of each lane, and 0 elsewhere. The output may coincide with the input.
 pub fn mark_largest(x: View, along: &[bool], output: View) -> Result<()> {
+    if offload((LaneTask::MarkLargest, Params::default()), x, along, output) {
+        return Ok(());
+    }
     if !has_long_lanes(x, along) {
         return with_wide_number!(x.dtype().computed_as(), T => for_each_lane(along, [x], output, |[x], marks: &mut [T]| {
             marks.fill(T::ZERO);

@@ -6,6 +6,9 @@ use crate::items::for_each_item;
 
 /// start, start + step, and so on, in row-major order.
 pub fn count_floats(start: f64, step: f64, output: View) -> Result<()> {
+    if nd4rs_cuda::indices::count_floats(start, step, output) {
+        return Ok(());
+    }
     for_each_item::<f64, f64, 0>(0, [], output, 0, |[], values| {
         values.iter_mut().enumerate().for_each(|(i, value)| *value = start + i as f64 * step);
     })
@@ -13,6 +16,9 @@ pub fn count_floats(start: f64, step: f64, output: View) -> Result<()> {
 
 /// Sets the element at each index to `start` plus the sum of the index times `steps`, wrapping.
 pub fn count_integers(start: i64, steps: &[i64], output: View) -> Result<()> {
+    if nd4rs_cuda::indices::count_integers(start, steps, output) {
+        return Ok(());
+    }
     for_each_item::<i64, i64, 0>(0, [], output, 0, |[], values| {
         values[0] = start;
         // From the innermost axis out, each axis repeats the block so far with its step added.

@@ -27,6 +27,7 @@ fn throw(env: &mut EnvUnowned, error: &Error) {
         ErrorKind::Invalid => jni_str!("org/nd4j/linalg/exception/ND4JIllegalStateException"),
         ErrorKind::Unsupported => jni_str!("java/lang/UnsupportedOperationException"),
         ErrorKind::OutOfMemory => jni_str!("java/lang/OutOfMemoryError"),
+        ErrorKind::DeviceFull => jni_str!("io/nd4rs/internal/memory/DeviceFullError"),
         ErrorKind::Internal => jni_str!("java/lang/IllegalStateException"),
     };
     // Whether or not this succeeds, an exception is pending afterwards; one that was pending already is the true cause.

@@ -6,7 +6,7 @@ use std::path::Path;
 use nd4rs_core::memory::{Intent, Storage};
 use nd4rs_op::Family;
 
-use crate::{devices, files, frame, memory, random, runtime, shapes};
+use crate::{devices, files, frame, gpus, memory, random, runtime, shapes};
 
 pub struct Method {
     pub doc: &'static [&'static str],
@@ -70,6 +70,7 @@ fn java_source() -> String {
         random::METHODS,
         memory::METHODS,
         devices::METHODS,
+        gpus::METHODS,
         shapes::METHODS,
         frame::METHODS,
         files::reading::METHODS,

@@ -1,26 +1,29 @@
 //! The frame, through which any op crosses in one call.
 //!
-//! It is a run of 64-bit words in native memory: the generator's two; the inputs; the integer, floating-point, boolean
+//! It is a run of 64-bit words in native memory: the generator's two; the id of the device; the inputs; the integer, floating-point, boolean
 //! and data-type arguments; then the outputs. The counts travel as parameters.
 
 use std::cell::Cell;
 
+use nd4rs_core::device::{self, Engagement};
 use nd4rs_core::{Generator, Order, Result};
 use nd4rs_op::Arguments;
 use nd4rs_ops::Operand;
 
 use crate::boundary::{natives, size};
-use crate::random;
+use crate::{devices, random};
 
 const ROOT: usize = 0;
 const NODE: usize = 1;
-const HEADER: usize = 2;
+const DEVICE: usize = 2;
+const HEADER: usize = 3;
 
 /// Where things are, in words, for Java.
 #[cfg(test)]
 pub const WORDS: &[(&str, usize)] = &[
     ("FRAME_ROOT", ROOT),
     ("FRAME_NODE", NODE),
+    ("FRAME_DEVICE", DEVICE),
     ("FRAME_HEADER", HEADER),
     ("OPERAND_STORAGE", std::mem::offset_of!(Operand, storage) / 8),
     ("OPERAND_OFFSET", std::mem::offset_of!(Operand, offset) / 8),
@@ -72,6 +75,16 @@ impl Reader {
     }
 }
 
+/// Sends the kernels of a call to the frame's GPU, if there are any.
+///
+/// # Safety
+/// `frame` has a header.
+#[inline]
+unsafe fn engage(frame: i64) -> Result<Option<Engagement>> {
+    // SAFETY: the caller's guarantee.
+    if device::has_gpu() { devices::engage(unsafe { *(frame as *const i64).add(DEVICE) }) } else { Ok(None) }
+}
+
 natives! {
     /// Runs the op with this id on the frame at this address, and leaves the generator's new state there.
     fn execute(_, op: i32, frame: i64, inputs: i32, ints: i32, floats: i32, flags: i32, types: i32, outputs: i32) -> () {
@@ -79,7 +92,11 @@ natives! {
         // SAFETY: Java's `OpCall` wrote the frame, counted as it wrote, and keeps every handle's owner reachable.
         unsafe {
             let (mut reader, inputs, arguments) = Reader::open(frame, inputs, [ints, floats, flags, types], &generator)?;
+            let engagement = engage(frame)?;
             nd4rs_ops::execute(nd4rs_ops::by_id(size(op)?)?, inputs, reader.take(outputs)?, &arguments)?;
+            if engagement.as_ref().is_some_and(Engagement::has_fallen_back) {
+                nd4rs_ops::census::count_fallback(op as usize);
+            }
             *(frame as *mut u64).add(ROOT) = generator.get().root;
             *(frame as *mut u64).add(NODE) = generator.get().node;
         }
@@ -93,6 +110,8 @@ natives! {
         let generator = Cell::default();
         // SAFETY: as in `execute`.
         let (reader, inputs, arguments) = unsafe { Reader::open(frame, inputs, [ints, floats, flags, types], &generator) }?;
+        // SAFETY: as in `execute`.
+        let _engagement = unsafe { engage(frame) }?;
         let specs = nd4rs_ops::output_specs(nd4rs_ops::by_id(size(op)?)?, inputs, &arguments)?;
         let words = specs.iter().flat_map(|spec| {
             let order = if spec.order == Order::RowMajor { b'c' } else { b'f' };

@@ -10,6 +10,7 @@ mod declarations;
 mod devices;
 mod files;
 mod frame;
+mod gpus;
 mod logging;
 mod memory;
 mod random;

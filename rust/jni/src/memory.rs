@@ -5,8 +5,8 @@ use std::path::Path;
 use jni::EnvUnowned;
 use jni::objects::{JByteBuffer, JObject, JString};
 use jni::sys::jobject;
-use nd4rs_core::memory::{self, Contents, Intent, Storage};
-use nd4rs_core::{DType, Error, ErrorKind, Layout, Order, Result, Tensor, View, ensure};
+use nd4rs_core::memory::{self, Contents, Intent, Residence, Storage};
+use nd4rs_core::{DType, Error, ErrorKind, Layout, Order, Result, Tensor, View, device, ensure};
 use nd4rs_cpu::copy::{copy, duplicate};
 
 use crate::boundary::{natives, size, with_env};
@@ -35,6 +35,25 @@ pub fn with_run(
     let (view, bytes) = unsafe { pin.view(offset, dtype, &layout) }?;
     pin.storage().acquire_host(bytes, intent)?;
     action(view)
+}
+
+/// As [`with_run`], leaving it to the kernels which side they use.
+fn with_placed_run(
+    handle: i64,
+    offset: i64,
+    dtype: DType,
+    count: usize,
+    intent: Intent,
+    action: impl FnOnce(View) -> Result<()>,
+) -> Result<()> {
+    if !device::has_gpu() || count == 0 {
+        return with_run(handle, offset, dtype, count, intent, action);
+    }
+    let (pin, layout) = (storage(handle).pin()?, Layout::dense(&[count], Order::RowMajor)?);
+    // SAFETY: the pin outlives the action.
+    let (view, bytes) = unsafe { pin.view(offset, dtype, &layout) }?;
+    let residence = Residence::new(pin.storage(), bytes, intent)?;
+    action(view.residing(&residence)).and(residence.settle())
 }
 
 /// Lends the first elements of a Java array, without a copy. The action must not call into Java.
@@ -76,7 +95,7 @@ unsafe fn with_java_array(
 natives! {
     /// Returns a handle to new memory, which must go back through storageRelease.
     fn storageAllocate(_, bytes: i64, zeroed: bool) -> i64 {
-        Storage::allocate(size(bytes)?, if zeroed { Contents::Zeros } else { Contents::Any }).map(into_handle)
+        Storage::allocate_blank(size(bytes)?, if zeroed { Contents::Zeros } else { Contents::Any }).map(into_handle)
     }
 
     /// As storageAllocate, for zeroed memory that small arrays share and that is never closed.
@@ -133,6 +152,10 @@ natives! {
 
     /// Sets a range of bytes to zero.
     fn storageZero(_, handle: i64, offset: i64, bytes: i64) -> () {
+        let range = size(offset)?..size(offset)? + size(bytes)?;
+        if device::has_gpu() && !storage(handle).is_on_loan(&range) {
+            return storage(handle).pin()?.storage().blank(range, Contents::Zeros);
+        }
         with_run(handle, offset, DType::U8, size(bytes)?, Intent::Overwrite, |run| {
             // SAFETY: the run is this many packed bytes.
             unsafe { run.first().write_bytes(0, run.len()) };
@@ -152,10 +175,15 @@ natives! {
     }
 
     /// Copies and converts elements between two storages, which may overlap. A source count of 1 fills the target.
-    fn storageCopy(_, source: i64, sourceOffset: i64, sourceType: i32, sourceCount: i64, target: i64, targetOffset: i64, targetType: i32, targetCount: i64) -> () {
+    /// A GPU does the work unless the host has the source.
+    fn storageCopy(_, id: i32, source: i64, sourceOffset: i64, sourceType: i32, sourceCount: i64, target: i64, targetOffset: i64, targetType: i32, targetCount: i64) -> () {
         ensure!(sourceCount == targetCount || sourceCount == 1, "cannot copy {sourceCount} elements to {targetCount}");
-        with_run(source, sourceOffset, DType::from_code(sourceType.into())?, size(sourceCount)?, Intent::Read, |from| {
-            with_run(target, targetOffset, DType::from_code(targetType.into())?, size(targetCount)?, Intent::Overwrite, |to| {
+        with_placed_run(source, sourceOffset, DType::from_code(sourceType.into())?, size(sourceCount)?, Intent::Read, |from| {
+            let is_for_host = from.len() == size(targetCount)? && from.is_fresh_on_host();
+            let _engagement = if is_for_host { None } else { crate::devices::engage(id.into())? };
+            // An overwrite would drop what the source has yet to give.
+            let intent = if source == target { Intent::Write } else { Intent::Overwrite };
+            with_placed_run(target, targetOffset, DType::from_code(targetType.into())?, size(targetCount)?, intent, |to| {
                 let apart = from.overlaps(&to).then(|| duplicate(from, from.dtype(), Order::RowMajor)).transpose()?;
                 copy(apart.as_ref().map_or(from, Tensor::view), to);
                 Ok(())
@@ -180,9 +208,9 @@ natives! {
         Ok(memory::bytes_pooled() as i64)
     }
 
-    /// Returns every pooled block to the system.
+    /// Returns every pooled block to the system, those of the GPUs too.
     fn trimPool(_) -> () {
         memory::trim_pool();
-        Ok(())
+        nd4rs_cuda::gpus().iter().try_for_each(|gpu| gpu.trim())
     }
 }

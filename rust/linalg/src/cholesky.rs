@@ -16,6 +16,9 @@ const LARGEST_WHOLE: usize = 384;
 /// LAPACK's `potrf`, of the lower triangle of one matrix, with zeros above the factor. If a leading minor is not
 /// positive definite, this writes nothing and returns the index of its last row.
 pub fn factor_lower(a: View, factor: View) -> Result<Option<usize>> {
+    if let Some(failure) = nd4rs_cuda::solver::potrf(a, factor) {
+        return Ok(failure);
+    }
     with_real!(a.dtype(), T => {
         let mut work = Stack::<T>::copy_of(a)?;
         let failure = factor_in_place(work.only())?;

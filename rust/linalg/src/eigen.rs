@@ -16,6 +16,9 @@ const MAGNIFIER: f64 = 1.0 / f64::EPSILON;
 
 /// Of one symmetric matrix, given by its lower triangle. The values ascend, and the vectors are orthonormal columns.
 pub fn symmetric(a: View, values: View, vectors: Option<View>) -> Result<()> {
+    if nd4rs_cuda::solver::syev(a, values, vectors) {
+        return Ok(());
+    }
     let (mut own_values, mut own_vectors) = (Stack::new(&[], values.len(), 1)?, Stack::room_for(&[], vectors)?);
     decompose_symmetric(Stack::copy_of(a)?.only(), own_values.only(), own_vectors.only())?;
     own_values.write_to(values)?;

@@ -11,6 +11,9 @@ use crate::triangular::{Triangle, substitute};
 /// LAPACK's `getrf`, of one matrix: `swaps` gets the one-based row that each step swapped in. Returns the index of the
 /// first zero on U's diagonal.
 pub fn factor_with_swaps(a: View, factors: View, swaps: View) -> Result<Option<usize>> {
+    if let Some(zero) = nd4rs_cuda::solver::getrf(a, factors, swaps) {
+        return Ok(zero);
+    }
     with_real!(a.dtype(), T => {
         let mut work = Stack::<T>::copy_of(a)?;
         let mut rows: Vec<i64> = eliminate(work.only()).into_iter().map(|row| row as i64 + 1).collect();

@@ -17,6 +17,9 @@ use crate::stack::{Stack, for_each_matrix, scratch, set_identity, sides};
 
 /// `q` has as many columns as `r` has rows: either all of `a`'s rows, or the shorter of its sides.
 pub fn factor(a: View, q: View, r: View) -> Result<()> {
+    if nd4rs_cuda::solver::qr(a, q, r) {
+        return Ok(());
+    }
     let batch = sides(a).0;
     let (mut work, mut qs, mut rs) =
         (Stack::copy_of(a)?, Stack::room_for(batch, Some(q))?, Stack::room_for(batch, Some(r))?);

@@ -10,6 +10,9 @@ use crate::stack::{Stack, for_each_matrix, scratch, set_identity, sides};
 
 /// a = u·diag(values)·vᵀ, with the values descending. Each of `u` and `v` is square, or has a column for each value.
 pub fn factor(a: View, values: View, u: Option<View>, v: Option<View>) -> Result<()> {
+    if nd4rs_cuda::solver::svd(a, values, u, v) {
+        return Ok(());
+    }
     let (batch, rows, columns) = sides(a);
     let (mut work, mut all_values) = (Stack::copy_of(a)?, Stack::new(batch, rows.min(columns), 1)?);
     let (mut us, mut vs) = (Stack::room_for(batch, u)?, Stack::room_for(batch, v)?);

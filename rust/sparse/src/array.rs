@@ -29,7 +29,9 @@ fn for_writing(entries: &mut Arc<Entries>) -> Result<&mut Entries> {
     if Arc::get_mut(entries).is_none() {
         *entries = Arc::new(entries.duplicate()?);
     }
-    Ok(Arc::get_mut(entries).expect("only the lock's holder makes new references"))
+    let own = Arc::get_mut(entries).expect("only the lock's holder makes new references");
+    own.on_gpu = Default::default();
+    Ok(own)
 }
 
 impl State {

@@ -4,6 +4,7 @@ use std::ops::Range;
 use nd4rs_core::{DType, Dims, Element, Result, View, ensure};
 
 use crate::buffer::{Buffer, copy_out};
+use crate::offload::GpuCopies;
 use crate::stored::{Indices, Values, with_indices, with_values};
 use crate::triplets::Triplets;
 
@@ -30,6 +31,8 @@ pub struct Entries {
     /// One for each axis, but none for the rows of CSR.
     pub(crate) axes: Vec<Indices>,
     pub(crate) values: Values,
+    /// Whoever changes the entries must drop these.
+    pub(crate) on_gpu: GpuCopies,
 }
 
 impl Entries {
@@ -55,6 +58,7 @@ impl Entries {
             pointers: self.pointers.as_ref().map(Buffer::duplicate).transpose()?,
             axes: self.axes.iter().map(Indices::duplicate).collect::<Result<_>>()?,
             values: self.values.duplicate()?,
+            on_gpu: GpuCopies::default(),
         })
     }
 

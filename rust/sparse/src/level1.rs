@@ -8,6 +8,7 @@ use nd4rs_cpu::copy::copy;
 
 use crate::Entries;
 use crate::buffer::{Buffer, copy_out};
+use crate::offload;
 use crate::stored::with_values;
 
 /// A dense array's elements at the entries of a sparse one.
@@ -16,12 +17,20 @@ struct Partners<'a> {
     offsets: Buffer<i64>,
 }
 
+fn is_long(side: &&usize) -> bool {
+    **side != 1
+}
+
+fn check_pair(x: &Entries, dense: View) -> Result<()> {
+    x.check_dtype_of(dense)?;
+    let fits = x.shape.iter().filter(is_long).eq(dense.shape().iter().filter(is_long));
+    ensure!(fits, "{x} and the dense {dense:?} differ in shape");
+    Ok(())
+}
+
 impl<'a> Partners<'a> {
     fn new(x: &Entries, dense: View<'a>) -> Result<Self> {
-        x.check_dtype_of(dense)?;
-        let is_long = |side: &&usize| **side != 1;
-        let fits = x.shape.iter().filter(is_long).eq(dense.shape().iter().filter(is_long));
-        ensure!(fits, "{x} and the dense {dense:?} differ in shape");
+        check_pair(x, dense)?;
         let mut long_strides = dense.shape().iter().zip(dense.strides()).filter(|axis| is_long(&axis.0));
         let stride = |side| if is_long(&side) { long_strides.next().map_or(0, |axis| *axis.1) } else { 0 };
         Ok(Self { dense, offsets: x.offsets(&x.shape.iter().map(stride).collect::<Strides>())? })
@@ -71,12 +80,20 @@ fn total(terms: impl Iterator<Item = f64>) -> f64 {
 }
 
 pub fn axpy(alpha: f64, x: &Entries, y: View) -> Result<()> {
+    check_pair(x, y)?;
+    if offload::axpy(alpha, x, y)? {
+        return Ok(());
+    }
     let partners = Partners::new(x, y)?;
     with_values!(&x.values, values => partners.update(values, |_, x, y| alpha * x + y));
     Ok(())
 }
 
 pub fn dot(x: &Entries, y: View) -> Result<f64> {
+    check_pair(x, y)?;
+    if let Some(sum) = offload::dot(x, y)? {
+        return Ok(sum);
+    }
     let partners = Partners::new(x, y)?;
     Ok(with_values!(&x.values, values => total(widened(values).zip(partners.read(values)).map(|(x, y)| x * y))))
 }

@@ -11,6 +11,7 @@ mod edits;
 mod entries;
 pub mod files;
 pub mod level1;
+mod offload;
 pub mod product;
 mod stored;
 mod triplets;

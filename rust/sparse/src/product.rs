@@ -47,7 +47,7 @@ pub fn gemm(a: &Entries, is_transposed: bool, [alpha, beta]: [f64; 2], b: View, 
     let fits = b.rank() == 2 && b.shape()[0] == depth && c.shape() == [rows, b.shape()[1]];
     ensure!(fits, "a sparse {rows} x {depth} matrix times {b:?} does not give {c:?}");
     ensure!(!b.overlaps(&c) && !c.repeats_elements(), "the result shares memory");
-    if c.is_empty() {
+    if c.is_empty() || crate::offload::gemm(a, is_transposed, [alpha, beta], b, c)? {
         return Ok(());
     }
     let product = Product { a, is_transposed, alpha, beta, b, c };

@@ -108,7 +108,7 @@ impl Triplets {
         let pointers = is_csr.then(|| starts(self.axes[0].iter().copied(), self.shape[0])).transpose()?;
         let listed = self.axes.iter().zip(&self.shape).skip(is_csr.into());
         let axes = listed.map(|(coordinates, &side)| Indices::new(coordinates, side)).collect::<Result<_>>()?;
-        Ok(Entries { shape: self.shape, pointers, axes, values })
+        Ok(Entries { shape: self.shape, pointers, axes, values, on_gpu: Default::default() })
     }
 }
 

@@ -1,56 +1,147 @@
+//! The device sides of a storage, and the copies that keep each side up to date.
+
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::ticks::{Intent, Side, Ticks};
+use smallvec::SmallVec;
+
+use super::Contents;
+use super::ticks::{Intent, Side, State, Ticks};
 use crate::Result;
-use crate::device::{Device, DeviceAddress};
+use crate::device::{Attached, DeviceAddress};
 
-/// The device side of a storage.
+/// Every range that a method takes lies inside the storage.
 pub struct Mirror {
-    device: Arc<dyn Device>,
-    address: DeviceAddress,
-    len: usize,
+    sides: Sides,
     ticks: Ticks,
+    /// The ranges to which a raw pointer is in use, once for each pointer.
+    pub loans: Vec<Range<usize>>,
+}
+
+struct Sides {
+    host: *mut u8,
+    len: usize,
+    devices: SmallVec<[(&'static Attached, DeviceAddress); 1]>,
+}
+
+impl Sides {
+    /// Allocates on first use.
+    fn start_on(&mut self, attached: &'static Attached) -> Result<DeviceAddress> {
+        if let Some(&(_, start)) = self.devices.iter().find(|side| side.0.id == attached.id) {
+            return Ok(start);
+        }
+        let device = &attached.device;
+        let start = if device.shares_host_memory() { self.host as DeviceAddress } else { device.allocate(self.len)? };
+        self.devices.push((attached, start));
+        Ok(start)
+    }
+
+    fn on_host(&mut self, range: &Range<usize>) -> &mut [u8] {
+        // SAFETY: the range lies in the host side, and the mirror's lock keeps other copies out.
+        unsafe { std::slice::from_raw_parts_mut(self.host.add(range.start), range.len()) }
+    }
+
+    fn refresh_host(&mut self, range: &Range<usize>, state: &mut State) -> Result<()> {
+        match state.blank {
+            _ if state.is_fresh(Side::Host) => {}
+            Some(Contents::Zeros) => self.on_host(range).fill(0),
+            Some(Contents::Any) => {}
+            None => {
+                let source = self.devices.iter().find(|side| Some(side.0.id) == state.fresh_device());
+                let &(Attached { device, .. }, start) = source.expect("some side is fresh");
+                if !device.shares_host_memory() {
+                    device.wait_for(state.writer & !device.stream())?;
+                    device.download(start + range.start as DeviceAddress, self.on_host(range))?;
+                }
+            }
+        }
+        state.copied_to(Side::Host);
+        Ok(())
+    }
+
+    /// Data from another device passes through the host.
+    fn refresh_device(&mut self, attached: &'static Attached, range: &Range<usize>, state: &mut State) -> Result<()> {
+        let address = self.start_on(attached)? + range.start as DeviceAddress;
+        match state.blank {
+            _ if attached.device.shares_host_memory() => {}
+            Some(Contents::Zeros) => attached.device.zero(address, range.len())?,
+            Some(Contents::Any) => {}
+            None => {
+                self.refresh_host(range, state)?;
+                attached.device.upload(self.on_host(range), address)?;
+            }
+        }
+        state.copied_to(Side::Device(attached.id));
+        Ok(())
+    }
 }
 
 impl Mirror {
-    pub fn new(device: Arc<dyn Device>, host: *mut u8, len: usize) -> Result<Self> {
-        let address = if device.shares_host_memory() { host as DeviceAddress } else { device.allocate(len)? };
-        Ok(Self { address, device, len, ticks: Ticks::new(len) })
-    }
-
-    pub fn address(&self) -> DeviceAddress {
-        self.address
+    /// # Safety
+    /// The `len` bytes at `host` stay readable and writable until the drop.
+    pub unsafe fn new(host: *mut u8, len: usize) -> Self {
+        Self { sides: Sides { host, len, devices: SmallVec::new() }, ticks: Ticks::new(len), loans: Vec::new() }
     }
 
     pub fn ticks(&self) -> &Ticks {
         &self.ticks
     }
 
-    /// Copies the stale parts of `range` to `side`, and records the access.
-    ///
-    /// # Safety
-    /// `host` is the storage's host side, and `range` lies inside it.
-    pub unsafe fn acquire(&mut self, host: *mut u8, side: Side, range: Range<usize>, intent: Intent) -> Result<()> {
-        self.ticks.acquire(side, range, intent, |stale| {
-            if self.device.shares_host_memory() {
+    /// Copies the stale parts of `range` to the host, and records the access.
+    pub fn acquire_host(&mut self, range: Range<usize>, intent: Intent) -> Result<()> {
+        self.ticks.update(range, |part, state| {
+            if intent != Intent::Overwrite {
+                self.sides.refresh_host(&part, state)?;
+            }
+            if intent != Intent::Read {
+                state.written_on(Side::Host);
+            }
+            Ok(())
+        })
+    }
+
+    /// As [`Self::acquire_host`], for this thread's stream. That first waits for the writer of what it reads, and for
+    /// all users of what it writes.
+    pub fn acquire_device(
+        &mut self,
+        attached: &'static Attached,
+        range: Range<usize>,
+        intent: Intent,
+    ) -> Result<DeviceAddress> {
+        let (device, side, stream) = (&attached.device, Side::Device(attached.id), attached.device.stream());
+        let address = self.sides.start_on(attached)? + range.start as DeviceAddress;
+        self.ticks.update(range, |part, state| {
+            let is_stale = intent != Intent::Overwrite && !state.is_fresh(side);
+            if intent == Intent::Read && !is_stale {
+                device.wait_for(if state.users & stream == 0 { state.writer } else { 0 })?;
+                state.users |= stream;
                 return Ok(());
             }
-            // SAFETY: a part of `range`, which the caller vouches for. The mirror's lock keeps other copies out.
-            let bytes = unsafe { std::slice::from_raw_parts_mut(host.add(stale.start), stale.len()) };
-            let address = self.address + stale.start as DeviceAddress;
-            match side {
-                Side::Host => self.device.download(address, bytes),
-                Side::Device => self.device.upload(bytes, address),
+            device.wait_for(state.users & !stream)?;
+            if is_stale {
+                self.sides.refresh_device(attached, &part, state)?;
             }
+            (state.writer, state.users) = (stream, stream);
+            if intent != Intent::Read {
+                state.written_on(side);
+            }
+            Ok(())
+        })?;
+        Ok(address)
+    }
+
+    pub fn blank(&mut self, range: Range<usize>, contents: Contents) -> Result<()> {
+        self.ticks.update(range, |_, state| {
+            state.blanked(contents);
+            Ok(())
         })
     }
 }
 
 impl Drop for Mirror {
     fn drop(&mut self) {
-        if !self.device.shares_host_memory() {
-            self.device.free(self.address, self.len);
+        let users = self.ticks.states().fold(0, |all, state| all | state.users);
+        for (attached, start) in self.sides.devices.iter().filter(|side| !side.0.device.shares_host_memory()) {
+            attached.device.free(*start, self.sides.len, users);
         }
     }
 }

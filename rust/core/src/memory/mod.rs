@@ -3,9 +3,11 @@
 mod block;
 mod mirror;
 mod pool;
+mod residence;
 mod storage;
 mod ticks;
 
 pub use pool::{Contents, Lease, bytes_in_use, bytes_pooled, trim_pool};
+pub use residence::Residence;
 pub use storage::{Pin, Storage};
 pub use ticks::{Intent, Side};

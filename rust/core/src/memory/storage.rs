@@ -11,7 +11,7 @@ use super::block::Block;
 use super::mirror::Mirror;
 use super::pool::{self, Contents};
 use super::ticks::{Intent, Side};
-use crate::device::{Device, DeviceAddress};
+use crate::device::{Attached, DeviceAddress, Turn, has_gpu};
 use crate::{DType, Layout, Result, View, ensure, invalid};
 
 const CLOSED: u32 = 1;
@@ -35,7 +35,7 @@ enum Backing {
     Borrowed,
 }
 
-/// The bytes behind one or more arrays: a host side, and perhaps a device side.
+/// The bytes behind one or more arrays: a host side, and a side on each device that has used them.
 ///
 /// The host addresses stay mapped until the drop, even after [`Self::close`], so that a thread that races with the
 /// close reads stale values at worst.
@@ -56,15 +56,16 @@ unsafe impl Send for Storage {}
 unsafe impl Sync for Storage {}
 
 impl Storage {
-    /// In the residency byte: some range is fresh only on the device, so the host must ask before it reads.
+    /// In the residency byte: some range is not fresh on the host, so the host must ask before it reads.
     pub const STALE_ON_HOST: u8 = 1;
-    /// In the residency byte: some range is fresh on the device, so the host must tell before it writes.
+    /// In the residency byte: some range is fresh on a device, or blank, so the host must tell before it writes.
     pub const FRESH_ON_DEVICE: u8 = 2;
 
     fn new(host: *mut u8, len: usize, backing: Backing) -> Self {
         Self { residency: AtomicU8::new(0), state: AtomicU32::new(0), host, len, backing, mirror: Mutex::new(None) }
     }
 
+    /// Memory that the caller fills through [`Self::host`].
     pub fn allocate(len: usize, contents: Contents) -> Result<Self> {
         if len <= pool::UNPOOLED_UP_TO {
             let block = Block::new(len)?;
@@ -74,10 +75,24 @@ impl Storage {
         Ok(Self::new(block.start(), len, Backing::Pooled(block)))
     }
 
+    /// Memory for any side to fill. With a GPU it starts blank, so its first use copies nothing.
+    pub fn allocate_blank(len: usize, contents: Contents) -> Result<Self> {
+        if !has_gpu() {
+            return Self::allocate(len, contents);
+        }
+        let storage = Self::allocate(len, Contents::Any)?;
+        storage.blank(0..len, contents)?;
+        Ok(storage)
+    }
+
     /// Zeroed memory that many small arrays share. Closing it frees nothing, and in return a pin costs nothing.
     pub fn allocate_slab(len: usize) -> Result<Self> {
         let block = pool::take(len, Contents::Zeros)?;
-        Ok(Self::new(block.start(), len, Backing::Lasting(block)))
+        let slab = Self::new(block.start(), len, Backing::Lasting(block));
+        if has_gpu() {
+            slab.blank(0..len, Contents::Zeros)?;
+        }
+        Ok(slab)
     }
 
     /// Maps a whole file, so that writes reach it.
@@ -122,7 +137,14 @@ impl Storage {
     fn recycle(&self) {
         let state = self.state.fetch_or(RECYCLED, AcqRel);
         if let (Backing::Pooled(block), 0) = (&self.backing, state & RECYCLED) {
-            if state & EXPORTED == 0 { pool::give(Arc::clone(block)) } else { block.discard_pages() }
+            if state & EXPORTED == 0 {
+                // The mirror goes first, so that no copy from a device can land in the block's next owner.
+                *self.lock_mirror() = None;
+                self.residency.store(0, Release);
+                pool::give(Arc::clone(block));
+            } else {
+                block.discard_pages();
+            }
         }
     }
 
@@ -152,23 +174,57 @@ impl Storage {
         if !self.has_device_data() {
             return Ok(());
         }
-        self.lock_mirror().as_mut().map_or(Ok(()), |mirror| self.acquire(mirror, Side::Host, range, intent))
+        self.acquire_host_by_ticks(range, intent)
     }
 
-    /// As [`Self::acquire_host`], for the device. Returns the device address of the range.
+    #[cold]
+    fn acquire_host_by_ticks(&self, range: Range<usize>, intent: Intent) -> Result<()> {
+        self.check(&range)?;
+        let mut slot = self.lock_mirror_between_turns();
+        let is_needed =
+            |mirror: &&mut Box<Mirror>| intent != Intent::Read || !mirror.ticks().is_fresh(Side::Host, range.clone());
+        let Some(mirror) = slot.as_mut().filter(is_needed) else { return Ok(()) };
+        let outcome = mirror.acquire_host(range, intent);
+        self.publish(mirror);
+        outcome
+    }
+
+    /// As [`Self::acquire_host`], for this thread's stream on a device. Returns the device address of the range.
     pub fn acquire_device(
         &self,
-        device: &Arc<dyn Device>,
+        device: &'static Attached,
         range: Range<usize>,
         intent: Intent,
     ) -> Result<DeviceAddress> {
-        let mut slot = self.lock_mirror();
-        let mirror = match &mut *slot {
-            Some(mirror) => mirror,
-            None => slot.insert(Box::new(Mirror::new(Arc::clone(device), self.host, self.len)?)),
-        };
-        self.acquire(mirror, Side::Device, range.clone(), intent)?;
-        Ok(mirror.address() + range.start as DeviceAddress)
+        self.with_mirror(range, |mirror, range| mirror.acquire_device(device, range, intent))
+    }
+
+    /// Gives a range new contents without touching any side's memory. It must not be on loan.
+    pub fn blank(&self, range: Range<usize>, contents: Contents) -> Result<()> {
+        self.with_mirror(range, |mirror, range| mirror.blank(range, contents))
+    }
+
+    /// Notes that a raw pointer to a range is in use, through which the host may read or write at any time.
+    pub fn begin_loan(&self, range: Range<usize>) -> Result<()> {
+        self.with_mirror(range, |mirror, range| {
+            mirror.loans.push(range.clone());
+            mirror.acquire_host(range, Intent::Write)
+        })
+    }
+
+    pub fn end_loan(&self, range: Range<usize>) {
+        if let Some(mirror) = self.lock_mirror().as_mut()
+            && let Some(at) = mirror.loans.iter().position(|loan| *loan == range)
+        {
+            mirror.loans.swap_remove(at);
+        }
+    }
+
+    /// Whether the host may touch any of this range unannounced.
+    pub fn is_on_loan(&self, range: &Range<usize>) -> bool {
+        let meets = |loan: &Range<usize>| loan.start < range.end && range.start < loan.end;
+        matches!(self.backing, Backing::Borrowed | Backing::File { .. })
+            || self.lock_mirror().as_ref().is_some_and(|mirror| mirror.loans.iter().any(meets))
     }
 
     /// Whether a side has the latest contents of a range of bytes.
@@ -180,15 +236,39 @@ impl Storage {
         self.mirror.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    #[cold]
-    fn acquire(&self, mirror: &mut Mirror, side: Side, range: Range<usize>, intent: Intent) -> Result<()> {
+    /// The turn ends before any copy begins, so a thread that waits for its GPU holds up no other array.
+    fn lock_mirror_between_turns(&self) -> MutexGuard<'_, Option<Box<Mirror>>> {
+        let _turn = Turn::take();
+        self.lock_mirror()
+    }
+
+    fn check(&self, range: &Range<usize>) -> Result<()> {
         ensure!(range.start <= range.end && range.end <= self.len, "bytes {range:?} lie outside a buffer");
-        // SAFETY: `host` is this storage's, and the range was just checked.
-        let outcome = unsafe { mirror.acquire(self.host, side, range, intent) };
-        let stale = if mirror.ticks().is_fresh_everywhere(Side::Host) { 0 } else { Self::STALE_ON_HOST };
-        let shared = if mirror.ticks().is_fresh_anywhere(Side::Device) { Self::FRESH_ON_DEVICE } else { 0 };
-        self.residency.store(stale | shared, Release);
+        Ok(())
+    }
+
+    fn with_mirror<T>(
+        &self,
+        range: Range<usize>,
+        action: impl FnOnce(&mut Mirror, Range<usize>) -> Result<T>,
+    ) -> Result<T> {
+        self.check(&range)?;
+        let mut slot = self.lock_mirror_between_turns();
+        let has_left = self.counts_pins() && self.state.load(Acquire) & RECYCLED != 0;
+        ensure!(!has_left, "an array was closed, or its workspace has released its memory");
+        // SAFETY: the mirror is dropped before the host side passes to anyone else.
+        let mirror = slot.get_or_insert_with(|| Box::new(unsafe { Mirror::new(self.host, self.len) }));
+        let outcome = action(mirror, range);
+        self.publish(mirror);
         outcome
+    }
+
+    fn publish(&self, mirror: &Mirror) {
+        let flags = mirror.ticks().states().map(|state| {
+            let stale = if state.is_fresh(Side::Host) { 0 } else { Self::STALE_ON_HOST };
+            stale | if state.fresh_device().is_some() || state.blank.is_some() { Self::FRESH_ON_DEVICE } else { 0 }
+        });
+        self.residency.store(flags.fold(0, |all, flags| all | flags), Release);
     }
 }
 

@@ -1,8 +1,10 @@
-//! Which side has the fresh copy of each range. It is per range because a network's parameters, a workspace's arrays
+//! Which sides have the fresh copy of each range. It is per range because a network's parameters, a workspace's arrays
 //! and a slab's arrays are all parts of one storage.
 
 use std::ops::Range;
 
+use super::Contents;
+use crate::device::Streams;
 use crate::{Result, invalid};
 
 /// What an access does to a range.
@@ -30,71 +32,96 @@ impl Intent {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
     Host,
-    Device,
+    /// By id.
+    Device(usize),
+}
+
+impl Side {
+    fn bit(self) -> u32 {
+        match self {
+            Self::Host => 1,
+            Self::Device(id) => 2 << id,
+        }
+    }
+}
+
+/// What is known of some bytes.
+#[derive(Clone, Copy, PartialEq)]
+pub struct State {
+    /// A bit for each side.
+    fresh: u32,
+    /// Contents that any side can make for itself, without a copy.
+    pub blank: Option<Contents>,
+    /// The stream that last wrote a device's copy.
+    pub writer: Streams,
+    /// That stream, and those that have read since.
+    pub users: Streams,
+}
+
+impl State {
+    pub fn is_fresh(&self, side: Side) -> bool {
+        self.fresh & side.bit() != 0
+    }
+
+    /// The id of a device that has the contents.
+    pub fn fresh_device(&self) -> Option<usize> {
+        (self.fresh > 1).then(|| (self.fresh >> 1).trailing_zeros() as usize)
+    }
+
+    pub fn copied_to(&mut self, side: Side) {
+        self.fresh |= side.bit();
+    }
+
+    pub fn written_on(&mut self, side: Side) {
+        (self.fresh, self.blank) = (side.bit(), None);
+    }
+
+    pub fn blanked(&mut self, contents: Contents) {
+        (self.fresh, self.blank) = (0, Some(contents));
+    }
 }
 
 /// The bytes from the end of the span before up to `end`.
 #[derive(Clone, Copy)]
 struct Span {
     end: usize,
-    /// For each side, the write that its copy reflects.
-    ticks: [u64; 2],
-}
-
-impl Span {
-    fn is_fresh(&self, side: Side) -> bool {
-        self.ticks[side as usize] >= self.ticks[1 - side as usize]
-    }
+    state: State,
 }
 
 pub struct Ticks {
     spans: Vec<Span>,
-    clock: u64,
 }
 
 impl Ticks {
     /// Starts with all of `len` bytes fresh on the host only.
     pub fn new(len: usize) -> Self {
-        Self { spans: vec![Span { end: len, ticks: [1, 0] }], clock: 1 }
+        let state = State { fresh: Side::Host.bit(), blank: None, writer: 0, users: 0 };
+        Self { spans: vec![Span { end: len, state }] }
     }
 
-    /// Makes `range` usable on `side`, calling `fetch` for each part that must be copied there first.
-    pub fn acquire(
+    /// Lets `change` see and alter each part of `range` that has a state of its own.
+    pub fn update(
         &mut self,
-        side: Side,
         range: Range<usize>,
-        intent: Intent,
-        mut fetch: impl FnMut(Range<usize>) -> Result<()>,
+        mut change: impl FnMut(Range<usize>, &mut State) -> Result<()>,
     ) -> Result<()> {
         let (first, end) = (self.split_at(range.start), self.split_at(range.end));
-        self.clock += 1;
         let mut start = range.start;
-        for span in &mut self.spans[first..end] {
-            if intent != Intent::Overwrite && !span.is_fresh(side) {
-                fetch(start..span.end)?;
-                span.ticks[side as usize] = span.ticks[1 - side as usize];
-            }
-            if intent != Intent::Read {
-                span.ticks[side as usize] = self.clock;
-            }
-            start = span.end;
-        }
+        let outcome = self.spans[first..end]
+            .iter_mut()
+            .try_for_each(|span| change(std::mem::replace(&mut start, span.end)..span.end, &mut span.state));
         self.merge_alike();
-        Ok(())
+        outcome
     }
 
     pub fn is_fresh(&self, side: Side, range: Range<usize>) -> bool {
         let first = self.spans.partition_point(|span| span.end <= range.start);
         let last = self.spans.partition_point(|span| span.end < range.end);
-        range.is_empty() || self.spans.iter().take(last + 1).skip(first).all(|span| span.is_fresh(side))
+        range.is_empty() || self.spans.iter().take(last + 1).skip(first).all(|span| span.state.is_fresh(side))
     }
 
-    pub fn is_fresh_everywhere(&self, side: Side) -> bool {
-        self.spans.iter().all(|span| span.is_fresh(side))
-    }
-
-    pub fn is_fresh_anywhere(&self, side: Side) -> bool {
-        self.spans.iter().any(|span| span.is_fresh(side))
+    pub fn states(&self) -> impl Iterator<Item = &State> {
+        self.spans.iter().map(|span| &span.state)
     }
 
     /// Puts a boundary at `offset`, and returns the number of spans before it.
@@ -110,7 +137,7 @@ impl Ticks {
 
     fn merge_alike(&mut self) {
         self.spans.dedup_by(|next, kept| {
-            let alike = [Side::Host, Side::Device].iter().all(|&side| next.is_fresh(side) == kept.is_fresh(side));
+            let alike = next.state == kept.state;
             if alike {
                 kept.end = next.end;
             }

@@ -16,4 +16,5 @@ pub mod norm;
 pub mod selection;
 pub mod shift;
 pub mod special;
+pub mod totals;
 pub mod updater;

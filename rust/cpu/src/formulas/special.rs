@@ -1,5 +1,6 @@
 //! Special functions, which work in DOUBLE. Outside its domain each gives NaN.
 
+use nd4rs_core::Element;
 use statrs::function::gamma::{checked_gamma_lr, checked_gamma_ur};
 
 use crate::elementwise::{Formula, formula};
@@ -8,8 +9,8 @@ pub static ERF: Formula = formula!(Real, |x| x.through(libm::erf));
 pub static ERFC: Formula = formula!(Real, |x| x.through(libm::erfc));
 
 /// The regularised incomplete gamma functions P and Q.
-pub static LOWER_GAMMA: Formula = formula!(Real, |a, x| x.through(|x| incomplete_gamma(a.convert(), x, false)));
-pub static UPPER_GAMMA: Formula = formula!(Real, |a, x| x.through(|x| incomplete_gamma(a.convert(), x, true)));
+pub static LOWER_GAMMA: Formula = formula!(Real, |a, x| x.through(|x| incomplete_gamma(Element::to_f64(a), x, false)));
+pub static UPPER_GAMMA: Formula = formula!(Real, |a, x| x.through(|x| incomplete_gamma(Element::to_f64(a), x, true)));
 
 /// The series need about √a terms, so a shape past this would seem to hang.
 const LARGEST_GAMMA_SHAPE: f64 = 1e10;

@@ -6,7 +6,7 @@ use rand_distr::Binomial;
 
 use super::sampled::{Remembered, Stream};
 use super::tiles::{RUN, Tiles};
-use super::{Working, drawing_order, with_working_type};
+use super::{Working, drawing_order, offload, with_working_type};
 
 /// nd4j-native makes every trial. Past this many for an element or in all, which would take it from many seconds to
 /// years, the count is sampled directly.
@@ -30,8 +30,10 @@ pub fn binomial(generator: Generator, trials: u64, chances: Chances, output: Vie
     if generator.is_philox() || is_long {
         sample(generator, trials, chances, &Tiles::new(inputs, output, Order::RowMajor)?);
     } else {
-        let tiles = Tiles::new(inputs, output, drawing_order(inputs, output))?;
-        with_working_type!(generator, output.dtype(), T => count::<T>(generator, trials as u32, chances, &tiles));
+        let order = drawing_order(inputs, output);
+        with_working_type!(generator, output.dtype(), T => if !offload::binomial::<T>(generator, trials, chances, order, output) {
+            count::<T>(generator, trials as u32, chances, &Tiles::new(inputs, output, order)?);
+        });
     }
     Ok(())
 }

@@ -7,6 +7,7 @@
 mod binomial;
 mod elementary;
 mod normal;
+mod offload;
 mod pointwise;
 pub mod rearranged;
 pub mod sampled;
@@ -109,7 +110,11 @@ use with_working_type;
 
 /// Fills `output`, which has a floating-point type. An input may coincide with it.
 pub fn draw(distribution: Distribution, generator: Generator, inputs: &[View], output: View) -> Result<()> {
-    let tiles = Tiles::new(inputs, output, drawing_order(inputs, output))?;
+    let order = drawing_order(inputs, output);
+    if output.can_be_on_device() && offload::draw(distribution, generator, order, inputs, output) {
+        return Ok(());
+    }
+    let tiles = Tiles::new(inputs, output, order)?;
     with_working_type!(generator, output.dtype(), T => pointwise::fill::<T>(distribution, generator, &tiles));
     Ok(())
 }
@@ -117,10 +122,11 @@ pub fn draw(distribution: Distribution, generator: Generator, inputs: &[View], o
 /// Each element of `output` is one of `values`, with the probability at its place. What those lack of 1 goes to the
 /// last. Both lists have the same length, which is not 0.
 pub fn choose(generator: Generator, values: &[f64], probabilities: &[f64], output: View) -> Result<()> {
-    let tiles = Tiles::new(&[], output, output.order())?;
     // Sums of many probabilities need the digits of DOUBLE.
     let dtype = if generator.is_philox() { DType::F64 } else { output.dtype() };
-    with_working_type!(generator, dtype, T => pointwise::choose::<T>(generator, values, probabilities, &tiles));
+    with_working_type!(generator, dtype, T => if !offload::choose::<T>(generator, values, probabilities, output) {
+        pointwise::choose::<T>(generator, values, probabilities, &Tiles::new(&[], output, output.order())?);
+    });
     Ok(())
 }
 
@@ -141,6 +147,9 @@ pub fn apply_mask(
         copy(units.view(), shared.insert(Tensor::new(dtype.real(), values.shape(), Order::RowMajor)?).view());
     }
     let inputs: Vec<View> = [values].into_iter().chain(shared.as_ref().map(Tensor::view)).collect();
+    if output.can_be_on_device() && offload::apply_mask(mask, generator, dtype, &inputs, output) {
+        return Ok(());
+    }
     let tiles = Tiles::new(&inputs, output, Order::RowMajor)?;
     with_working_type!(generator, dtype, T => pointwise::apply_mask::<T>(mask, generator, &tiles));
     Ok(())

@@ -48,8 +48,7 @@ pub fn fill<T: Working>(distribution: Distribution, generator: Generator, tiles:
     let (of, zero, one) = (T::parameter, T::zero(), T::one());
     match distribution {
         Distribution::Uniform { from, to } => {
-            let highest =
-                if generator.is_philox() { below(to, tiles.output().dtype()).max(from) } else { f64::INFINITY };
+            let highest = uniform_ceiling(generator, from, to, tiles.output().dtype());
             let (from, span, highest) = (of(from), of(to) - of(from), of(highest));
             map_units(generator, tiles, move |unit: T, []| {
                 let value = from + unit * span;
@@ -114,6 +113,11 @@ fn linspace<T: Working>(from: T, to: T, step: T, tiles: &Tiles) {
     });
 }
 
+/// The most that a uniform draw may be. Only Philox keeps rounding from reaching the upper bound.
+pub fn uniform_ceiling(generator: Generator, from: f64, to: f64, dtype: DType) -> f64 {
+    if generator.is_philox() { below(to, dtype).max(from) } else { f64::INFINITY }
+}
+
 /// The value of a floating-point type that comes before the one nearest to `bound`.
 fn below(bound: f64, dtype: DType) -> f64 {
     let before = |bits: u16| match bits {
@@ -129,14 +133,19 @@ fn below(bound: f64, dtype: DType) -> f64 {
     }
 }
 
-pub fn choose<T: Working>(generator: Generator, values: &[f64], probabilities: &[f64], tiles: &Tiles) {
+/// The sums of the first probabilities, up to that of the value which takes what is left.
+pub fn running_sums<T: Working>(generator: Generator, probabilities: &[f64]) -> Vec<T> {
     let last_possible = probabilities.iter().rposition(|&probability| probability > 0.0);
-    let last = last_possible.filter(|_| generator.is_philox()).unwrap_or(values.len() - 1);
+    let last = last_possible.filter(|_| generator.is_philox()).unwrap_or(probabilities.len() - 1);
     let add = |sum: &mut T, probability: &f64| {
         *sum = *sum + probability.convert();
         Some(*sum)
     };
-    let sums: Vec<T> = probabilities[..last].iter().scan(T::zero(), add).collect();
+    probabilities[..last].iter().scan(T::zero(), add).collect()
+}
+
+pub fn choose<T: Working>(generator: Generator, values: &[f64], probabilities: &[f64], tiles: &Tiles) {
+    let sums = running_sums::<T>(generator, probabilities);
     tiles.fill(8 * WORK, &|start, units: &mut [T], _| {
         T::fill_units(generator, start, units);
         for unit in units {

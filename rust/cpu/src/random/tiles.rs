@@ -145,6 +145,10 @@ impl<'a> Tiles<'a> {
 
 /// An element that is NaN or not between the bounds, which count as inside.
 pub fn first_outside(view: View, least: f64, most: f64, allows_nan: bool) -> Result<Option<f64>> {
+    if super::offload::lies_between(view, least, most)? {
+        return Ok(None);
+    }
+    let view = view.fetched()?;
     let (packed, first) = (Packed::input(view, view.order())?, AtomicUsize::new(usize::MAX));
     share_runs(view.len(), 4, &|runs| {
         let mut room = [0.0; RUN];

@@ -222,6 +222,10 @@ impl Behaviour for Elementwise {
             && (self.params)(call).is_ok()
     }
 
+    fn reads_first_input(&self, call: &Call) -> bool {
+        self.formula.is_some() || (call.inputs.len() < 2 && !self.has_immediate(call))
+    }
+
     fn traits(&self, _: &Call) -> Traits {
         Traits::IN_PLACE
     }

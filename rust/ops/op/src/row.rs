@@ -63,7 +63,8 @@ pub struct Op {
     pub synonyms: &'static [&'static str],
     pub identity: Identity,
     pub behaviour: &'static dyn Behaviour,
-    pub changes_first_input: bool,
+    /// How many of the first inputs the kernel writes.
+    pub changed_inputs: usize,
 }
 
 impl Op {
@@ -79,7 +80,7 @@ impl Op {
     }
 
     pub const fn internal(name: &'static str, behaviour: &'static dyn Behaviour) -> Self {
-        Self { name, synonyms: &[], identity: Identity::Internal, behaviour, changes_first_input: false }
+        Self { name, synonyms: &[], identity: Identity::Internal, behaviour, changed_inputs: 0 }
     }
 
     /// Lets a custom op be called in place, with its first inputs as its outputs.
@@ -103,7 +104,13 @@ impl Op {
     /// Declares that the kernel writes its first input, whatever the outputs are, so a device's copy of it goes stale.
     #[must_use]
     pub const fn changing_first_input(self) -> Self {
-        Self { changes_first_input: true, ..self }
+        self.changing_inputs(1)
+    }
+
+    /// As [`Self::changing_first_input`], for up to this many.
+    #[must_use]
+    pub const fn changing_inputs(self, count: usize) -> Self {
+        Self { changed_inputs: count, ..self }
     }
 
     #[must_use]
@@ -166,6 +173,11 @@ pub trait Behaviour: Sync {
     /// costs as much as a small kernel, so this shortcut pays for ops that are called on tiny arrays.
     fn fits_plainly(&self, _call: &Call) -> bool {
         false
+    }
+
+    /// False if the first input gives only a shape, as the target of an assignment does. A GPU then needs no copy of it.
+    fn reads_first_input(&self, _call: &Call) -> bool {
+        true
     }
 
     fn traits(&self, _call: &Call) -> Traits {

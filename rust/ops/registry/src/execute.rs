@@ -3,19 +3,20 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use nd4rs_core::memory::{Intent, Pin};
-use nd4rs_core::{Error, Layout, Order, Result, Tensor, View, ensure};
+use nd4rs_core::{Error, Layout, Order, Result, Tensor, View, device, ensure};
 use nd4rs_cpu::copy::duplicate;
 use nd4rs_op::{Arguments, Call, Identity, Op, Reshaped, Spec, Specs};
 use smallvec::SmallVec;
 
 use crate::operand::Operand;
+use crate::placement::Placement;
 
 /// The most arrays that an error message lists on either side.
 const LISTED_OPERANDS: usize = 8;
 
 /// Runs an op. If the call is refused, no output has changed.
 pub fn execute(op: &Op, inputs: &[Operand], outputs: &[Operand], arguments: &Arguments) -> Result<()> {
-    with_call(op, inputs, outputs, arguments, |call| {
+    with_call(op, inputs, outputs, arguments, |call, placement| {
         check_counts(op, call)?;
         let mut is_ready = op.behaviour.fits_plainly(call) || have_exact_shapes(op, call)?;
         let traits = op.behaviour.traits(call);
@@ -23,19 +24,24 @@ pub fn execute(op: &Op, inputs: &[Operand], outputs: &[Operand], arguments: &Arg
             ensure!(!output.repeats_elements(), "an output has a stride of 0");
             is_ready &= !call.inputs.iter().any(|input| clashes(input, &output, traits.works_in_place));
         }
+        let run = || if is_ready { op.behaviour.run_on_cpu(call) } else { run_through_copies(op, call) };
+        let replaces = |output: &View| output.fills_reach() && !traits.reads_outputs;
+        if let Some(placement) = placement {
+            return placement.run(op, call, replaces, run);
+        }
         for (operand, output) in outputs.iter().zip(call.outputs) {
-            operand.acquire_host(|| output.fills_reach() && !traits.reads_outputs)?;
+            operand.acquire_host(|| replaces(output))?;
         }
-        if op.changes_first_input {
-            Operand { intent: Intent::Write as i64, ..inputs[0] }.acquire_host(|| false)?;
+        for input in inputs.iter().take(op.changed_inputs) {
+            Operand { intent: Intent::Write as i64, ..*input }.acquire_host(|| false)?;
         }
-        if is_ready { op.behaviour.run_on_cpu(call) } else { run_through_copies(op, call) }
+        run()
     })
 }
 
 /// What the outputs of a call would have to be.
 pub fn output_specs(op: &Op, inputs: &[Operand], arguments: &Arguments) -> Result<Specs> {
-    with_call(op, inputs, &[], arguments, |call| {
+    with_call(op, inputs, &[], arguments, |call, _| {
         check_counts(op, call)?;
         let specs = op.behaviour.shapes(call)?;
         specs.iter().try_for_each(|spec| Layout::dense(&spec.shape, Order::RowMajor).map(drop))?;
@@ -50,9 +56,9 @@ fn with_call<T>(
     inputs: &[Operand],
     outputs: &[Operand],
     arguments: &Arguments,
-    action: impl FnOnce(&Call) -> Result<T>,
+    action: impl FnOnce(&Call, Option<&Placement>) -> Result<T>,
 ) -> Result<T> {
-    let attempt = AssertUnwindSafe(|| {
+    caught(|| {
         let mut pins: SmallVec<[Option<Pin>; 6]> = SmallVec::new();
         let mut views: SmallVec<[View; 6]> = SmallVec::new();
         for operand in inputs.iter().chain(outputs) {
@@ -61,14 +67,25 @@ fn with_call<T>(
             pins.push(pin);
             views.push(view);
         }
-        // Inputs come first, because the shapes of some ops depend on their values.
-        inputs.iter().try_for_each(|input| input.acquire_host(|| false))?;
+        let (placement, placed);
+        let (views, placement) = if device::has_gpu() {
+            placement = Placement::of(inputs, outputs)?;
+            placed = placement.place(&views);
+            (placed.as_slice(), Some(&placement))
+        } else {
+            // Inputs come first, because the shapes of some ops depend on their values.
+            inputs.iter().try_for_each(|input| input.acquire_host(|| false))?;
+            (views.as_slice(), None)
+        };
         let (input_views, output_views) = views.split_at(inputs.len());
-        action(&Call { inputs: input_views, outputs: output_views, arguments })
-    });
-    catch_unwind(attempt)
-        .unwrap_or_else(|payload| Err(Error::from_panic(payload.as_ref())))
-        .map_err(|error| error.within(format_args!("Op {}({}) -> ({})", op.name, describe(inputs), describe(outputs))))
+        action(&Call { inputs: input_views, outputs: output_views, arguments }, placement)
+    })
+    .map_err(|error| error.within(format_args!("Op {}({}) -> ({})", op.name, describe(inputs), describe(outputs))))
+}
+
+#[inline]
+pub(crate) fn caught<T>(attempt: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(attempt)).unwrap_or_else(|payload| Err(Error::from_panic(payload.as_ref())))
 }
 
 #[cold]

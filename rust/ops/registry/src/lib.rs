@@ -3,6 +3,7 @@
 pub mod census;
 mod execute;
 mod operand;
+mod placement;
 
 use std::sync::LazyLock;
 

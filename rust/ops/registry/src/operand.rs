@@ -1,4 +1,6 @@
-use nd4rs_core::memory::{Intent, Pin, Storage};
+use std::ops::Range;
+
+use nd4rs_core::memory::{Intent, Pin, Residence, Storage};
 use nd4rs_core::shape_cache::Shape;
 use nd4rs_core::{Result, View, ensure};
 
@@ -34,6 +36,17 @@ impl<'a> Operand<'a> {
         Ok((Some(pin), view))
     }
 
+    /// An operand without elements has none.
+    pub(crate) fn residence(&self, intent: Intent) -> Result<Option<Residence<'a>>> {
+        let storage = self.storage.filter(|_| !self.shape.layout().is_empty());
+        storage.map(|storage| Residence::new(storage, self.bytes(storage)?, intent)).transpose()
+    }
+
+    fn bytes(&self, storage: &Storage) -> Result<Range<usize>> {
+        // SAFETY: the view is not used.
+        Ok(unsafe { storage.pin()?.view(self.offset, self.shape.dtype()?, self.shape.layout()) }?.1)
+    }
+
     /// Makes the operand's bytes usable on the host. An overwrite skips the download only if it replaces them all.
     #[inline]
     pub(crate) fn acquire_host(&self, replaces_all: impl FnOnce() -> bool) -> Result<()> {
@@ -45,8 +58,7 @@ impl<'a> Operand<'a> {
 
     #[cold]
     fn download(&self, storage: &Storage, replaces_all: bool) -> Result<()> {
-        // SAFETY: the view is not used.
-        let (_, bytes) = unsafe { storage.pin()?.view(self.offset, self.shape.dtype()?, self.shape.layout()) }?;
+        let bytes = self.bytes(storage)?;
         match Intent::from_code(self.intent)? {
             Intent::Overwrite if !replaces_all => storage.acquire_host(bytes, Intent::Write),
             intent => storage.acquire_host(bytes, intent),

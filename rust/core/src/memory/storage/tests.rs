@@ -1,5 +1,6 @@
 use super::*;
 use crate::Order;
+use crate::device::{Device, Streams};
 
 // The pool is shared by all tests, so each one here uses a size of its own.
 
@@ -51,7 +52,7 @@ impl Device for SimulatedDevice {
         Ok(0)
     }
 
-    fn free(&self, _: DeviceAddress, _: usize) {
+    fn free(&self, _: DeviceAddress, _: usize, _: Streams) {
         self.memory.lock().unwrap().clear();
     }
 
@@ -66,13 +67,27 @@ impl Device for SimulatedDevice {
         to.copy_from_slice(&self.memory.lock().unwrap()[from as usize..][..to.len()]);
         Ok(())
     }
+
+    fn zero(&self, address: DeviceAddress, bytes: usize) -> Result<()> {
+        self.memory.lock().unwrap()[address as usize..][..bytes].fill(0);
+        Ok(())
+    }
+
+    fn stream(&self) -> Streams {
+        1
+    }
+
+    fn wait_for(&self, others: Streams) -> Result<()> {
+        assert_eq!(others, 0, "there is no other stream");
+        Ok(())
+    }
 }
 
 #[test]
 fn each_side_sees_the_latest_write_and_only_stale_bytes_move() {
     const LEN: usize = 64;
     let simulated = Arc::new(SimulatedDevice::default());
-    let device: Arc<dyn Device> = simulated.clone();
+    let device = Box::leak(Box::new(Attached::new(0, simulated.clone())));
     let storage = Storage::allocate(LEN, Contents::Zeros).unwrap();
     let (mut truth, mut fresh, mut must_move) = ([0_u8; LEN], [[true, false]; LEN], 0);
     let mut random = fastrand::Rng::with_seed(3);
@@ -80,10 +95,16 @@ fn each_side_sees_the_latest_write_and_only_stale_bytes_move() {
         let start = random.usize(0..LEN);
         let range = start..random.usize(start..=LEN);
         let (side, intent) = (random.usize(0..2), Intent::from_code(random.i64(0..3)).unwrap());
+        if random.u8(..) < 20 {
+            storage.blank(range.clone(), Contents::Zeros).unwrap();
+            // Either side makes zeros for itself, so nothing has to move.
+            range.for_each(|i| (truth[i], fresh[i]) = (0, [true; 2]));
+            continue;
+        }
         if side == 0 {
             storage.acquire_host(range.clone(), intent).unwrap();
         } else {
-            assert_eq!(storage.acquire_device(&device, range.clone(), intent).unwrap(), start as u64);
+            assert_eq!(storage.acquire_device(device, range.clone(), intent).unwrap(), start as u64);
         }
         let mut device_memory = simulated.memory.lock().unwrap();
         let bytes = if side == 0 {
@@ -105,7 +126,8 @@ fn each_side_sees_the_latest_write_and_only_stale_bytes_move() {
             }
         }
         let stale_on_host = storage.residency.load(Acquire) & Storage::STALE_ON_HOST != 0;
-        assert_eq!(stale_on_host, fresh.iter().any(|sides| !sides[0]));
+        assert_eq!(stale_on_host, !storage.is_fresh(Side::Host, 0..LEN));
+        assert!(stale_on_host || fresh.iter().all(|sides| sides[0]));
     }
     assert_eq!(*simulated.bytes_moved.lock().unwrap(), must_move);
     drop(storage);

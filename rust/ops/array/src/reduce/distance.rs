@@ -79,7 +79,7 @@ impl Pairing<'_> {
             Self::AllPairs { x, y } if x.dtype().is_float() => {
                 matmul(x, y.relaid(&y.select([1, 0])?), output, 1.0, 0.0)
             }
-            _ => self.fold(sum_of(&MULTIPLY, ITSELF), &Params::default(), output),
+            _ => self.fold(sum_of(&MULTIPLY, &ITSELF), &Params::default(), output),
         }
     }
 
@@ -96,7 +96,7 @@ impl Pairing<'_> {
     fn norms(&self) -> Result<[Tensor; 2]> {
         let norms = |x: View, reduced: &[bool], keeps_axes| {
             let norms = Tensor::new(DType::F64, &reduced_shape(x, reduced, keeps_axes), Order::RowMajor)?;
-            reduce(sum_of(&SQUARE, ROOT), &[x], reduced, &Params::default(), norms.view()).map(|()| norms)
+            reduce(sum_of(&SQUARE, &ROOT), &[x], reduced, &Params::default(), norms.view()).map(|()| norms)
         };
         Ok(match *self {
             Self::Aligned { x, y, ref reduced } => [norms(x, reduced, true)?, norms(y, reduced, true)?],
@@ -126,8 +126,8 @@ impl Distance {
             }
             Self::Jaccard => {
                 let (shared, joint) = (pairing.partial_results()?, pairing.partial_results()?);
-                pairing.fold(sum_of(&MINIMUM, ITSELF), &params, shared.view())?;
-                pairing.fold(sum_of(&MAXIMUM, ITSELF), &params, joint.view())?;
+                pairing.fold(sum_of(&MINIMUM, &ITSELF), &params, shared.view())?;
+                pairing.fold(sum_of(&MAXIMUM, &ITSELF), &params, joint.view())?;
                 finish(&ONE_MINUS_RATIO, &[shared.view(), joint.view()], output)
             }
         }

@@ -3,10 +3,11 @@ use nd4rs_cpu::elementwise::{Formula, Params, apply};
 use nd4rs_cpu::formulas::arithmetic::SQUARED_DIFFERENCE;
 use nd4rs_cpu::formulas::distance::POWER_OF_MAGNITUDE;
 use nd4rs_cpu::formulas::math::POWER;
+use nd4rs_cpu::formulas::totals::{CORRECTED_MEAN, ITSELF, MEAN, ROOT_OF_CORRECTED_MEAN, ROOT_OF_MEAN};
 use nd4rs_cpu::reduce::{Fold, Reduction, reduce};
 use nd4rs_op::{Behaviour, Call, Spec, Specs, leading_params, mark_axes};
 
-use super::{ITSELF, MEAN, reduced_shape, sum_of};
+use super::{reduced_shape, sum_of};
 
 /// A legacy reduction that is one pass over an array.
 pub struct Folding {
@@ -25,7 +26,7 @@ impl Folding {
         folding
     }
 
-    pub const fn then(mut self, finish: fn(f64, f64) -> f64) -> Self {
+    pub const fn then(mut self, finish: &'static Formula) -> Self {
         self.reduction.finish = Some(finish);
         self
     }
@@ -67,7 +68,7 @@ impl Behaviour for PNorm {
         let (x, p) = (call.inputs[0], call.floats[0]);
         let sums = Tensor::new(DType::F64, call.outputs[0].shape(), Order::RowMajor)?;
         let reduced = mark_axes(call.ints, x.rank())?;
-        reduce(sum_of(&POWER_OF_MAGNITUDE, ITSELF), &[x], &reduced, &leading_params(&[p]), sums.view())?;
+        reduce(sum_of(&POWER_OF_MAGNITUDE, &ITSELF), &[x], &reduced, &leading_params(&[p]), sums.view())?;
         apply(&POWER, &[sums.view(), View::scalar(&p.recip())], call.outputs, &Params::default());
         Ok(())
     }
@@ -87,13 +88,12 @@ impl Behaviour for Variance {
         let (x, params) = (call.inputs[0], Params::default());
         let reduced = mark_axes(call.ints, x.rank())?;
         let mean = Tensor::new(DType::F64, &reduced_shape(x, &reduced, true), x.order())?;
-        reduce(Folding::plain(Fold::Sum).then(MEAN).reduction, &[x], &reduced, &params, mean.view())?;
-        // A single value has variance 0 even when corrected, as on nd4j-native.
-        let finish: fn(f64, f64) -> f64 = match (call.flag_or(1, true), self.is_rooted) {
-            (false, false) => MEAN,
-            (false, true) => |sum, count| (sum / count).sqrt(),
-            (true, false) => |sum, count| sum / (count - 1.0).max(count.min(1.0)),
-            (true, true) => |sum, count| (sum / (count - 1.0).max(count.min(1.0))).sqrt(),
+        reduce(Folding::plain(Fold::Sum).then(&MEAN).reduction, &[x], &reduced, &params, mean.view())?;
+        let finish = match (call.flag_or(1, true), self.is_rooted) {
+            (false, false) => &MEAN,
+            (false, true) => &ROOT_OF_MEAN,
+            (true, false) => &CORRECTED_MEAN,
+            (true, true) => &ROOT_OF_CORRECTED_MEAN,
         };
         reduce(sum_of(&SQUARED_DIFFERENCE, finish), &[x, mean.view()], &reduced, &params, call.outputs[0])
     }

@@ -7,13 +7,12 @@ mod distance;
 mod fold;
 mod index;
 
-use std::f64::consts::LOG2_E;
-
 use nd4rs_core::{Dims, View};
 use nd4rs_cpu::elementwise::Formula;
 use nd4rs_cpu::formulas::arithmetic::*;
 use nd4rs_cpu::formulas::comparison::*;
 use nd4rs_cpu::formulas::distance::*;
+use nd4rs_cpu::formulas::totals::*;
 use nd4rs_cpu::reduce::Fold::{Max, Min, Product, Sum};
 use nd4rs_cpu::reduce::Reduction;
 use nd4rs_cpu::search::Sought;
@@ -25,18 +24,12 @@ use self::fold::{Folding, PNorm, Variance};
 use self::index::{Hash, IndexOf, MarkLargest};
 use crate::elementwise::condition;
 
-const MEAN: fn(f64, f64) -> f64 = |sum, count| sum / count;
-const ROOT: fn(f64, f64) -> f64 = |sum, _| sum.sqrt();
-const ITSELF: fn(f64, f64) -> f64 = |total, _| total;
-const ANY: fn(f64, f64) -> f64 = |matches, _| f64::from(matches > 0.0);
-const NONE: fn(f64, f64) -> f64 = |matches, _| f64::from(matches == 0.0);
-
 static LARGEST: IndexOf = IndexOf(|_| Ok(Sought::Largest));
 static SMALLEST: IndexOf = IndexOf(|_| Ok(Sought::Smallest));
 static LARGEST_MAGNITUDE: IndexOf = IndexOf(|_| Ok(Sought::LargestMagnitude));
 static SMALLEST_MAGNITUDE: IndexOf = IndexOf(|_| Ok(Sought::SmallestMagnitude));
 
-const fn sum_of(map: &'static Formula, finish: fn(f64, f64) -> f64) -> Reduction {
+const fn sum_of(map: &'static Formula, finish: &'static Formula) -> Reduction {
     Reduction { map: Some(map), fold: Sum, finish: Some(finish) }
 }
 
@@ -48,41 +41,36 @@ pub static OPS: &[Op] = &[
     Op::legacy(ReduceSame, 4, "asum", &Folding::of(&ABS, Sum)),
     Op::legacy(ReduceSame, 5, "amax", &Folding::of(&ABS, Max)),
     Op::legacy(ReduceSame, 6, "amin", &Folding::of(&ABS, Min)),
-    Op::legacy(ReduceFloat, 0, "reduce_mean", &Folding::plain(Sum).then(MEAN)),
-    Op::legacy(ReduceFloat, 1, "amean", &Folding::of(&ABS, Sum).then(MEAN)),
-    Op::legacy(ReduceFloat, 2, "reduce_norm1", &Folding::of(&ABS, Sum).then(ITSELF)),
-    Op::legacy(ReduceFloat, 3, "reduce_norm2", &Folding::of(&SQUARE, Sum).then(ROOT)),
-    Op::legacy(
-        ReduceFloat,
-        4,
-        "reduce_normmax",
-        &Folding::of(&ABS, Max).then(|largest, _| largest.clamp(0.0, f64::INFINITY)),
-    ),
-    Op::legacy(ReduceFloat, 5, "frobenius_norm", &Folding::of(&SQUARE, Sum).then(ROOT)),
+    Op::legacy(ReduceFloat, 0, "reduce_mean", &Folding::plain(Sum).then(&MEAN)),
+    Op::legacy(ReduceFloat, 1, "amean", &Folding::of(&ABS, Sum).then(&MEAN)),
+    Op::legacy(ReduceFloat, 2, "reduce_norm1", &Folding::of(&ABS, Sum).then(&ITSELF)),
+    Op::legacy(ReduceFloat, 3, "reduce_norm2", &Folding::of(&SQUARE, Sum).then(&ROOT)),
+    Op::legacy(ReduceFloat, 4, "reduce_normmax", &Folding::of(&ABS, Max).then(&NOT_NEGATIVE)),
+    Op::legacy(ReduceFloat, 5, "frobenius_norm", &Folding::of(&SQUARE, Sum).then(&ROOT)),
     Op::legacy(ReduceFloat, 6, "p_norm", &PNorm),
-    Op::legacy(ReduceFloat, 8, "entropy", &Folding::of(&ENTROPY_TERM, Sum).then(ITSELF)),
-    Op::legacy(ReduceFloat, 9, "logentropy", &Folding::of(&ENTROPY_TERM, Sum).then(|nats, _| nats.ln())),
-    Op::legacy(ReduceFloat, 10, "shannonentropy", &Folding::of(&ENTROPY_TERM, Sum).then(|nats, _| nats * LOG2_E)),
-    Op::legacy(ReduceFloat, 7, "reduce_sqnorm", &Folding::of(&SQUARE, Sum).then(ITSELF)),
-    Op::legacy(ReduceBool, 0, "any", &Folding::of(&IS_NONZERO, Sum).then(ANY)),
-    Op::legacy(ReduceBool, 1, "all", &Folding::of(&IS_ZERO, Sum).then(NONE)),
-    Op::legacy(ReduceBool, 2, "all_finite", &Folding::of(&IS_NOT_FINITE, Sum).then(NONE)),
-    Op::legacy(ReduceBool, 3, "has_inf_or_nan", &Folding::of(&IS_NOT_FINITE, Sum).then(ANY)),
-    Op::legacy(ReduceBool, 4, "hasnan", &Folding::of(&IS_NAN, Sum).then(ANY)),
-    Op::legacy(ReduceBool, 5, "hasinf", &Folding::of(&IS_INFINITE, Sum).then(ANY)),
-    Op::legacy(ReduceBool, 6, "has_positive", &Folding::of(&IS_POSITIVE, Sum).then(ANY)),
-    Op::legacy(ReduceBool, 7, "has_negative", &Folding::of(&IS_NEGATIVE, Sum).then(ANY)),
+    Op::legacy(ReduceFloat, 8, "entropy", &Folding::of(&ENTROPY_TERM, Sum).then(&ITSELF)),
+    Op::legacy(ReduceFloat, 9, "logentropy", &Folding::of(&ENTROPY_TERM, Sum).then(&LOGARITHM)),
+    Op::legacy(ReduceFloat, 10, "shannonentropy", &Folding::of(&ENTROPY_TERM, Sum).then(&NATS_TO_BITS)),
+    Op::legacy(ReduceFloat, 7, "reduce_sqnorm", &Folding::of(&SQUARE, Sum).then(&ITSELF)),
+    Op::legacy(ReduceBool, 0, "any", &Folding::of(&IS_NONZERO, Sum).then(&ANY)),
+    Op::legacy(ReduceBool, 1, "all", &Folding::of(&IS_ZERO, Sum).then(&NONE)),
+    Op::legacy(ReduceBool, 2, "all_finite", &Folding::of(&IS_NOT_FINITE, Sum).then(&NONE)),
+    Op::legacy(ReduceBool, 3, "has_inf_or_nan", &Folding::of(&IS_NOT_FINITE, Sum).then(&ANY)),
+    Op::legacy(ReduceBool, 4, "hasnan", &Folding::of(&IS_NAN, Sum).then(&ANY)),
+    Op::legacy(ReduceBool, 5, "hasinf", &Folding::of(&IS_INFINITE, Sum).then(&ANY)),
+    Op::legacy(ReduceBool, 6, "has_positive", &Folding::of(&IS_POSITIVE, Sum).then(&ANY)),
+    Op::legacy(ReduceBool, 7, "has_negative", &Folding::of(&IS_NEGATIVE, Sum).then(&ANY)),
     Op::legacy(ReduceLong, 0, "countNonZero", &Folding::of(&IS_NONZERO, Sum)),
     Op::legacy(ReduceLong, 1, "countZero", &Folding::of(&IS_ZERO, Sum)),
     Op::legacy(ReduceLong, 2, "match_condition", &Folding::of(&MATCHES, Sum).params(condition::matching)),
-    Op::legacy(Reduce3, 0, "manhattan", &Distance::Folded(sum_of(&ABSOLUTE_DIFFERENCE, ITSELF))),
-    Op::legacy(Reduce3, 1, "euclidean", &Distance::Folded(sum_of(&SQUARED_DIFFERENCE, ROOT))),
+    Op::legacy(Reduce3, 0, "manhattan", &Distance::Folded(sum_of(&ABSOLUTE_DIFFERENCE, &ITSELF))),
+    Op::legacy(Reduce3, 1, "euclidean", &Distance::Folded(sum_of(&SQUARED_DIFFERENCE, &ROOT))),
     Op::legacy(Reduce3, 2, "cosinesimilarity", &Distance::Angular(&COSINE)),
     Op::legacy(Reduce3, 3, "dot", &Distance::Dot),
-    Op::legacy(Reduce3, 4, "equals_with_eps", &Distance::Folded(sum_of(&DIFFERS, ANY))),
+    Op::legacy(Reduce3, 4, "equals_with_eps", &Distance::Folded(sum_of(&DIFFERS, &ANY))),
     Op::legacy(Reduce3, 5, "cosinedistance", &Distance::Angular(&ONE_MINUS_COSINE)),
     Op::legacy(Reduce3, 6, "jaccarddistance", &Distance::Jaccard),
-    Op::legacy(Reduce3, 7, "hammingdistance", &Distance::Folded(sum_of(&NOT_EQUAL, MEAN))),
+    Op::legacy(Reduce3, 7, "hammingdistance", &Distance::Folded(sum_of(&NOT_EQUAL, &MEAN))),
     Op::legacy(IndexReduce, 0, "imax", &LARGEST),
     Op::legacy(IndexReduce, 1, "imin", &SMALLEST),
     Op::legacy(IndexReduce, 2, "iamax", &LARGEST_MAGNITUDE),

@@ -1,18 +1,19 @@
 use nd4rs_core::{DType, Dims, Result, Tensor, View};
 use nd4rs_cpu::elementwise::Params;
 use nd4rs_cpu::formulas::arithmetic::{ABS, SQUARE, SQUARED_DIFFERENCE};
+use nd4rs_cpu::formulas::totals;
 use nd4rs_cpu::reduce::{Fold, Reduction, reduce};
 use nd4rs_op::arguments::input_or;
 use nd4rs_op::{AxisMarks, Call, Spec, mark_axes};
 
 use crate::steps::{plain, sum_of};
 
-pub const MEAN: Reduction = Reduction { finish: Some(|sum, count| sum / count), ..plain(Fold::Sum) };
-pub const NORM1: Reduction = Reduction { finish: Some(|sum, _| sum), ..sum_of(&ABS) };
+pub const MEAN: Reduction = Reduction { finish: Some(&totals::MEAN), ..plain(Fold::Sum) };
+pub const NORM1: Reduction = Reduction { finish: Some(&totals::ITSELF), ..sum_of(&ABS) };
 pub const SQUARED_NORM: Reduction = Reduction { map: Some(&SQUARE), ..NORM1 };
-pub const NORM2: Reduction = Reduction { finish: Some(|sum, _| sum.sqrt()), ..SQUARED_NORM };
+pub const NORM2: Reduction = Reduction { finish: Some(&totals::ROOT), ..SQUARED_NORM };
 pub const LARGEST_MAGNITUDE: Reduction =
-    Reduction { map: Some(&ABS), fold: Fold::Max, finish: Some(|largest, _| largest.clamp(0.0, f64::INFINITY)) };
+    Reduction { map: Some(&ABS), fold: Fold::Max, finish: Some(&totals::NOT_NEGATIVE) };
 
 /// An array, seen as the groups of elements that a reduction folds.
 #[derive(Clone)]

@@ -5,19 +5,33 @@ import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.runtime.BuildInfo;
 import io.nd4rs.internal.shape.RustTadManager;
 import io.nd4rs.internal.shape.ShapeCache;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Facts about the running backend. A program needs none of this to use it. */
 public final class Nd4jRust {
     private Nd4jRust() {}
 
-    /** Returns one line with the version, the instruction set and the number of threads. */
+    /** Returns one line with the version, any GPUs, the instruction set and the number of threads. */
     public static String banner() {
         int threads = Native.threads();
-        return "nd4j-rust " + BuildInfo.version() + " on the CPU, " + Native.simdLevel() + ", " + threads
-                + (threads == 1 ? " thread" : " threads");
+        String gpus =
+                IntStream.range(0, Native.gpuCount()).mapToObj(Native::gpuName).collect(Collectors.joining(", "));
+        return "nd4j-rust " + BuildInfo.version() + " on " + (gpus.isEmpty() ? "" : gpus + " and ") + "the CPU, "
+                + Native.simdLevel() + ", " + threads + (threads == 1 ? " thread" : " threads");
     }
 
-    /** Describes the cache behind {@code shapeInfoDataBuffer()} and {@code Nd4j.getShapeInfoProvider()}. */
+    /** Returns the number of GPUs in use, which is 0 unless {@code nd4rs.device} asks for them. */
+    public static int gpuCount() {
+        return Native.gpuCount();
+    }
+
+    /** Returns the counts so far. Without a GPU they are all 0. */
+    public static GpuStatistics gpuStatistics() {
+        return GpuStatistics.now();
+    }
+
+    /** Describes this thread's device's cache behind {@code shapeInfoDataBuffer()} and {@code Nd4j.getShapeInfoProvider()}. */
     public static CacheStatistics shapeCache() {
         return ShapeCache.statistics();
     }

@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Runs a test's {@code main} in a JVM of its own, for what needs flags or a fresh process. */
 public final class ChildJvm {
@@ -17,12 +18,25 @@ public final class ChildJvm {
         return runOn(System.getProperty("java.class.path"), main, flags);
     }
 
+    /** As {@link #run(Class, String...)}, with these variables added to the environment. */
+    public static String run(Map<String, String> environment, Class<?> main, String... flags)
+            throws IOException, InterruptedException {
+        return runWith(environment, System.getProperty("java.class.path"), main, flags);
+    }
+
     static String runOn(String classPath, Class<?> main, String... flags) throws IOException, InterruptedException {
+        return runWith(Map.of(), classPath, main, flags);
+    }
+
+    private static String runWith(Map<String, String> environment, String classPath, Class<?> main, String... flags)
+            throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         command.addAll(List.of(flags));
         command.addAll(List.of("-cp", classPath, main.getName()));
-        Process child = new ProcessBuilder(command).redirectErrorStream(true).start();
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        builder.environment().putAll(environment);
+        Process child = builder.start();
         String output = new String(child.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         assertEquals(0, child.waitFor(), output);
         return output;

@@ -13,6 +13,7 @@ import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -53,6 +54,7 @@ import org.nd4j.linalg.indexing.conditions.Conditions;
 import org.nd4j.linalg.ops.transforms.Transforms;
 
 /** Op classes by name, against their formulas in plain Java. Several of them are wrong on nd4j-native. */
+@Tag("anyDevice")
 class FormulaTest {
     private static final double[] X = {-7.5, -3, -2.5, -0.25, 0, 0, 0.5, 1, 2, 2.000001, 6, 9};
     private static final double[] Y = {2, 3, -2.5, 0.5, 0, -4, 0, 3, -0.75, 2, 5, 2};

@@ -10,6 +10,7 @@ import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BinaryOperator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,6 +25,7 @@ import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** The threshold and bitmap calls of the executioner, and their ops. */
+@Tag("anyDevice")
 class GradientMessageTest {
     private static final double[] GRADIENT = {0.5, -0.125, 1.25, -0.75, 0.375, -0.25};
     private static final int HALF_BITS = Float.floatToIntBits(0.5f);

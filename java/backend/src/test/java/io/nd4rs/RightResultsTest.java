@@ -11,6 +11,7 @@ import static org.nd4j.linalg.indexing.NDArrayIndex.point;
 
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -26,6 +27,7 @@ import org.nd4j.linalg.indexing.conditions.Conditions;
 import org.nd4j.linalg.ops.transforms.Transforms;
 
 /** Where nd4j-native is wrong and cannot be the oracle. docs/compatibility.md lists these. */
+@Tag("anyDevice")
 class RightResultsTest {
     private static INDArray counting(long... shape) {
         return Nd4j.arange(1, Shape.lengthOf(shape) + 1.0).reshape(shape);

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.commons.lang3.SerializationUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.nd4j.autodiff.samediff.SameDiff;
@@ -27,6 +28,7 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.serde.binary.BinarySerde;
 
 /** ND4J's own formats, for what the exchange with nd4j-native does not cover: odd arrays and damaged input. */
+@Tag("anyDevice")
 class StoredArraysTest {
     /** In the bytes of Nd4j.write: after the names of the allocation mode and of LONG, and a length between them. */
     private static final int FIRST_WORD = 2 + 16 + 8 + 2 + 4;

@@ -34,6 +34,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** ND4J's {@code Lapack}, judged by residuals. */
+@Tag("anyDevice")
 class LapackTest {
     private static final int[][] SHAPES = {{1, 1}, {2, 2}, {1, 6}, {6, 1}, {9, 9}, {40, 7}, {7, 40}, {33, 50}, {65, 65}
     };

@@ -21,6 +21,7 @@ import static org.nd4j.linalg.indexing.NDArrayIndex.point;
 import io.nd4rs.linalg.Samples.Lying;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.nd4j.linalg.api.blas.BlasException;
@@ -34,6 +35,7 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.inverse.InvertMatrix;
 
 /** The custom ops of linear algebra, and nd4j-api's classes that rest on them. */
+@Tag("anyDevice")
 class MatrixOpsTest {
     private final Samples samples = new Samples();
 

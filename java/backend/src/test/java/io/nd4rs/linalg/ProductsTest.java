@@ -26,6 +26,7 @@ import org.nd4j.linalg.api.ops.impl.reduce.custom.BatchMmul;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** The products that nd4j-native gets wrong, refuses or crashes on. */
+@Tag("anyDevice")
 class ProductsTest {
     private final Samples samples = new Samples();
 

@@ -5,11 +5,13 @@ import static io.nd4rs.sparse.Samples.forEachSeed;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 
+@Tag("anyDevice")
 class SparseBlasTest {
     private static double sum(INDArray array) {
         return array.castTo(DataType.DOUBLE).sumNumber().doubleValue();

@@ -124,8 +124,9 @@ final class RandomCases {
                         Nd4j.randn(DataType.FLOAT16, 3001),
                         Nd4j.randomBernoulli(0.3, LARGE),
                         Nd4j.randomBinomial(20, 0.3, LARGE),
-                        Nd4j.choice(Nd4j.rand(4), weights(DataType.FLOAT), LARGE),
-                        drawn(new LogNormalDistribution(0.0, 1.0, DataType.FLOAT, LARGE))));
+                        Nd4j.choice(Nd4j.rand(4), weights(DataType.FLOAT), LARGE)));
+        suite.program(
+                "large lognormal draws", 0, () -> drawn(new LogNormalDistribution(0.0, 1.0, DataType.FLOAT, LARGE)));
         for (DataType type : REALS) {
             suite.program(
                     "large normal draws of " + type,

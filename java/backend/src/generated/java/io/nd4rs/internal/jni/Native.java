@@ -17,7 +17,8 @@ public final class Native {
     public static final int FAMILIES = 19;
     public static final int FRAME_ROOT = 0;
     public static final int FRAME_NODE = 1;
-    public static final int FRAME_HEADER = 2;
+    public static final int FRAME_DEVICE = 2;
+    public static final int FRAME_HEADER = 3;
     public static final int OPERAND_STORAGE = 0;
     public static final int OPERAND_OFFSET = 1;
     public static final int OPERAND_SHAPE = 2;
@@ -177,8 +178,9 @@ public final class Native {
 
     /**
      * Copies and converts elements between two storages, which may overlap. A source count of 1 fills the target.
+     * A GPU does the work unless the host has the source.
      */
-    public static native void storageCopy(long source, long sourceOffset, int sourceType, long sourceCount, long target, long targetOffset, int targetType, long targetCount);
+    public static native void storageCopy(int id, long source, long sourceOffset, int sourceType, long sourceCount, long target, long targetOffset, int targetType, long targetCount);
 
     /**
      * Returns a buffer over an address range. It owns nothing, and checks nothing but its capacity.
@@ -196,9 +198,19 @@ public final class Native {
     public static native long bytesPooled();
 
     /**
-     * Returns every pooled block to the system.
+     * Returns every pooled block to the system, those of the GPUs too.
      */
     public static native void trimPool();
+
+    /**
+     * Notes that a raw pointer to a range is in use. Ops then keep the host's copy current, and trust no other.
+     */
+    public static native void storageBeginLoan(long handle, long offset, long bytes);
+
+    /**
+     * Undoes one storageBeginLoan.
+     */
+    public static native void storageEndLoan(long handle, long offset, long bytes);
 
     /**
      * As storageAcquireHost, for a device. Returns the range's address there.
@@ -206,9 +218,9 @@ public final class Native {
     public static native long storageAcquireDevice(long handle, int id, long offset, long bytes, int intent);
 
     /**
-     * Returns whether the device, or else the host, has the latest contents of a range.
+     * Returns whether a device, or for a negative id the host, has the latest contents of a range.
      */
-    public static native boolean storageIsFresh(long handle, boolean onDevice, long offset, long bytes);
+    public static native boolean storageIsFresh(long handle, int id, long offset, long bytes);
 
     /**
      * Copies a range into a device's constant space. Returns its address there, or 0 if there is no room for it.
@@ -219,6 +231,66 @@ public final class Native {
      * Makes all of a device's constant space free again.
      */
     public static native void constantRewind(int id);
+
+    /**
+     * Makes the GPUs the devices. Returns what is missing for that, or else an empty string.
+     */
+    public static native String attachGpus();
+
+    /**
+     * Returns the number of GPUs that are attached.
+     */
+    public static native int gpuCount();
+
+    /**
+     * Returns a GPU's model.
+     */
+    public static native String gpuName(int id);
+
+    /**
+     * Returns a GPU's major compute capability, or else its minor.
+     */
+    public static native int gpuGeneration(int id, boolean major);
+
+    /**
+     * Returns a GPU's free bytes, or else all that it has.
+     */
+    public static native long gpuMemory(int id, boolean free);
+
+    /**
+     * Returns the bytes that arrays hold on a GPU.
+     */
+    public static native long gpuBytesInUse(int id);
+
+    /**
+     * Waits for all that this thread has queued on a GPU.
+     */
+    public static native void gpuSynchronize(int id);
+
+    /**
+     * Returns this thread's CUstream on a GPU, whose context becomes the current one.
+     */
+    public static native long gpuStream(int id);
+
+    /**
+     * Returns the cuBLAS handle that queues on gpuStream.
+     */
+    public static native long gpuBlasHandle(int id);
+
+    /**
+     * Returns the cuSOLVER handle that queues on gpuStream.
+     */
+    public static native long gpuSolverHandle(int id);
+
+    /**
+     * Returns one of five counts over all GPUs: uploads, their bytes, downloads, their bytes, and kernel launches.
+     */
+    public static native long gpuTraffic(int which);
+
+    /**
+     * Returns the number of calls of the op with this id that were for a GPU and ran on the CPU.
+     */
+    public static native long fallbacksOf(int op);
 
     /**
      * Returns a handle to the shape with this shape information. It must go back through shapeRelease.

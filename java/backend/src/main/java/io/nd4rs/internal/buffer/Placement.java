@@ -6,12 +6,15 @@ import io.nd4rs.internal.memory.Anchor;
 import io.nd4rs.internal.memory.Devices;
 import io.nd4rs.internal.memory.Region;
 import java.lang.ref.Reference;
+import java.util.stream.IntStream;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.memory.pointers.PagedPointer;
 
 /** Where one buffer's bytes are, on the host and on the device, and which side has their latest contents. */
 public final class Placement {
+    private static final int HOST = -1;
+
     private final RegionBuffer buffer;
 
     public Placement(DataBuffer buffer) {
@@ -41,11 +44,12 @@ public final class Placement {
     /** Returns the address of the buffer's copy from this round of the space, or 0. Callers take turns. */
     public long copyToConstantSpace(long round) {
         // A view could not learn of writes through its root.
-        if (buffer.originalDataBuffer() == null && (!isInConstantSpace() || buffer.constantRound != round)) {
+        if (buffer.originalDataBuffer() == null && !hasConstantCopyOf(round)) {
             Region memory = buffer.region();
             buffer.constantAddress =
                     Native.constantPlace(Devices.current(), memory.storage().handle(), start(memory), bytes());
             buffer.constantRound = round;
+            buffer.constantDevice = Devices.current();
             Reference.reachabilityFence(memory);
         }
         return buffer.constantAddress;
@@ -67,7 +71,11 @@ public final class Placement {
     }
 
     private boolean hasCurrentConstantCopy() {
-        return isInConstantSpace() && buffer.constantRound == ConstantSpace.round();
+        return hasConstantCopyOf(ConstantSpace.round());
+    }
+
+    private boolean hasConstantCopyOf(long round) {
+        return isInConstantSpace() && buffer.constantRound == round && buffer.constantDevice == Devices.current();
     }
 
     private Pointer ordinaryDevicePointer() {
@@ -118,16 +126,27 @@ public final class Placement {
     }
 
     public boolean isFreshOnHost() {
-        return isFresh(false);
+        return isFresh(HOST);
     }
 
     public boolean isFreshOnDevice() {
-        return hasCurrentConstantCopy() || isFresh(true);
+        return hasCurrentConstantCopy() || isFresh(Devices.current());
     }
 
-    private boolean isFresh(boolean onDevice) {
+    /** Returns a device that has the latest contents, by preference this thread's, which is also where they would go. */
+    public int device() {
+        int own = Devices.current();
+        return isFresh(own)
+                ? own
+                : IntStream.range(0, Devices.count())
+                        .filter(this::isFresh)
+                        .findFirst()
+                        .orElse(own);
+    }
+
+    private boolean isFresh(int device) {
         Region memory = buffer.region();
-        boolean isFresh = Native.storageIsFresh(memory.storage().handle(), onDevice, start(memory), bytes());
+        boolean isFresh = Native.storageIsFresh(memory.storage().handle(), device, start(memory), bytes());
         Reference.reachabilityFence(memory);
         return isFresh;
     }

@@ -1,6 +1,5 @@
 package io.nd4rs.internal.buffer;
 
-import io.nd4rs.internal.memory.Anchor;
 import io.nd4rs.internal.memory.Region;
 import org.bytedeco.javacpp.BooleanPointer;
 import org.bytedeco.javacpp.BytePointer;
@@ -31,7 +30,7 @@ final class Pointers {
 
     /** Returns a pointer of the type's own class to {@code length} elements, from element {@code first} of a region. */
     static Pointer typed(DataType type, Region region, long first, long length) {
-        Pointer anchor = new Anchor(region.exported(), first * Elements.width(type), length);
+        Pointer anchor = region.lend(first * Elements.width(type), length);
         switch (type) {
             case DOUBLE:
                 return new DoublePointer(anchor);

@@ -2,6 +2,7 @@ package io.nd4rs.internal.buffer;
 
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.AddressSpace;
+import io.nd4rs.internal.memory.Devices;
 import io.nd4rs.internal.memory.Region;
 import io.nd4rs.internal.memory.RustWorkspace;
 import java.lang.ref.Reference;
@@ -38,6 +39,7 @@ public abstract class RegionBuffer extends BaseDataBuffer {
     transient volatile long constantAddress;
 
     transient long constantRound;
+    transient int constantDevice;
 
     RegionBuffer() {}
 
@@ -186,7 +188,7 @@ public abstract class RegionBuffer extends BaseDataBuffer {
         if (index < 0 || index >= length || at + elementSize > memory.bytes()) {
             throw new IndexOutOfBoundsException("Index " + index + " is outside a buffer of length " + length);
         }
-        memory.storage().acquireHost(memory.offset() + at, elementSize, intent);
+        memory.acquireElement(at, elementSize, intent);
         return memory.address() + at;
     }
 
@@ -352,9 +354,12 @@ public abstract class RegionBuffer extends BaseDataBuffer {
         memory.storage().acquireHost(memory.offset(), memory.bytes(), Native.READ);
     }
 
-    /** The host is the only device, so there is nothing to bring up to date. */
     @Override
-    public final void syncToSpecial() {}
+    public final void syncToSpecial() {
+        if (Devices.ARE_GPUS) {
+            new Placement(this).readOnDevice();
+        }
+    }
 
     /** Every constructor sets the type through {@link #describe}. */
     @Override

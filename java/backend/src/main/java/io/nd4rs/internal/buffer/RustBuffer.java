@@ -2,6 +2,8 @@ package io.nd4rs.internal.buffer;
 
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Bandwidth;
+import io.nd4rs.internal.memory.DeviceFullError;
+import io.nd4rs.internal.memory.Devices;
 import io.nd4rs.internal.memory.Region;
 import io.nd4rs.internal.memory.Storage;
 import java.io.DataInputStream;
@@ -136,7 +138,8 @@ public final class RustBuffer extends RegionBuffer {
         Region from = source.region();
         Region to = regionFor(Native.OVERWRITE);
         long started = Bandwidth.start();
-        Native.storageCopy(
+        Runnable copy = () -> Native.storageCopy(
+                Devices.current(),
                 from.storage().handle(),
                 source.storageOffset(from, 0, sourceCount),
                 source.type.toInt(),
@@ -145,6 +148,12 @@ public final class RustBuffer extends RegionBuffer {
                 storageOffset(to, start, count),
                 type.toInt(),
                 count);
+        try {
+            copy.run();
+        } catch (DeviceFullError full) {
+            full.makeRoom();
+            copy.run();
+        }
         Reference.reachabilityFence(from);
         Reference.reachabilityFence(to);
         Bandwidth.copied(started, count * elementSize);

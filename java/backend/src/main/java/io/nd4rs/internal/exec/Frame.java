@@ -1,6 +1,9 @@
 package io.nd4rs.internal.exec;
 
+import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.AddressSpace;
+import io.nd4rs.internal.memory.DeviceFullError;
+import io.nd4rs.internal.memory.Devices;
 import io.nd4rs.internal.memory.Storage;
 import java.nio.ByteBuffer;
 
@@ -33,7 +36,20 @@ final class Frame {
             frame = new Frame((int) Math.min(2 * words, MOST_WORDS));
             CURRENT.set(frame);
         }
+        if (Devices.ARE_GPUS) {
+            frame.put(Native.FRAME_DEVICE, Devices.current());
+        }
         return frame;
+    }
+
+    /** Runs the op whose operands and arguments have been written, in these numbers. */
+    void execute(int op, int inputs, int ints, int floats, int flags, int types, int outputs) {
+        try {
+            Native.execute(op, address(), inputs, ints, floats, flags, types, outputs);
+        } catch (DeviceFullError full) {
+            full.makeRoom();
+            Native.execute(op, address(), inputs, ints, floats, flags, types, outputs);
+        }
     }
 
     long address() {

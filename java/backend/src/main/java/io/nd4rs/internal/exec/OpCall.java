@@ -56,7 +56,7 @@ public final class OpCall {
         Region xMemory = Operands.write(op, frame, at, x, xShape, Native.READ);
         Region yMemory = Operands.write(op, frame, at + Native.OPERAND_WORDS, y, yShape, Native.READ);
         Region zMemory = Operands.write(op, frame, at + 2 * Native.OPERAND_WORDS, z, zShape, Native.OVERWRITE);
-        Native.execute(op, frame.address(), 2, 0, 0, 0, 0, 1);
+        frame.execute(op, 2, 0, 0, 0, 0, 1);
         keepAlive(xShape, yShape, zShape);
         keepAlive(xMemory, yMemory, zMemory);
         Reference.reachabilityFence(frame);
@@ -135,15 +135,7 @@ public final class OpCall {
         for (int i = 0; i < outputs.length; i++) {
             next = writeOperand(frame, next, outputs[i], Native.OVERWRITE, owners, inputs.length + i);
         }
-        Native.execute(
-                op,
-                frame.address(),
-                inputs.length,
-                ints.length,
-                floats.length,
-                flags.length,
-                types.length,
-                outputs.length);
+        frame.execute(op, inputs.length, ints.length, floats.length, flags.length, types.length, outputs.length);
         if (generator != null) {
             generator.advanceTo(frame.get(Native.FRAME_ROOT), frame.get(Native.FRAME_NODE));
         }

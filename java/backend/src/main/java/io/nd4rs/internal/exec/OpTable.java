@@ -7,6 +7,8 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.IntToLongFunction;
 import org.nd4j.linalg.api.ops.CustomOpDescriptor;
 import org.nd4j.linalg.util.HashUtil;
 
@@ -72,6 +74,16 @@ public final class OpTable {
         return number < 0 || number >= MOST_IN_A_FAMILY || BY_NUMBER[family][number] == null
                 ? ABSENT
                 : legacy(family, number);
+    }
+
+    /** Sums a count that each id has by the ops' names, and leaves out the zeros. */
+    public static Map<String, Long> countsByName(IntToLongFunction count) {
+        Map<String, Long> counts = new TreeMap<>();
+        for (int id = 0; id < NAMES.size(); id++) {
+            counts.merge(name(id), count.applyAsLong(id), Long::sum);
+        }
+        counts.values().removeIf(sum -> sum == 0);
+        return counts;
     }
 
     static String name(int id) {

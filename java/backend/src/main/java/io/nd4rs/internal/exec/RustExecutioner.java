@@ -6,6 +6,7 @@ import io.nd4rs.internal.codec.Messages;
 import io.nd4rs.internal.codec.Registration;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Bandwidth;
+import io.nd4rs.internal.memory.Devices;
 import io.nd4rs.internal.shape.RustTadManager;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.unbuilt.Unbuilt;
@@ -169,6 +170,12 @@ public final class RustExecutioner extends DefaultOpExecutioner {
     @Override
     public OpContext buildContext() {
         return new RustOpContext();
+    }
+
+    /** No program needs this for its results, since each access waits for what it must. */
+    @Override
+    public void commit() {
+        Devices.synchronize();
     }
 
     @Override

@@ -3,7 +3,6 @@ package io.nd4rs.internal.files;
 import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.jni.Native;
-import io.nd4rs.internal.memory.Anchor;
 import io.nd4rs.internal.memory.Region;
 import io.nd4rs.internal.memory.Storage;
 import io.nd4rs.internal.shape.InternedShape;
@@ -30,7 +29,7 @@ public final class FileOutput {
     public static BytePointer npy(INDArray array) {
         Storage[] file = new Storage[1];
         lend(List.of(array), words -> file[0] = Storage.adopt(() -> Native.npyWriteMemory(words)));
-        return new BytePointer(new Anchor(Region.allOf(file[0]).exported(), 0, file[0].bytes()));
+        return new BytePointer(Region.allOf(file[0]).lend(0, file[0].bytes()));
     }
 
     public static void npy(INDArray array, File file) {

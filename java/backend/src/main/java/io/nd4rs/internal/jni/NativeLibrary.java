@@ -1,6 +1,7 @@
 package io.nd4rs.internal.jni;
 
 import io.nd4rs.internal.random.GeneratorChoice;
+import io.nd4rs.internal.runtime.DeviceChoice;
 import io.nd4rs.internal.runtime.Threads;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,6 +33,7 @@ public final class NativeLibrary {
         Native.forwardLog(RustLog.enabledLevel());
         Native.setThreads(Threads.configured());
         Native.setUsesPhilox(GeneratorChoice.isPhilox());
+        DeviceChoice.apply();
     }
 
     private static void unpackAndLoad(InputStream library, String fileName) throws IOException {

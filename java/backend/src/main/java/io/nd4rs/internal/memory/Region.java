@@ -7,6 +7,8 @@ import java.nio.ByteOrder;
 
 /** The bytes of one allocation: all of a storage, or a part of a slab or of a workspace's block. */
 public final class Region {
+    private static final long NEIGHBOURHOOD = 64 << 10;
+
     private final Storage storage;
     private final long offset;
     private final long bytes;
@@ -65,7 +67,25 @@ public final class Region {
         Reference.reachabilityFence(this);
     }
 
-    /** Readies the memory for a raw pointer, through which anything may be written at any later time. */
+    /** Readies an element for Java. From a GPU its neighbours come too, or a loop would make a copy for each. */
+    public void acquireElement(long at, int width, int intent) {
+        if (Devices.ARE_GPUS) {
+            long start = at - at % NEIGHBOURHOOD;
+            storage.acquireHost(
+                    offset + start,
+                    Math.min(NEIGHBOURHOOD, bytes - start),
+                    intent == Native.READ ? intent : Native.WRITE);
+        } else {
+            storage.acquireHost(offset + at, width, intent);
+        }
+    }
+
+    /** Returns a pointer {@code skipped} bytes in, through which anything may be read or written while it is reachable. */
+    public Anchor lend(long skipped, long elements) {
+        return Loan.to(new Anchor(exported(), skipped, elements), this);
+    }
+
+    /** Readies the memory for a raw address, which shows the contents until the next op on a GPU. */
     public Region exported() {
         storage.acquireHost(offset, bytes, Native.WRITE);
         Native.storageMarkExported(storage.handle());
@@ -79,6 +99,6 @@ public final class Region {
         }
         ByteBuffer buffer = Native.directBuffer(exported().address(), (int) bytes);
         Reclaimer.watch(buffer, 0, unused -> Reference.reachabilityFence(this));
-        return buffer.order(ByteOrder.nativeOrder());
+        return Loan.to(buffer, this).order(ByteOrder.nativeOrder());
     }
 }

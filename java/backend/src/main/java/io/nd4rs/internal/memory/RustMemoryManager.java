@@ -14,7 +14,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 /** Raw allocations, copies between buffers, and the purge. */
 public final class RustMemoryManager extends BasicMemoryManager {
     /** By address. These live until they are released, whether or not their pointer is reachable. */
-    private static final Map<Long, Region> RAW_ALLOCATIONS = new ConcurrentHashMap<>();
+    private static final Map<Long, Loan> RAW_ALLOCATIONS = new ConcurrentHashMap<>();
 
     @Override
     public Pointer allocate(long bytes, MemoryKind kind, boolean initialize) {
@@ -23,23 +23,24 @@ public final class RustMemoryManager extends BasicMemoryManager {
         }
         // At least one byte, so that every allocation has an address of its own.
         Region region = Region.allocate(Math.max(bytes, 1), initialize);
-        RAW_ALLOCATIONS.put(region.address(), region);
+        RAW_ALLOCATIONS.put(region.address(), new Loan(region));
         return new Anchor(region, 0, bytes);
     }
 
     /** Ends the manual lifetime of a raw allocation, which from now on lasts while its region is reachable. */
     static void disown(Anchor allocation) {
-        RAW_ALLOCATIONS.remove(allocation.address(), allocation.region());
+        RAW_ALLOCATIONS.remove(allocation.address()).end();
     }
 
     @Override
     public void release(Pointer pointer, MemoryKind kind) {
-        Region region = RAW_ALLOCATIONS.remove(pointer.address());
-        if (region == null && !pointer.isNull()) {
+        Loan loan = RAW_ALLOCATIONS.remove(pointer.address());
+        if (loan == null && !pointer.isNull()) {
             throw new IllegalArgumentException("This pointer is not a live result of MemoryManager.allocate");
         }
-        if (region != null) {
-            region.exported().close();
+        if (loan != null) {
+            loan.end();
+            loan.region().exported().close();
             pointer.setNull();
         }
     }
@@ -81,9 +82,9 @@ public final class RustMemoryManager extends BasicMemoryManager {
         return Map.of();
     }
 
-    /** Returns the native bytes that arrays and workspaces hold, with those that wait in the pool. */
+    /** Returns the native bytes that arrays and workspaces hold, with those that wait in the pool; or on a GPU, those that arrays hold. */
     @Override
     public long allocatedMemory(Integer device) {
-        return Native.bytesInUse() + Native.bytesPooled();
+        return Devices.ARE_GPUS ? Native.gpuBytesInUse(device) : Native.bytesInUse() + Native.bytesPooled();
     }
 }

@@ -99,8 +99,7 @@ public final class RustWorkspace extends Nd4jWorkspace {
 
     @Override
     public PagedPointer alloc(long bytes, MemoryKind kind, DataType type, boolean initialize) {
-        return new PagedPointer(
-                new Anchor(allocate(bytes, initialize).exported(), 0, bytes / Math.max(type.width(), 1)));
+        return new PagedPointer(allocate(bytes, initialize).lend(0, bytes / Math.max(type.width(), 1)));
     }
 
     @Override

@@ -84,6 +84,11 @@ public final class Storage {
         return handle;
     }
 
+    /** Returns whether this is a caller's memory, which Rust takes to be on loan for good. */
+    boolean isBorrowed() {
+        return lender != null;
+    }
+
     private void requireLender() {
         // ND4J passes a cast of the caller's pointer, which keeps its address after a close but shares the count.
         if (lenderIsCounted && lender.referenceCount() < 0) {

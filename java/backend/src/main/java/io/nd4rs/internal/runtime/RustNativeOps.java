@@ -4,6 +4,7 @@ import io.nd4rs.Nd4jRust;
 import io.nd4rs.internal.codec.Conversions;
 import io.nd4rs.internal.exec.ContextPointer;
 import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.memory.Devices;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
@@ -42,12 +43,37 @@ public final class RustNativeOps extends NumpyEntryPoints {
     /** Counts GPUs. */
     @Override
     public int getAvailableDevices() {
-        return 0;
+        return Native.gpuCount();
     }
 
     @Override
     public int getDevice() {
-        return 0;
+        return Devices.current();
+    }
+
+    @Override
+    public String getDeviceName(int device) {
+        return Native.gpuName(device);
+    }
+
+    @Override
+    public long getDeviceFreeMemory(int device) {
+        return Native.gpuMemory(device, true);
+    }
+
+    @Override
+    public long getDeviceTotalMemory(int device) {
+        return Native.gpuMemory(device, false);
+    }
+
+    @Override
+    public int getDeviceMajor(int device) {
+        return Native.gpuGeneration(device, true);
+    }
+
+    @Override
+    public int getDeviceMinor(int device) {
+        return Native.gpuGeneration(device, false);
     }
 
     @Override

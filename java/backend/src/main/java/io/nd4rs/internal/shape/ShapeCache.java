@@ -6,6 +6,7 @@ import io.nd4rs.internal.cache.BoundedCache;
 import io.nd4rs.internal.cache.CacheEntry;
 import io.nd4rs.internal.memory.Devices;
 import java.util.Arrays;
+import java.util.stream.Stream;
 import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -15,17 +16,26 @@ import org.nd4j.linalg.api.shape.options.ArrayOptionsHelper;
 /** The front of Rust's shape cache. Rust keeps the shapes that Java holds, so this cache's bound is that one's too. */
 public final class ShapeCache {
     private static final long[] NO_SIDES = {};
-    private static final InternedShape[] SCALARS = new InternedShape[DataType.values().length];
-    private static final BoundedCache<InternedShape> SHAPES = new BoundedCache<>();
+    private static final ShapeCache[] BY_DEVICE =
+            Stream.generate(ShapeCache::new).limit(Devices.count()).toArray(ShapeCache[]::new);
+    private static final ShapeCache FIRST = BY_DEVICE[0];
+
+    private final InternedShape[] scalars = new InternedShape[DataType.values().length];
+    private final BoundedCache<InternedShape> shapes = new BoundedCache<>();
 
     private ShapeCache() {}
 
+    /** Each device has its own, because a shape's buffer may have a place in a device's constant space. */
+    private static ShapeCache own() {
+        return Devices.count() == 1 ? FIRST : BY_DEVICE[Devices.current()];
+    }
+
     @SuppressWarnings("EnumOrdinal")
     public static InternedShape scalar(DataType type) {
-        InternedShape known = SCALARS[type.ordinal()];
+        InternedShape known = own().scalars[type.ordinal()];
         if (!CacheEntry.isCurrent(known)) {
             known = dense(type, NO_SIDES, 'c');
-            SCALARS[type.ordinal()] = known;
+            own().scalars[type.ordinal()] = known;
         }
         return known;
     }
@@ -43,7 +53,7 @@ public final class ShapeCache {
     }
 
     public static InternedShape of(long[] shape, long[] strides, long elementWiseStride, char order, long extras) {
-        return SHAPES.get(words(shape, strides, elementWiseStride, order, extras), InternedShape::new);
+        return own().shapes.get(words(shape, strides, elementWiseStride, order, extras), InternedShape::new);
     }
 
     /** A side of zero marks the shape as empty, ND4J's order 'a' (any) becomes 'c', and an element-wise stride that is not given is worked out. */
@@ -87,7 +97,7 @@ public final class ShapeCache {
     public static Pair<DataBuffer, long[]> find(int device, LongShapeDescriptor descriptor) {
         Devices.requireExists(device);
         long[] words = words(descriptor);
-        InternedShape known = words == null ? null : SHAPES.peek(words);
+        InternedShape known = words == null ? null : BY_DEVICE[device].shapes.peek(words);
         return known == null ? null : known.asPair();
     }
 
@@ -101,10 +111,10 @@ public final class ShapeCache {
             throw new IllegalArgumentException(
                     "The buffer must be LONG, not a view, and hold " + descriptor + " with offset 0");
         }
-        SHAPES.put(words, new InternedShape(words, RustBuffer.of(information)));
+        BY_DEVICE[device].shapes.put(words, new InternedShape(words, RustBuffer.of(information)));
     }
 
     public static CacheStatistics statistics() {
-        return SHAPES.statistics();
+        return own().shapes.statistics();
     }
 }

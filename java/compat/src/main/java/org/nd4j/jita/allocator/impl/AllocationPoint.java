@@ -24,7 +24,7 @@ public class AllocationPoint {
     }
 
     public int getDeviceId() {
-        return Devices.current();
+        return placement.device();
     }
 
     public boolean isConstant() {
@@ -35,7 +35,10 @@ public class AllocationPoint {
         if (getBuffer().wasClosed()) {
             return AllocationStatus.DEALLOCATED;
         }
-        return placement.isInConstantSpace() ? AllocationStatus.CONSTANT : AllocationStatus.HOST;
+        if (placement.isInConstantSpace()) {
+            return AllocationStatus.CONSTANT;
+        }
+        return Devices.ARE_GPUS && placement.isFreshOnDevice() ? AllocationStatus.DEVICE : AllocationStatus.HOST;
     }
 
     /** The form that 1.0.0-alpha has. */

@@ -1,0 +1,15 @@
+package io.nd4rs.internal.memory;
+
+/** Thrown by Rust when a GPU has no room for a call that has changed nothing yet. */
+public final class DeviceFullError extends OutOfMemoryError {
+    private static final long serialVersionUID = 1;
+
+    public DeviceFullError(String message) {
+        super(message);
+    }
+
+    /** Frees the arrays that nothing refers to any more, so that the call may succeed if it is made again. */
+    public void makeRoom() {
+        CollectionBudget.collect();
+    }
+}

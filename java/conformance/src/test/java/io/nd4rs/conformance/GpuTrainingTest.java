@@ -1,0 +1,90 @@
+package io.nd4rs.conformance;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.nd4rs.GpuStatistics;
+import io.nd4rs.Nd4jRust;
+import io.nd4rs.examples.LeNet;
+import java.util.List;
+import java.util.Map;
+import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.conf.layers.DenseLayer;
+import org.deeplearning4j.nn.conf.layers.LSTM;
+import org.deeplearning4j.nn.conf.layers.Layer;
+import org.deeplearning4j.nn.conf.layers.RnnOutputLayer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.nd4j.linalg.activations.Activation;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.lossfunctions.LossFunctions.LossFunction;
+
+/** A training step copies its batch in and its score out, and nothing runs on the CPU. */
+@Tag("gpu")
+class GpuTrainingTest {
+    private static final int WARM_UP_STEPS = 3;
+
+    @Test
+    void leNet() {
+        assertStaysOnGpu(
+                LeNet.create(1), Nd4j.rand(4, LeNet.SIDE * LeNet.SIDE), TrainingCases.oneHot(4, LeNet.CLASSES));
+    }
+
+    @Test
+    void multilayerPerceptron() {
+        Layer hidden =
+                new DenseLayer.Builder().nOut(200).activation(Activation.RELU).build();
+        Layer dropping = new DenseLayer.Builder().nOut(20).dropOut(0.9).build();
+        MultiLayerNetwork network = network(InputType.feedForward(30), hidden, dropping, TrainingCases.softmaxOutput());
+        assertStaysOnGpu(network, Nd4j.rand(16, 30), TrainingCases.oneHot(16, TrainingCases.CLASSES));
+    }
+
+    @Test
+    void lstm() {
+        Layer output = new RnnOutputLayer.Builder(LossFunction.MCXENT)
+                .nOut(TrainingCases.CLASSES)
+                .activation(Activation.SOFTMAX)
+                .build();
+        MultiLayerNetwork network =
+                network(InputType.recurrent(5), new LSTM.Builder().nOut(12).build(), output);
+        INDArray labels = TrainingCases.oneHot(4 * 7, TrainingCases.CLASSES).reshape(4, 7, TrainingCases.CLASSES);
+        assertStaysOnGpu(
+                network,
+                Nd4j.rand(new long[] {4, 5, 7}),
+                labels.permute(0, 2, 1).dup());
+    }
+
+    private static MultiLayerNetwork network(InputType input, Layer... layers) {
+        MultiLayerNetwork network = new MultiLayerNetwork(
+                TrainingCases.settings().list(layers).setInputType(input).build());
+        network.init();
+        return network;
+    }
+
+    private static INDArray fromHost(INDArray array) {
+        return Nd4j.createFromArray(array.dup('c').data().asFloat()).reshape(array.shape());
+    }
+
+    private static void assertStaysOnGpu(MultiLayerNetwork network, INDArray features, INDArray labels) {
+        GpuStatistics start = Nd4jRust.gpuStatistics();
+        network.fit(features, labels);
+        double firstScore = network.score();
+        for (int step = 1; step < WARM_UP_STEPS; step++) {
+            network.fit(features, labels);
+        }
+        List<INDArray> batch = List.of(fromHost(features), fromHost(labels));
+        GpuStatistics before = Nd4jRust.gpuStatistics();
+        network.fit(batch.get(0), batch.get(1));
+        double score = network.score();
+        GpuStatistics step = Nd4jRust.gpuStatistics().since(before);
+
+        assertEquals(Map.of(), Nd4jRust.gpuStatistics().since(start).cpuFallbacks());
+        assertEquals(
+                List.of(Float.BYTES * (features.length() + labels.length()), 1L, (long) Float.BYTES),
+                List.of(step.uploadedBytes(), step.downloads(), step.downloadedBytes()),
+                step::toString);
+        assertTrue(score < firstScore, score + " after " + firstScore);
+    }
+}

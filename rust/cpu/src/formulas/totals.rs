@@ -1,0 +1,25 @@
+//! The last steps of reductions. Each takes the folded value and the number of elements folded.
+
+use std::f64::consts::LOG2_E;
+
+use crate::elementwise::{Formula, formula};
+use crate::number::Real;
+
+pub static ITSELF: Formula = formula!(Real, |total, _count| total);
+pub static MEAN: Formula = formula!(Real, |sum, count| sum / count);
+pub static ROOT: Formula = formula!(Real, |sum, _count| sum.sqrt());
+pub static ROOT_OF_MEAN: Formula = formula!(Real, |sum, count| (sum / count).sqrt());
+pub static CORRECTED_MEAN: Formula = formula!(Real, |sum, count| corrected_mean(sum, count));
+pub static ROOT_OF_CORRECTED_MEAN: Formula = formula!(Real, |sum, count| corrected_mean(sum, count).sqrt());
+pub static LOGARITHM: Formula = formula!(Real, |total, _count| total.ln());
+pub static NATS_TO_BITS: Formula = formula!(Real, |nats, _count| nats * T::of(LOG2_E));
+/// The largest of no magnitudes is 0.
+pub static NOT_NEGATIVE: Formula = formula!(Real, |largest, _count| largest.larger(T::ZERO));
+pub static ANY: Formula = formula!(Real, |matches, _count| T::ONE.only_if(matches > T::ZERO));
+pub static NONE: Formula = formula!(Real, |matches, _count| T::ONE.only_if(matches == T::ZERO));
+
+/// A single value has variance 0 even when corrected, as on nd4j-native.
+#[inline(always)]
+fn corrected_mean<T: Real>(sum: T, count: T) -> T {
+    sum / (count - T::ONE).larger(count.smaller(T::ONE))
+}

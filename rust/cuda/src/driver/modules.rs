@@ -1,0 +1,72 @@
+//! The embedded PTX. The driver compiles a module when one of its kernels is first needed, and caches that on disk.
+
+use std::collections::HashMap;
+use std::ffi::CString;
+use std::sync::{Mutex, PoisonError, RwLock};
+
+use cudarc::driver::sys;
+use nd4rs_core::Result;
+
+use super::{Handle, call, lock, made};
+
+macro_rules! sources {
+    ($($module:literal),+) => {
+        &[$(($module, concat!(include_str!(concat!("../../../../kernels/ptx/", $module, ".ptx")), "\0"))),+]
+    };
+}
+
+static SOURCES: &[(&str, &str)] = sources!(
+    "codec",
+    "formulas_f32",
+    "formulas_f64",
+    "formulas_integer",
+    "indices",
+    "lanes",
+    "packed_arithmetic",
+    "packed_functions",
+    "picks",
+    "random",
+    "sparse",
+    "windows"
+);
+
+/// A kernel's file in `kernels/`, and the two parts of its name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Kernel {
+    pub module: &'static str,
+    pub name: [&'static str; 2],
+}
+
+#[derive(Default)]
+pub struct Modules {
+    loaded: Mutex<HashMap<&'static str, Handle<sys::CUmod_st>>>,
+    functions: RwLock<HashMap<Kernel, Handle<sys::CUfunc_st>>>,
+}
+
+impl Modules {
+    /// The GPU must have been entered.
+    pub fn function(&self, kernel: Kernel) -> Result<sys::CUfunction> {
+        if let Some(known) = self.functions.read().unwrap_or_else(PoisonError::into_inner).get(&kernel) {
+            return Ok(known.0);
+        }
+        let name = CString::new(kernel.name.join("_")).expect("a name holds no zero");
+        // SAFETY: the module is never unloaded, and the call writes the function.
+        let function = unsafe {
+            made(|function| call!(cuModuleGetFunction(function, self.module(kernel.module)?, name.as_ptr())))
+        }?;
+        self.functions.write().unwrap_or_else(PoisonError::into_inner).insert(kernel, Handle(function));
+        Ok(function)
+    }
+
+    fn module(&self, name: &'static str) -> Result<sys::CUmodule> {
+        let mut loaded = lock(&self.loaded);
+        if !loaded.contains_key(name) {
+            log::debug!("loading the kernels of {name}");
+            let (_, ptx) = SOURCES.iter().find(|source| source.0 == name).expect("the module is embedded");
+            // SAFETY: the text ends in a zero, and the call writes the module.
+            loaded
+                .insert(name, Handle(unsafe { made(|module| call!(cuModuleLoadData(module, ptx.as_ptr().cast()))) }?));
+        }
+        Ok(loaded[name].0)
+    }
+}

@@ -1,0 +1,156 @@
+//! Reductions along any axes.
+
+use nd4rs_core::{DType, Dims, Layout, Order, Result, Tensor, View, broadcasts_to};
+
+use super::Params;
+use super::formulas::{COPY, twin};
+use super::launcher::{Launcher, MOST_THREADS, Operand, WARP, offload, or_decline, threads_for, widened};
+use super::map::formula_kernel;
+use super::space::{Space, axes_of};
+
+/// A lane is split only so far that each thread keeps this many elements.
+const LEAST_PER_THREAD: usize = 32;
+/// Enough blocks to fill a multiprocessor once.
+const RESIDENT_BLOCKS: usize = 8;
+
+#[repr(i64)]
+#[derive(Clone, Copy)]
+pub enum Fold {
+    Sum,
+    Product,
+    Max,
+    Min,
+}
+
+/// The formulas are given by their paths.
+#[derive(Clone, Copy)]
+pub struct Reduction<'a> {
+    pub map: Option<&'static str>,
+    pub fold: Fold,
+    pub finish: Option<&'static str>,
+    pub computed: DType,
+    pub params: &'a Params,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct ReduceArguments {
+    formula: i64,
+    fold: Fold,
+    finish: i64,
+    count: f64,
+    across: usize,
+    splits: usize,
+    split_stride: usize,
+    params: Params,
+    x: Operand,
+    y: Operand,
+    output: Operand,
+    results: Space<3>,
+    lane: Space<2>,
+}
+
+/// Reduces the marked axes of `inputs[0]`. `output` is not empty, and leaves those axes out or has size one there.
+pub fn reduce(reduction: Reduction, inputs: &[View], reduced: &[bool], output: View) -> bool {
+    offload(&[output], |launcher| launcher.reduce(reduction, inputs, reduced, output))
+}
+
+impl Launcher {
+    pub(crate) fn reduce(
+        &self,
+        reduction: Reduction,
+        inputs: &[View],
+        reduced: &[bool],
+        output: View,
+    ) -> Result<Option<()>> {
+        let map = or_decline!(twin(reduction.map).filter(|_| inputs.len() <= 2));
+        let finish = or_decline!(twin(reduction.finish).filter(|twin| twin.finishes));
+        let (shape, computed) = (inputs[0].shape(), widened(reduction.computed));
+        assert!(inputs.iter().all(|input| broadcasts_to(input.shape(), shape)), "an operand does not broadcast");
+        let marked = |mark: bool| {
+            axes_of::<2>(shape, inputs).zip(reduced).filter(move |axis| *axis.1 == mark).map(|axis| axis.0)
+        };
+        let kept: Dims = marked(false).map(|axis| axis.0).collect();
+        let results = output.reshaped(&kept).expect("a reduction's output has the kept axes");
+        let kept_axes = || marked(false).zip(results.strides()).map(|((side, [x, y]), &to)| (side, [x, y, to]));
+        let (results, lane) =
+            (or_decline!(Space::in_memory_order(kept_axes())), or_decline!(Space::in_memory_order(marked(true))));
+        let y = inputs.get(1).map_or(Ok(Operand::default()), |&y| self.input(y, computed))?;
+        let (x, fold, params) = (self.input(inputs[0], computed)?, reduction.fold, *reduction.params);
+        let (formula, finish, count, none) = (map.number, finish.number, lane.count as f64, Operand::default());
+        let whole = ReduceArguments {
+            formula,
+            fold,
+            finish,
+            count,
+            across: 1,
+            splits: 1,
+            split_stride: 0,
+            params,
+            x,
+            y,
+            output: none,
+            results,
+            lane,
+        };
+        let (first, _, _) = self.shared_out(whole);
+        if first.splits == 1 {
+            return self.fold(ReduceArguments { output: self.output(output)?, ..whole }, computed, 1);
+        }
+        // The totals of each share lie in row-major order, and the shares one after another.
+        let total = if computed.is_float() { DType::F64 } else { computed };
+        let totals = Tensor::new(total, &[first.splits, results.count], Order::RowMajor)?;
+        let dense = Layout::dense(&kept, Order::RowMajor)?;
+        let with_totals = || kept_axes().zip(dense.strides());
+        let into_totals =
+            or_decline!(Space::in_memory_order(with_totals().map(|((side, [x, y, _]), &at)| (side, [x, y, at]))));
+        let from_totals =
+            or_decline!(Space::in_memory_order(with_totals().map(|((side, [.., to]), &at)| (side, [at, 0, to]))));
+        let shares = or_decline!(Space::in_order([(first.splits, [results.count as isize, 0])].into_iter()));
+        let partial = self.output(totals.view())?;
+        let (split_stride, no_formula) = (results.count, COPY.number);
+        let split =
+            ReduceArguments { finish: no_formula, split_stride, output: partial, results: into_totals, ..whole };
+        self.fold(split, computed, first.splits)?;
+        let output = self.output(output)?;
+        self.fold(
+            ReduceArguments {
+                formula: no_formula,
+                x: partial,
+                y: none,
+                output,
+                results: from_totals,
+                lane: shares,
+                ..whole
+            },
+            total,
+            1,
+        )
+    }
+
+    /// Chooses how blocks share the work. Also returns the groups of results, and the threads of a block.
+    fn shared_out(&self, arguments: ReduceArguments) -> (ReduceArguments, usize, usize) {
+        let (results, lane) = (arguments.results.count, arguments.lane.count);
+        let threads =
+            threads_for(results.next_power_of_two().min(MOST_THREADS) * lane.next_power_of_two().min(MOST_THREADS));
+        // Neighbouring threads take neighbouring elements: of different results if those lie closer than a lane's.
+        let along = if arguments.results.closest() < arguments.lane.closest() {
+            threads / results.next_power_of_two().min(WARP)
+        } else {
+            // A block's threads take consecutive results, so a short lane is left to fewer of them.
+            threads
+        };
+        let along = along.min(lane.div_ceil(2).next_power_of_two());
+        let groups = results.div_ceil(threads / along);
+        let splits =
+            (self.gpu.multiprocessors * RESIDENT_BLOCKS / groups).min(lane / (along * LEAST_PER_THREAD)).max(1);
+        (ReduceArguments { across: threads / along, splits, ..arguments }, groups, threads)
+    }
+
+    fn fold(&self, arguments: ReduceArguments, computed: DType, splits: usize) -> Result<Option<()>> {
+        let (arguments, groups, threads) = self.shared_out(arguments);
+        let kernel = formula_kernel("reduce", computed);
+        // SAFETY: the spaces give the offsets of views that are on the GPU, and the totals have room for each split.
+        unsafe { self.over_blocks(kernel, groups * splits, threads, &ReduceArguments { splits, ..arguments }) }
+    }
+}
