@@ -1,0 +1,129 @@
+package io.nd4rs.examples;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.nd4j.autodiff.samediff.SDVariable;
+import org.nd4j.autodiff.samediff.SameDiff;
+import org.nd4j.autodiff.samediff.TrainingConfig;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.dataset.DataSet;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.learning.config.Adam;
+
+/** One transformer block in plain SameDiff. It learns to reverse a sequence of digits, which takes attention. */
+public final class Transformer {
+    /** The name of the input: one-hot digits, with a row for each place of each sequence. */
+    public static final String DIGITS = "digits";
+
+    /** The name of the output, which lies as the input does. */
+    public static final String LOGITS = "logits";
+
+    private static final String ANSWERS = "answers";
+    private static final int BASE = 10;
+    private static final int LENGTH = 6;
+    private static final int WIDTH = 32;
+    private static final int HEADS = 4;
+    private static final int BATCH = 32;
+
+    private final SameDiff graph = SameDiff.create();
+
+    private Transformer() {}
+
+    /** Returns a graph that is ready for {@link SameDiff#fit(DataSet)}. */
+    public static SameDiff create(long seed) {
+        Nd4j.getRandom().setSeed(seed);
+        return new Transformer().build();
+    }
+
+    private SameDiff build() {
+        SDVariable digits = graph.placeHolder(DIGITS, DataType.FLOAT, -1, BASE);
+        SDVariable answers = graph.placeHolder(ANSWERS, DataType.FLOAT, -1, BASE);
+        SDVariable x = dense("embedding", digits, BASE, WIDTH)
+                .reshape(-1, LENGTH, WIDTH)
+                .add(weights("places", BASE, LENGTH, WIDTH))
+                .reshape(-1, WIDTH);
+        x = x.add(attention(normalised("before attention", x)));
+        SDVariable hidden = graph.nn.relu(dense("widening", normalised("before widening", x), WIDTH, 2 * WIDTH), 0);
+        x = x.add(dense("narrowing", hidden, 2 * WIDTH, WIDTH));
+        SDVariable logits = dense("readout", x, WIDTH, BASE).rename(LOGITS);
+        graph.setLossVariables(graph.loss.softmaxCrossEntropy("loss", answers, logits, null));
+        graph.setTrainingConfig(TrainingConfig.builder()
+                .updater(new Adam(1e-2))
+                .dataSetFeatureMapping(DIGITS)
+                .dataSetLabelMapping(ANSWERS)
+                .build());
+        return graph;
+    }
+
+    /** ND4J's attention takes and gives [sequence, feature, place]. */
+    private SDVariable attention(SDVariable rows) {
+        SDVariable x = rows.reshape(-1, LENGTH, WIDTH).permute(0, 2, 1);
+        SDVariable queries = weights("queries", WIDTH, HEADS, WIDTH / HEADS, WIDTH);
+        SDVariable keys = weights("keys", WIDTH, HEADS, WIDTH / HEADS, WIDTH);
+        SDVariable values = weights("values", WIDTH, HEADS, WIDTH / HEADS, WIDTH);
+        SDVariable mixing = weights("mixing", WIDTH, WIDTH, WIDTH);
+        return graph.nn
+                .multiHeadDotProductAttention(x, x, x, queries, keys, values, mixing, null, true)
+                .permute(0, 2, 1)
+                .reshape(-1, WIDTH);
+    }
+
+    private SDVariable normalised(String name, SDVariable rows) {
+        SDVariable gain = graph.var(name + " gain", Nd4j.ones(DataType.FLOAT, WIDTH));
+        return graph.nn.layerNorm(rows, gain, bias(name, WIDTH), true, 1);
+    }
+
+    private SDVariable dense(String name, SDVariable rows, int inputs, int outputs) {
+        return rows.mmul(weights(name, inputs, inputs, outputs)).add(bias(name, outputs));
+    }
+
+    private SDVariable weights(String name, int fanIn, long... shape) {
+        return graph.var(name, Nd4j.randn(DataType.FLOAT, shape).divi(Math.sqrt(fanIn)));
+    }
+
+    private SDVariable bias(String name, int width) {
+        return graph.var(name + " bias", Nd4j.zeros(DataType.FLOAT, width));
+    }
+
+    /** Returns random sequences, labelled with their reversals. */
+    public static DataSet batch(Random random) {
+        int[] digits = random.ints(BATCH * LENGTH, 0, BASE).toArray();
+        int[] reversed = IntStream.range(0, digits.length)
+                .map(i -> digits[i / LENGTH * LENGTH + LENGTH - 1 - i % LENGTH])
+                .toArray();
+        INDArray oneHot = Nd4j.eye(BASE).castTo(DataType.FLOAT);
+        return new DataSet(oneHot.getRows(digits), oneHot.getRows(reversed));
+    }
+
+    private static INDArray predictions(SameDiff graph, DataSet batch) {
+        return graph.outputSingle(Map.of(DIGITS, batch.getFeatures()), LOGITS).argMax(1);
+    }
+
+    /** Returns the share of a batch's digits that the graph gets right. */
+    static double accuracy(SameDiff graph, DataSet batch) {
+        INDArray isRight = predictions(graph, batch).eq(batch.getLabels().argMax(1));
+        return isRight.castTo(DataType.DOUBLE).meanNumber().doubleValue();
+    }
+
+    private static String firstSequence(INDArray digits) {
+        return Arrays.toString(Arrays.copyOf(digits.toIntVector(), LENGTH));
+    }
+
+    public static void main(String[] args) {
+        SameDiff graph = create(1);
+        Random random = new Random(1);
+        DataSet unseen = batch(random);
+        for (int step = 1; step <= 40; step++) {
+            graph.fit(batch(random));
+            if (step % 5 == 0) {
+                System.out.printf(Locale.ROOT, "Batch %3d: %.1f%% right%n", step, 100 * accuracy(graph, unseen));
+            }
+        }
+        System.out.println(firstSequence(unseen.getFeatures().argMax(1)) + " becomes "
+                + firstSequence(predictions(graph, unseen)));
+    }
+}
