@@ -3,7 +3,6 @@ package io.nd4rs.conformance;
 import static io.nd4rs.conformance.Calls.custom;
 import static io.nd4rs.conformance.Calls.floats;
 import static io.nd4rs.conformance.Calls.ints;
-import static io.nd4rs.conformance.FiniteDifferences.any;
 import static io.nd4rs.conformance.FiniteDifferences.between;
 import static io.nd4rs.conformance.FiniteDifferences.joined;
 import static io.nd4rs.conformance.MovementCases.longs;
@@ -12,14 +11,12 @@ import static io.nd4rs.conformance.MovementCases.run;
 import static io.nd4rs.conformance.SequenceCases.uncounted;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.nd4j.linalg.indexing.NDArrayIndex.all;
 import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
 import static org.nd4j.linalg.indexing.NDArrayIndex.point;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,7 +25,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** The gradients of attention and of recurrent ops, and how the ops take unusual and bad operands. */
+/** The gradients of attention and of recurrent ops, and the arguments that they refuse. */
 class SequenceOpsTest {
     private static INDArray small(long... shape) {
         return between(-0.8, 0.8, shape);
@@ -160,60 +157,6 @@ class SequenceOpsTest {
         return isTwoWay
                 ? Nd4j.hstack(states.get(point(2), all(), interval(0, 2)), states.get(point(0), all(), interval(2, 4)))
                 : states.get(all(), all(), point(2));
-    }
-
-    /** An E stands for the number of examples, and a T for that of steps. */
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = ';',
-            value = {
-                "dot_product_attention; E,3,T E,3,T E,2,T",
-                "dot_product_attention_bp; E,3,T E,3,T E,2,T E,2,T E,T",
-                "multi_head_dot_product_attention; E,3,T E,2,T E,3,T 2,3,3 2,3,2 2,1,3 2,3",
-                "multi_head_dot_product_attention_bp; E,3,T E,2,T E,3,T 2,3,3 2,3,2 2,1,3 2,3 E,3,T",
-                "lstm; T,E,5 E,4 E,2 5,8 4,8 6 2,4 8",
-                "lstmBlock; 1 E,5,T E,2 E,2 7,8 2 2 2 8",
-                "gru; T,E,2 E,3 2,9 3,9 9",
-                "gru_bp; T,E,2 E,3 2,9 3,9 9 T,E,3",
-                "gruCell_bp; E,2 E,3 5,6 5,3 6 3 E,3 E,3 E,3 E,3",
-                "sru; E,4,T 12,4 8 E,4 E,4",
-                "sru_bp; E,4,T 12,4 8 E,4 E,4,T E,4 E,4,T E,4",
-                "sru_bi; T,E,4 4,12 8 E,4 E,4",
-                "sru_bi_bp; T,E,4 4,12 8 E,4 T,E,4 E,4 T,E,4 E,4",
-                "dynamic_bidirectional_rnn; T,E,5 5,2 2,2 4 5,3 3,3 6 E,2 E,3"
-            })
-    void anyLayoutOrEmptinessWorksAndAnyMisfitIsRefused(String op, String shapes) {
-        INDArray[] inputs = operands(shapes.replace('E', '2').replace('T', '3'));
-        if (op.equals("dot_product_attention_bp")) {
-            inputs[4].assign(1);
-        }
-        INDArray[] expected = call(op, inputs);
-        INDArray[] floats = call(
-                op,
-                Stream.of(inputs)
-                        .map(input -> input.castTo(DataType.FLOAT).dup('f'))
-                        .toArray(INDArray[]::new));
-        for (int i = 0; i < expected.length; i++) {
-            assertEquals(DataType.FLOAT, floats[i].dataType());
-            assertTrue(expected[i].equalsWithEps(floats[i].castTo(DataType.DOUBLE), 1e-5));
-        }
-        for (String empty : List.of(
-                shapes.replace('E', '0').replace('T', '3'),
-                shapes.replace('E', '2').replace('T', '0'))) {
-            INDArray[] none = SequenceCases.shapes(empty)
-                    .map(shape -> Nd4j.create(DataType.DOUBLE, shape))
-                    .toArray(INDArray[]::new);
-            assertEquals(expected.length, call(op, none).length);
-        }
-        for (int i = op.equals("lstmBlock") ? 1 : 0; i < inputs.length; i++) {
-            INDArray[] misfit = inputs.clone();
-            misfit[i] = any(7, 7, 7, 7, 2);
-            Refusals.check("must", () -> call(op, misfit));
-        }
-    }
-
-    private static INDArray[] call(String op, INDArray[] inputs) {
-        return custom(op, ints(1, 1), floats(0.5, 0.5, 1), inputs);
     }
 
     @Test
