@@ -23,6 +23,34 @@ template <class T> inline auto activation_rational_denominator(T argument0) {
     const auto y0 = argument0; return (((T(1) + rust::abs(y0)) + (y0 * y0)) + (rust::of<T>(1.41645) * rust::powi(y0, 4)));
 }
 
+template <class T> inline auto colour_value_of(T argument0, T argument1, T argument2) {
+    const auto r0 = argument0; const auto g1 = argument1; const auto b2 = argument2; return rust::larger(rust::larger(r0, g1), b2);
+}
+
+template <class T> inline auto colour_chroma_of(T argument0, T argument1, T argument2) {
+    const auto r0 = argument0; const auto g1 = argument1; const auto b2 = argument2; return (colour_value_of(r0, g1, b2) - rust::smaller(rust::smaller(r0, g1), b2));
+}
+
+template <class T> inline auto colour_hue_of(T argument0, T argument1, T argument2) {
+    const auto r0 = argument0; const auto g1 = argument1; const auto b2 = argument2; const auto value3 = colour_value_of(r0, g1, b2); const auto chroma4 = colour_chroma_of(r0, g1, b2); const auto unless_red5 = ((value3 == g1) ? (rust::of<T>(2.0) + ((b2 - r0) / chroma4)) : (rust::of<T>(4.0) + ((r0 - g1) / chroma4))); const auto sixths6 = ((value3 == r0) ? (rust::only_if(rust::of<T>(6.0), (g1 < b2)) + ((g1 - b2) / chroma4)) : unless_red5); return rust::only_if((sixths6 / rust::of<T>(6.0)), (chroma4 != T(0)));
+}
+
+template <class T> inline auto colour_saturation_of(T argument0, T argument1, T argument2) {
+    const auto r0 = argument0; const auto g1 = argument1; const auto b2 = argument2; return rust::only_if((colour_chroma_of(r0, g1, b2) / colour_value_of(r0, g1, b2)), (colour_value_of(r0, g1, b2) != T(0)));
+}
+
+template <class T> inline auto colour_red_of(T argument0, T argument1, T argument2) {
+    const auto hue0 = argument0; const auto saturation1 = argument1; const auto value2 = argument2; const auto distance3 = rust::abs((hue0 - rust::floor((hue0 + rust::of<T>(0.5))))); return (value2 - ((value2 * saturation1) * rust::smaller(rust::larger(((rust::of<T>(6.0) * distance3) - T(1)), T(0)), T(1))));
+}
+
+template <class T> inline auto colour_green_of(T argument0, T argument1, T argument2) {
+    const auto hue0 = argument0; const auto saturation1 = argument1; const auto value2 = argument2; return colour_red_of((hue0 - rust::of<T>((1.0 / 3.0))), saturation1, value2);
+}
+
+template <class T> inline auto colour_blue_of(T argument0, T argument1, T argument2) {
+    const auto hue0 = argument0; const auto saturation1 = argument1; const auto value2 = argument2; return colour_red_of((hue0 - rust::of<T>((2.0 / 3.0))), saturation1, value2);
+}
+
 template <class T> inline auto comparison_holds(T argument0, const Params& argument1) {
     const auto x0 = argument0; const auto of_magnitude1 = argument1[0]; const auto centre2 = argument1[1]; const auto low3 = argument1[2]; const auto high4 = argument1[3]; const auto negated5 = argument1[4]; const auto value6 = ((of_magnitude1 == 0.0) ? (rust::to_f64(x0) - centre2) : rust::abs((rust::to_f64(x0) - centre2))); return (((low3 <= value6) & (value6 <= high4)) != (negated5 != 0.0));
 }
@@ -671,8 +699,48 @@ struct arithmetic_CLIP {
     }
 };
 
+struct colour_MIX {
+    static constexpr int NUMBER = 73, INPUTS = 3, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T a1 = values[0];
+        [[maybe_unused]] const T b2 = values[1];
+        [[maybe_unused]] const T c3 = values[2];
+        return (((rust::of<T>(p0[0]) * a1) + (rust::of<T>(p0[1]) * b2)) + (rust::of<T>(p0[2]) * c3));
+    }
+};
+
+struct colour_RGB_TO_HSV {
+    static constexpr int NUMBER = 74, INPUTS = 3, OUTPUTS = 3;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T r0 = values[0];
+        [[maybe_unused]] const T g1 = values[1];
+        [[maybe_unused]] const T b2 = values[2];
+        return rust::array(colour_hue_of(r0, g1, b2), colour_saturation_of(r0, g1, b2), colour_value_of(r0, g1, b2));
+    }
+};
+
+struct colour_HSV_TO_RGB {
+    static constexpr int NUMBER = 75, INPUTS = 3, OUTPUTS = 3;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T h0 = values[0];
+        [[maybe_unused]] const T s1 = values[1];
+        [[maybe_unused]] const T v2 = values[2];
+        return rust::array(colour_red_of(h0, s1, v2), colour_green_of(h0, s1, v2), colour_blue_of(h0, s1, v2));
+    }
+};
+
+struct colour_ADJUST {
+    static constexpr int NUMBER = 76, INPUTS = 3, OUTPUTS = 3;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T r1 = values[0];
+        [[maybe_unused]] const T g2 = values[1];
+        [[maybe_unused]] const T b3 = values[2];
+        const auto h4 = (colour_hue_of(r1, g2, b3) + rust::of<T>(p0[0])); const auto s5 = rust::smaller(rust::larger((colour_saturation_of(r1, g2, b3) * rust::of<T>(p0[1])), rust::of<T>(p0[2])), rust::of<T>(p0[3])); const auto v6 = colour_value_of(r1, g2, b3); return rust::array(colour_red_of(h4, s5, v6), colour_green_of(h4, s5, v6), colour_blue_of(h4, s5, v6));
+    }
+};
+
 struct comparison_EQUAL {
-    static constexpr int NUMBER = 73, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 77, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -681,7 +749,7 @@ struct comparison_EQUAL {
 };
 
 struct comparison_NOT_EQUAL {
-    static constexpr int NUMBER = 74, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 78, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -690,7 +758,7 @@ struct comparison_NOT_EQUAL {
 };
 
 struct comparison_LESS {
-    static constexpr int NUMBER = 75, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 79, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -699,7 +767,7 @@ struct comparison_LESS {
 };
 
 struct comparison_LESS_OR_EQUAL {
-    static constexpr int NUMBER = 76, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 80, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -708,7 +776,7 @@ struct comparison_LESS_OR_EQUAL {
 };
 
 struct comparison_GREATER {
-    static constexpr int NUMBER = 77, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 81, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -717,7 +785,7 @@ struct comparison_GREATER {
 };
 
 struct comparison_GREATER_OR_EQUAL {
-    static constexpr int NUMBER = 78, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 82, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -726,7 +794,7 @@ struct comparison_GREATER_OR_EQUAL {
 };
 
 struct comparison_IS_ZERO {
-    static constexpr int NUMBER = 79, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 83, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return (x0 == T(0));
@@ -734,7 +802,7 @@ struct comparison_IS_ZERO {
 };
 
 struct comparison_IS_NONZERO {
-    static constexpr int NUMBER = 80, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 84, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return (x0 != T(0));
@@ -742,7 +810,7 @@ struct comparison_IS_NONZERO {
 };
 
 struct comparison_IS_POSITIVE {
-    static constexpr int NUMBER = 81, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 85, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return (x0 > T(0));
@@ -750,7 +818,7 @@ struct comparison_IS_POSITIVE {
 };
 
 struct comparison_IS_NEGATIVE {
-    static constexpr int NUMBER = 82, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 86, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return (x0 < T(0));
@@ -758,7 +826,7 @@ struct comparison_IS_NEGATIVE {
 };
 
 struct comparison_IS_NAN {
-    static constexpr int NUMBER = 83, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 87, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::is_nan(x0);
@@ -766,7 +834,7 @@ struct comparison_IS_NAN {
 };
 
 struct comparison_IS_INFINITE {
-    static constexpr int NUMBER = 84, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 88, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::is_infinite(x0);
@@ -774,7 +842,7 @@ struct comparison_IS_INFINITE {
 };
 
 struct comparison_IS_FINITE {
-    static constexpr int NUMBER = 85, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 89, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::is_finite(x0);
@@ -782,7 +850,7 @@ struct comparison_IS_FINITE {
 };
 
 struct comparison_IS_NOT_FINITE {
-    static constexpr int NUMBER = 86, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 90, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::inverted(rust::is_finite(x0));
@@ -790,7 +858,7 @@ struct comparison_IS_NOT_FINITE {
 };
 
 struct comparison_NEAR {
-    static constexpr int NUMBER = 87, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 91, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -799,7 +867,7 @@ struct comparison_NEAR {
 };
 
 struct comparison_PICK_BY_EQUALITY {
-    static constexpr int NUMBER = 88, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 92, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -808,7 +876,7 @@ struct comparison_PICK_BY_EQUALITY {
 };
 
 struct comparison_DIFFERS {
-    static constexpr int NUMBER = 89, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 93, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -817,7 +885,7 @@ struct comparison_DIFFERS {
 };
 
 struct comparison_MATCHES {
-    static constexpr int NUMBER = 90, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 94, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return comparison_holds(x1, p0);
@@ -825,7 +893,7 @@ struct comparison_MATCHES {
 };
 
 struct comparison_MATCHES_OPERAND {
-    static constexpr int NUMBER = 91, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 95, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -834,7 +902,7 @@ struct comparison_MATCHES_OPERAND {
 };
 
 struct comparison_SET_WHERE_MATCHING {
-    static constexpr int NUMBER = 92, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 96, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return (comparison_holds(x1, p0) ? rust::of<T>(p0[5]) : x1);
@@ -842,7 +910,7 @@ struct comparison_SET_WHERE_MATCHING {
 };
 
 struct comparison_REPLACE_WHERE_X_MATCHES {
-    static constexpr int NUMBER = 93, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 97, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -851,7 +919,7 @@ struct comparison_REPLACE_WHERE_X_MATCHES {
 };
 
 struct comparison_REPLACE_WHERE_Y_MATCHES {
-    static constexpr int NUMBER = 94, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 98, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -860,7 +928,7 @@ struct comparison_REPLACE_WHERE_Y_MATCHES {
 };
 
 struct distance_RELATIVE_ERROR {
-    static constexpr int NUMBER = 95, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 99, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -869,7 +937,7 @@ struct distance_RELATIVE_ERROR {
 };
 
 struct distance_EXCEEDS_ERROR {
-    static constexpr int NUMBER = 96, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 100, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -878,7 +946,7 @@ struct distance_EXCEEDS_ERROR {
 };
 
 struct distance_COSINE {
-    static constexpr int NUMBER = 97, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 101, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T dot0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -888,7 +956,7 @@ struct distance_COSINE {
 };
 
 struct distance_ONE_MINUS_COSINE {
-    static constexpr int NUMBER = 98, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 102, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T dot0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -898,7 +966,7 @@ struct distance_ONE_MINUS_COSINE {
 };
 
 struct distance_ONE_MINUS_RATIO {
-    static constexpr int NUMBER = 99, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 103, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -907,7 +975,7 @@ struct distance_ONE_MINUS_RATIO {
 };
 
 struct distance_ENTROPY_TERM {
-    static constexpr int NUMBER = 100, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 104, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::only_if(((-x0) * rust::ln(x0)), (x0 != T(0)));
@@ -915,7 +983,7 @@ struct distance_ENTROPY_TERM {
 };
 
 struct distance_POWER_OF_MAGNITUDE {
-    static constexpr int NUMBER = 101, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 105, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return rust::powf(rust::abs(x1), rust::of<T>(p0[0]));
@@ -923,7 +991,7 @@ struct distance_POWER_OF_MAGNITUDE {
 };
 
 struct distance_LOG_POISSON {
-    static constexpr int NUMBER = 102, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 106, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T count0 = values[0];
         [[maybe_unused]] const T log_rate1 = values[1];
@@ -932,7 +1000,7 @@ struct distance_LOG_POISSON {
 };
 
 struct distance_FULL_LOG_POISSON {
-    static constexpr int NUMBER = 103, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 107, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T count0 = values[0];
         [[maybe_unused]] const T log_rate1 = values[1];
@@ -941,7 +1009,7 @@ struct distance_FULL_LOG_POISSON {
 };
 
 struct distance_SMOOTH_LABEL {
-    static constexpr int NUMBER = 104, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 108, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T label0 = values[0];
         [[maybe_unused]] const T share1 = values[1];
@@ -950,7 +1018,7 @@ struct distance_SMOOTH_LABEL {
 };
 
 struct division_FLOORED_QUOTIENT {
-    static constexpr int NUMBER = 105, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 109, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -959,7 +1027,7 @@ struct division_FLOORED_QUOTIENT {
 };
 
 struct division_TRUNCATED_QUOTIENT {
-    static constexpr int NUMBER = 106, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 110, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -968,7 +1036,7 @@ struct division_TRUNCATED_QUOTIENT {
 };
 
 struct division_QUOTIENT_OR_ZERO {
-    static constexpr int NUMBER = 107, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 111, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -977,7 +1045,7 @@ struct division_QUOTIENT_OR_ZERO {
 };
 
 struct division_FLOORED_REMAINDER {
-    static constexpr int NUMBER = 108, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 112, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -986,7 +1054,7 @@ struct division_FLOORED_REMAINDER {
 };
 
 struct division_TRUNCATED_REMAINDER {
-    static constexpr int NUMBER = 109, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 113, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -995,7 +1063,7 @@ struct division_TRUNCATED_REMAINDER {
 };
 
 struct division_REVERSE_TRUNCATED_REMAINDER {
-    static constexpr int NUMBER = 110, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 114, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1004,7 +1072,7 @@ struct division_REVERSE_TRUNCATED_REMAINDER {
 };
 
 struct division_NEAREST_REMAINDER {
-    static constexpr int NUMBER = 111, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 115, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1013,7 +1081,7 @@ struct division_NEAREST_REMAINDER {
 };
 
 struct gamma_LOG_GAMMA {
-    static constexpr int NUMBER = 112, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 116, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::lgamma(x); });
@@ -1029,7 +1097,7 @@ struct gamma_LOG_GAMMA {
 // gamma_INCOMPLETE_BETA runs on the CPU: number.cuh has no unwrap_or.
 
 struct gate_MULTIPLY_ADD {
-    static constexpr int NUMBER = 113, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 117, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1039,7 +1107,7 @@ struct gate_MULTIPLY_ADD {
 };
 
 struct gate_CELL_STATE {
-    static constexpr int NUMBER = 114, INPUTS = 4, OUTPUTS = 1;
+    static constexpr int NUMBER = 118, INPUTS = 4, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T forget1 = values[0];
         [[maybe_unused]] const T old2 = values[1];
@@ -1050,7 +1118,7 @@ struct gate_CELL_STATE {
 };
 
 struct gate_CLIPPED_GRADIENT {
-    static constexpr int NUMBER = 115, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 119, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T gradient2 = values[1];
@@ -1059,7 +1127,7 @@ struct gate_CLIPPED_GRADIENT {
 };
 
 struct gate_BLEND {
-    static constexpr int NUMBER = 116, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 120, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T gate0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1069,7 +1137,7 @@ struct gate_BLEND {
 };
 
 struct gate_BLEND_GRADIENTS {
-    static constexpr int NUMBER = 117, INPUTS = 4, OUTPUTS = 3;
+    static constexpr int NUMBER = 121, INPUTS = 4, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T gate0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1080,7 +1148,7 @@ struct gate_BLEND_GRADIENTS {
 };
 
 struct gate_SIGMOID_OF_SUM {
-    static constexpr int NUMBER = 118, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 122, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1089,7 +1157,7 @@ struct gate_SIGMOID_OF_SUM {
 };
 
 struct gate_BEFORE_SIGMOID {
-    static constexpr int NUMBER = 119, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 123, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1098,7 +1166,7 @@ struct gate_BEFORE_SIGMOID {
 };
 
 struct gate_BEFORE_TANH {
-    static constexpr int NUMBER = 120, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 124, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1107,7 +1175,7 @@ struct gate_BEFORE_TANH {
 };
 
 struct gate_BEFORE_SOFTMAX {
-    static constexpr int NUMBER = 121, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 125, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1117,7 +1185,7 @@ struct gate_BEFORE_SOFTMAX {
 };
 
 struct gate_LEAKY {
-    static constexpr int NUMBER = 122, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 126, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 < T(0)) ? (rust::of<T>(p0[0]) * x1) : x1);
@@ -1125,7 +1193,7 @@ struct gate_LEAKY {
 };
 
 struct gate_AFFINE_GRADIENT {
-    static constexpr int NUMBER = 123, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 127, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T _x1 = values[0];
         [[maybe_unused]] const T gradient2 = values[1];
@@ -1134,7 +1202,7 @@ struct gate_AFFINE_GRADIENT {
 };
 
 struct gate_SCALED_TANH_GRADIENT {
-    static constexpr int NUMBER = 124, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 128, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T gradient2 = values[1];
@@ -1143,7 +1211,7 @@ struct gate_SCALED_TANH_GRADIENT {
 };
 
 struct gradient_BY_DIVISOR {
-    static constexpr int NUMBER = 125, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 129, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1153,7 +1221,7 @@ struct gradient_BY_DIVISOR {
 };
 
 struct gradient_BY_FLOORED_MODULUS {
-    static constexpr int NUMBER = 126, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 130, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1163,7 +1231,7 @@ struct gradient_BY_FLOORED_MODULUS {
 };
 
 struct gradient_BY_TRUNCATED_MODULUS {
-    static constexpr int NUMBER = 127, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 131, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1173,7 +1241,7 @@ struct gradient_BY_TRUNCATED_MODULUS {
 };
 
 struct gradient_BY_BASE {
-    static constexpr int NUMBER = 128, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 132, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1183,7 +1251,7 @@ struct gradient_BY_BASE {
 };
 
 struct gradient_BY_EXPONENT {
-    static constexpr int NUMBER = 129, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 133, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1193,7 +1261,7 @@ struct gradient_BY_EXPONENT {
 };
 
 struct gradient_WHERE_AT_LEAST {
-    static constexpr int NUMBER = 130, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 134, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1203,7 +1271,7 @@ struct gradient_WHERE_AT_LEAST {
 };
 
 struct gradient_TIMES_SIGN {
-    static constexpr int NUMBER = 131, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 135, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1212,7 +1280,7 @@ struct gradient_TIMES_SIGN {
 };
 
 struct gradient_TIMES_DIFFERENCE {
-    static constexpr int NUMBER = 132, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 136, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T g1 = values[0];
         [[maybe_unused]] const T x2 = values[1];
@@ -1222,7 +1290,7 @@ struct gradient_TIMES_DIFFERENCE {
 };
 
 struct gradient_THROUGH_NORM_LIMIT {
-    static constexpr int NUMBER = 133, INPUTS = 4, OUTPUTS = 1;
+    static constexpr int NUMBER = 137, INPUTS = 4, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T g1 = values[0];
         [[maybe_unused]] const T x2 = values[1];
@@ -1232,8 +1300,125 @@ struct gradient_THROUGH_NORM_LIMIT {
     }
 };
 
+struct layer_LEAKY {
+    static constexpr int NUMBER = 138, INPUTS = 1, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T x1 = values[0];
+        return ((x1 < T(0)) ? (rust::of<T>(p0[0]) * x1) : x1);
+    }
+};
+
+struct layer_BOTH_PARTS {
+    static constexpr int NUMBER = 139, INPUTS = 1, OUTPUTS = 2;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T x0 = values[0];
+        return rust::array(rust::larger(x0, T(0)), rust::larger((-x0), T(0)));
+    }
+};
+
+struct layer_BOTH_PARTS_GRADIENT {
+    static constexpr int NUMBER = 140, INPUTS = 3, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T x0 = values[0];
+        [[maybe_unused]] const T positive1 = values[1];
+        [[maybe_unused]] const T negative2 = values[2];
+        return (rust::only_if(positive1, (x0 > T(0))) - rust::only_if(negative2, (x0 < T(0))));
+    }
+};
+
+struct layer_EXP_OF_DIFFERENCE {
+    static constexpr int NUMBER = 141, INPUTS = 2, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T x0 = values[0];
+        [[maybe_unused]] const T y1 = values[1];
+        return rust::exponential((x0 - y1));
+    }
+};
+
+struct layer_MINUS_BOTH {
+    static constexpr int NUMBER = 142, INPUTS = 3, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T x0 = values[0];
+        [[maybe_unused]] const T y1 = values[1];
+        [[maybe_unused]] const T z2 = values[2];
+        return ((x0 - y1) - z2);
+    }
+};
+
+struct layer_MINUS_PRODUCT {
+    static constexpr int NUMBER = 143, INPUTS = 3, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T x0 = values[0];
+        [[maybe_unused]] const T y1 = values[1];
+        [[maybe_unused]] const T z2 = values[2];
+        return (x0 - (y1 * z2));
+    }
+};
+
+struct layer_LARGER_SUM {
+    static constexpr int NUMBER = 144, INPUTS = 3, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T largest0 = values[0];
+        [[maybe_unused]] const T x1 = values[1];
+        [[maybe_unused]] const T y2 = values[2];
+        return rust::larger(largest0, (x1 + y2));
+    }
+};
+
+struct layer_RESCALE {
+    static constexpr int NUMBER = 145, INPUTS = 4, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T x0 = values[0];
+        [[maybe_unused]] const T centre1 = values[1];
+        [[maybe_unused]] const T gain2 = values[2];
+        [[maybe_unused]] const T shift3 = values[3];
+        return (((x0 - centre1) * gain2) + shift3);
+    }
+};
+
+struct layer_OVER_DEVIATION {
+    static constexpr int NUMBER = 146, INPUTS = 2, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T x1 = values[0];
+        [[maybe_unused]] const T variance2 = values[1];
+        return (x1 / rust::sqrt((variance2 + rust::of<T>(p0[0]))));
+    }
+};
+
+struct layer_BATCH_GRADIENT {
+    static constexpr int NUMBER = 147, INPUTS = 6, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T x0 = values[0];
+        [[maybe_unused]] const T gradient1 = values[1];
+        [[maybe_unused]] const T mean2 = values[2];
+        [[maybe_unused]] const T mean_gradient3 = values[3];
+        [[maybe_unused]] const T tilt4 = values[4];
+        [[maybe_unused]] const T gain5 = values[5];
+        return (((gradient1 - mean_gradient3) - ((x0 - mean2) * tilt4)) * gain5);
+    }
+};
+
+struct layer_DAMPED {
+    static constexpr int NUMBER = 148, INPUTS = 2, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T x1 = values[0];
+        [[maybe_unused]] const T energy2 = values[1];
+        return (x1 * rust::powf((rust::of<T>(p0[0]) + (rust::of<T>(p0[1]) * energy2)), (-rust::of<T>(p0[2]))));
+    }
+};
+
+struct layer_DAMPED_GRADIENTS {
+    static constexpr int NUMBER = 149, INPUTS = 3, OUTPUTS = 2;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T x1 = values[0];
+        [[maybe_unused]] const T energy2 = values[1];
+        [[maybe_unused]] const T gradient3 = values[2];
+        const auto base4 = (rust::of<T>(p0[0]) + (rust::of<T>(p0[1]) * energy2)); const auto direct5 = (gradient3 * rust::powf(base4, (-rust::of<T>(p0[2])))); return rust::array(direct5, (((rust::of<T>(((2.0 * p0[1]) * p0[2])) * x1) * direct5) / base4));
+    }
+};
+
 struct levels_BIN {
-    static constexpr int NUMBER = 134, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 150, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         const auto place2 = (((x1 - rust::of<T>(p0[0])) * rust::of<T>(p0[2])) / rust::of<T>((p0[1] - p0[0]))); return rust::only_if(rust::smaller(rust::floor(place2), rust::of<T>((p0[2] - 1.0))), (place2 > T(0)));
@@ -1241,7 +1426,7 @@ struct levels_BIN {
 };
 
 struct levels_NEAREST_LEVEL {
-    static constexpr int NUMBER = 135, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 151, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T low2 = values[1];
@@ -1251,7 +1436,7 @@ struct levels_NEAREST_LEVEL {
 };
 
 struct logic_BOTH {
-    static constexpr int NUMBER = 136, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 152, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1260,7 +1445,7 @@ struct logic_BOTH {
 };
 
 struct logic_EITHER {
-    static constexpr int NUMBER = 137, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 153, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1269,7 +1454,7 @@ struct logic_EITHER {
 };
 
 struct logic_JUST_ONE {
-    static constexpr int NUMBER = 138, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 154, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1278,7 +1463,7 @@ struct logic_JUST_ONE {
 };
 
 struct logic_BITS_AND {
-    static constexpr int NUMBER = 139, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 155, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1287,7 +1472,7 @@ struct logic_BITS_AND {
 };
 
 struct logic_NOT_BOTH {
-    static constexpr int NUMBER = 140, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 156, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1296,7 +1481,7 @@ struct logic_NOT_BOTH {
 };
 
 struct logic_BITS_OR {
-    static constexpr int NUMBER = 141, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 157, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1305,7 +1490,7 @@ struct logic_BITS_OR {
 };
 
 struct logic_BITS_XOR {
-    static constexpr int NUMBER = 142, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 158, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1314,7 +1499,7 @@ struct logic_BITS_XOR {
 };
 
 struct loss_ABSOLUTE_ERROR_SLOPES {
-    static constexpr int NUMBER = 143, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 159, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1323,7 +1508,7 @@ struct loss_ABSOLUTE_ERROR_SLOPES {
 };
 
 struct loss_SQUARED_ERROR_SLOPES {
-    static constexpr int NUMBER = 144, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 160, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1332,7 +1517,7 @@ struct loss_SQUARED_ERROR_SLOPES {
 };
 
 struct loss_HUBER {
-    static constexpr int NUMBER = 145, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 161, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T prediction1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1341,7 +1526,7 @@ struct loss_HUBER {
 };
 
 struct loss_HUBER_SLOPES {
-    static constexpr int NUMBER = 146, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 162, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T prediction1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1350,7 +1535,7 @@ struct loss_HUBER_SLOPES {
 };
 
 struct loss_HINGE {
-    static constexpr int NUMBER = 147, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 163, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1359,7 +1544,7 @@ struct loss_HINGE {
 };
 
 struct loss_HINGE_SLOPES {
-    static constexpr int NUMBER = 148, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 164, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1368,7 +1553,7 @@ struct loss_HINGE_SLOPES {
 };
 
 struct loss_LOG_LOSS {
-    static constexpr int NUMBER = 149, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 165, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T chance1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1377,7 +1562,7 @@ struct loss_LOG_LOSS {
 };
 
 struct loss_LOG_LOSS_SLOPES {
-    static constexpr int NUMBER = 150, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 166, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T chance1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1386,7 +1571,7 @@ struct loss_LOG_LOSS_SLOPES {
 };
 
 struct loss_LOG_POISSON_SLOPES {
-    static constexpr int NUMBER = 151, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 167, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T count1 = values[0];
         [[maybe_unused]] const T log_rate2 = values[1];
@@ -1395,7 +1580,7 @@ struct loss_LOG_POISSON_SLOPES {
 };
 
 struct loss_SIGMOID_CROSS_ENTROPY {
-    static constexpr int NUMBER = 152, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 168, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1404,7 +1589,7 @@ struct loss_SIGMOID_CROSS_ENTROPY {
 };
 
 struct loss_SIGMOID_CROSS_ENTROPY_SLOPES {
-    static constexpr int NUMBER = 153, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 169, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1413,7 +1598,7 @@ struct loss_SIGMOID_CROSS_ENTROPY_SLOPES {
 };
 
 struct loss_WEIGHTED_CROSS_ENTROPY {
-    static constexpr int NUMBER = 154, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 170, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1423,7 +1608,7 @@ struct loss_WEIGHTED_CROSS_ENTROPY {
 };
 
 struct loss_SHIFTED_EXP {
-    static constexpr int NUMBER = 155, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 171, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T largest1 = values[1];
@@ -1432,7 +1617,7 @@ struct loss_SHIFTED_EXP {
 };
 
 struct loss_SURPRISAL {
-    static constexpr int NUMBER = 156, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 172, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T largest1 = values[1];
@@ -1442,7 +1627,7 @@ struct loss_SURPRISAL {
 };
 
 struct loss_CROSS_ENTROPY_TERM {
-    static constexpr int NUMBER = 157, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 173, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T surprisal0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1451,7 +1636,7 @@ struct loss_CROSS_ENTROPY_TERM {
 };
 
 struct loss_CROSS_ENTROPY_SLOPE {
-    static constexpr int NUMBER = 158, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 174, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T surprisal0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1461,7 +1646,7 @@ struct loss_CROSS_ENTROPY_SLOPE {
 };
 
 struct loss_SHARE {
-    static constexpr int NUMBER = 159, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 175, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T total1 = values[1];
@@ -1470,7 +1655,7 @@ struct loss_SHARE {
 };
 
 struct math_EXP {
-    static constexpr int NUMBER = 160, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 176, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::exponential(x0);
@@ -1478,7 +1663,7 @@ struct math_EXP {
 };
 
 struct math_EXPM1 {
-    static constexpr int NUMBER = 161, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 177, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::exp_m1(x0);
@@ -1486,7 +1671,7 @@ struct math_EXPM1 {
 };
 
 struct math_LOG {
-    static constexpr int NUMBER = 162, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 178, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::ln(x0);
@@ -1494,7 +1679,7 @@ struct math_LOG {
 };
 
 struct math_LOG1P {
-    static constexpr int NUMBER = 163, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 179, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::ln_1p(x0);
@@ -1502,7 +1687,7 @@ struct math_LOG1P {
 };
 
 struct math_LOG_TO_BASE {
-    static constexpr int NUMBER = 164, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 180, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T base1 = values[1];
@@ -1511,7 +1696,7 @@ struct math_LOG_TO_BASE {
 };
 
 struct math_SQRT {
-    static constexpr int NUMBER = 165, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 181, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sqrt(x0);
@@ -1519,7 +1704,7 @@ struct math_SQRT {
 };
 
 struct math_RECIPROCAL_SQRT {
-    static constexpr int NUMBER = 166, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 182, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::sqrt(x0));
@@ -1527,7 +1712,7 @@ struct math_RECIPROCAL_SQRT {
 };
 
 struct math_POWER {
-    static constexpr int NUMBER = 167, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 183, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1536,7 +1721,7 @@ struct math_POWER {
 };
 
 struct math_REVERSE_POWER {
-    static constexpr int NUMBER = 168, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 184, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1545,7 +1730,7 @@ struct math_REVERSE_POWER {
 };
 
 struct math_POWER_DERIVATIVE {
-    static constexpr int NUMBER = 169, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 185, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1554,7 +1739,7 @@ struct math_POWER_DERIVATIVE {
 };
 
 struct math_SIN {
-    static constexpr int NUMBER = 170, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 186, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sin(x0);
@@ -1562,7 +1747,7 @@ struct math_SIN {
 };
 
 struct math_COS {
-    static constexpr int NUMBER = 171, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 187, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::cos(x0);
@@ -1570,7 +1755,7 @@ struct math_COS {
 };
 
 struct math_TAN {
-    static constexpr int NUMBER = 172, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 188, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::tan(x0);
@@ -1578,7 +1763,7 @@ struct math_TAN {
 };
 
 struct math_TAN_DERIVATIVE {
-    static constexpr int NUMBER = 173, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 189, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::powi(rust::cos(x0), 2));
@@ -1586,7 +1771,7 @@ struct math_TAN_DERIVATIVE {
 };
 
 struct math_ASIN {
-    static constexpr int NUMBER = 174, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 190, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::asin(x0);
@@ -1594,7 +1779,7 @@ struct math_ASIN {
 };
 
 struct math_ACOS {
-    static constexpr int NUMBER = 175, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 191, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::acos(x0);
@@ -1602,7 +1787,7 @@ struct math_ACOS {
 };
 
 struct math_ATAN {
-    static constexpr int NUMBER = 176, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 192, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::atan(x0);
@@ -1610,7 +1795,7 @@ struct math_ATAN {
 };
 
 struct math_ANGLE {
-    static constexpr int NUMBER = 177, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 193, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1619,7 +1804,7 @@ struct math_ANGLE {
 };
 
 struct math_ATAN2 {
-    static constexpr int NUMBER = 178, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 194, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1628,7 +1813,7 @@ struct math_ATAN2 {
 };
 
 struct math_SINH {
-    static constexpr int NUMBER = 179, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 195, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sinh(x0);
@@ -1636,7 +1821,7 @@ struct math_SINH {
 };
 
 struct math_COSH {
-    static constexpr int NUMBER = 180, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 196, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::cosh(x0);
@@ -1644,7 +1829,7 @@ struct math_COSH {
 };
 
 struct math_ASINH {
-    static constexpr int NUMBER = 181, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 197, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::asinh(x); });
@@ -1652,7 +1837,7 @@ struct math_ASINH {
 };
 
 struct math_ACOSH {
-    static constexpr int NUMBER = 182, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 198, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::acosh(x); });
@@ -1660,7 +1845,7 @@ struct math_ACOSH {
 };
 
 struct math_ATANH {
-    static constexpr int NUMBER = 183, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 199, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::atanh(x); });
@@ -1668,7 +1853,7 @@ struct math_ATANH {
 };
 
 struct math_ASINH_DERIVATIVE {
-    static constexpr int NUMBER = 184, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 200, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::hypot(x0, T(1)));
@@ -1676,7 +1861,7 @@ struct math_ASINH_DERIVATIVE {
 };
 
 struct math_ACOSH_DERIVATIVE {
-    static constexpr int NUMBER = 185, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 201, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip((rust::sqrt((x0 - T(1))) * rust::sqrt((x0 + T(1)))));
@@ -1684,7 +1869,7 @@ struct math_ACOSH_DERIVATIVE {
 };
 
 struct math_STABILISE {
-    static constexpr int NUMBER = 186, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 202, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         const auto limit2 = rust::of<T>(rust::abs((p0[1] / p0[0]))); return rust::smaller(rust::larger(x1, (-limit2)), limit2);
@@ -1692,7 +1877,7 @@ struct math_STABILISE {
 };
 
 struct math_POSITIVE_OR {
-    static constexpr int NUMBER = 187, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 203, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 <= T(0)) ? rust::of<T>(p0[0]) : x1);
@@ -1700,7 +1885,7 @@ struct math_POSITIVE_OR {
 };
 
 struct math_SET_RANGE {
-    static constexpr int NUMBER = 188, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 204, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return math_set_range(x1, rust::of<T>(p0[0]), rust::of<T>(p0[1]));
@@ -1708,7 +1893,7 @@ struct math_SET_RANGE {
 };
 
 struct norm_WITHIN_NORM {
-    static constexpr int NUMBER = 189, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 205, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T norm2 = values[1];
@@ -1717,7 +1902,7 @@ struct norm_WITHIN_NORM {
 };
 
 struct norm_EXP_BELOW_PEAK {
-    static constexpr int NUMBER = 190, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 206, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T peak1 = values[1];
@@ -1726,7 +1911,7 @@ struct norm_EXP_BELOW_PEAK {
 };
 
 struct norm_LOG_ABOVE_PEAK {
-    static constexpr int NUMBER = 191, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 207, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T peak1 = values[1];
@@ -1735,7 +1920,7 @@ struct norm_LOG_ABOVE_PEAK {
 };
 
 struct selection_SELECT {
-    static constexpr int NUMBER = 192, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 208, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T condition0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1745,7 +1930,7 @@ struct selection_SELECT {
 };
 
 struct selection_COMPARES {
-    static constexpr int NUMBER = 193, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 209, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1754,7 +1939,7 @@ struct selection_COMPARES {
 };
 
 struct selection_PRODUCT_OF_OTHERS {
-    static constexpr int NUMBER = 194, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 210, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T product1 = values[1];
@@ -1774,7 +1959,7 @@ struct selection_PRODUCT_OF_OTHERS {
 // shift_DIFFERING_BITS runs on the CPU: number.cuh has no count_ones.
 
 struct special_ERF {
-    static constexpr int NUMBER = 195, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 211, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::erf(x); });
@@ -1782,7 +1967,7 @@ struct special_ERF {
 };
 
 struct special_ERFC {
-    static constexpr int NUMBER = 196, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 212, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::erfc(x); });
@@ -1790,7 +1975,7 @@ struct special_ERFC {
 };
 
 struct special_LOWER_GAMMA {
-    static constexpr int NUMBER = 197, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 213, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T a0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1799,7 +1984,7 @@ struct special_LOWER_GAMMA {
 };
 
 struct special_UPPER_GAMMA {
-    static constexpr int NUMBER = 198, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 214, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T a0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1808,7 +1993,7 @@ struct special_UPPER_GAMMA {
 };
 
 struct totals_ITSELF {
-    static constexpr int NUMBER = 199, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 215, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T total0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -1817,7 +2002,7 @@ struct totals_ITSELF {
 };
 
 struct totals_MEAN {
-    static constexpr int NUMBER = 200, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 216, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -1826,7 +2011,7 @@ struct totals_MEAN {
 };
 
 struct totals_ROOT {
-    static constexpr int NUMBER = 201, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 217, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -1835,7 +2020,7 @@ struct totals_ROOT {
 };
 
 struct totals_ROOT_OF_MEAN {
-    static constexpr int NUMBER = 202, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 218, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -1844,7 +2029,7 @@ struct totals_ROOT_OF_MEAN {
 };
 
 struct totals_CORRECTED_MEAN {
-    static constexpr int NUMBER = 203, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 219, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -1853,7 +2038,7 @@ struct totals_CORRECTED_MEAN {
 };
 
 struct totals_ROOT_OF_CORRECTED_MEAN {
-    static constexpr int NUMBER = 204, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 220, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -1862,7 +2047,7 @@ struct totals_ROOT_OF_CORRECTED_MEAN {
 };
 
 struct totals_LOGARITHM {
-    static constexpr int NUMBER = 205, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 221, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T total0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -1871,7 +2056,7 @@ struct totals_LOGARITHM {
 };
 
 struct totals_NATS_TO_BITS {
-    static constexpr int NUMBER = 206, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 222, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T nats0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -1880,7 +2065,7 @@ struct totals_NATS_TO_BITS {
 };
 
 struct totals_NOT_NEGATIVE {
-    static constexpr int NUMBER = 207, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 223, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T largest0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -1889,7 +2074,7 @@ struct totals_NOT_NEGATIVE {
 };
 
 struct totals_ANY {
-    static constexpr int NUMBER = 208, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 224, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T matches0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -1898,7 +2083,7 @@ struct totals_ANY {
 };
 
 struct totals_NONE {
-    static constexpr int NUMBER = 209, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 225, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T matches0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -1907,7 +2092,7 @@ struct totals_NONE {
 };
 
 struct updater_NESTEROV {
-    static constexpr int NUMBER = 210, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 226, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T velocity2 = values[1];
@@ -1916,7 +2101,7 @@ struct updater_NESTEROV {
 };
 
 struct updater_ADAGRAD {
-    static constexpr int NUMBER = 211, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 227, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T squares2 = values[1];
@@ -1925,7 +2110,7 @@ struct updater_ADAGRAD {
 };
 
 struct updater_RMSPROP {
-    static constexpr int NUMBER = 212, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 228, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -1934,7 +2119,7 @@ struct updater_RMSPROP {
 };
 
 struct updater_ADADELTA {
-    static constexpr int NUMBER = 213, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 229, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -1944,7 +2129,7 @@ struct updater_ADADELTA {
 };
 
 struct updater_ADAM {
-    static constexpr int NUMBER = 214, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 230, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -1954,7 +2139,7 @@ struct updater_ADAM {
 };
 
 struct updater_NADAM {
-    static constexpr int NUMBER = 215, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 231, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -1964,7 +2149,7 @@ struct updater_NADAM {
 };
 
 struct updater_AMSGRAD {
-    static constexpr int NUMBER = 216, INPUTS = 4, OUTPUTS = 4;
+    static constexpr int NUMBER = 232, INPUTS = 4, OUTPUTS = 4;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -1975,7 +2160,7 @@ struct updater_AMSGRAD {
 };
 
 struct updater_ADABELIEF {
-    static constexpr int NUMBER = 217, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 233, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T spread2 = values[1];
@@ -1985,7 +2170,7 @@ struct updater_ADABELIEF {
 };
 
 struct updater_ADAMAX {
-    static constexpr int NUMBER = 218, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 234, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -2070,185 +2255,205 @@ struct updater_ADAMAX {
     X(71, arithmetic_SCALE) \
     X(72, arithmetic_CLIP)
 
+#define FORMULAS_OF_colour(X) \
+    X(73, colour_MIX) \
+    X(74, colour_RGB_TO_HSV) \
+    X(75, colour_HSV_TO_RGB) \
+    X(76, colour_ADJUST)
+
 #define FORMULAS_OF_comparison(X) \
-    X(73, comparison_EQUAL) \
-    X(74, comparison_NOT_EQUAL) \
-    X(75, comparison_LESS) \
-    X(76, comparison_LESS_OR_EQUAL) \
-    X(77, comparison_GREATER) \
-    X(78, comparison_GREATER_OR_EQUAL) \
-    X(79, comparison_IS_ZERO) \
-    X(80, comparison_IS_NONZERO) \
-    X(81, comparison_IS_POSITIVE) \
-    X(82, comparison_IS_NEGATIVE) \
-    X(83, comparison_IS_NAN) \
-    X(84, comparison_IS_INFINITE) \
-    X(85, comparison_IS_FINITE) \
-    X(86, comparison_IS_NOT_FINITE) \
-    X(87, comparison_NEAR) \
-    X(88, comparison_PICK_BY_EQUALITY) \
-    X(89, comparison_DIFFERS) \
-    X(90, comparison_MATCHES) \
-    X(91, comparison_MATCHES_OPERAND) \
-    X(92, comparison_SET_WHERE_MATCHING) \
-    X(93, comparison_REPLACE_WHERE_X_MATCHES) \
-    X(94, comparison_REPLACE_WHERE_Y_MATCHES)
+    X(77, comparison_EQUAL) \
+    X(78, comparison_NOT_EQUAL) \
+    X(79, comparison_LESS) \
+    X(80, comparison_LESS_OR_EQUAL) \
+    X(81, comparison_GREATER) \
+    X(82, comparison_GREATER_OR_EQUAL) \
+    X(83, comparison_IS_ZERO) \
+    X(84, comparison_IS_NONZERO) \
+    X(85, comparison_IS_POSITIVE) \
+    X(86, comparison_IS_NEGATIVE) \
+    X(87, comparison_IS_NAN) \
+    X(88, comparison_IS_INFINITE) \
+    X(89, comparison_IS_FINITE) \
+    X(90, comparison_IS_NOT_FINITE) \
+    X(91, comparison_NEAR) \
+    X(92, comparison_PICK_BY_EQUALITY) \
+    X(93, comparison_DIFFERS) \
+    X(94, comparison_MATCHES) \
+    X(95, comparison_MATCHES_OPERAND) \
+    X(96, comparison_SET_WHERE_MATCHING) \
+    X(97, comparison_REPLACE_WHERE_X_MATCHES) \
+    X(98, comparison_REPLACE_WHERE_Y_MATCHES)
 
 #define FORMULAS_OF_distance(X) \
-    X(95, distance_RELATIVE_ERROR) \
-    X(96, distance_EXCEEDS_ERROR) \
-    X(97, distance_COSINE) \
-    X(98, distance_ONE_MINUS_COSINE) \
-    X(99, distance_ONE_MINUS_RATIO) \
-    X(100, distance_ENTROPY_TERM) \
-    X(101, distance_POWER_OF_MAGNITUDE) \
-    X(102, distance_LOG_POISSON) \
-    X(103, distance_FULL_LOG_POISSON) \
-    X(104, distance_SMOOTH_LABEL)
+    X(99, distance_RELATIVE_ERROR) \
+    X(100, distance_EXCEEDS_ERROR) \
+    X(101, distance_COSINE) \
+    X(102, distance_ONE_MINUS_COSINE) \
+    X(103, distance_ONE_MINUS_RATIO) \
+    X(104, distance_ENTROPY_TERM) \
+    X(105, distance_POWER_OF_MAGNITUDE) \
+    X(106, distance_LOG_POISSON) \
+    X(107, distance_FULL_LOG_POISSON) \
+    X(108, distance_SMOOTH_LABEL)
 
 #define FORMULAS_OF_division(X) \
-    X(105, division_FLOORED_QUOTIENT) \
-    X(106, division_TRUNCATED_QUOTIENT) \
-    X(107, division_QUOTIENT_OR_ZERO) \
-    X(108, division_FLOORED_REMAINDER) \
-    X(109, division_TRUNCATED_REMAINDER) \
-    X(110, division_REVERSE_TRUNCATED_REMAINDER) \
-    X(111, division_NEAREST_REMAINDER)
+    X(109, division_FLOORED_QUOTIENT) \
+    X(110, division_TRUNCATED_QUOTIENT) \
+    X(111, division_QUOTIENT_OR_ZERO) \
+    X(112, division_FLOORED_REMAINDER) \
+    X(113, division_TRUNCATED_REMAINDER) \
+    X(114, division_REVERSE_TRUNCATED_REMAINDER) \
+    X(115, division_NEAREST_REMAINDER)
 
 #define FORMULAS_OF_gamma(X) \
-    X(112, gamma_LOG_GAMMA)
+    X(116, gamma_LOG_GAMMA)
 
 #define FORMULAS_OF_gate(X) \
-    X(113, gate_MULTIPLY_ADD) \
-    X(114, gate_CELL_STATE) \
-    X(115, gate_CLIPPED_GRADIENT) \
-    X(116, gate_BLEND) \
-    X(117, gate_BLEND_GRADIENTS) \
-    X(118, gate_SIGMOID_OF_SUM) \
-    X(119, gate_BEFORE_SIGMOID) \
-    X(120, gate_BEFORE_TANH) \
-    X(121, gate_BEFORE_SOFTMAX) \
-    X(122, gate_LEAKY) \
-    X(123, gate_AFFINE_GRADIENT) \
-    X(124, gate_SCALED_TANH_GRADIENT)
+    X(117, gate_MULTIPLY_ADD) \
+    X(118, gate_CELL_STATE) \
+    X(119, gate_CLIPPED_GRADIENT) \
+    X(120, gate_BLEND) \
+    X(121, gate_BLEND_GRADIENTS) \
+    X(122, gate_SIGMOID_OF_SUM) \
+    X(123, gate_BEFORE_SIGMOID) \
+    X(124, gate_BEFORE_TANH) \
+    X(125, gate_BEFORE_SOFTMAX) \
+    X(126, gate_LEAKY) \
+    X(127, gate_AFFINE_GRADIENT) \
+    X(128, gate_SCALED_TANH_GRADIENT)
 
 #define FORMULAS_OF_gradient(X) \
-    X(125, gradient_BY_DIVISOR) \
-    X(126, gradient_BY_FLOORED_MODULUS) \
-    X(127, gradient_BY_TRUNCATED_MODULUS) \
-    X(128, gradient_BY_BASE) \
-    X(129, gradient_BY_EXPONENT) \
-    X(130, gradient_WHERE_AT_LEAST) \
-    X(131, gradient_TIMES_SIGN) \
-    X(132, gradient_TIMES_DIFFERENCE) \
-    X(133, gradient_THROUGH_NORM_LIMIT)
+    X(129, gradient_BY_DIVISOR) \
+    X(130, gradient_BY_FLOORED_MODULUS) \
+    X(131, gradient_BY_TRUNCATED_MODULUS) \
+    X(132, gradient_BY_BASE) \
+    X(133, gradient_BY_EXPONENT) \
+    X(134, gradient_WHERE_AT_LEAST) \
+    X(135, gradient_TIMES_SIGN) \
+    X(136, gradient_TIMES_DIFFERENCE) \
+    X(137, gradient_THROUGH_NORM_LIMIT)
+
+#define FORMULAS_OF_layer(X) \
+    X(138, layer_LEAKY) \
+    X(139, layer_BOTH_PARTS) \
+    X(140, layer_BOTH_PARTS_GRADIENT) \
+    X(141, layer_EXP_OF_DIFFERENCE) \
+    X(142, layer_MINUS_BOTH) \
+    X(143, layer_MINUS_PRODUCT) \
+    X(144, layer_LARGER_SUM) \
+    X(145, layer_RESCALE) \
+    X(146, layer_OVER_DEVIATION) \
+    X(147, layer_BATCH_GRADIENT) \
+    X(148, layer_DAMPED) \
+    X(149, layer_DAMPED_GRADIENTS)
 
 #define FORMULAS_OF_levels(X) \
-    X(134, levels_BIN) \
-    X(135, levels_NEAREST_LEVEL)
+    X(150, levels_BIN) \
+    X(151, levels_NEAREST_LEVEL)
 
 #define FORMULAS_OF_logic(X) \
-    X(136, logic_BOTH) \
-    X(137, logic_EITHER) \
-    X(138, logic_JUST_ONE) \
-    X(139, logic_BITS_AND) \
-    X(140, logic_NOT_BOTH) \
-    X(141, logic_BITS_OR) \
-    X(142, logic_BITS_XOR)
+    X(152, logic_BOTH) \
+    X(153, logic_EITHER) \
+    X(154, logic_JUST_ONE) \
+    X(155, logic_BITS_AND) \
+    X(156, logic_NOT_BOTH) \
+    X(157, logic_BITS_OR) \
+    X(158, logic_BITS_XOR)
 
 #define FORMULAS_OF_loss(X) \
-    X(143, loss_ABSOLUTE_ERROR_SLOPES) \
-    X(144, loss_SQUARED_ERROR_SLOPES) \
-    X(145, loss_HUBER) \
-    X(146, loss_HUBER_SLOPES) \
-    X(147, loss_HINGE) \
-    X(148, loss_HINGE_SLOPES) \
-    X(149, loss_LOG_LOSS) \
-    X(150, loss_LOG_LOSS_SLOPES) \
-    X(151, loss_LOG_POISSON_SLOPES) \
-    X(152, loss_SIGMOID_CROSS_ENTROPY) \
-    X(153, loss_SIGMOID_CROSS_ENTROPY_SLOPES) \
-    X(154, loss_WEIGHTED_CROSS_ENTROPY) \
-    X(155, loss_SHIFTED_EXP) \
-    X(156, loss_SURPRISAL) \
-    X(157, loss_CROSS_ENTROPY_TERM) \
-    X(158, loss_CROSS_ENTROPY_SLOPE) \
-    X(159, loss_SHARE)
+    X(159, loss_ABSOLUTE_ERROR_SLOPES) \
+    X(160, loss_SQUARED_ERROR_SLOPES) \
+    X(161, loss_HUBER) \
+    X(162, loss_HUBER_SLOPES) \
+    X(163, loss_HINGE) \
+    X(164, loss_HINGE_SLOPES) \
+    X(165, loss_LOG_LOSS) \
+    X(166, loss_LOG_LOSS_SLOPES) \
+    X(167, loss_LOG_POISSON_SLOPES) \
+    X(168, loss_SIGMOID_CROSS_ENTROPY) \
+    X(169, loss_SIGMOID_CROSS_ENTROPY_SLOPES) \
+    X(170, loss_WEIGHTED_CROSS_ENTROPY) \
+    X(171, loss_SHIFTED_EXP) \
+    X(172, loss_SURPRISAL) \
+    X(173, loss_CROSS_ENTROPY_TERM) \
+    X(174, loss_CROSS_ENTROPY_SLOPE) \
+    X(175, loss_SHARE)
 
 #define FORMULAS_OF_math(X) \
-    X(160, math_EXP) \
-    X(161, math_EXPM1) \
-    X(162, math_LOG) \
-    X(163, math_LOG1P) \
-    X(164, math_LOG_TO_BASE) \
-    X(165, math_SQRT) \
-    X(166, math_RECIPROCAL_SQRT) \
-    X(167, math_POWER) \
-    X(168, math_REVERSE_POWER) \
-    X(169, math_POWER_DERIVATIVE) \
-    X(170, math_SIN) \
-    X(171, math_COS) \
-    X(172, math_TAN) \
-    X(173, math_TAN_DERIVATIVE) \
-    X(174, math_ASIN) \
-    X(175, math_ACOS) \
-    X(176, math_ATAN) \
-    X(177, math_ANGLE) \
-    X(178, math_ATAN2) \
-    X(179, math_SINH) \
-    X(180, math_COSH) \
-    X(181, math_ASINH) \
-    X(182, math_ACOSH) \
-    X(183, math_ATANH) \
-    X(184, math_ASINH_DERIVATIVE) \
-    X(185, math_ACOSH_DERIVATIVE) \
-    X(186, math_STABILISE) \
-    X(187, math_POSITIVE_OR) \
-    X(188, math_SET_RANGE)
+    X(176, math_EXP) \
+    X(177, math_EXPM1) \
+    X(178, math_LOG) \
+    X(179, math_LOG1P) \
+    X(180, math_LOG_TO_BASE) \
+    X(181, math_SQRT) \
+    X(182, math_RECIPROCAL_SQRT) \
+    X(183, math_POWER) \
+    X(184, math_REVERSE_POWER) \
+    X(185, math_POWER_DERIVATIVE) \
+    X(186, math_SIN) \
+    X(187, math_COS) \
+    X(188, math_TAN) \
+    X(189, math_TAN_DERIVATIVE) \
+    X(190, math_ASIN) \
+    X(191, math_ACOS) \
+    X(192, math_ATAN) \
+    X(193, math_ANGLE) \
+    X(194, math_ATAN2) \
+    X(195, math_SINH) \
+    X(196, math_COSH) \
+    X(197, math_ASINH) \
+    X(198, math_ACOSH) \
+    X(199, math_ATANH) \
+    X(200, math_ASINH_DERIVATIVE) \
+    X(201, math_ACOSH_DERIVATIVE) \
+    X(202, math_STABILISE) \
+    X(203, math_POSITIVE_OR) \
+    X(204, math_SET_RANGE)
 
 #define FORMULAS_OF_mod(X)
 
 #define FORMULAS_OF_norm(X) \
-    X(189, norm_WITHIN_NORM) \
-    X(190, norm_EXP_BELOW_PEAK) \
-    X(191, norm_LOG_ABOVE_PEAK)
+    X(205, norm_WITHIN_NORM) \
+    X(206, norm_EXP_BELOW_PEAK) \
+    X(207, norm_LOG_ABOVE_PEAK)
 
 #define FORMULAS_OF_selection(X) \
-    X(192, selection_SELECT) \
-    X(193, selection_COMPARES) \
-    X(194, selection_PRODUCT_OF_OTHERS)
+    X(208, selection_SELECT) \
+    X(209, selection_COMPARES) \
+    X(210, selection_PRODUCT_OF_OTHERS)
 
 #define FORMULAS_OF_shift(X)
 
 #define FORMULAS_OF_special(X) \
-    X(195, special_ERF) \
-    X(196, special_ERFC) \
-    X(197, special_LOWER_GAMMA) \
-    X(198, special_UPPER_GAMMA)
+    X(211, special_ERF) \
+    X(212, special_ERFC) \
+    X(213, special_LOWER_GAMMA) \
+    X(214, special_UPPER_GAMMA)
 
 #define FORMULAS_OF_totals(X) \
-    X(199, totals_ITSELF) \
-    X(200, totals_MEAN) \
-    X(201, totals_ROOT) \
-    X(202, totals_ROOT_OF_MEAN) \
-    X(203, totals_CORRECTED_MEAN) \
-    X(204, totals_ROOT_OF_CORRECTED_MEAN) \
-    X(205, totals_LOGARITHM) \
-    X(206, totals_NATS_TO_BITS) \
-    X(207, totals_NOT_NEGATIVE) \
-    X(208, totals_ANY) \
-    X(209, totals_NONE)
+    X(215, totals_ITSELF) \
+    X(216, totals_MEAN) \
+    X(217, totals_ROOT) \
+    X(218, totals_ROOT_OF_MEAN) \
+    X(219, totals_CORRECTED_MEAN) \
+    X(220, totals_ROOT_OF_CORRECTED_MEAN) \
+    X(221, totals_LOGARITHM) \
+    X(222, totals_NATS_TO_BITS) \
+    X(223, totals_NOT_NEGATIVE) \
+    X(224, totals_ANY) \
+    X(225, totals_NONE)
 
 #define FORMULAS_OF_updater(X) \
-    X(210, updater_NESTEROV) \
-    X(211, updater_ADAGRAD) \
-    X(212, updater_RMSPROP) \
-    X(213, updater_ADADELTA) \
-    X(214, updater_ADAM) \
-    X(215, updater_NADAM) \
-    X(216, updater_AMSGRAD) \
-    X(217, updater_ADABELIEF) \
-    X(218, updater_ADAMAX)
+    X(226, updater_NESTEROV) \
+    X(227, updater_ADAGRAD) \
+    X(228, updater_RMSPROP) \
+    X(229, updater_ADADELTA) \
+    X(230, updater_ADAM) \
+    X(231, updater_NADAM) \
+    X(232, updater_AMSGRAD) \
+    X(233, updater_ADABELIEF) \
+    X(234, updater_ADAMAX)
 
 #define NUMBER_FORMULAS(X) \
     X(1, activation_RELU6) \
@@ -2283,36 +2488,36 @@ struct updater_ADAMAX {
     X(70, arithmetic_AFFINE) \
     X(71, arithmetic_SCALE) \
     X(72, arithmetic_CLIP) \
-    X(73, comparison_EQUAL) \
-    X(74, comparison_NOT_EQUAL) \
-    X(75, comparison_LESS) \
-    X(76, comparison_LESS_OR_EQUAL) \
-    X(77, comparison_GREATER) \
-    X(78, comparison_GREATER_OR_EQUAL) \
-    X(79, comparison_IS_ZERO) \
-    X(80, comparison_IS_NONZERO) \
-    X(87, comparison_NEAR) \
-    X(89, comparison_DIFFERS) \
-    X(90, comparison_MATCHES) \
-    X(92, comparison_SET_WHERE_MATCHING) \
-    X(93, comparison_REPLACE_WHERE_X_MATCHES) \
-    X(94, comparison_REPLACE_WHERE_Y_MATCHES) \
-    X(105, division_FLOORED_QUOTIENT) \
-    X(106, division_TRUNCATED_QUOTIENT) \
-    X(107, division_QUOTIENT_OR_ZERO) \
-    X(108, division_FLOORED_REMAINDER) \
-    X(109, division_TRUNCATED_REMAINDER) \
-    X(110, division_REVERSE_TRUNCATED_REMAINDER) \
-    X(111, division_NEAREST_REMAINDER) \
-    X(136, logic_BOTH) \
-    X(137, logic_EITHER) \
-    X(138, logic_JUST_ONE) \
-    X(139, logic_BITS_AND) \
-    X(140, logic_NOT_BOTH) \
-    X(141, logic_BITS_OR) \
-    X(142, logic_BITS_XOR) \
-    X(192, selection_SELECT) \
-    X(193, selection_COMPARES)
+    X(77, comparison_EQUAL) \
+    X(78, comparison_NOT_EQUAL) \
+    X(79, comparison_LESS) \
+    X(80, comparison_LESS_OR_EQUAL) \
+    X(81, comparison_GREATER) \
+    X(82, comparison_GREATER_OR_EQUAL) \
+    X(83, comparison_IS_ZERO) \
+    X(84, comparison_IS_NONZERO) \
+    X(91, comparison_NEAR) \
+    X(93, comparison_DIFFERS) \
+    X(94, comparison_MATCHES) \
+    X(96, comparison_SET_WHERE_MATCHING) \
+    X(97, comparison_REPLACE_WHERE_X_MATCHES) \
+    X(98, comparison_REPLACE_WHERE_Y_MATCHES) \
+    X(109, division_FLOORED_QUOTIENT) \
+    X(110, division_TRUNCATED_QUOTIENT) \
+    X(111, division_QUOTIENT_OR_ZERO) \
+    X(112, division_FLOORED_REMAINDER) \
+    X(113, division_TRUNCATED_REMAINDER) \
+    X(114, division_REVERSE_TRUNCATED_REMAINDER) \
+    X(115, division_NEAREST_REMAINDER) \
+    X(152, logic_BOTH) \
+    X(153, logic_EITHER) \
+    X(154, logic_JUST_ONE) \
+    X(155, logic_BITS_AND) \
+    X(156, logic_NOT_BOTH) \
+    X(157, logic_BITS_OR) \
+    X(158, logic_BITS_XOR) \
+    X(208, selection_SELECT) \
+    X(209, selection_COMPARES)
 
 #define REAL_FORMULAS(X) \
     X(2, activation_RELU_GRADIENT) \
@@ -2355,119 +2560,135 @@ struct updater_ADAMAX {
     X(40, activation_THRESHOLDED_RELU) \
     X(41, activation_RATIONAL_TANH) \
     X(42, activation_RATIONAL_TANH_GRADIENT) \
-    X(81, comparison_IS_POSITIVE) \
-    X(82, comparison_IS_NEGATIVE) \
-    X(83, comparison_IS_NAN) \
-    X(84, comparison_IS_INFINITE) \
-    X(85, comparison_IS_FINITE) \
-    X(86, comparison_IS_NOT_FINITE) \
-    X(88, comparison_PICK_BY_EQUALITY) \
-    X(91, comparison_MATCHES_OPERAND) \
-    X(95, distance_RELATIVE_ERROR) \
-    X(96, distance_EXCEEDS_ERROR) \
-    X(97, distance_COSINE) \
-    X(98, distance_ONE_MINUS_COSINE) \
-    X(99, distance_ONE_MINUS_RATIO) \
-    X(100, distance_ENTROPY_TERM) \
-    X(101, distance_POWER_OF_MAGNITUDE) \
-    X(102, distance_LOG_POISSON) \
-    X(103, distance_FULL_LOG_POISSON) \
-    X(104, distance_SMOOTH_LABEL) \
-    X(112, gamma_LOG_GAMMA) \
-    X(113, gate_MULTIPLY_ADD) \
-    X(114, gate_CELL_STATE) \
-    X(115, gate_CLIPPED_GRADIENT) \
-    X(116, gate_BLEND) \
-    X(117, gate_BLEND_GRADIENTS) \
-    X(118, gate_SIGMOID_OF_SUM) \
-    X(119, gate_BEFORE_SIGMOID) \
-    X(120, gate_BEFORE_TANH) \
-    X(121, gate_BEFORE_SOFTMAX) \
-    X(122, gate_LEAKY) \
-    X(123, gate_AFFINE_GRADIENT) \
-    X(124, gate_SCALED_TANH_GRADIENT) \
-    X(125, gradient_BY_DIVISOR) \
-    X(126, gradient_BY_FLOORED_MODULUS) \
-    X(127, gradient_BY_TRUNCATED_MODULUS) \
-    X(128, gradient_BY_BASE) \
-    X(129, gradient_BY_EXPONENT) \
-    X(130, gradient_WHERE_AT_LEAST) \
-    X(131, gradient_TIMES_SIGN) \
-    X(132, gradient_TIMES_DIFFERENCE) \
-    X(133, gradient_THROUGH_NORM_LIMIT) \
-    X(134, levels_BIN) \
-    X(135, levels_NEAREST_LEVEL) \
-    X(143, loss_ABSOLUTE_ERROR_SLOPES) \
-    X(144, loss_SQUARED_ERROR_SLOPES) \
-    X(145, loss_HUBER) \
-    X(146, loss_HUBER_SLOPES) \
-    X(147, loss_HINGE) \
-    X(148, loss_HINGE_SLOPES) \
-    X(149, loss_LOG_LOSS) \
-    X(150, loss_LOG_LOSS_SLOPES) \
-    X(151, loss_LOG_POISSON_SLOPES) \
-    X(152, loss_SIGMOID_CROSS_ENTROPY) \
-    X(153, loss_SIGMOID_CROSS_ENTROPY_SLOPES) \
-    X(154, loss_WEIGHTED_CROSS_ENTROPY) \
-    X(155, loss_SHIFTED_EXP) \
-    X(156, loss_SURPRISAL) \
-    X(157, loss_CROSS_ENTROPY_TERM) \
-    X(158, loss_CROSS_ENTROPY_SLOPE) \
-    X(159, loss_SHARE) \
-    X(160, math_EXP) \
-    X(161, math_EXPM1) \
-    X(162, math_LOG) \
-    X(163, math_LOG1P) \
-    X(164, math_LOG_TO_BASE) \
-    X(165, math_SQRT) \
-    X(166, math_RECIPROCAL_SQRT) \
-    X(167, math_POWER) \
-    X(168, math_REVERSE_POWER) \
-    X(169, math_POWER_DERIVATIVE) \
-    X(170, math_SIN) \
-    X(171, math_COS) \
-    X(172, math_TAN) \
-    X(173, math_TAN_DERIVATIVE) \
-    X(174, math_ASIN) \
-    X(175, math_ACOS) \
-    X(176, math_ATAN) \
-    X(177, math_ANGLE) \
-    X(178, math_ATAN2) \
-    X(179, math_SINH) \
-    X(180, math_COSH) \
-    X(181, math_ASINH) \
-    X(182, math_ACOSH) \
-    X(183, math_ATANH) \
-    X(184, math_ASINH_DERIVATIVE) \
-    X(185, math_ACOSH_DERIVATIVE) \
-    X(186, math_STABILISE) \
-    X(187, math_POSITIVE_OR) \
-    X(188, math_SET_RANGE) \
-    X(189, norm_WITHIN_NORM) \
-    X(190, norm_EXP_BELOW_PEAK) \
-    X(191, norm_LOG_ABOVE_PEAK) \
-    X(194, selection_PRODUCT_OF_OTHERS) \
-    X(195, special_ERF) \
-    X(196, special_ERFC) \
-    X(197, special_LOWER_GAMMA) \
-    X(198, special_UPPER_GAMMA) \
-    X(199, totals_ITSELF) \
-    X(200, totals_MEAN) \
-    X(201, totals_ROOT) \
-    X(202, totals_ROOT_OF_MEAN) \
-    X(203, totals_CORRECTED_MEAN) \
-    X(204, totals_ROOT_OF_CORRECTED_MEAN) \
-    X(205, totals_LOGARITHM) \
-    X(206, totals_NATS_TO_BITS) \
-    X(207, totals_NOT_NEGATIVE) \
-    X(208, totals_ANY) \
-    X(209, totals_NONE) \
-    X(210, updater_NESTEROV) \
-    X(211, updater_ADAGRAD) \
-    X(212, updater_RMSPROP) \
-    X(213, updater_ADADELTA) \
-    X(214, updater_ADAM) \
-    X(215, updater_NADAM) \
-    X(216, updater_AMSGRAD) \
-    X(217, updater_ADABELIEF) \
-    X(218, updater_ADAMAX)
+    X(73, colour_MIX) \
+    X(74, colour_RGB_TO_HSV) \
+    X(75, colour_HSV_TO_RGB) \
+    X(76, colour_ADJUST) \
+    X(85, comparison_IS_POSITIVE) \
+    X(86, comparison_IS_NEGATIVE) \
+    X(87, comparison_IS_NAN) \
+    X(88, comparison_IS_INFINITE) \
+    X(89, comparison_IS_FINITE) \
+    X(90, comparison_IS_NOT_FINITE) \
+    X(92, comparison_PICK_BY_EQUALITY) \
+    X(95, comparison_MATCHES_OPERAND) \
+    X(99, distance_RELATIVE_ERROR) \
+    X(100, distance_EXCEEDS_ERROR) \
+    X(101, distance_COSINE) \
+    X(102, distance_ONE_MINUS_COSINE) \
+    X(103, distance_ONE_MINUS_RATIO) \
+    X(104, distance_ENTROPY_TERM) \
+    X(105, distance_POWER_OF_MAGNITUDE) \
+    X(106, distance_LOG_POISSON) \
+    X(107, distance_FULL_LOG_POISSON) \
+    X(108, distance_SMOOTH_LABEL) \
+    X(116, gamma_LOG_GAMMA) \
+    X(117, gate_MULTIPLY_ADD) \
+    X(118, gate_CELL_STATE) \
+    X(119, gate_CLIPPED_GRADIENT) \
+    X(120, gate_BLEND) \
+    X(121, gate_BLEND_GRADIENTS) \
+    X(122, gate_SIGMOID_OF_SUM) \
+    X(123, gate_BEFORE_SIGMOID) \
+    X(124, gate_BEFORE_TANH) \
+    X(125, gate_BEFORE_SOFTMAX) \
+    X(126, gate_LEAKY) \
+    X(127, gate_AFFINE_GRADIENT) \
+    X(128, gate_SCALED_TANH_GRADIENT) \
+    X(129, gradient_BY_DIVISOR) \
+    X(130, gradient_BY_FLOORED_MODULUS) \
+    X(131, gradient_BY_TRUNCATED_MODULUS) \
+    X(132, gradient_BY_BASE) \
+    X(133, gradient_BY_EXPONENT) \
+    X(134, gradient_WHERE_AT_LEAST) \
+    X(135, gradient_TIMES_SIGN) \
+    X(136, gradient_TIMES_DIFFERENCE) \
+    X(137, gradient_THROUGH_NORM_LIMIT) \
+    X(138, layer_LEAKY) \
+    X(139, layer_BOTH_PARTS) \
+    X(140, layer_BOTH_PARTS_GRADIENT) \
+    X(141, layer_EXP_OF_DIFFERENCE) \
+    X(142, layer_MINUS_BOTH) \
+    X(143, layer_MINUS_PRODUCT) \
+    X(144, layer_LARGER_SUM) \
+    X(145, layer_RESCALE) \
+    X(146, layer_OVER_DEVIATION) \
+    X(147, layer_BATCH_GRADIENT) \
+    X(148, layer_DAMPED) \
+    X(149, layer_DAMPED_GRADIENTS) \
+    X(150, levels_BIN) \
+    X(151, levels_NEAREST_LEVEL) \
+    X(159, loss_ABSOLUTE_ERROR_SLOPES) \
+    X(160, loss_SQUARED_ERROR_SLOPES) \
+    X(161, loss_HUBER) \
+    X(162, loss_HUBER_SLOPES) \
+    X(163, loss_HINGE) \
+    X(164, loss_HINGE_SLOPES) \
+    X(165, loss_LOG_LOSS) \
+    X(166, loss_LOG_LOSS_SLOPES) \
+    X(167, loss_LOG_POISSON_SLOPES) \
+    X(168, loss_SIGMOID_CROSS_ENTROPY) \
+    X(169, loss_SIGMOID_CROSS_ENTROPY_SLOPES) \
+    X(170, loss_WEIGHTED_CROSS_ENTROPY) \
+    X(171, loss_SHIFTED_EXP) \
+    X(172, loss_SURPRISAL) \
+    X(173, loss_CROSS_ENTROPY_TERM) \
+    X(174, loss_CROSS_ENTROPY_SLOPE) \
+    X(175, loss_SHARE) \
+    X(176, math_EXP) \
+    X(177, math_EXPM1) \
+    X(178, math_LOG) \
+    X(179, math_LOG1P) \
+    X(180, math_LOG_TO_BASE) \
+    X(181, math_SQRT) \
+    X(182, math_RECIPROCAL_SQRT) \
+    X(183, math_POWER) \
+    X(184, math_REVERSE_POWER) \
+    X(185, math_POWER_DERIVATIVE) \
+    X(186, math_SIN) \
+    X(187, math_COS) \
+    X(188, math_TAN) \
+    X(189, math_TAN_DERIVATIVE) \
+    X(190, math_ASIN) \
+    X(191, math_ACOS) \
+    X(192, math_ATAN) \
+    X(193, math_ANGLE) \
+    X(194, math_ATAN2) \
+    X(195, math_SINH) \
+    X(196, math_COSH) \
+    X(197, math_ASINH) \
+    X(198, math_ACOSH) \
+    X(199, math_ATANH) \
+    X(200, math_ASINH_DERIVATIVE) \
+    X(201, math_ACOSH_DERIVATIVE) \
+    X(202, math_STABILISE) \
+    X(203, math_POSITIVE_OR) \
+    X(204, math_SET_RANGE) \
+    X(205, norm_WITHIN_NORM) \
+    X(206, norm_EXP_BELOW_PEAK) \
+    X(207, norm_LOG_ABOVE_PEAK) \
+    X(210, selection_PRODUCT_OF_OTHERS) \
+    X(211, special_ERF) \
+    X(212, special_ERFC) \
+    X(213, special_LOWER_GAMMA) \
+    X(214, special_UPPER_GAMMA) \
+    X(215, totals_ITSELF) \
+    X(216, totals_MEAN) \
+    X(217, totals_ROOT) \
+    X(218, totals_ROOT_OF_MEAN) \
+    X(219, totals_CORRECTED_MEAN) \
+    X(220, totals_ROOT_OF_CORRECTED_MEAN) \
+    X(221, totals_LOGARITHM) \
+    X(222, totals_NATS_TO_BITS) \
+    X(223, totals_NOT_NEGATIVE) \
+    X(224, totals_ANY) \
+    X(225, totals_NONE) \
+    X(226, updater_NESTEROV) \
+    X(227, updater_ADAGRAD) \
+    X(228, updater_RMSPROP) \
+    X(229, updater_ADADELTA) \
+    X(230, updater_ADAM) \
+    X(231, updater_NADAM) \
+    X(232, updater_AMSGRAD) \
+    X(233, updater_ADABELIEF) \
+    X(234, updater_ADAMAX)

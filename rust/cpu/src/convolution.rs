@@ -25,7 +25,7 @@ pub struct Slide {
 impl Slide {
     /// The place in the image of one tap of one window. It may lie in the padding.
     #[inline(always)]
-    pub(crate) fn place(&self, window: usize, tap: usize) -> isize {
+    pub fn place(&self, window: usize, tap: usize) -> isize {
         (window * self.stride + tap * self.dilation) as isize - self.padding
     }
 
@@ -41,7 +41,7 @@ impl Slide {
     }
 
     /// For each tap, the windows in which it is inside the image.
-    fn windows_inside(&self) -> Vec<Range<usize>> {
+    pub fn windows_inside(&self) -> Vec<Range<usize>> {
         (0..self.kernel).map(|tap| self.inside(self.place(0, tap), self.stride, self.output)).collect()
     }
 }
@@ -75,7 +75,9 @@ pub(crate) fn offload(
 /// From `image` [example, channel, row, column] to `patches` [example, channel, tap row, tap column, window row,
 /// window column]. Taps in the padding get `fill`.
 pub fn image_to_patches(image: View, window: Window, fill: f64, patches: View) -> Result<()> {
-    if offload(WindowTask::ToPatches, (Pooling::Maximum, fill), window, [Some(image), None], patches) {
+    if patches.is_empty()
+        || offload(WindowTask::ToPatches, (Pooling::Maximum, fill), window, [Some(image), None], patches)
+    {
         return Ok(());
     }
     let work = 2 * patches.len();
@@ -180,7 +182,7 @@ fn gather_by_tap<T: Copy>(
 
 /// The transpose of [`image_to_patches`]: each element of `image` becomes the sum of the taps that fall on it.
 pub fn patches_to_image(patches: View, window: Window, image: View) -> Result<()> {
-    if offload(WindowTask::ToImage, (Pooling::Maximum, 0.0), window, [None, Some(patches)], image) {
+    if image.is_empty() || offload(WindowTask::ToImage, (Pooling::Maximum, 0.0), window, [None, Some(patches)], image) {
         return Ok(());
     }
     let inside = window.map(|slide| slide.windows_inside());

@@ -23,6 +23,7 @@ mod pieces;
 pub mod pooling;
 pub mod random;
 pub mod reduce;
+pub mod resample;
 pub mod scan;
 pub mod search;
 pub mod sequence;

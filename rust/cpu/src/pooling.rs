@@ -156,6 +156,15 @@ fn pool_plane<T: Real>(pooling: Pooling, windows: &Windows, plane: &[T], output:
     }
 }
 
+/// Writes the row-major place in its plane of each window's first largest value, or 0 if it is all padding.
+pub fn places_of_largest(image: View, window: Window, output: View) -> Result<()> {
+    let windows = Windows::new(window);
+    let work = output.len().saturating_mul(WORK * windows.all_taps);
+    for_each_item(2, [image], output, work, |[plane]: [&[f64]; 1], places: &mut [i64]| {
+        windows.for_each(|i, taps| places[i] = if taps.count() > 0 { taps.place_of_largest(plane) as i64 } else { 0 });
+    })
+}
+
 /// From the gradient at the output of [`pool`] to the gradient at its input.
 pub fn pool_gradient(pooling: Pooling, image: View, gradient: View, window: Window, output: View) -> Result<()> {
     if offload(WindowTask::PoolGradient, pooling.on_gpu(), window, [Some(image), Some(gradient)], output) {

@@ -2,12 +2,14 @@
 
 pub mod activation;
 pub mod arithmetic;
+pub mod colour;
 pub mod comparison;
 pub mod distance;
 pub mod division;
 pub mod gamma;
 pub mod gate;
 pub mod gradient;
+pub mod layer;
 pub mod levels;
 pub mod logic;
 pub mod loss;

@@ -1,4 +1,4 @@
-//! Parts and rearrangements of an array that strides can express. Most ops here copy one window to another.
+//! Parts and rearrangements of an array that strides can express.
 
 use nd4rs_core::{Dims, Layout, Result, Strides, View};
 use nd4rs_cpu::copy::copy;

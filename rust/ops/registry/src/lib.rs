@@ -20,6 +20,7 @@ static OPS: LazyLock<Vec<&'static Op>> = LazyLock::new(|| {
         nd4rs_ops_array::TABLES,
         nd4rs_ops_codec::TABLES,
         nd4rs_ops_embedding::TABLES,
+        nd4rs_ops_image::TABLES,
         nd4rs_ops_linalg::TABLES,
         nd4rs_ops_loss::TABLES,
         nd4rs_ops_math::TABLES,

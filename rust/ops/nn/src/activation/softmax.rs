@@ -1,5 +1,10 @@
-use nd4rs_core::{Result, ensure};
+use nd4rs_core::{Dims, Result, Tensor, View, ensure};
+use nd4rs_cpu::elementwise::{Formula, Params, apply};
+use nd4rs_cpu::formulas::layer::{EXP_OF_DIFFERENCE, MINUS_BOTH, MINUS_PRODUCT};
+use nd4rs_cpu::formulas::totals::LOGARITHM;
 use nd4rs_cpu::lanes;
+use nd4rs_cpu::reduce::{Fold, Reduction, reduce};
+use nd4rs_op::plan::Plan;
 use nd4rs_op::{AxisMarks, Behaviour, Call, Spec, Specs, Traits, mark_axes};
 
 /// The integer argument names the axis, by default the last.
@@ -40,4 +45,40 @@ impl Behaviour for SoftmaxGradient {
     fn traits(&self, _: &Call) -> Traits {
         Traits::IN_PLACE
     }
+}
+
+/// One value for each lane, in a shape that broadcasts to the first input.
+fn per_lane(reduction: Reduction, inputs: &[View], along: &[bool]) -> Result<Tensor> {
+    let x = inputs[0];
+    let shape: Dims = x.shape().iter().zip(along).map(|(&size, &marked)| if marked { 1 } else { size }).collect();
+    let values = Tensor::new(x.dtype().real(), &shape, x.order())?;
+    reduce(reduction, inputs, along, &Params::default(), values.view())?;
+    Ok(values)
+}
+
+fn sum_of(map: Option<&'static Formula>) -> Reduction {
+    Reduction { map, fold: Fold::Sum, finish: None }
+}
+
+/// It never takes the logarithm of a share, which could have rounded to zero.
+pub fn logarithm(call: Call) -> Result<Plan> {
+    let (x, along) = (call.inputs[0], lane_axis(&call)?);
+    Plan::many(Softmax.shapes(&call)?, move |outputs| {
+        let largest = per_lane(Reduction { fold: Fold::Max, ..sum_of(None) }, &[x], &along)?;
+        let log_of_sum = Reduction { finish: Some(&LOGARITHM), ..sum_of(Some(&EXP_OF_DIFFERENCE)) };
+        let excess = per_lane(log_of_sum, &[x, largest.view()], &along)?;
+        apply(&MINUS_BOTH, &[x, largest.view(), excess.view()], outputs, &Params::default());
+        Ok(())
+    })
+}
+
+pub fn logarithm_gradient(call: Call) -> Result<Plan> {
+    let ([x, gradient], along) = (call.first_inputs()?, lane_axis(&call)?);
+    Plan::many(SoftmaxGradient.shapes(&call)?, move |outputs| {
+        let shares = Tensor::new(x.dtype().real(), x.shape(), x.order())?;
+        lanes::softmax(x, &along, shares.view())?;
+        let total = per_lane(sum_of(None), &[gradient], &along)?;
+        apply(&MINUS_PRODUCT, &[gradient, shares.view(), total.view()], outputs, &Params::default());
+        Ok(())
+    })
 }

@@ -1,11 +1,18 @@
-//! After the window's nine integer arguments come one for the kind of pooling, and one that is 1 for channels last.
+//! After the window's integer arguments come one for the kind of pooling, and one that is 1 for channels last.
+//!
+//! Each kind is separable, so a volume is pooled plane by plane, and then through the planes.
 
-use nd4rs_core::{Layout, Result, View, ensure};
-use nd4rs_cpu::convolution::Window;
-use nd4rs_cpu::pooling::{Pooling, pool, pool_gradient};
-use nd4rs_op::{Behaviour, Call, Spec, Specs};
+use nd4rs_core::{DType, Layout, Order, Result, Tensor, View, ensure};
+use nd4rs_cpu::convolution::{Slide, Window};
+use nd4rs_cpu::elementwise::apply;
+use nd4rs_cpu::formulas::arithmetic::AXPY;
+use nd4rs_cpu::pooling::{Pooling, places_of_largest, pool, pool_gradient};
+use nd4rs_op::arguments::ensure_shape;
+use nd4rs_op::plan::{Plan, write_reshaped};
+use nd4rs_op::{Call, Reshaped, Spec, leading_params};
 
-use super::window::{SamePadding, setting, window_of};
+use super::window::{Padding, Stepping, setting, slides_over, unmoved};
+use crate::channels::{Channels, Images};
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -16,68 +23,134 @@ pub enum Kind {
     Norm,
 }
 
-struct Plan {
+struct Pool {
     pooling: Pooling,
-    window: Window,
-    /// Where the example, channel, row and column axes are.
-    axes: [usize; 4],
+    format: Channels,
+    images: Images,
+    slides: Vec<Slide>,
 }
 
-impl Plan {
-    fn of(kind: Kind, call: &Call) -> Result<Self> {
-        let image = call.inputs[0];
-        ensure!(image.rank() == 4, "the input must have rank 4");
-        let axes = if call.int_or(10, 0) == 0 { [0, 1, 2, 3] } else { [0, 3, 1, 2] };
-        let window = window_of(call, [image.shape()[axes[2]], image.shape()[axes[3]]], SamePadding::Centred)?;
+/// The shapes that a volume takes on its way, and the windows of its two passes.
+struct Passes {
+    planes: [usize; 4],
+    pooled_planes: [usize; 4],
+    stacks: Layout,
+    pooled_stacks: [usize; 4],
+    windows: [Window; 2],
+}
+
+impl Pool {
+    fn of(kind: Kind, dimensions: usize, call: Call) -> Result<Self> {
+        let extra = call.int_or(4 * dimensions + 1, 0);
+        let format = Channels::last_if(call.int_or(4 * dimensions + 2, 0) != 0);
+        let images = format.images(call.inputs[0].shape(), dimensions)?;
+        let slides = slides_over(&Stepping::each(call.ints, dimensions, &[Padding::Same])?, &images.sides)?;
         let pooling = match kind {
             Kind::Max => Pooling::Max,
-            Kind::Average => Pooling::Average { counts_padding: call.ints[9] == 1 },
-            Kind::Norm => Pooling::Norm { power: setting("power", call.ints[9], 1)? as f64 },
+            Kind::Average => Pooling::Average { counts_padding: extra == 1 },
+            Kind::Norm => Pooling::Norm { power: setting("power", extra, 1)? as f64 },
         };
-        Ok(Self { pooling, window, axes })
+        Ok(Self { pooling, format, images, slides })
     }
 
-    fn pooled(&self, image: View) -> Spec {
-        let mut spec = Spec::new(image.dtype(), image.shape());
-        spec.shape[self.axes[2]] = self.window[0].output;
-        spec.shape[self.axes[3]] = self.window[1].output;
-        spec
+    fn pooled(&self, dtype: DType) -> Spec {
+        let sides = self.slides.iter().map(|slide| slide.output);
+        Spec::new(dtype, &self.format.shape(self.images.examples, self.images.channels, sides))
     }
 
-    fn channels_first(&self, view: View) -> Result<Layout> {
-        view.select(self.axes)
+    fn window(&self) -> Window {
+        *self.slides.last_chunk().expect("pooling has two or three dimensions")
+    }
+
+    fn passes(&self) -> Result<Option<Passes>> {
+        let [through, down, across] = self.slides[..] else { return Ok(None) };
+        let (volumes, windows) = (self.images.examples * self.images.channels, down.output * across.output);
+        Ok(Some(Passes {
+            planes: [volumes, through.input, down.input, across.input],
+            pooled_planes: [volumes, through.input, down.output, across.output],
+            stacks: Layout::dense(&[volumes, 1, through.input, windows], Order::RowMajor)?,
+            pooled_stacks: [volumes, 1, through.output, windows],
+            windows: [[down, across], [through, unmoved(windows)]],
+        }))
+    }
+
+    fn pool_planes(&self, passes: &Passes, planes: View) -> Result<Tensor> {
+        let pooled = Tensor::new(planes.dtype().real(), &passes.pooled_planes, Order::RowMajor)?;
+        pool(self.pooling, planes, passes.windows[0], pooled.view())?;
+        Ok(pooled)
+    }
+
+    fn forward(&self, image: View, output: View) -> Result<()> {
+        if output.is_empty() {
+            return Ok(());
+        }
+        let (image, output) = (self.format.put_first(image)?, self.format.put_first(output)?);
+        let Some(passes) = self.passes()? else {
+            return pool(self.pooling, image.view(), self.window(), output.view());
+        };
+        let between = self.pool_planes(&passes, Reshaped::new(image.view(), &passes.planes)?.view())?;
+        write_reshaped(output.view(), &passes.pooled_stacks, |output| {
+            pool(self.pooling, between.view().relaid(&passes.stacks), passes.windows[1], output)
+        })
+    }
+
+    fn backward(&self, image: View, gradient: View, output: View) -> Result<()> {
+        if output.is_empty() {
+            return Ok(());
+        }
+        let parts = [self.format.put_first(image)?, self.format.put_first(gradient)?, self.format.put_first(output)?];
+        let [image, gradient, output] = parts.each_ref().map(|part| part.view());
+        let Some(passes) = self.passes()? else {
+            return pool_gradient(self.pooling, image, gradient, self.window(), output);
+        };
+        let (planes, gradient) =
+            (Reshaped::new(image, &passes.planes)?, Reshaped::new(gradient, &passes.pooled_stacks)?);
+        let between = self.pool_planes(&passes, planes.view())?;
+        // The gradient at the pooled planes takes their place.
+        let stacks = between.view().relaid(&passes.stacks);
+        pool_gradient(self.pooling, stacks, gradient.view(), passes.windows[1], stacks)?;
+        write_reshaped(output, &passes.planes, |output| {
+            pool_gradient(self.pooling, planes.view(), between.view(), passes.windows[0], output)
+        })
+    }
+
+    /// Writes where each window's largest value is among the elements of its example, in row-major order.
+    fn locate(&self, image: View, output: View) -> Result<()> {
+        if output.is_empty() {
+            return Ok(());
+        }
+        let (channels, plane_len) = (self.images.channels, self.images.sides.iter().product());
+        let (channel_step, place_step) = if self.format == Channels::First { (plane_len, 1) } else { (1, channels) };
+        let (image, output) = (self.format.put_first(image)?, self.format.put_first(output)?);
+        let places = Tensor::new(DType::I64, output.shape(), Order::RowMajor)?;
+        places_of_largest(image.view(), self.window(), places.view())?;
+        let mut starts: Vec<i64> = (0..channels).map(|channel| (channel * channel_step) as i64).collect();
+        let per_channel = Layout::dense(&[channels, 1, 1], Order::RowMajor)?;
+        let inputs = [places.view(), View::of_slice(&mut starts, &per_channel)];
+        apply(&AXPY, &inputs, &[output.view()], &leading_params(&[place_step as f64]));
+        Ok(())
     }
 }
 
-pub struct Pool(pub Kind);
-
-impl Behaviour for Pool {
-    fn shapes(&self, call: &Call) -> Result<Specs> {
-        Plan::of(self.0, call)?.pooled(call.inputs[0]).alone()
-    }
-
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
-        let (plan, image, output) = (Plan::of(self.0, call)?, call.inputs[0], call.outputs[0]);
-        let layouts = [plan.channels_first(image)?, plan.channels_first(output)?];
-        pool(plan.pooling, image.relaid(&layouts[0]), plan.window, output.relaid(&layouts[1]))
-    }
+pub fn forward(kind: Kind, dimensions: usize, call: Call) -> Result<Plan> {
+    let (pool, image) = (Pool::of(kind, dimensions, call)?, call.inputs[0]);
+    Plan::one(pool.pooled(image.dtype()), move |output| pool.forward(image, output))
 }
 
 /// Inputs: the image, and the gradient at the pooled image.
-pub struct PoolGradient(pub Kind);
+pub fn gradient(kind: Kind, dimensions: usize, call: Call) -> Result<Plan> {
+    let (pool, [image, gradient]) = (Pool::of(kind, dimensions, call)?, call.first_inputs()?);
+    let pooled = pool.pooled(image.dtype()).shape;
+    ensure_shape(gradient, &pooled)?;
+    Plan::one(Spec::new(image.dtype(), image.shape()), move |output| pool.backward(image, gradient, output))
+}
 
-impl Behaviour for PoolGradient {
-    fn shapes(&self, call: &Call) -> Result<Specs> {
-        let [image, gradient] = call.first_inputs()?;
-        let pooled = Plan::of(self.0, call)?.pooled(image).shape;
-        ensure!(gradient.shape() == pooled.as_slice(), "the gradient must have shape {pooled:?}");
-        Spec::new(image.dtype(), image.shape()).alone()
-    }
-
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
-        let (plan, [image, gradient], output) = (Plan::of(self.0, call)?, call.first_inputs()?, call.outputs[0]);
-        let layouts = [plan.channels_first(image)?, plan.channels_first(gradient)?, plan.channels_first(output)?];
-        let (image, gradient) = (image.relaid(&layouts[0]), gradient.relaid(&layouts[1]));
-        pool_gradient(plan.pooling, image, gradient, plan.window, output.relaid(&layouts[2]))
-    }
+/// The second output has the type in the data-type argument.
+pub fn max_and_places(call: Call) -> Result<Plan> {
+    let (pool, image, index_type) = (Pool::of(Kind::Max, 2, call)?, call.inputs[0], call.dtype_or(DType::I64)?);
+    ensure!(matches!(index_type, DType::I32 | DType::I64), "the indices must be INT or LONG");
+    Plan::many([image.dtype(), index_type].map(|dtype| pool.pooled(dtype)), move |outputs| {
+        pool.forward(image, outputs[0])?;
+        pool.locate(image, outputs[1])
+    })
 }

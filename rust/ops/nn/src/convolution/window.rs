@@ -1,6 +1,6 @@
 //! A window's geometry, from an op's integer arguments.
 
-use nd4rs_core::{Result, ensure, unsupported};
+use nd4rs_core::{Result, ensure, invalid, unsupported};
 use nd4rs_cpu::convolution::{Slide, Window};
 use nd4rs_op::Call;
 
@@ -12,40 +12,105 @@ pub fn setting(name: &str, value: i64, least: i64) -> Result<usize> {
     Ok(value as usize)
 }
 
-/// What to do about the padding in "same" mode.
+/// In all modes but the first, there is a window for each stride that starts inside the image.
 #[derive(Clone, Copy, PartialEq)]
-pub enum SamePadding {
-    /// The caller has worked it out.
-    AsGiven,
-    /// Split it evenly, with the odd element at the far end.
-    Centred,
+pub enum Padding {
+    /// The given padding at both ends, and as many windows as fit.
+    Valid,
+    /// The caller has worked out the padding.
+    SameAsGiven,
+    /// Split evenly, with the odd element at the far end. Windows that do not cover the image are centred too.
+    Same,
+    /// TensorFlow's rule: as [`Self::Same`], but the first window never starts inside the image.
+    SameFromEdge,
+    /// All at the near end, so that no window sees a later element than its own.
+    Causal,
 }
 
-/// From the usual nine arguments: kernel, stride, padding and dilation, each down then across, and the padding mode.
-pub fn window_of(call: &Call, image: [usize; 2], same_padding: SamePadding) -> Result<Window> {
-    let ints: [i64; 9] = call.first_ints()?;
-    let is_same = match ints[8] {
-        0 => false,
-        1 => true,
-        mode => return Err(unsupported!("padding mode {mode} in two dimensions")),
-    };
-    let slide = |axis: usize| {
-        let (kernel, stride) = (setting("kernel", ints[axis], 1)?, setting("stride", ints[2 + axis], 1)?);
-        let (padding, dilation) = (setting("padding", ints[4 + axis], 0)?, setting("dilation", ints[6 + axis], 1)?);
-        let (input, span) = (image[axis], (kernel - 1) * dilation + 1);
-        let mut slide =
-            Slide { input, output: input.div_ceil(stride), kernel, stride, dilation, padding: padding as isize };
-        if !is_same {
-            ensure!(
-                span <= input + 2 * padding,
-                "a window that spans {span} does not fit a padded side of {}",
-                input + 2 * padding
-            );
-            slide.output = (input + 2 * padding - span) / stride + 1;
-        } else if same_padding == SamePadding::Centred {
-            slide.padding = ((slide.output.saturating_sub(1) * stride + span) as isize - input as isize) / 2;
+impl Padding {
+    /// The mode with this number. `others` are an op's modes from 1 on.
+    pub fn numbered(mode: i64, others: &[Self]) -> Result<Self> {
+        let modes = [&[Self::Valid], others].concat();
+        let known = usize::try_from(mode).ok().and_then(|mode| modes.get(mode));
+        known.copied().ok_or_else(|| unsupported!("padding mode {mode} for this op"))
+    }
+}
+
+/// How a window slides along one axis, whatever its length.
+#[derive(Clone, Copy)]
+pub struct Stepping {
+    kernel: usize,
+    stride: usize,
+    padding: usize,
+    dilation: usize,
+    mode: Padding,
+}
+
+impl Stepping {
+    pub fn new([kernel, stride, padding, dilation]: [i64; 4], mode: Padding) -> Result<Self> {
+        let is_given = matches!(mode, Padding::Valid | Padding::SameAsGiven);
+        Ok(Self {
+            kernel: setting("kernel", kernel, 1)?,
+            stride: setting("stride", stride, 1)?,
+            padding: if is_given { setting("padding", padding, 0)? } else { 0 },
+            dilation: setting("dilation", dilation, 1)?,
+            mode,
+        })
+    }
+
+    /// From the usual arguments: kernel, stride, padding and dilation, each for every axis, and then the mode's number.
+    pub fn each(ints: &[i64], dimensions: usize, modes: &[Padding]) -> Result<Vec<Self>> {
+        let count = 4 * dimensions;
+        let mode = ints.get(count).ok_or_else(|| invalid!("{} integer arguments are needed", count + 1))?;
+        let mode = Padding::numbered(*mode, modes)?;
+        (0..dimensions).map(|axis| Self::new([0, 1, 2, 3].map(|kind| ints[kind * dimensions + axis]), mode)).collect()
+    }
+
+    fn span(self) -> usize {
+        (self.kernel - 1) * self.dilation + 1
+    }
+
+    pub fn over(self, input: usize) -> Result<Slide> {
+        let (Self { kernel, stride, dilation, .. }, span) = (self, self.span());
+        let mut output = input.div_ceil(stride);
+        let overhang = (output.saturating_sub(1) * stride + span) as isize - input as isize;
+        let padding = match self.mode {
+            Padding::Valid => {
+                let padded = input + 2 * self.padding;
+                ensure!(span <= padded, "a window that spans {span} does not fit a padded side of {padded}");
+                output = (padded - span) / stride + 1;
+                self.padding as isize
+            }
+            Padding::SameAsGiven => self.padding as isize,
+            Padding::Same => overhang / 2,
+            Padding::SameFromEdge => overhang.max(0) / 2,
+            Padding::Causal => span as isize - 1,
+        };
+        Ok(Slide { input, output, kernel, stride, dilation, padding })
+    }
+
+    /// The side of the image that a transposed convolution makes from this many windows.
+    pub fn side_under(self, windows: usize) -> Result<usize> {
+        let strides = setting("image's side", windows as i64, 1)? * self.stride;
+        if self.mode != Padding::Valid {
+            return Ok(strides);
         }
-        Ok(slide)
-    };
-    Ok([slide(0)?, slide(1)?])
+        let side = (strides - self.stride + self.span()).checked_sub(2 * self.padding);
+        side.ok_or_else(|| invalid!("a padding of {} leaves no image", self.padding))
+    }
+}
+
+pub fn slides_over(steppings: &[Stepping], sides: &[usize]) -> Result<Vec<Slide>> {
+    steppings.iter().zip(sides).map(|(stepping, &side)| stepping.over(side)).collect()
+}
+
+/// `same` is what mode 1 means.
+pub fn window_of(call: &Call, image: [usize; 2], same: Padding) -> Result<Window> {
+    let slides = slides_over(&Stepping::each(call.ints, 2, &[same])?, &image)?;
+    Ok([slides[0], slides[1]])
+}
+
+/// A slide that leaves an axis as it is.
+pub fn unmoved(side: usize) -> Slide {
+    Slide { input: side, output: side, kernel: 1, stride: 1, dilation: 1, padding: 0 }
 }

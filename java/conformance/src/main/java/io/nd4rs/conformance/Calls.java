@@ -13,9 +13,14 @@ final class Calls {
     }
 
     static INDArray[] custom(String name, long[] ints, double[] floats, INDArray... inputs) {
+        return flagged(name, ints, floats, new boolean[0], inputs);
+    }
+
+    static INDArray[] flagged(String name, long[] ints, double[] floats, boolean[] flags, INDArray... inputs) {
         DynamicCustomOp op = DynamicCustomOp.builder(name).addInputs(inputs).build();
         op.addIArgument(ints);
         op.addTArgument(floats);
+        op.addBArgument(flags);
         return Nd4j.exec(op);
     }
 

@@ -54,6 +54,10 @@ final class Suite {
         NetworkOpCases.addTo(this);
         LossCases.addTo(this);
         SequenceCases.addTo(this);
+        LayerOpCases.addTo(this);
+        ConvolutionCases.addTo(this);
+        ImageCases.addTo(this);
+        LayerModel.addTo(this);
         RandomCases.addTo(this);
         CodecCases.addTo(this);
         WorkspaceCases.addTo(this);
