@@ -1,6 +1,6 @@
 //! Numbers as text: the rows that `numpy.savetxt` and spreadsheets write, and the files of ND4J's `writeTxt`.
 
-use nd4rs_core::{DType, Dims, Layout, Order, Result, View, ensure, invalid};
+use nd4rs_core::{DType, Dims, Error, Layout, Order, Result, View, ensure, invalid};
 
 use crate::excerpt;
 
@@ -11,22 +11,25 @@ pub struct Table {
 }
 
 impl Table {
-    /// Reads a matrix with a row on each line. Blank lines and comments from `#` count for nothing, except among the
-    /// first `skipped_lines`. A blank `separator` means any run of white space.
+    /// Reads a matrix with a row on each line. Rows without values and comments from `#` count for nothing, except
+    /// among the first `skipped_lines`. A blank `separator` means any run of white space, and one may end a row.
     pub fn delimited(bytes: &[u8], dtype: DType, separator: &str, skipped_lines: usize) -> Result<Self> {
         let text = decode(bytes)?;
         let mut words = Words::new(dtype);
         let (mut rows, mut columns) = (0, 0);
         let line_end = if text.contains('\n') { '\n' } else { '\r' };
         for (number, line) in (1_usize..).zip(text.split(line_end)).skip(skipped_lines) {
-            let line = line.split_once('#').map_or(line, |parts| parts.0);
-            if line.trim().is_empty() {
+            let line = without_comment(line);
+            if line.split(separator).all(|field| field.trim().is_empty()) {
                 continue;
             }
             let before = words.bits.len();
             match separator {
                 "" | " " => line.split_whitespace().try_for_each(|field| words.push(field)),
-                _ => line.split(separator).try_for_each(|field| words.push(field)),
+                _ => line
+                    .trim_end_matches([' ', '\r'])
+                    .split_terminator(separator)
+                    .try_for_each(|field| words.push(field)),
             }
             .map_err(|error| error.within(format_args!("line {number}, column {}", words.bits.len() - before + 1)))?;
             let found = words.bits.len() - before;
@@ -65,6 +68,15 @@ impl Table {
     }
 }
 
+/// What a spreadsheet writes for a cell without a value. Taken for a comment, it would silently drop a row.
+const CELL_ERRORS: [&str; 10] =
+    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"];
+
+fn without_comment(line: &str) -> &str {
+    let start = line.find('#').filter(|&at| !CELL_ERRORS.iter().any(|error| line[at..].starts_with(error)));
+    &line[..start.unwrap_or(line.len())]
+}
+
 fn fields(nested: &str) -> impl Iterator<Item = &str> {
     nested.split(|c: char| c.is_whitespace() || "[],".contains(c)).filter(|field| !field.is_empty())
 }
@@ -89,8 +101,20 @@ impl Words {
     fn push(&mut self, field: &str) -> Result<()> {
         let field = field.trim().trim_matches('"');
         let bits = if self.dtype.is_float() { real(field).map(f64::to_bits) } else { self.whole(field) };
-        self.bits.push(bits.ok_or_else(|| invalid!("'{}' is not a value of type {}", excerpt(field), self.dtype))?);
+        self.bits.push(bits.ok_or_else(|| self.refusal(field))?);
         Ok(())
+    }
+
+    fn refusal(&self, field: &str) -> Error {
+        if field.is_empty() {
+            return invalid!("the cell is empty");
+        }
+        let advice = match field.chars().find(|c| ";,\t|".contains(*c)) {
+            Some(other) => format!(": is the separator {other:?}?"),
+            None if self.bits.is_empty() => ": if this line is a heading, skip it too".into(),
+            None => String::new(),
+        };
+        invalid!("'{}' is not a value of type {}{advice}", excerpt(field), self.dtype)
     }
 
     fn whole(&self, field: &str) -> Option<u64> {

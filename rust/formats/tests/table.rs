@@ -16,6 +16,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         (b"# a b\n  0.1 \t 2.0e+00 # first\n\n-3  +4\n\n", " ", 0),
         (b"\xEF\xBB\xBF0.1,2\r\n-3, 4\r\n", ",", 0),
         (b"gr\xF6\xDFe;b\r\"0.1\";\"2\"\r-3;4\r", ";", 1),
+        (b"0.1,2,\r\n,,\r\n-3,4,\r\n, ,", ",", 0),
         (b"0.1\t2\n-3\t4\n", "\t", 0),
     ] {
         let table = Table::delimited(text, DType::F64, separator, skipped).unwrap();
@@ -35,8 +36,10 @@ fn integers_keep_every_digit() {
 fn a_refusal_names_the_place_and_the_cause() {
     for (text, dtype, cause) in [
         (&b"1,2\n3"[..], DType::F32, "line 2 has 1 values"),
-        (b"1,2\n\n3,,", DType::F32, "line 3, column 2: ''"),
-        (b"height,width", DType::F32, "'height' is not"),
+        (b"1,2\n\n3,,", DType::F32, "line 3, column 2: the cell is empty"),
+        (b"1,2\n#N/A,4", DType::F32, "line 2, column 1: '#N/A'"),
+        (b"1;2", DType::F32, "is the separator ';'?"),
+        (b"height,width", DType::F32, "'height' is not a value of type FLOAT: if this line is a heading"),
         (b"1.5", DType::I32, "'1.5' is not a value of type INT"),
         (b"256", DType::U8, "'256'"),
         (b"-1", DType::U64, "'-1'"),

@@ -47,7 +47,8 @@ public final class ArrayFiles {
 
     /**
      * Reads a matrix from UTF-8 text with a row on each line, such as a CSV file or that of {@code numpy.savetxt}. Blank
-     * lines, and comments from {@code #}, are ignored. {@code Nd4j.readNumpy} rounds every value to a float.
+     * rows, and comments from {@code #}, are ignored; an empty cell or a spreadsheet's {@code #N/A} is refused.
+     * {@code Nd4j.readNumpy} rounds every value to a float.
      *
      * @param separator what stands between values, to the letter; a space means any run of white space
      * @param skippedLines the number of lines at the start, such as headings, that are not read

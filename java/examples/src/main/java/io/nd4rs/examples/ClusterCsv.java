@@ -65,10 +65,14 @@ public final class ClusterCsv {
         return Nd4j.exec(new OneHot(clusters, count, -1, 1, 0))[0];
     }
 
-    static String report(Path file, int count) {
-        INDArray table = ArrayFiles.readTable(file, DataType.DOUBLE, ",", 1);
+    static String report(Path file, int count, String separator) {
+        INDArray table = ArrayFiles.readTable(file, DataType.DOUBLE, separator, 1);
         if (count < 1 || table.size(0) < Math.max(count, table.size(1))) {
-            throw new IllegalArgumentException("There must be a cluster, and a row for each cluster and each column");
+            throw new IllegalArgumentException(
+                    "There must be a cluster, and a row for each cluster and each column, but the file has "
+                            + table.size(0) + " rows under its headings");
+        } else if (table.isNaN().any() || table.isInfinite().any()) {
+            throw new IllegalArgumentException("The file holds NaN or an infinity: remove or fill those rows");
         }
         INDArray points = principalComponents(table);
         long[] sizes = members(kMeans(points, count), count).sum(0).toLongVector();
@@ -83,10 +87,11 @@ public final class ClusterCsv {
 
     public static void main(String[] args) {
         try {
-            if (args.length != 2) {
-                throw new IllegalArgumentException("Give a CSV file and the number of clusters");
+            if (args.length != 2 && args.length != 3) {
+                throw new IllegalArgumentException(
+                        "Give a CSV file with one line of headings, the number of clusters, and its separator if that is not a comma");
             }
-            System.out.println(report(Path.of(args[0]), Integer.parseInt(args[1])));
+            System.out.println(report(Path.of(args[0]), Integer.parseInt(args[1]), args.length == 3 ? args[2] : ","));
         } catch (IllegalArgumentException | ND4JIllegalStateException e) {
             System.err.println(e.getMessage());
             System.exit(1);

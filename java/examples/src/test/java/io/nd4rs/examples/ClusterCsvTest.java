@@ -27,7 +27,9 @@ class ClusterCsvTest {
 
         assertEquals(
                 "120 rows of 5 columns have 2 principal components, and form clusters of [30, 50, 40].",
-                ClusterCsv.report(file, 3));
-        assertThrows(IllegalArgumentException.class, () -> ClusterCsv.report(file, 121));
+                ClusterCsv.report(file, 3, ","));
+        assertThrows(IllegalArgumentException.class, () -> ClusterCsv.report(file, 121, ","));
+        Files.writeString(file, csv + "1,2,NaN,4,5");
+        assertThrows(IllegalArgumentException.class, () -> ClusterCsv.report(file, 3, ","));
     }
 }
