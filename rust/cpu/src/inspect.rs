@@ -1,9 +1,18 @@
-//! The statistics that ND4J's profiler reports for an array.
+//! The statistics that ND4J's profiler reports for an array, and the work that its benchmarks time.
+
+use std::f64::consts::{E, PI};
 
 use nd4rs_core::walk::Walk;
 use nd4rs_core::{DType, View};
 
+use crate::elementwise::{Formula, formula};
 use crate::staging::Stage;
+
+/// Has no meaning: ND4J's two benchmark reductions sum it because it is slow. Here it gets no GPU kernel.
+pub static COSTLY_TERM: Formula = formula!(Real, |x| {
+    let wave = x.ln() * x.sin() * (T::of(PI) / x).sqrt() / (T::of(E * PI) * x).tanh();
+    x * x * x + wave - (T::of(E) / x).atan()
+});
 
 /// ND4J counts what is this small as zero.
 const ZERO_UP_TO: f64 = 1e-5;

@@ -59,7 +59,7 @@ pub static OPS: &[Op] = rows! {
     "amin", of(&NEARER_TO_ZERO) => Pairwise 35, Broadcast 15, Scalar 25;
     "lstm_clip", of(&CLIP_MAGNITUDE) => Scalar 42;
     "replace_nans", of(&REPLACE_NAN) => Pairwise 37, Scalar 37;
-    "cas", of(&REPLACE_WHERE_Y_MATCHES).params(condition::replacing) => Pairwise 12;
+    "cas", of(&REPLACE_WHERE_Y_MATCHES).params(condition::replacing) => Pairwise 12, Scalar 33;
     "car", of(&REPLACE_WHERE_X_MATCHES).params(condition::replacing) => Pairwise 13;
 
     "floor_div", of(&FLOORED_QUOTIENT) => Pairwise 18, Broadcast 19, Scalar 20;

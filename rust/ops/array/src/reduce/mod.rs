@@ -13,6 +13,7 @@ use nd4rs_cpu::formulas::arithmetic::*;
 use nd4rs_cpu::formulas::comparison::*;
 use nd4rs_cpu::formulas::distance::*;
 use nd4rs_cpu::formulas::totals::*;
+use nd4rs_cpu::inspect::COSTLY_TERM;
 use nd4rs_cpu::reduce::Fold::{Max, Min, Product, Sum};
 use nd4rs_cpu::reduce::Reduction;
 use nd4rs_cpu::search::Sought;
@@ -41,6 +42,8 @@ pub static OPS: &[Op] = &[
     Op::legacy(ReduceSame, 4, "asum", &Folding::of(&ABS, Sum)),
     Op::legacy(ReduceSame, 5, "amax", &Folding::of(&ABS, Max)),
     Op::legacy(ReduceSame, 6, "amin", &Folding::of(&ABS, Min)),
+    Op::legacy(ReduceSame, 7, "benchmark_sum", &Folding::of(&COSTLY_TERM, Sum)),
+    Op::legacy(ReduceFloat, 12, "benchmark_mean", &Folding::of(&COSTLY_TERM, Sum).then(&MEAN)),
     Op::legacy(ReduceFloat, 0, "reduce_mean", &Folding::plain(Sum).then(&MEAN)),
     Op::legacy(ReduceFloat, 1, "amean", &Folding::of(&ABS, Sum).then(&MEAN)),
     Op::legacy(ReduceFloat, 2, "reduce_norm1", &Folding::of(&ABS, Sum).then(&ITSELF)),

@@ -142,6 +142,13 @@ class RightResultsTest {
     }
 
     @Test
+    void conditionsOnBooleansCompareWithTheValueAsGiven() {
+        INDArray truths = Nd4j.createFromArray(true, false);
+        assertEquals(0, truths.scan(Conditions.greaterThan(1)).intValue());
+        assertEquals(1, truths.scan(Conditions.greaterThan(0.5)).intValue());
+    }
+
+    @Test
     void integersPlusDoublesAreDoubles() {
         assertEquals(Nd4j.createFromArray(1.5, 2.25), Nd4j.createFromArray(1, 2).add(Nd4j.createFromArray(0.5, 0.25)));
     }

@@ -195,6 +195,11 @@ class ShapeOpsTest {
     }
 
     @Test
+    void theSmallestTriangleHasItsElement() {
+        assertValues(Nd4j.tri(1), 1);
+    }
+
+    @Test
     void slicesFollowPython() {
         assertValues(run("strided_slice", ints(1, 0, 1, 0, 0, 0, 0, -2), counting(5)), 4, 2, 0);
         assertValues(run("strided_slice", new long[5], counting(5), longs(-100), longs(-1), longs(3)), 0, 3);

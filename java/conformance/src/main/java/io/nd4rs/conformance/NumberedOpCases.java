@@ -82,6 +82,17 @@ final class NumberedOpCases {
         for (int number = 0; number <= 11; number++) {
             tests(suite, number, number == 5 ? CONDITION : new Object[] {1.0});
         }
+        suite.op(
+                "scalar 33",
+                REALS,
+                in -> List.of(
+                        NumberedOps.scalar(33, in.any(), 2, 1.0, 0.0, 1e-5, 3.0),
+                        NumberedOps.scalar(33, in.any(), 2, 1.0, 0.0, 1e-5, 2.0)));
+        suite.arrayOp(
+                "benchmark reductions",
+                List.of(DataType.FLOAT),
+                in -> List.of(
+                        NumberedOps.sameReduction(7, in.positive()), NumberedOps.floatReduction(12, in.positive())));
         for (int number : new int[] {5, 6}) {
             suite.op(
                     "float reduction " + number,

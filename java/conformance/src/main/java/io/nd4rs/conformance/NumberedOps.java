@@ -8,6 +8,7 @@ import org.nd4j.linalg.api.ops.impl.broadcast.bool.BroadcastEqualTo;
 import org.nd4j.linalg.api.ops.impl.indexaccum.FirstIndex;
 import org.nd4j.linalg.api.ops.impl.reduce.bool.Any;
 import org.nd4j.linalg.api.ops.impl.reduce.floating.Mean;
+import org.nd4j.linalg.api.ops.impl.reduce.same.Sum;
 import org.nd4j.linalg.api.ops.impl.scalar.ScalarAdd;
 import org.nd4j.linalg.api.ops.impl.scalar.comparison.ScalarEquals;
 import org.nd4j.linalg.api.ops.impl.transforms.bool.IsNaN;
@@ -139,6 +140,15 @@ final class NumberedOps {
                     }
                 },
                 extras);
+    }
+
+    static INDArray sameReduction(int number, INDArray x) {
+        return run(new Sum(x, 1) {
+            @Override
+            public int opNum() {
+                return number;
+            }
+        });
     }
 
     static INDArray boolReduction(int number, INDArray x, Object... extras) {
