@@ -21,7 +21,9 @@ pub struct ConstantSpace {
 struct Fill {
     /// Allocated on first use, so that an idle device costs nothing.
     start: Option<DeviceAddress>,
-    used: usize,
+    /// The space's contents so far, and how many of them the device has.
+    bytes: Vec<u8>,
+    uploaded: usize,
 }
 
 impl ConstantSpace {
@@ -33,26 +35,42 @@ impl ConstantSpace {
         self.fill.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Copies the bytes in and returns their address, unless they are none, too many, or the space is full.
+    /// Returns an address that holds the bytes after [`Self::flush`], unless they are none, too many, or the space is full.
     pub fn place(&self, bytes: &[u8]) -> Result<Option<DeviceAddress>> {
         let mut fill = self.lock();
-        if bytes.is_empty() || bytes.len() > LARGEST_CONSTANT.min(CAPACITY - fill.used) {
+        if bytes.is_empty() || bytes.len() > LARGEST_CONSTANT.min(CAPACITY - fill.bytes.len()) {
             return Ok(None);
         }
         let start = match fill.start {
             Some(start) => start,
             None => *fill.start.insert(self.device.allocate(CAPACITY)?),
         };
-        let address = start + fill.used as DeviceAddress;
-        self.device.upload(bytes, address)?;
-        // Reading a byte back waits for the copy, after which any stream may use the address.
-        self.device.download(address, &mut [0])?;
-        fill.used += bytes.len().next_multiple_of(ALIGNMENT);
-        Ok(Some(address))
+        let offset = fill.bytes.len();
+        fill.bytes.extend(bytes);
+        fill.bytes.resize(offset + bytes.len().next_multiple_of(ALIGNMENT), 0);
+        drop(fill);
+        if self.device.shares_host_memory() {
+            self.flush()?;
+        }
+        Ok(Some(start + offset as DeviceAddress))
+    }
+
+    /// Brings the device up to date, for any stream. A GPU waits for this, as few programs ever ask for an address.
+    pub fn flush(&self) -> Result<()> {
+        let mut fill = self.lock();
+        if let Some(start) = fill.start.filter(|_| fill.uploaded < fill.bytes.len()) {
+            self.device.upload(&fill.bytes[fill.uploaded..], start + fill.uploaded as DeviceAddress)?;
+            // Reading a byte back waits for the copy.
+            self.device.download(start, &mut [0])?;
+            fill.uploaded = fill.bytes.len();
+        }
+        Ok(())
     }
 
     pub fn rewind(&self) {
-        self.lock().used = 0;
+        let mut fill = self.lock();
+        fill.bytes.clear();
+        fill.uploaded = 0;
     }
 }
 

@@ -33,3 +33,5 @@ mod staging;
 #[cfg(test)]
 mod testing;
 mod transfer;
+#[cfg(test)]
+mod twin_tests;

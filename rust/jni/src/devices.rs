@@ -52,6 +52,11 @@ natives! {
         Ok(address.unwrap_or(0) as i64)
     }
 
+    /// Makes the addresses that constantPlace has returned hold their contents.
+    fn constantFlush(_, id: i32) -> () {
+        device::by_id(size(id)?)?.constants.flush()
+    }
+
     /// Makes all of a device's constant space free again.
     fn constantRewind(_, id: i32) -> () {
         device::by_id(size(id)?).map(|attached| attached.constants.rewind())

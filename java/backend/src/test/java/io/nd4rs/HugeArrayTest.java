@@ -16,6 +16,7 @@ import org.nd4j.linalg.ops.transforms.Transforms;
 
 /** Arrays with more elements than an int can count. */
 @Tag("slow")
+@Tag("anyDevice")
 class HugeArrayTest {
     private static final long COLUMNS = (1L << 30) + 100;
     private static final long LAST = 2 * COLUMNS - 1;

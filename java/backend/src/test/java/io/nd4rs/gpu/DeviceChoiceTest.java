@@ -3,6 +3,7 @@ package io.nd4rs.gpu;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.nd4rs.ChildJvm;
 import io.nd4rs.Nd4jRust;
@@ -73,6 +74,24 @@ class DeviceChoiceTest {
     void theLibrariesOfCuda13AreFoundIfTheDriverCanRunThem() throws Exception {
         String path = only("libcuda.so", "libcublas.so.13", "libcusolver.so.12");
         assertPrints("6.0 from", Map.of("LD_LIBRARY_PATH", path, "ND4RS_SIMULATED_DRIVER", "13000"), CUDA);
+    }
+
+    @Test
+    void aLibraryThatIsMissingIsNamed() throws Exception {
+        assumeFalse(Files.exists(Path.of("/usr/local/cuda")), "This machine has the real ones");
+        assertPrints(
+                "cannot load libcusolver.so.11",
+                Map.of("LD_LIBRARY_PATH", only("libcuda.so", "libcublas.so.12")),
+                CUDA);
+    }
+
+    @Test
+    void aDriverThatIsMissingIsNamed() throws Exception {
+        assumeFalse(Files.exists(Path.of("/proc/driver/nvidia")), "This machine has a real one");
+        assertPrints(
+                "UnsatisfiedLinkError: nd4rs.device is cuda, but the NVIDIA driver (libcuda",
+                Map.of("LD_LIBRARY_PATH", only()),
+                CUDA);
     }
 
     static final class FillUp {

@@ -156,7 +156,7 @@ public final class Bench {
     }
 
     private static String factor(double ratio) {
-        return String.format(Locale.ROOT, "%.1fx", ratio);
+        return String.format(Locale.ROOT, ratio < 2 ? "%.2fx" : "%.1fx", ratio);
     }
 
     private static String duration(double nanos) {

@@ -25,10 +25,10 @@ enum Work {
     BAG_OF_WORDS("embedding cbow, batch 512", 1, () -> new EmbeddingWork().bagOfWords()),
     WORD2VEC("embedding Word2Vec, 50,000 words", 1, () -> new EmbeddingWork().wholeModel()),
     EDGE_FORCES("embedding t-SNE forces, 5,000 points", 1, () -> new EmbeddingWork().edgeForces()),
-    THRESHOLD_ENCODE("codec thresholdEncode, 4M", 1.2, CodecWork::thresholdEncode),
-    THRESHOLD_DECODE("codec thresholdDecode, 4M", 1.2, CodecWork::thresholdDecode),
-    BITMAP_ENCODE("codec bitmapEncode, 4M", 1.2, CodecWork::bitmapEncode),
-    BITMAP_DECODE("codec bitmapDecode, 4M", 1.2, CodecWork::bitmapDecode);
+    THRESHOLD_ENCODE("codec thresholdEncode, 4M", 1.2, () -> codecs().thresholdEncode()),
+    THRESHOLD_DECODE("codec thresholdDecode, 4M", 1.2, () -> codecs().thresholdDecode()),
+    BITMAP_ENCODE("codec bitmapEncode, 4M", 1.2, () -> codecs().bitmapEncode()),
+    BITMAP_DECODE("codec bitmapDecode, 4M", 1.2, () -> codecs().bitmapDecode());
 
     private static final int BATCHES = 8;
 
@@ -45,6 +45,10 @@ enum Work {
         this.label = label;
         this.target = target;
         this.setUp = setUp;
+    }
+
+    private static CodecWork codecs() {
+        return new CodecWork(4_000_000);
     }
 
     /** Noise with arbitrary labels, which is too much to memorise quickly: gradients keep an ordinary size. */

@@ -2,18 +2,27 @@ package io.nd4rs.conformance;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.nd4rs.GpuStatistics;
 import io.nd4rs.Nd4jRust;
+import io.nd4rs.internal.jni.Native;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
@@ -21,8 +30,28 @@ import org.junit.jupiter.api.io.TempDir;
  * That also gives values for the cases in which nd4j-native has none.
  */
 @Tag("gpu")
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class GpuConformanceTest {
+    private static final GpuStatistics AT_START = Nd4jRust.gpuStatistics();
+
+    @Test
+    @Order(2)
+    void theLegacyOpsStayedOnTheGpu() {
+        assumeTrue(System.getProperty(Suite.FILTER, "").isEmpty(), "Only some cases ran");
+        Set<String> fallbacks =
+                Nd4jRust.gpuStatistics().since(AT_START).cpuFallbacks().keySet();
+        Stream<String[]> rows = Native.opTable().lines().map(row -> row.split(" ", 0));
+        // The first two sample with a Rust library, and the last cannot count in HALF there.
+        assertEquals(
+                Set.of("distribution_gamma", "distribution_poisson", "linspace_random"),
+                rows.filter(row -> row[1].equals("legacy"))
+                        .map(row -> row[0])
+                        .filter(fallbacks::contains)
+                        .collect(toSet()));
+    }
+
     @TestFactory
+    @Order(1)
     Stream<DynamicTest> everySubject(@TempDir Path folder) throws Exception {
         assertTrue(Nd4jRust.gpuCount() > 0);
         Map<String, Outcome> onCpu =
@@ -37,14 +66,11 @@ class GpuConformanceTest {
     }
 
     private static void compare(List<Case> subject, Map<String, Outcome> onCpu) {
-        io.nd4rs.GpuStatistics before = Nd4jRust.gpuStatistics(); // PROBE
         for (Case next : subject) {
             // A GPU's logarithm and exponential are not the C library's, to which nd4j-native's draws hold the CPU.
             boolean isThroughLibm = next.subject.contains("lognormal") && next.tolerance == 0;
             double tolerance = isThroughLibm ? RandomCases.ULPS * Math.ulp(1f) : next.tolerance;
             assertEquals(null, next.run().differenceFrom(onCpu.get(next.name()), tolerance), next::name);
         }
-        System.out.println("FALLBACK " + subject.get(0).subject + " :: "
-                + Nd4jRust.gpuStatistics().since(before).cpuFallbacks()); // PROBE
     }
 }

@@ -4,6 +4,14 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.nd4rs.GpuStatistics;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import io.nd4rs.examples.Transformer;
+import java.util.Random;
+import org.nd4j.autodiff.samediff.SameDiff;
+import org.nd4j.linalg.dataset.DataSet;
+import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.deeplearning4j.zoo.model.ResNet50;
+import org.deeplearning4j.nn.weights.WeightInitXavier;
 import io.nd4rs.Nd4jRust;
 import io.nd4rs.examples.LeNet;
 import java.util.List;
@@ -21,7 +29,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.lossfunctions.LossFunctions.LossFunction;
 
-/** A training step copies its batch in and its score out, and nothing runs on the CPU. */
+/** Nothing in a training step runs on the CPU, and the small networks copy only their batch in and their score out. */
 @Tag("gpu")
 class GpuTrainingTest {
     private static final int WARM_UP_STEPS = 3;
@@ -54,6 +62,35 @@ class GpuTrainingTest {
                 network,
                 Nd4j.rand(new long[] {4, 5, 7}),
                 labels.permute(0, 2, 1).dup());
+    }
+
+    @Test
+    void sameDiffTransformer() {
+        SameDiff graph = Transformer.create(1);
+        DataSet batch = Transformer.batch(new Random(1));
+        INDArray before = graph.outputSingle(Map.of(Transformer.DIGITS, batch.getFeatures()), Transformer.LOGITS);
+        assertNoFallback(() -> graph.fit(batch));
+        assertNotEquals(before, graph.outputSingle(Map.of(Transformer.DIGITS, batch.getFeatures()), Transformer.LOGITS));
+    }
+
+    /** Small images keep the simulator quick, and reach the same ops. */
+    @Test
+    void resNet50() {
+        ComputationGraph network = ResNet50.builder()
+                .numClasses(TrainingCases.CLASSES)
+                .inputShape(new int[] {3, 64, 64})
+                .weightInit(new WeightInitXavier())
+                .build()
+                .init();
+        DataSet batch = new DataSet(Nd4j.rand(new long[] {2, 3, 64, 64}), TrainingCases.oneHot(2, TrainingCases.CLASSES));
+        assertNoFallback(() -> network.fit(batch));
+        assertTrue(network.score() > 0 && Double.isFinite(network.params().sumNumber().doubleValue()));
+    }
+
+    private static void assertNoFallback(Runnable training) {
+        GpuStatistics before = Nd4jRust.gpuStatistics();
+        training.run();
+        assertEquals(Map.of(), Nd4jRust.gpuStatistics().since(before).cpuFallbacks());
     }
 
     private static MultiLayerNetwork network(InputType input, Layer... layers) {

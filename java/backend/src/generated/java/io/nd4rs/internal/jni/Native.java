@@ -228,6 +228,11 @@ public final class Native {
     public static native long constantPlace(int id, long handle, long offset, long bytes);
 
     /**
+     * Makes the addresses that constantPlace has returned hold their contents.
+     */
+    public static native void constantFlush(int id);
+
+    /**
      * Makes all of a device's constant space free again.
      */
     public static native void constantRewind(int id);

@@ -58,7 +58,11 @@ public final class Placement {
     /** Points at the device's copy, or at the place in the constant space that it last had. No tick changes. */
     public Pointer devicePointer() {
         long constantAddress = buffer.constantAddress;
-        return constantAddress == 0 ? ordinaryDevicePointer() : new PagedPointer(constantAddress);
+        if (constantAddress == 0) {
+            return ordinaryDevicePointer();
+        }
+        Native.constantFlush(buffer.constantDevice);
+        return new PagedPointer(constantAddress);
     }
 
     /** Points at a copy on the device that is up to date. */

@@ -151,8 +151,7 @@ public final class RustBuffer extends RegionBuffer {
         try {
             copy.run();
         } catch (DeviceFullError full) {
-            full.makeRoom();
-            copy.run();
+            full.retry(copy);
         }
         Reference.reachabilityFence(from);
         Reference.reachabilityFence(to);

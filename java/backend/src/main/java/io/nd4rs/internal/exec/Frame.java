@@ -47,8 +47,7 @@ final class Frame {
         try {
             Native.execute(op, address(), inputs, ints, floats, flags, types, outputs);
         } catch (DeviceFullError full) {
-            full.makeRoom();
-            Native.execute(op, address(), inputs, ints, floats, flags, types, outputs);
+            full.retry(() -> Native.execute(op, address(), inputs, ints, floats, flags, types, outputs));
         }
     }
 

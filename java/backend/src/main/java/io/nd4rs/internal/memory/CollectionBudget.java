@@ -1,6 +1,8 @@
 package io.nd4rs.internal.memory;
 
 import io.nd4rs.internal.jni.Native;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
 
@@ -22,6 +24,8 @@ public final class CollectionBudget {
     /** What each watched object costs besides its contents, in Rust's bookkeeping and the allocator's. */
     private static final int BOOKKEEPING_BYTES = 192;
 
+    private static final long LONGEST_WAIT_MILLIS = 256;
+
     private static final ReentrantLock COLLECTING = new ReentrantLock();
 
     private static volatile long lowestBytes;
@@ -36,9 +40,27 @@ public final class CollectionBudget {
         try {
             return allocator.getAsLong();
         } catch (OutOfMemoryError first) {
-            collect();
+            return retry(allocator, OutOfMemoryError.class);
+        }
+    }
+
+    /**
+     * Collects, and repeats an attempt while it fails in this way. The JVM queues what it has collected in its own
+     * time, so on a busy machine the memory comes back only after a while.
+     */
+    static long retry(LongSupplier attempt, Class<? extends OutOfMemoryError> failure) {
+        collect();
+        for (long millis = 1; ; millis *= 4) {
             Native.trimPool();
-            return allocator.getAsLong();
+            try {
+                return attempt.getAsLong();
+            } catch (OutOfMemoryError e) {
+                if (!failure.isInstance(e) || millis > LONGEST_WAIT_MILLIS) {
+                    throw e;
+                }
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
+            Reclaimer.releaseCollected();
         }
     }
 

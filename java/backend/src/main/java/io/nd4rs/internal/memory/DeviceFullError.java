@@ -8,8 +8,13 @@ public final class DeviceFullError extends OutOfMemoryError {
         super(message);
     }
 
-    /** Frees the arrays that nothing refers to any more, so that the call may succeed if it is made again. */
-    public void makeRoom() {
-        CollectionBudget.collect();
+    /** Frees the arrays that nothing refers to any more, and makes the call again. */
+    public void retry(Runnable call) {
+        CollectionBudget.retry(
+                () -> {
+                    call.run();
+                    return 0;
+                },
+                DeviceFullError.class);
     }
 }
