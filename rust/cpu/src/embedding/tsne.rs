@@ -27,6 +27,7 @@ impl Affinities {
         self.starts.len() - 1
     }
 
+    #[inline(always)]
     fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {
         let entries = self.starts[row] as usize..self.starts[row + 1] as usize;
         self.columns[entries.clone()].iter().map(|&column| column as usize).zip(self.values[entries].iter().copied())
@@ -60,19 +61,35 @@ impl Affinities {
         if width == 0 || self.rows() == 0 {
             return forces;
         }
-        let point = |i: usize| &points[i * width..][..width];
         let each = self.rows().div_ceil(parallel::task_count(self.columns.len() * width * WORK_PER_ENTRY));
         let tasks: Vec<_> = forces[..self.rows() * width].chunks_mut(each * width).map(Mutex::new).collect();
         parallel::for_each(tasks.len(), &|task| {
             let mut forces = tasks[task].lock().expect("each task has its own lock");
             for (force, i) in forces.chunks_mut(width).zip(task * each..) {
-                for (j, affinity) in self.row(i) {
-                    let gaps = || point(i).iter().zip(point(j)).map(|(own, other)| own - other);
-                    let pull = affinity / gaps().fold(1.0, |sum, gap| sum + gap * gap);
-                    force.iter_mut().zip(gaps()).for_each(|(force, gap)| *force += pull * gap);
+                // Maps have two or three dimensions, and loops that short pay only once they are unrolled.
+                match width {
+                    2 => self.add_pulls(i, points, &mut force[..2]),
+                    3 => self.add_pulls(i, points, &mut force[..3]),
+                    _ => self.add_pulls(i, points, force),
                 }
             }
         });
         forces
+    }
+
+    #[inline(always)]
+    fn add_pulls(&self, i: usize, points: &[f64], force: &mut [f64]) {
+        let width = force.len();
+        let own = &points[i * width..][..width];
+        for (j, affinity) in self.row(i) {
+            let (other, mut spread) = (&points[j * width..][..width], 1.0);
+            for k in 0..width {
+                spread += (own[k] - other[k]) * (own[k] - other[k]);
+            }
+            let pull = affinity / spread;
+            for k in 0..width {
+                force[k] += pull * (own[k] - other[k]);
+            }
+        }
     }
 }

@@ -13,6 +13,8 @@ use crate::simd;
 /// The table of sigmoids spans this far either side of zero.
 const SIGMOID_REACH: f64 = 6.0;
 
+const CACHE_LINE: usize = 64;
+
 /// The matrices have a row for each word, and one width. Whatever the rounds do not use may be empty.
 pub struct Model<'a> {
     pub words: View<'a>,
@@ -90,6 +92,14 @@ impl<T: Real> Rows<T> {
     }
 
     #[inline(always)]
+    fn prefetch(self, row: usize) {
+        let first = self.first.wrapping_add(row * self.width);
+        for line in 0..=self.width * size_of::<T>() / CACHE_LINE {
+            simd::prefetch(first.wrapping_byte_add(line * CACHE_LINE));
+        }
+    }
+
+    #[inline(always)]
     fn value(self, row: usize) -> T {
         assert!(row < self.count, "a row is outside its table");
         // SAFETY: the row is inside the array.
@@ -137,11 +147,17 @@ impl<T: Real> Trainer<T> {
         let mut drawn = Vec::with_capacity(rounds.negatives + 1);
         for (round, &rate) in rounds.rates.iter().enumerate() {
             let (rate, context) = (T::of(rate), part_for(&rounds.contexts, round, count));
-            // Drawing first lets the processor fetch from the large table while it works.
+            let (path, branches) = (part_for(&rounds.paths, round, count), part_for(&rounds.branches, round, count));
+            // The rows lie anywhere in matrices larger than the caches, so all are asked for before any is needed.
             self.draw(rounds, round, &mut drawn);
+            for &node in path.iter().filter(|&&node| node >= 0) {
+                self.nodes.prefetch(node as usize);
+            }
+            for &word in &drawn {
+                self.predicted.prefetch(word);
+            }
             self.average(context);
-            let path = part_for(&rounds.paths, round, count).iter().zip(part_for(&rounds.branches, round, count));
-            for (&node, &branch) in path.filter(|(node, _)| **node >= 0) {
+            for (&node, &branch) in path.iter().zip(branches).filter(|(node, _)| **node >= 0) {
                 // A node that is already sure, rightly or not, is left alone.
                 if let Some(chance) = self.sigmoid(self.score(self.nodes, node as usize)) {
                     self.descend(self.nodes, node as usize, (T::convert_from(1 - branch) - chance) * rate);
@@ -193,7 +209,9 @@ impl<T: Real> Trainer<T> {
             count += 1;
         }
         if count > 1 {
-            mean.iter_mut().for_each(|sum| *sum = *sum / T::convert_from(count));
+            for sum in mean {
+                *sum = *sum / T::convert_from(count);
+            }
         }
     }
 
@@ -241,8 +259,7 @@ impl<T: Real> Trainer<T> {
     }
 }
 
-// Vectors are short, typically 100 to 300 long. Left to itself the compiler unrolls so far that much of one would fall
-// to its scalar loop, so these go by wide groups and then by narrow ones.
+// A dot product keeps this many sums apart, so that it vectorises. Vectors are short, so their ends matter too.
 const WIDE: usize = 16;
 const NARROW: usize = 4;
 
@@ -271,20 +288,8 @@ fn add_products<'a, T: Real, const N: usize>(sums: &mut [T; N], x: &'a [T], y: &
 
 #[inline(always)]
 fn add_scaled<T: Real>(target: &mut [T], factor: T, source: &[T]) {
-    let (target, source) = add_groups::<T, WIDE>(target, factor, source);
-    let (target, source) = add_groups::<T, NARROW>(target, factor, source);
-    add_groups::<T, 1>(target, factor, source);
-}
-
-#[inline(always)]
-fn add_groups<'a, T: Real, const N: usize>(target: &'a mut [T], factor: T, source: &'a [T]) -> (&'a mut [T], &'a [T]) {
-    let ((targets, target_rest), (sources, source_rest)) = (target.as_chunks_mut::<N>(), source.as_chunks::<N>());
-    for (target, &source) in targets.iter_mut().zip(sources) {
-        let mut sums = *target;
-        for i in 0..N {
-            sums[i] += factor * source[i];
-        }
-        *target = sums;
+    let source = &source[..target.len()];
+    for i in 0..target.len() {
+        target[i] += factor * source[i];
     }
-    (target_rest, source_rest)
 }

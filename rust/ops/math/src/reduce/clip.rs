@@ -34,9 +34,10 @@ pub fn by_norm(call: Call, is_averaged: bool) -> Result<Plan> {
 
 pub fn gradient(call: Call, is_averaged: bool) -> Result<Plan> {
     let [x, gradient] = call.first_inputs()?;
-    ensure_shape(gradient, x.shape())?;
+    // SameDiff starts from a scalar gradient whatever the shape of the loss.
+    ensure_shape(gradient, if gradient.rank() == 0 { &[] } else { x.shape() })?;
     let (lanes, limit) = lanes_and_limit(call, 2, is_averaged)?;
-    Plan::one(Spec::like(gradient), move |output| {
+    Plan::one(Spec { dtype: gradient.dtype(), ..Spec::like(x) }, move |output| {
         let (norms, dots) = (lanes.fold(NORM2, None)?, lanes.fold(sum_of(&MULTIPLY), Some(gradient))?);
         write(&THROUGH_NORM_LIMIT, &[gradient, x, norms.view(), dots.view()], &[limit], output)
     })

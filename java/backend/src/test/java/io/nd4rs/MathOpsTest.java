@@ -68,6 +68,12 @@ class MathOpsTest {
     }
 
     @Test
+    void aScalarGradientStandsForEveryElement() {
+        op("multiply_bp", doubles(3, 4), doubles(1, 2), Nd4j.scalar(2.0)).gives(doubles(2, 4), doubles(6, 8));
+        op("clipbynorm_bp", doubles(0, 4), Nd4j.scalar(1.0)).floats(2).gives(doubles(0.5, 0));
+    }
+
+    @Test
     void normsWithoutASlopePassOnZeros() {
         op("reduce_norm2_bp", doubles(0, 0), Nd4j.scalar(1.0)).gives(doubles(0, 0));
         op("reduce_stdev_bp", doubles(3, 3), Nd4j.scalar(1.0)).gives(doubles(0, 0));

@@ -6,6 +6,7 @@ import static io.nd4rs.conformance.KnownDifference.AS_DENSE;
 import static io.nd4rs.conformance.MovementCases.longs;
 import static io.nd4rs.conformance.MovementCases.run;
 import static io.nd4rs.conformance.Suite.REALS;
+import static org.nd4j.linalg.api.buffer.DataType.FLOAT;
 import static org.nd4j.linalg.api.buffer.DataType.INT32;
 import static org.nd4j.linalg.api.buffer.DataType.INT8;
 
@@ -173,7 +174,7 @@ final class EmbeddingCases {
                         wholes(0, 2, 2, 5),
                         wholes(3, 1, 0, 1, 3),
                         in.positive(5),
-                        in.any(4, 3)));
+                        in.any(4, in.type == FLOAT ? 2 : 5)));
         suite.arrayOp("embedding: barnes_gains", REALS, in -> custom("barnes_gains", in.any(), in.any(), in.any()));
         suite.arrayOp("embedding: cell_contains", REALS, in -> IntStream.range(0, 8)
                 .mapToObj(i -> run("cell_contains", ints(1 + i % 2), in.any(3), in.positive(3), in.any(3)))
