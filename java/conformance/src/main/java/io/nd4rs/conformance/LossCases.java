@@ -14,7 +14,6 @@ import java.util.Arrays;
 import java.util.List;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.api.ops.DynamicCustomOp;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** The loss ops and their gradients, and decoding by CTC. */
@@ -131,19 +130,15 @@ final class LossCases {
             INDArray frames = in.exactly(2, 6, 4).muli(ramp).muli(0.125).subi(2);
             INDArray counts = longs(6, 4).castTo(DataType.INT32);
             return List.of(
-                    decoded(ints(), false, frames, counts),
-                    decoded(ints(0, 4, 3), false, frames, counts),
-                    decoded(ints(-1, 10, 2), true, frames, longs(5, 6)));
+                    decoded(ints(), frames, counts),
+                    decoded(ints(0, 4, 3), frames, counts),
+                    decoded(ints(-1, 10, 2), frames, longs(5, 6)));
         });
     }
 
     /** What lies past a sequence's length is left out, because nd4j-native does not write it. */
-    private static List<Object> decoded(long[] ints, boolean normalises, INDArray... inputs) {
-        DynamicCustomOp op =
-                DynamicCustomOp.builder("ctc_beam").addInputs(inputs).build();
-        op.addIArgument(ints);
-        op.addBArgument(normalises);
-        INDArray[] found = Nd4j.exec(op);
+    private static List<Object> decoded(long[] ints, INDArray... inputs) {
+        INDArray[] found = run("ctc_beam", ints, inputs);
         List<Object> results = new ArrayList<>(List.of(Arrays.toString(found[0].shape()), found[1], found[2]));
         for (long[] guess : Operands.indicesOf(found[2])) {
             for (long place = 0; place < found[2].getLong(guess); place++) {

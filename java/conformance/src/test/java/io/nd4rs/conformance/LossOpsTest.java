@@ -19,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.DynamicCustomOp;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.ops.transforms.Transforms;
 
@@ -103,6 +104,16 @@ class LossOpsTest {
         assertArrayEquals(ints(0, 1, 0), found[0].ravel().toLongVector());
         assertArrayEquals(floats(0.75, 0.25, 0), Transforms.exp(found[1]).toDoubleVector(), 1e-12);
         assertArrayEquals(ints(0, 1, 0), found[2].toLongVector());
+    }
+
+    /** nd4j-native's answer is no guide here: it normalises from a variable that it never set. */
+    @Test
+    void aBeamCanNormaliseItsFrames() {
+        INDArray logits = any(2, 5, 4);
+        DynamicCustomOp op = new DynamicCustomOp("ctc_beam", new INDArray[] {logits, longs(5, 3)}, null);
+        op.addBArgument(true);
+        INDArray chances = Transforms.log(run("softmax", ints(2), logits)[0]);
+        assertArrayEquals(custom("ctc_beam", chances, longs(5, 3)), Nd4j.exec(op));
     }
 
     @Test
