@@ -2,6 +2,7 @@
 
 use faer::dyn_stack::MemStack;
 use faer::linalg::svd::{ComputeSvdVectors, svd, svd_scratch};
+use faer::perm::{swap_cols_idx, swap_rows_idx};
 use faer::{MatMut, Par};
 use nd4rs_core::{Result, View, invalid};
 
@@ -42,10 +43,18 @@ pub(crate) fn decompose(
         _ => ComputeSvdVectors::Full,
     };
     let needed = svd_scratch::<f64>(a.nrows(), a.ncols(), wanted(&u), wanted(&v), Par::Seq, Default::default());
-    let (u, v) = ((u.ncols() > 0).then_some(u), (v.ncols() > 0).then_some(v));
+    let (mut u, mut v) = ((u.ncols() > 0).then_some(u), (v.ncols() > 0).then_some(v));
     let diagonal = values.as_mut().col_mut(0).as_diagonal_mut();
-    svd(a.as_ref(), diagonal, u, v, Par::Seq, MemStack::new(&mut scratch(needed)?), Default::default())
+    let (left, right) = (u.as_mut().map(MatMut::as_mut), v.as_mut().map(MatMut::as_mut));
+    svd(a.as_ref(), diagonal, left, right, Par::Seq, MemStack::new(&mut scratch(needed)?), Default::default())
         .map_err(|_| invalid!("the singular values did not converge"))?;
+    // From 128 values on, faer can leave nearly equal ones out of order.
+    for place in 0..count {
+        let largest =
+            (place..count).fold(place, |best, at| if values[(at, 0)] > values[(best, 0)] { at } else { best });
+        swap_rows_idx(values.as_mut(), place, largest);
+        [&mut u, &mut v].into_iter().flatten().for_each(|vectors| swap_cols_idx(vectors.as_mut(), place, largest));
+    }
     scale(values, divisor);
     Ok(())
 }

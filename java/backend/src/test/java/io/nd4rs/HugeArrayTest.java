@@ -34,9 +34,10 @@ class HugeArrayTest {
             assertEquals(
                     LAST,
                     Nd4j.exec(new MatchCondition(bytes, Conditions.equals(1))).getLong(0));
+            assertArrayEquals(new long[] {1, 5}, bytes.max(1).toLongVector());
             assertArrayEquals(
-                    new long[] {COLUMNS, COLUMNS + 4},
-                    bytes.sum(Nd4j.create(DataType.INT64, 2), 1).toLongVector());
+                    new long[] {COLUMNS, COLUMNS},
+                    Nd4j.exec(new CountNonZero(bytes, 1)).toLongVector());
 
             bytes.muliColumnVector(Nd4j.createFromArray(new byte[] {2, 3}).reshape(2, 1));
             bytes.addi(bytes);
