@@ -1,4 +1,4 @@
-use nd4rs_core::{Dims, Result, Tensor, View, ensure};
+use nd4rs_core::{Dims, Layout, Result, Tensor, View, ensure};
 use nd4rs_cpu::elementwise::{Formula, Params, apply};
 use nd4rs_cpu::formulas::layer::{EXP_OF_DIFFERENCE, MINUS_BOTH, MINUS_PRODUCT};
 use nd4rs_cpu::formulas::totals::LOGARITHM;
@@ -30,16 +30,31 @@ impl Behaviour for Softmax {
     }
 }
 
+/// SameDiff passes one number for the gradient when the result is the loss itself.
+fn gradient_layout(call: &Call) -> Result<Layout> {
+    let [x, gradient] = call.first_inputs()?;
+    if gradient.len() == 1 {
+        return Layout::new(x.shape(), &vec![0; x.rank()]);
+    }
+    ensure!(x.shape() == gradient.shape(), "the input and the gradient differ in shape");
+    Ok(gradient.layout().clone())
+}
+
 pub struct SoftmaxGradient;
 
 impl Behaviour for SoftmaxGradient {
     fn shapes(&self, call: &Call) -> Result<Specs> {
-        ensure!(call.inputs[0].shape() == call.inputs[1].shape(), "the input and the gradient differ in shape");
+        gradient_layout(call)?;
         Softmax.shapes(call)
     }
 
     fn run_on_cpu(&self, call: &Call) -> Result<()> {
-        lanes::softmax_gradient(call.inputs[0], call.inputs[1], &lane_axis(call)?, call.outputs[0])
+        lanes::softmax_gradient(
+            call.inputs[0],
+            call.inputs[1].relaid(&gradient_layout(call)?),
+            &lane_axis(call)?,
+            call.outputs[0],
+        )
     }
 
     fn traits(&self, _: &Call) -> Traits {
@@ -75,6 +90,8 @@ pub fn logarithm(call: Call) -> Result<Plan> {
 pub fn logarithm_gradient(call: Call) -> Result<Plan> {
     let ([x, gradient], along) = (call.first_inputs()?, lane_axis(&call)?);
     Plan::many(SoftmaxGradient.shapes(&call)?, move |outputs| {
+        let layout = gradient_layout(&call)?;
+        let gradient = gradient.relaid(&layout);
         let shares = Tensor::new(x.dtype().real(), x.shape(), x.order())?;
         lanes::softmax(x, &along, shares.view())?;
         let total = per_lane(sum_of(None), &[gradient], &along)?;

@@ -78,11 +78,14 @@ fn top_places(x: View, k: usize, by_value: bool) -> Result<Vec<i64>> {
     elements_of(places.view())
 }
 
-/// The largest values along the last axis, and their places. Their number is a second input or the last integer
-/// argument. They are sorted unless the flag, or the first of two integers, is false.
+/// The largest values along the last axis, and their places. Their number is a second input or the first integer
+/// argument. They are sorted unless the flag is false. ND4J's `TopK` class sends that flag as an integer before the number.
 pub fn top(call: Call) -> Result<Plan> {
-    let (x, k) = (call.inputs[0], count(input_or(call, 1, call.ints)?.last().copied().unwrap_or(1))?);
-    let by_value = call.flag_or(0, !matches!(call.ints, [0, _]));
+    let (ints, by_value) = match (call.ints, call.flags) {
+        ([sorted @ (0 | 1), (1..)], []) => (&call.ints[1..], *sorted == 1),
+        _ => (call.ints, call.flag_or(0, true)),
+    };
+    let (x, k) = (call.inputs[0], count(input_or(call, 1, ints)?.first().copied().unwrap_or(1))?);
     last_axis(x, k)?;
     let (&side, batch) = x.layout().shape().split_last().expect("the last axis was checked");
     let shape = [batch, &[k]].concat();

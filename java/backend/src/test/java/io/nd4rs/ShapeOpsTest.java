@@ -180,6 +180,21 @@ class ShapeOpsTest {
     }
 
     @Test
+    void topKOtherwiseTakesItsCountFirst() {
+        DynamicCustomOp op = op("top_k", ints(2, 0), doubles(1, 5, 3, 7));
+        op.addBArgument(false);
+        assertValues(Nd4j.exec(op)[0], 5, 7);
+    }
+
+    @Test
+    void oneNumberStandsForASoftmaxsWholeGradient() {
+        for (String name : List.of("softmax_bp", "log_softmax_bp")) {
+            INDArray x = counting(2, 3);
+            assertEquals(run(name, ints(1), x, x.like().assign(2)), run(name, ints(1), x, Nd4j.scalar(2.0)));
+        }
+    }
+
+    @Test
     void emptyResultsKeepTheirOtherAxes() {
         INDArray none = Nd4j.zeros(DataType.BOOL, 2, 3);
         assertArrayEquals(ints(0, 2), run("Where", ints(), none).shape());
