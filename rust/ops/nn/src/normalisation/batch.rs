@@ -95,12 +95,13 @@ pub fn forward(call: Call) -> Result<Plan> {
 }
 
 /// ND4J takes the mean and the variance to be those of the batch. So the gradient at x includes what passes through
-/// them, and their own gradients are zero.
+/// them, and their own gradients are zero. A caller that gives only three outputs gets none for the gain and the shift.
 pub fn gradients(call: Call) -> Result<Plan> {
     let (layer, gradient) = (Normaliser::of(without_last_input(call))?, last_input(call));
     let [x, mean, variance] = call.first_inputs()?;
     ensure_shape(gradient, x.shape())?;
-    let count = 2 + usize::from(layer.gain.is_some()) + usize::from(layer.shift.is_some());
+    let [wants_gain, wants_shift] = [layer.gain, layer.shift].map(|given| given.is_some() && call.outputs.len() != 3);
+    let count = 2 + usize::from(wants_gain) + usize::from(wants_shift);
     let per_channel = call.inputs[1..=count].iter().map(|input| Spec::new(x.dtype(), input.shape()));
     Plan::many([Spec::like(x)].into_iter().chain(per_channel), move |outputs| {
         let (channels, samples) = (&layer.channels, layer.samples());
@@ -112,8 +113,12 @@ pub fn gradients(call: Call) -> Result<Plan> {
         channels.combine(&SUBTRACT, x, mean, centred.view())?;
         channels.sum(Some(&MULTIPLY), &[centred.view(), gradient], tilt)?;
         layer.divide_by_deviation(tilt, variance)?;
-        layer.gain.map_or(Ok(()), |_| layer.write_scaled(tilt, 1.0, outputs[3]))?;
-        layer.shift.map_or(Ok(()), |_| layer.write_scaled(shift, 1.0, outputs[count]))?;
+        if wants_gain {
+            layer.write_scaled(tilt, 1.0, outputs[3])?;
+        }
+        if wants_shift {
+            layer.write_scaled(shift, 1.0, outputs[count])?;
+        }
 
         layer.divide_by_deviation(tilt, variance)?;
         [shift, tilt].into_iter().try_for_each(|sum| layer.write_scaled(sum, samples.recip(), sum))?;

@@ -7,11 +7,14 @@ import static io.nd4rs.conformance.FiniteDifferences.any;
 import static io.nd4rs.conformance.FiniteDifferences.between;
 import static io.nd4rs.conformance.FiniteDifferences.joined;
 import static io.nd4rs.conformance.FiniteDifferences.ofOp;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.DynamicCustomOp;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** The gradients of activations by name, dense layers and normalisation. */
@@ -69,6 +72,14 @@ class LayerOpsTest {
                             return new INDArray[] {all[0], all[3], all[4]};
                         })
                 .check(any(3, 2, 4), any(2), any(2));
+    }
+
+    @Test
+    void batchNormalisationsGradientTakesThreeOutputs() {
+        INDArray[] inputs = joined(withMoments(new INDArray[] {any(3, 2, 4), any(2), any(2)}), any(3, 2, 4));
+        INDArray[] outputs = {any(3, 2, 4), any(2), any(2)};
+        Nd4j.exec(new DynamicCustomOp("batchnorm_bp", inputs, outputs, List.of(0.1), new int[] {1, 1, 1}));
+        assertArrayEquals(Arrays.copyOf(custom("batchnorm_bp", ints(1, 1, 1), floats(0.1), inputs), 3), outputs);
     }
 
     private static INDArray[] withMoments(INDArray[] in) {
