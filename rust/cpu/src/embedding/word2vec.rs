@@ -1,19 +1,24 @@
 //! Rounds of word2vec. Each predicts one word from the mean of some vectors, and descends the gradient at once.
 //! Skip-gram is the case of a single vector.
 //!
-//! A call runs its rounds in order on the calling thread, so it repeats exactly. DL4J's workers call it side by side
-//! on shared weights without locks, as word2vec does by design; no weight is ever used as an address.
+//! One worker runs the rounds in order, and so repeats exactly. Several, whether of one call or of many, share the
+//! weights without locks, as word2vec does by design; no weight is ever used as an address.
+
+use std::ops::Range;
 
 use nd4rs_core::{DType, Element, Order, Result, Tensor, View};
 
 use crate::copy::{copy, duplicate};
 use crate::number::{Real, with_real};
-use crate::simd;
+use crate::{parallel, simd};
 
 /// The table of sigmoids spans this far either side of zero.
 const SIGMOID_REACH: f64 = 6.0;
 
 const CACHE_LINE: usize = 64;
+
+/// Fewer rounds than this are not worth waking a thread for.
+const ROUNDS_PER_WORKER: usize = 64;
 
 /// The matrices have a row for each word, and one width. Whatever the rounds do not use may be empty.
 pub struct Model<'a> {
@@ -31,6 +36,8 @@ pub struct Model<'a> {
 
 /// Each list has the same number of entries for every round. A negative row is padding.
 pub struct Rounds {
+    /// The most threads that may share them.
+    pub workers: usize,
     pub rates: Vec<f64>,
     pub contexts: Vec<i64>,
     /// For each entry of `contexts`.
@@ -57,10 +64,14 @@ pub fn train(model: &Model, rounds: &Rounds) -> Result<()> {
         }
     }
     let ready: [View; 6] = std::array::from_fn(|i| copies[i].as_ref().map_or(given[i], Tensor::view));
-    with_real!(dtype, T => simd::dispatch(
-        #[inline(always)]
-        || Trainer::<T>::new(ready).run(rounds),
-    ));
+    let count = rounds.rates.len();
+    let workers = rounds.workers.min(parallel::threads()).min(count / ROUNDS_PER_WORKER).max(1);
+    parallel::for_each(workers, &|worker| {
+        with_real!(dtype, T => simd::dispatch(
+            #[inline(always)]
+            || Trainer::<T>::new(ready).run(rounds, parallel::part(count, workers, worker)),
+        ));
+    });
     (0..WRITTEN).filter(|&i| copies[i].is_some()).for_each(|i| copy(ready[i], given[i]));
     Ok(())
 }
@@ -87,7 +98,7 @@ impl<T: Real> Rows<T> {
     #[inline(always)]
     fn with_row<R>(self, row: usize, action: impl FnOnce(&mut [T]) -> R) -> R {
         assert!(row < self.count, "a row is outside its matrix");
-        // SAFETY: the row is inside the array, and the only one that this call has borrowed.
+        // SAFETY: the row is inside the array, and the only one that this worker has borrowed.
         action(unsafe { std::slice::from_raw_parts_mut(self.first.add(row * self.width), self.width) })
     }
 
@@ -142,11 +153,11 @@ impl<T: Real> Trainer<T> {
     }
 
     #[inline(always)]
-    fn run(mut self, rounds: &Rounds) {
+    fn run(mut self, rounds: &Rounds, share: Range<usize>) {
         let count = rounds.rates.len();
         let mut drawn = Vec::with_capacity(rounds.negatives + 1);
-        for (round, &rate) in rounds.rates.iter().enumerate() {
-            let (rate, context) = (T::of(rate), part_for(&rounds.contexts, round, count));
+        for round in share {
+            let (rate, context) = (T::of(rounds.rates[round]), part_for(&rounds.contexts, round, count));
             let (path, branches) = (part_for(&rounds.paths, round, count), part_for(&rounds.branches, round, count));
             // The rows lie anywhere in matrices larger than the caches, so all are asked for before any is needed.
             self.draw(rounds, round, &mut drawn);

@@ -1,6 +1,5 @@
 //! `skipgram` and `cbow` run one round, or a batch with a leading axis. They have an output for each input, and are
-//! meant to run in place. The second integer argument is the number of negative samples; the first, a number of
-//! threads, is not used.
+//! meant to run in place. The integer arguments are the most threads to use, and the number of negative samples.
 
 use nd4rs_core::{Element, Result, View, ensure};
 use nd4rs_cpu::copy::copy;
@@ -94,6 +93,7 @@ impl Training {
             Self::SkipGram => Default::default(),
         };
         let rounds = Rounds {
+            workers: count(call.int_or(0, 1))?,
             rates: per_round(rates, rounds, "rates")?,
             contexts,
             learns,

@@ -81,6 +81,33 @@ class EmbeddingOpsTest {
     }
 
     @Test
+    void workersRunEachRoundOnce() {
+        int rounds = 257;
+        INDArray each = Nd4j.arange(rounds).castTo(DataType.INT32);
+        INDArray paths = each.reshape(rounds, 1);
+        INDArray vectors = Nd4j.zeros(DataType.DOUBLE, rounds, 1);
+        INDArray ones = Nd4j.ones(DataType.DOUBLE, rounds, 1);
+        INDArray rates = ones.mul(2).ravel();
+        Nd4j.exec(new SkipGramRound(
+                each,
+                each,
+                vectors,
+                ones.dup(),
+                none,
+                sigmoids,
+                none,
+                0,
+                paths,
+                Nd4j.zerosLike(paths),
+                rates,
+                each,
+                none,
+                false,
+                4));
+        assertEquals(ones, vectors);
+    }
+
+    @Test
     void affinitiesAreChecked() {
         INDArray points = Nd4j.ones(DataType.DOUBLE, 2, 2);
         op("barnes_edge_forces", longs(0, 1), longs(2), doubles(1), points)
