@@ -2,7 +2,7 @@
 
 use nd4rs_core::{Result, View, ensure};
 use nd4rs_cpu::elementwise::Formula;
-use nd4rs_cpu::formulas::arithmetic::{FLOOR, MINIMUM};
+use nd4rs_cpu::formulas::arithmetic::{FLOOR, MINIMUM, ROUND_TO_EVEN, SQUARE};
 use nd4rs_cpu::formulas::comparison::{GREATER, LESS, LESS_OR_EQUAL};
 use nd4rs_cpu::formulas::gamma::*;
 use nd4rs_cpu::formulas::math::LOG1P;
@@ -17,6 +17,8 @@ const UNARY: [i8; 4] = [1, 1, 0, 0];
 pub static OPS: &[Op] = &[
     Op::custom("Floor", UNARY, &Elementwise::broadcast(&FLOOR)).in_place().also(&["floor"]),
     Op::custom("Log1p", UNARY, &Elementwise::broadcast(&LOG1P)).in_place().also(&["log1p"]),
+    Op::custom("rint", UNARY, &Elementwise::broadcast(&ROUND_TO_EVEN)).in_place(),
+    Op::custom("square", UNARY, &Elementwise::broadcast(&SQUARE)).in_place(),
     Op::custom("lgamma", UNARY, &PlannedInPlace(|call| function(&LOG_GAMMA, &call.inputs[..1]))).in_place(),
     Op::custom("digamma", UNARY, &PlannedInPlace(|call| function(&DIGAMMA, &call.inputs[..1]))),
     Op::custom("polygamma", [2, 1, 0, 0], &PlannedInPlace(polygamma)).also(&["polyGamma", "PolyGamma"]),

@@ -63,7 +63,7 @@ final class MathOpCases {
     }
 
     private static void addFunctions(Suite suite) {
-        for (String op : List.of("Floor", "Log1p", "lgamma", "digamma")) {
+        for (String op : List.of("Floor", "Log1p", "rint", "square", "lgamma", "digamma")) {
             suite.op("math: " + op, REALS, in -> custom(op, in.any()));
         }
         suite.arrayOp("math: zeta", REALS, in -> custom("zeta", in.positive().add(1), in.positive()));

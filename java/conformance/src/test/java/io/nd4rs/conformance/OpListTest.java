@@ -2,16 +2,19 @@ package io.nd4rs.conformance;
 
 import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Saved graphs name their ops by hash, and SameDiff sizes its calls by the counts. */
 class OpListTest {
+    /** nd4j-native's self-tests, and control flow that has no hash. */
+    private static final String LEFT_OUT = "(?i)test.*|firas_sparse|while|cond|conditional|scope|return";
+
     private static List<String> checkedIn() throws Exception {
         return Files.readAllLines(
                 Path.of(OpListTest.class.getResource(OpList.FILE).toURI()));
@@ -24,12 +27,10 @@ class OpListTest {
     }
 
     @Test
-    void everyOpHasTheListedNameCountsAndHash() throws Exception {
-        Set<String> listed = Set.copyOf(checkedIn());
-        assertEquals(
-                List.of(),
-                OpList.rows().values().stream()
-                        .filter(row -> !listed.contains(row))
-                        .collect(toList()));
+    void everyOpIsThereWithTheListedCountsAndHash() throws Exception {
+        List<String> expected = checkedIn().stream()
+                .filter(row -> !row.startsWith("#") && !row.split("\t", 2)[0].matches(LEFT_OUT))
+                .collect(toList());
+        assertIterableEquals(expected, OpList.rows().values());
     }
 }
