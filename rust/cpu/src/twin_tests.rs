@@ -39,7 +39,13 @@ fn on_gpu(views: &[View], kernel: impl Fn(&[View]) -> Result<()>) {
 }
 
 /// The kernel gets the inputs, then an output that holds ones and may lie differently on the two sides.
-fn assert_twins(random: &mut Rng, inputs: &[&Sample], dtype: DType, shape: &[usize], kernel: impl Fn(&[View]) -> Result<()>) {
+fn assert_twins(
+    random: &mut Rng,
+    inputs: &[&Sample],
+    dtype: DType,
+    shape: &[usize],
+    kernel: impl Fn(&[View]) -> Result<()>,
+) {
     let [expected, found] = [(); 2].map(|()| Sample::new(random, dtype, shape, 1..2));
     let views = |output| inputs.iter().copied().chain([output]).map(Sample::view).collect::<Vec<_>>();
     kernel(&views(&expected)).unwrap();
@@ -91,7 +97,9 @@ fn reductions_and_lanes() {
             let along: Vec<bool> = (0..shape.len()).map(|axis| round == 2 || axis % 2 == round).collect();
             let kept: Vec<usize> = shape.iter().zip(&along).map(|(&side, &gone)| if gone { 1 } else { side }).collect();
             let count = reduction.map.map_or(1, |map| map.inputs());
-            assert_twins(random, &[&x, &y], DType::F64, &kept, |v| reduce(reduction, &v[..count], &along, &Params::default(), v[2]));
+            assert_twins(random, &[&x, &y], DType::F64, &kept, |v| {
+                reduce(reduction, &v[..count], &along, &Params::default(), v[2])
+            });
             assert_twins(random, &[&x], DType::I64, &kept, |v| index_of(Sought::Largest, v[0], &along, v[1]));
             let gradient = if round == 1 { lanes::standardise_gradient } else { lanes::softmax_gradient };
             assert_twins(random, &[&x, &y], DType::F32, &shape, |v| gradient(v[0], v[1], &along, v[2]));
@@ -112,7 +120,9 @@ fn products() {
             Sample::new(random, dtype, &shape, -2..3)
         });
         let beta = random.choice([0.0, 2.0]).unwrap();
-        assert_twins(random, &[&a, &b], dtype, &[&batch[..], &[m, n]].concat(), |v| matmul::matmul(v[0], v[1], v[2], 0.5, beta));
+        assert_twins(random, &[&a, &b], dtype, &[&batch[..], &[m, n]].concat(), |v| {
+            matmul::matmul(v[0], v[1], v[2], 0.5, beta)
+        });
     }
 }
 

@@ -233,7 +233,7 @@ impl Gpu {
         const BUFFER_POINTER: usize = 1;
         const BUFFER_SIZE: usize = 2;
         let stream = self.own_stream()?.raw();
-        let (function, size) = (self.making_room(|| self.modules.function(kernel))?, size_of::<A>());
+        let (function, size) = (self.making_room(|| self.modules.function(self, kernel))?, size_of::<A>());
         let addresses = (std::ptr::from_ref(arguments).expose_provenance(), (&raw const size).expose_provenance());
         let mut extra = [BUFFER_POINTER, addresses.0, BUFFER_SIZE, addresses.1, END];
         let (blocks, threads, none) = (blocks as u32, threads as u32, std::ptr::null_mut());

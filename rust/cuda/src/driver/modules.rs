@@ -5,9 +5,9 @@ use std::ffi::CString;
 use std::sync::{Mutex, PoisonError, RwLock};
 
 use cudarc::driver::sys;
-use nd4rs_core::Result;
+use nd4rs_core::{Error, ErrorKind, Result};
 
-use super::{Handle, call, lock, made};
+use super::{Gpu, Handle, call, lock, made};
 
 macro_rules! sources {
     ($($module:literal),+) => {
@@ -45,28 +45,41 @@ pub struct Modules {
 
 impl Modules {
     /// The GPU must have been entered.
-    pub fn function(&self, kernel: Kernel) -> Result<sys::CUfunction> {
+    pub fn function(&self, gpu: &Gpu, kernel: Kernel) -> Result<sys::CUfunction> {
         if let Some(known) = self.functions.read().unwrap_or_else(PoisonError::into_inner).get(&kernel) {
             return Ok(known.0);
         }
         let name = CString::new(kernel.name.join("_")).expect("a name holds no zero");
         // SAFETY: the module is never unloaded, and the call writes the function.
         let function = unsafe {
-            made(|function| call!(cuModuleGetFunction(function, self.module(kernel.module)?, name.as_ptr())))
+            made(|function| call!(cuModuleGetFunction(function, self.module(gpu, kernel.module)?, name.as_ptr())))
         }?;
         self.functions.write().unwrap_or_else(PoisonError::into_inner).insert(kernel, Handle(function));
         Ok(function)
     }
 
-    fn module(&self, name: &'static str) -> Result<sys::CUmodule> {
+    fn module(&self, gpu: &Gpu, name: &'static str) -> Result<sys::CUmodule> {
         let mut loaded = lock(&self.loaded);
         if !loaded.contains_key(name) {
             log::debug!("loading the kernels of {name}");
             let (_, ptx) = SOURCES.iter().find(|source| source.0 == name).expect("the module is embedded");
-            // SAFETY: the text ends in a zero, and the call writes the module.
-            loaded
-                .insert(name, Handle(unsafe { made(|module| call!(cuModuleLoadData(module, ptx.as_ptr().cast()))) }?));
+            loaded.insert(name, compile(gpu, ptx)?);
         }
         Ok(loaded[name].0)
     }
+}
+
+/// The driver's compiler runs on a thread of its own, since a Java thread may have little stack left.
+fn compile(gpu: &Gpu, ptx: &'static str) -> Result<Handle<sys::CUmod_st>> {
+    const STACK_BYTES: usize = 16 << 20;
+    let load = || {
+        gpu.enter()?;
+        // SAFETY: the text ends in a zero, and the call writes the module.
+        unsafe { made(|module| call!(cuModuleLoadData(module, ptx.as_ptr().cast()))) }.map(Handle)
+    };
+    std::thread::scope(|scope| {
+        let compiler = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, load);
+        let compiler = compiler.map_err(|cause| Error::new(ErrorKind::OutOfMemory, cause))?;
+        compiler.join().unwrap_or_else(|payload| Err(Error::from_panic(payload.as_ref())))
+    })
 }

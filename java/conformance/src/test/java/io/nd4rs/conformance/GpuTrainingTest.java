@@ -1,31 +1,31 @@
 package io.nd4rs.conformance;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.nd4rs.GpuStatistics;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
-import io.nd4rs.examples.Transformer;
-import java.util.Random;
-import org.nd4j.autodiff.samediff.SameDiff;
-import org.nd4j.linalg.dataset.DataSet;
-import org.deeplearning4j.nn.graph.ComputationGraph;
-import org.deeplearning4j.zoo.model.ResNet50;
-import org.deeplearning4j.nn.weights.WeightInitXavier;
 import io.nd4rs.Nd4jRust;
 import io.nd4rs.examples.LeNet;
+import io.nd4rs.examples.Transformer;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
 import org.deeplearning4j.nn.conf.layers.LSTM;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.conf.layers.RnnOutputLayer;
+import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.deeplearning4j.nn.weights.WeightInitXavier;
+import org.deeplearning4j.zoo.model.ResNet50;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.linalg.activations.Activation;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.lossfunctions.LossFunctions.LossFunction;
 
@@ -70,7 +70,8 @@ class GpuTrainingTest {
         DataSet batch = Transformer.batch(new Random(1));
         INDArray before = graph.outputSingle(Map.of(Transformer.DIGITS, batch.getFeatures()), Transformer.LOGITS);
         assertNoFallback(() -> graph.fit(batch));
-        assertNotEquals(before, graph.outputSingle(Map.of(Transformer.DIGITS, batch.getFeatures()), Transformer.LOGITS));
+        assertNotEquals(
+                before, graph.outputSingle(Map.of(Transformer.DIGITS, batch.getFeatures()), Transformer.LOGITS));
     }
 
     /** Small images keep the simulator quick, and reach the same ops. */
@@ -82,9 +83,11 @@ class GpuTrainingTest {
                 .weightInit(new WeightInitXavier())
                 .build()
                 .init();
-        DataSet batch = new DataSet(Nd4j.rand(new long[] {2, 3, 64, 64}), TrainingCases.oneHot(2, TrainingCases.CLASSES));
+        DataSet batch =
+                new DataSet(Nd4j.rand(new long[] {2, 3, 64, 64}), TrainingCases.oneHot(2, TrainingCases.CLASSES));
         assertNoFallback(() -> network.fit(batch));
-        assertTrue(network.score() > 0 && Double.isFinite(network.params().sumNumber().doubleValue()));
+        assertTrue(network.score() > 0
+                && Double.isFinite(network.params().sumNumber().doubleValue()));
     }
 
     private static void assertNoFallback(Runnable training) {
