@@ -88,6 +88,18 @@ pub fn offload(outputs: &[View], queue: impl FnOnce(&Launcher) -> Result<Option<
     launcher.and_then(|launcher| queue(&launcher)).unwrap_or_else(|error| error.raise()).is_some()
 }
 
+/// As [`offload`], for a kernel whose threads read what others write if its output overlaps an input, as the CPU's
+/// kernels allow. `queue` then gets a temporary output.
+pub fn offload_apart(inputs: &[View], output: View, queue: impl FnOnce(&Launcher, View) -> Result<Option<()>>) -> bool {
+    offload(&[output], |launcher| {
+        if !inputs.iter().any(|input| input.overlaps(&output)) {
+            return queue(launcher, output);
+        }
+        let apart = Tensor::new(output.dtype(), output.shape(), output.order())?;
+        queue(launcher, apart.view())?.map_or(Ok(None), |()| launcher.copy(apart.view(), output))
+    })
+}
+
 /// In a launcher, leaves the work to the CPU unless there is a value.
 macro_rules! or_decline {
     ($option:expr) => {

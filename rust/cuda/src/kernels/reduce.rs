@@ -4,7 +4,7 @@ use nd4rs_core::{DType, Dims, Layout, Order, Result, Tensor, View, broadcasts_to
 
 use super::Params;
 use super::formulas::{COPY, twin};
-use super::launcher::{Launcher, MOST_THREADS, Operand, WARP, offload, or_decline, threads_for, widened};
+use super::launcher::{Launcher, MOST_THREADS, Operand, WARP, offload_apart, or_decline, threads_for, widened};
 use super::map::formula_kernel;
 use super::space::{Space, axes_of};
 
@@ -52,7 +52,7 @@ struct ReduceArguments {
 
 /// Reduces the marked axes of `inputs[0]`. `output` is not empty, and leaves those axes out or has size one there.
 pub fn reduce(reduction: Reduction, inputs: &[View], reduced: &[bool], output: View) -> bool {
-    offload(&[output], |launcher| launcher.reduce(reduction, inputs, reduced, output))
+    offload_apart(inputs, output, |launcher, output| launcher.reduce(reduction, inputs, reduced, output))
 }
 
 impl Launcher {

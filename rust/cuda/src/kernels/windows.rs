@@ -3,7 +3,7 @@
 
 use nd4rs_core::{DType, View};
 
-use super::launcher::{Operand, offload, or_decline, suffix, widened};
+use super::launcher::{Operand, offload_apart, or_decline, suffix, widened};
 use super::space::Space;
 use crate::driver::Kernel;
 
@@ -76,7 +76,8 @@ pub fn slide(sliding: Sliding, computed: DType, image: Option<View>, windows: Op
     let fits = |view: Option<View>, inner: &[&[usize]]| {
         view.is_none_or(|view| view.shape() == [&output.shape()[..2], &inner.concat()].concat())
     };
-    offload(&[output], |launcher| {
+    let inputs = [image.or(windows), windows.or(image)].map(|input| input.expect("a task has an input"));
+    offload_apart(&inputs, output, |launcher, output| {
         assert!(fits(image, &[&sides]) && (fits(windows, &[&places]) || fits(windows, &[&taps, &places])));
         let steps: &[[usize; 2]] = match sliding.task {
             WindowTask::ToPatches => &[[down.dilation, 0], [0, across.dilation], [down.stride, 0], [0, across.stride]],

@@ -74,17 +74,17 @@ class GpuTrainingTest {
                 before, graph.outputSingle(Map.of(Transformer.DIGITS, batch.getFeatures()), Transformer.LOGITS));
     }
 
-    /** Small images keep the simulator quick, and reach the same ops. */
+    /** The smallest images that the network takes keep the simulator quick. */
     @Test
     void resNet50() {
         ComputationGraph network = ResNet50.builder()
                 .numClasses(TrainingCases.CLASSES)
-                .inputShape(new int[] {3, 64, 64})
+                .inputShape(new int[] {3, 140, 140})
                 .weightInit(new WeightInitXavier())
                 .build()
                 .init();
         DataSet batch =
-                new DataSet(Nd4j.rand(new long[] {2, 3, 64, 64}), TrainingCases.oneHot(2, TrainingCases.CLASSES));
+                new DataSet(Nd4j.rand(new long[] {2, 3, 140, 140}), TrainingCases.oneHot(2, TrainingCases.CLASSES));
         assertNoFallback(() -> network.fit(batch));
         assertTrue(network.score() > 0
                 && Double.isFinite(network.params().sumNumber().doubleValue()));

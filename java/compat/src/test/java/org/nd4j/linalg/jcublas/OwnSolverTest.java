@@ -66,6 +66,7 @@ class OwnSolverTest {
                 point.getHostPointer().address(), point.getDevicePointer().address());
         assertFalse(point.isActualOnHostSide());
         assertArrayEquals(new float[][] {{4, 12}, {0.5f, -4}}, a.toFloatMatrix());
+        assertEquals(-4, a.getFloat(1, 1));
         assertTrue(point.isActualOnHostSide() && point.isActualOnDeviceSide());
         assertArrayEquals(new int[] {2, 2}, pivots.toIntVector());
         assertEquals(0, info.getInt(0));
