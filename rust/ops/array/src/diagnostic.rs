@@ -18,7 +18,7 @@ impl Behaviour for Inspect {
         Spec::new(DType::F64, SHAPE).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let mut values = statistics(call.inputs[0]);
         copy(View::of_slice(&mut values, &Layout::dense(SHAPE, Order::RowMajor)?), call.outputs[0]);
         Ok(())
@@ -34,7 +34,7 @@ impl Behaviour for Nothing {
         Ok(models.iter().copied().map(Spec::like).collect())
     }
 
-    fn run_on_cpu(&self, _: &Call) -> Result<()> {
+    fn run_kernels(&self, _: &Call) -> Result<()> {
         Ok(())
     }
 

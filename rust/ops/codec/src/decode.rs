@@ -30,7 +30,7 @@ impl Behaviour for Decode {
         Spec::like(target).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let ([target, words], sum) = (call.first_inputs()?, call.outputs[0]);
         if sum.coincides(&target) {
             return (self.add)(words, sum);

@@ -55,7 +55,7 @@ impl Behaviour for EncodeThreshold {
         Ok(Specs::from_iter([Spec::like(values), words(HEADER_WORDS + count)]))
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let (values, threshold) = source(call)?;
         threshold::take(values, threshold, threshold::marks(values, threshold)?.0.view(), call.outputs[1])?;
         copy(values, call.outputs[0]);
@@ -78,7 +78,7 @@ impl Behaviour for EncodeBitmap {
         Ok(Specs::from_iter([Spec::like(values), message, Spec::new(DType::I32, &[])]))
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let (values, threshold) = source(call)?;
         put(bitmap::encode(values, threshold, call.outputs[1])? as i64, call.outputs[2]);
         copy(values, call.outputs[0]);
@@ -99,7 +99,7 @@ impl Behaviour for Mark {
         Ok(Specs::from_iter([marks, Spec::new(DType::I32, &[])]))
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let (values, threshold) = source(call)?;
         put(threshold::mark(values, threshold, call.outputs[0])? as i64, call.outputs[1]);
         Ok(())
@@ -117,7 +117,7 @@ impl Behaviour for Take {
         words(HEADER_WORDS + count as usize).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let ((values, threshold), [_, marks]) = (source(call)?, call.first_inputs()?);
         threshold::take(values, threshold, marks, call.outputs[0])
     }
@@ -133,7 +133,7 @@ impl Behaviour for FlexibleCut {
         Spec::new(DType::F32, &[]).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         put(flexible::cut(call.inputs[0], call.floats[0])?, call.outputs[0]);
         Ok(())
     }

@@ -19,7 +19,7 @@ impl Behaviour for Convert {
         Spec::new(call.dtype_or(DType::U8)?, source.shape()).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         self.0(call.inputs[0], call.outputs[0])
     }
 }

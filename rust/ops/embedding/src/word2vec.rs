@@ -139,7 +139,7 @@ impl Behaviour for Training {
         Ok(call.inputs.iter().copied().map(Spec::like).collect())
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let rounds = self.rounds(call)?;
         let pairs = call.inputs.iter().zip(call.outputs);
         pairs.filter(|(input, output)| !input.coincides(output)).for_each(|(&input, &output)| copy(input, output));

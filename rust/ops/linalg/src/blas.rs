@@ -95,7 +95,7 @@ impl Behaviour for CopyTriangle {
         Spec::like(source).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let triangle = Triangle { is_lower: call.flag_or(0, true), has_unit_diagonal: call.flag_or(1, false) };
         copy_triangle(call.inputs[0], triangle, call.outputs[0])
     }

@@ -14,7 +14,7 @@ impl Behaviour for OnCopies {
         (self.shapes)(call)
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         (self.run)(call)
     }
 

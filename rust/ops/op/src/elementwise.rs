@@ -192,7 +192,7 @@ impl Behaviour for Elementwise {
         }
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let operands = self.operands(call)?;
         if !(self.alignment == Alignment::Broadcast || all_have_shape(operands, call.outputs[0])) {
             if !self.has_immediate(call) {

@@ -54,7 +54,7 @@ impl Behaviour for Planned {
         Ok(self.0(*call)?.specs)
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         (self.0(*call)?.work)(call.outputs)
     }
 }
@@ -64,8 +64,8 @@ impl Behaviour for PlannedInPlace {
         Planned(self.0).shapes(call)
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
-        Planned(self.0).run_on_cpu(call)
+    fn run_kernels(&self, call: &Call) -> Result<()> {
+        Planned(self.0).run_kernels(call)
     }
 
     fn traits(&self, _: &Call) -> Traits {

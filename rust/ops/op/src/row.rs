@@ -167,7 +167,7 @@ pub trait Behaviour: Sync {
 
     /// Runs a call that [`Self::shapes`] accepted. The outputs have the shapes that it gave, but any type and strides,
     /// and overlap no input except as [`Traits::works_in_place`] allows.
-    fn run_on_cpu(&self, call: &Call) -> Result<()>;
+    fn run_kernels(&self, call: &Call) -> Result<()>;
 
     /// Whether [`Self::shapes`] would plainly accept the call and ask for the outputs that it has. Building the specs
     /// costs as much as a small kernel, so this shortcut pays for ops that are called on tiny arrays.

@@ -24,7 +24,7 @@ pub fn execute(op: &Op, inputs: &[Operand], outputs: &[Operand], arguments: &Arg
             ensure!(!output.repeats_elements(), "an output has a stride of 0");
             is_ready &= !call.inputs.iter().any(|input| clashes(input, &output, traits.works_in_place));
         }
-        let run = || if is_ready { op.behaviour.run_on_cpu(call) } else { run_through_copies(op, call) };
+        let run = || if is_ready { op.behaviour.run_kernels(call) } else { run_through_copies(op, call) };
         let replaces = |output: &View| output.fills_reach() && !traits.reads_outputs;
         if let Some(placement) = placement {
             return placement.run(op, call, replaces, run);
@@ -164,7 +164,7 @@ fn run_through_copies(op: &Op, call: &Call) -> Result<()> {
     let copies: Vec<Option<Tensor>> = call.inputs.iter().map(copy_if_clobbered).collect::<Result<_>>()?;
     let inputs: Vec<View> =
         call.inputs.iter().zip(&copies).map(|(&input, copy)| copy.as_ref().map_or(input, Tensor::view)).collect();
-    op.behaviour.run_on_cpu(&Call { inputs: &inputs, outputs: &outputs, arguments: call.arguments })?;
+    op.behaviour.run_kernels(&Call { inputs: &inputs, outputs: &outputs, arguments: call.arguments })?;
     fitted.iter().for_each(Reshaped::write_back);
     Ok(())
 }

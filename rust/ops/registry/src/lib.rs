@@ -54,7 +54,7 @@ impl Behaviour for Panic {
         Ok(Specs::new())
     }
 
-    fn run_on_cpu(&self, _: &Call) -> Result<()> {
+    fn run_kernels(&self, _: &Call) -> Result<()> {
         panic!("the self-test asked for a panic")
     }
 }

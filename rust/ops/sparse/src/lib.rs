@@ -27,7 +27,7 @@ impl Behaviour for SparseOp {
         Ok((self.output)(call)?.into_iter().collect())
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         (self.run)(call)
     }
 

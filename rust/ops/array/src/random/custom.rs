@@ -268,7 +268,7 @@ impl Behaviour for GetSeed {
         Spec::new(DType::I64, &[]).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         copy(View::scalar(&(call.generator.get().root as i64)), call.outputs[0]);
         Ok(())
     }
@@ -293,7 +293,7 @@ impl Behaviour for SetSeed {
         Spec::new(DType::F32, &[]).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         call.generator.set(call.generator.get().seeded(Self::seed(call)?));
         copy(View::scalar(&0.0), call.outputs[0]);
         Ok(())

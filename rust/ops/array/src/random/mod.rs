@@ -68,7 +68,7 @@ impl<R: RandomOp> Behaviour for Drawing<R> {
         self.0.shapes(call)
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         if let Some(own) = self.0.own_generator(call) {
             return self.0.draw(call, own);
         }

@@ -146,7 +146,7 @@ impl Behaviour for Distance {
         Spec::new(call.dtype_or(x.dtype())?, &[rows, columns]).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let [x, y] = call.first_inputs()?;
         if !wants_all_pairs(call) {
             let reduced = mark_axes(call.ints, x.rank())?;

@@ -49,7 +49,7 @@ impl Behaviour for Folding {
         result_spec(call)
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let (x, params) = (call.inputs[0], (self.params)(call)?);
         reduce(self.reduction, &[x], &mark_axes(call.ints, x.rank())?, &params, call.outputs[0])
     }
@@ -64,7 +64,7 @@ impl Behaviour for PNorm {
         result_spec(call)
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let (x, p) = (call.inputs[0], call.floats[0]);
         let sums = Tensor::new(DType::F64, call.outputs[0].shape(), Order::RowMajor)?;
         let reduced = mark_axes(call.ints, x.rank())?;
@@ -84,7 +84,7 @@ impl Behaviour for Variance {
         result_spec(call)
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let (x, params) = (call.inputs[0], Params::default());
         let reduced = mark_axes(call.ints, x.rank())?;
         let mean = Tensor::new(DType::F64, &reduced_shape(x, &reduced, true), x.order())?;

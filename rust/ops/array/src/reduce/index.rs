@@ -27,7 +27,7 @@ impl Behaviour for IndexOf {
         Spec::new(call.dtype_or(DType::I64)?, &reduced_shape(x, &along, call.flag_or(0, false))).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let (x, along) = (call.inputs[0], lane_axes(call)?);
         let output = Reshaped::new(call.outputs[0], &reduced_shape(x, &along, true))?;
         search::index_of((self.0)(call)?, x, &along, output.view())?;
@@ -44,7 +44,7 @@ impl Behaviour for MarkLargest {
         Spec::like(call.inputs[0]).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         search::mark_largest(call.inputs[0], &lane_axes(call)?, call.outputs[0])
     }
 
@@ -61,7 +61,7 @@ impl Behaviour for Hash {
         Spec::new(DType::I64, &[]).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         search::hash(call.inputs[0], call.outputs[0])
     }
 }

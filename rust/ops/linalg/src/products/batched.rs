@@ -67,7 +67,7 @@ impl Behaviour for BatchedGemm {
         Ok(left.iter().map(|a| Spec { order: Order::ColumnMajor, ..Spec::new(a.dtype(), &[m, n]) }).collect())
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let plan = Plan::of(call)?;
         let (alphas, betas, outputs) = (plan.factors(0, 1.0)?, plan.factors(1, 0.0)?, call.outputs);
         let multiply = |index: usize| {

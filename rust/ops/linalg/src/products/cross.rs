@@ -13,7 +13,7 @@ impl Behaviour for Cross {
         Spec { dtype: a.dtype().result_with(b.dtype()), ..Spec::like(a) }.alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let ([a, b], c) = (call.first_inputs()?, call.outputs[0]);
         let leading = |view: View| view.select(0..view.rank() - 1);
         let (a_part, b_part, c_part) = (leading(a)?, leading(b)?, leading(c)?);

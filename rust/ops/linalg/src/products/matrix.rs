@@ -67,7 +67,7 @@ impl Behaviour for Matmul {
         Spec { shape, dtype: x.dtype().result_with(y.dtype()), order }.alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let (plan, z) = (Plan::of(call)?, call.outputs[0]);
         let (left, right) = (call.inputs[0].relaid(&plan.left), call.inputs[1].relaid(&plan.right));
         let multiply = |product: View| matmul(left, right, product, call.float_or(0, 1.0), call.float_or(1, 0.0));
@@ -91,7 +91,7 @@ impl Behaviour for MatmulGradient {
         gradient_specs(&Matmul, call)
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let (plan, [x, y, gradient]) = (Plan::of(call)?, call.first_inputs()?);
         let layout = spread(gradient, &Matmul.shapes(call)?[0].shape)?;
         let layout = if transposes_result(call) { transposed_if(true, gradient.relaid(&layout))? } else { layout };

@@ -68,7 +68,7 @@ impl Behaviour for TensorProduct {
         Spec::new(call.inputs[0].dtype().result_with(call.inputs[1].dtype()), &Plan::of(call)?.result).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let plan = Plan::of(call)?;
         let product = plan.as_product(call.outputs[0])?;
         plan.with_matrix(0, call.inputs[0], |left| {
@@ -82,7 +82,7 @@ impl Behaviour for TensorProductGradient {
         gradient_specs(&TensorProduct, call)
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let plan = Plan::of(call)?;
         let layout = spread(call.inputs[2], &plan.result)?;
         let gradient = plan.as_product(call.inputs[2].relaid(&layout))?;

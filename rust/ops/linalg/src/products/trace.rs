@@ -13,7 +13,7 @@ impl Behaviour for Trace {
         Matrices::of_any_type(call.inputs[0])?.each(&[]).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let (x, matrices) = (call.inputs[0], Matrices::of_any_type(call.inputs[0])?);
         let (batch_strides, matrix_strides) = x.strides().split_at(matrices.batch.len());
         let step = matrix_strides[0].wrapping_add(matrix_strides[1]);

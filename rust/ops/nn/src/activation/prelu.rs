@@ -29,7 +29,7 @@ impl Behaviour for Prelu {
         Spec::like(call.inputs[0]).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let slopes = Reshaped::new(call.inputs[1], &slopes_shape(call)?)?;
         apply(&LEAKY_RELU, &[call.inputs[0], slopes.view()], call.outputs, &Params::default());
         Ok(())
@@ -49,7 +49,7 @@ impl Behaviour for PreluGradient {
         Ok(call.inputs[..2].iter().copied().map(Spec::like).collect())
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let ([x, slopes, gradient], shape) = (call.first_inputs()?, slopes_shape(call)?);
         let (slopes, sums) = (Reshaped::new(slopes, &shape)?, Reshaped::new(call.outputs[1], &shape)?);
         let terms = Tensor::new(x.dtype().real(), x.shape(), x.order())?;

@@ -21,7 +21,7 @@ impl Behaviour for Softmax {
         Spec::like(call.inputs[0]).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         lanes::softmax(call.inputs[0], &lane_axis(call)?, call.outputs[0])
     }
 
@@ -48,7 +48,7 @@ impl Behaviour for SoftmaxGradient {
         Softmax.shapes(call)
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         lanes::softmax_gradient(
             call.inputs[0],
             call.inputs[1].relaid(&gradient_layout(call)?),

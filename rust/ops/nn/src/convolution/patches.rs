@@ -28,7 +28,7 @@ impl Behaviour for ImageToPatches {
         Spec::new(call.inputs[0].dtype(), &shape).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         image_to_patches(call.inputs[0], Self::window(call)?, call.float_or(0, 0.0), call.outputs[0])
     }
 }
@@ -59,7 +59,7 @@ impl Behaviour for PatchesToImage {
         Spec::new(patches.dtype(), &[patches.shape()[0], patches.shape()[1], down.input, across.input]).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         patches_to_image(call.inputs[0], Self::window(call)?, call.outputs[0])
     }
 }

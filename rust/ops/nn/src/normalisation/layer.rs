@@ -35,7 +35,7 @@ impl Behaviour for LayerNorm {
         Spec::like(call.inputs[0]).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let (geometry, output) = (Geometry::of(call, &[])?, call.outputs[0]);
         standardise(call.inputs[0], &geometry.lanes, output)?;
         geometry.channels.combine(&MULTIPLY, output, call.inputs[1], output)?;
@@ -55,7 +55,7 @@ impl Behaviour for LayerNormGradient {
         Ok(forward.iter().copied().map(Spec::like).collect())
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         let (x, gradient, geometry) = (call.inputs[0], call.inputs[call.inputs.len() - 1], Geometry::of(call, &[])?);
         let scratch = Tensor::new(x.dtype().real(), x.shape(), x.order())?;
         standardise(x, &geometry.lanes, scratch.view())?;

@@ -53,7 +53,7 @@ impl Behaviour for Range {
         Spec::new(call.dtype_or(dtype)?, &[steps.ceil() as usize]).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         match bounds(call)?.0 {
             Bounds::Floats([start, _, step]) => count_floats(start, step, call.outputs[0]),
             Bounds::Integers([start, _, step]) => count_integers(start, &[step], call.outputs[0]),
@@ -81,7 +81,7 @@ impl Behaviour for Offsets {
         Spec::new(DType::I64, &shape.ok_or_else(|| invalid!("shape {sides:?} has a negative side"))?).alone()
     }
 
-    fn run_on_cpu(&self, call: &Call) -> Result<()> {
+    fn run_kernels(&self, call: &Call) -> Result<()> {
         count_integers(0, &call.ints[call.ints.len() / 2..], call.outputs[0])
     }
 }
