@@ -93,6 +93,8 @@ pub fn put(call: Call) -> Result<Plan> {
     let [x, values] = call.first_inputs()?;
     ensure!(call.ints.len() + 2 == call.inputs.len(), "each list of indices needs one axis");
     let (picked, mut shape, mut lists) = (mark_axes(call.ints, x.rank())?, Dims::from_slice(x.shape()), Vec::new());
+    let are_distinct = picked.iter().filter(|&&is_picked| is_picked).count() == call.ints.len();
+    ensure!(!call.ints.is_empty() && are_distinct, "the lists need different axes, and there must be one");
     for (&axis, &indices) in call.ints.iter().zip(&call.inputs[2..]) {
         let axis = resolve_axis(axis, x.rank())?;
         shape[axis] = indices.len();

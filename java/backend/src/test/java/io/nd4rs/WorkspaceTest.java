@@ -107,6 +107,17 @@ class WorkspaceTest {
     }
 
     @Test
+    void anArrayThatDoesNotFitTheRestOfARingStartsItAgain() {
+        try (MemoryWorkspace ring = open(fixed(1000).policyReset(ResetPolicy.ENDOFBUFFER_REACHED).build(), "wraps")) {
+            INDArray first = Nd4j.create(DataType.FLOAT, 150);
+            INDArray second = Nd4j.create(DataType.FLOAT, 150).addi(2);
+            assertEquals(first.data().address(), second.data().address());
+            assertEquals(2, second.getFloat(149));
+            assertEquals(ring, second.data().getParentWorkspace());
+        }
+    }
+
+    @Test
     void aCircularWorkspaceWrapsAndKeepsItsRecentArrays() {
         WorkspaceConfiguration ring = WorkspaceConfiguration.builder()
                 .policyReset(ResetPolicy.ENDOFBUFFER_REACHED)

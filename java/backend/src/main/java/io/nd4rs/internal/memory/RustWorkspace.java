@@ -28,6 +28,9 @@ public final class RustWorkspace extends Nd4jWorkspace {
     /** What the block adds to ND4J's {@link AllocationsTracker}. */
     private AtomicLong trackedBytes;
 
+    /** The base class calls {@link #alloc} again when it wraps round a ring, and that call lends no pointer. */
+    private boolean isPlacing;
+
     RustWorkspace(WorkspaceConfiguration configuration, String id) {
         super(configuration, id);
     }
@@ -82,7 +85,7 @@ public final class RustWorkspace extends Nd4jWorkspace {
             }
             return Region.allocate(bytes, zeroed);
         }
-        PagedPointer placed = super.alloc(bytes, MemoryKind.HOST, DataType.INT8, false);
+        PagedPointer placed = place(bytes);
         Region region;
         if (placed.getOriginalPointer() instanceof Anchor) {
             Anchor apart = (Anchor) placed.getOriginalPointer();
@@ -97,8 +100,20 @@ public final class RustWorkspace extends Nd4jWorkspace {
         return region;
     }
 
+    private PagedPointer place(long bytes) {
+        isPlacing = true;
+        try {
+            return super.alloc(bytes, MemoryKind.HOST, DataType.INT8, false);
+        } finally {
+            isPlacing = false;
+        }
+    }
+
     @Override
     public PagedPointer alloc(long bytes, MemoryKind kind, DataType type, boolean initialize) {
+        if (isPlacing) {
+            return place(bytes);
+        }
         return new PagedPointer(allocate(bytes, initialize).lend(0, bytes / Math.max(type.width(), 1)));
     }
 
