@@ -108,7 +108,8 @@ class WorkspaceTest {
 
     @Test
     void anArrayThatDoesNotFitTheRestOfARingStartsItAgain() {
-        try (MemoryWorkspace ring = open(fixed(1000).policyReset(ResetPolicy.ENDOFBUFFER_REACHED).build(), "wraps")) {
+        try (MemoryWorkspace ring =
+                open(fixed(1000).policyReset(ResetPolicy.ENDOFBUFFER_REACHED).build(), "wraps")) {
             INDArray first = Nd4j.create(DataType.FLOAT, 150);
             INDArray second = Nd4j.create(DataType.FLOAT, 150).addi(2);
             assertEquals(first.data().address(), second.data().address());
