@@ -152,6 +152,14 @@ class MovementTest {
     }
 
     @Test
+    void ravelFollowsTheOrderThatItIsGiven() {
+        INDArray matrix = counting(2, 3);
+        assertValues(matrix.ravel('c'), 0, 1, 2, 3, 4, 5);
+        assertValues(matrix.ravel('f'), 0, 3, 1, 4, 2, 5);
+        assertValues(matrix.transpose().ravel('f'), 0, 1, 2, 3, 4, 5);
+    }
+
+    @Test
     void thousandsOfArraysJoin() {
         INDArray whole = counting(20_000, 3);
         INDArray[] rows = Nd4j.tear(whole, 1);

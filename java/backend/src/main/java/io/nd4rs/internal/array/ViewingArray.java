@@ -42,6 +42,14 @@ abstract class ViewingArray extends TextArray {
         return rank() < 2 ? super.transpose() : view(0, internedShape().transposed());
     }
 
+    /** The base class passes the order on as a number of rows. */
+    @Override
+    public final INDArray ravel(char order) {
+        Nd4j.getCompressor().autoDecompress(this);
+        boolean isInOrder = order == ordering() && Shape.hasDefaultStridesForShape(this);
+        return (isInOrder ? this : dup(order)).reshape(order, new long[] {length()});
+    }
+
     /** Returns null if the axes are in their present order. */
     private InternedShape permuted(int[] axes) {
         checkArrangeArray(axes);
