@@ -3,7 +3,6 @@
 use nd4rs_core::{Dims, Result, View, ensure};
 use nd4rs_cpu::elementwise::{Params, apply};
 use nd4rs_cpu::formulas::layer::{BOTH_PARTS, BOTH_PARTS_GRADIENT};
-use nd4rs_op::arguments::ensure_shape;
 use nd4rs_op::plan::{Plan, shaped};
 use nd4rs_op::window::Window as Part;
 use nd4rs_op::{Call, Spec};
@@ -31,9 +30,9 @@ pub fn forward(call: Call) -> Result<Plan> {
 
 pub fn gradient(call: Call) -> Result<Plan> {
     let [x, gradient] = call.first_inputs()?;
-    ensure_shape(gradient, &doubled(x)?)?;
+    let layout = super::gradient_layout(gradient, &doubled(x)?)?;
     Plan::many([Spec::like(x)], move |outputs| {
-        let [positive, negative] = halves(gradient)?;
+        let [positive, negative] = halves(gradient.relaid(&layout))?;
         apply(&BOTH_PARTS_GRADIENT, &[x, positive.view(), negative.view()], outputs, &Params::default());
         Ok(())
     })

@@ -5,16 +5,26 @@ mod crelu;
 mod prelu;
 mod softmax;
 
-use nd4rs_core::Result;
+use nd4rs_core::{Layout, Result, View};
 use nd4rs_cpu::elementwise::Params;
 use nd4rs_cpu::formulas::activation::*;
 use nd4rs_cpu::formulas::arithmetic::{CLIP, CUBE};
 use nd4rs_cpu::formulas::layer::LEAKY;
+use nd4rs_op::arguments::ensure_shape;
 use nd4rs_op::plan::{Planned, PlannedInPlace};
 use nd4rs_op::{Call, Elementwise, Op, leading_params};
 
 const FORWARD: [i8; 4] = [1, 1, 0, 0];
 const BACKWARD: [i8; 4] = [2, 1, 0, 0];
+
+/// How the gradient at an output of this shape lies. SameDiff passes one number when the output is the loss itself.
+fn gradient_layout(gradient: View, shape: &[usize]) -> Result<Layout> {
+    if gradient.len() == 1 {
+        return Layout::new(shape, &vec![0; shape.len()]);
+    }
+    ensure_shape(gradient, shape)?;
+    Ok(gradient.layout().clone())
+}
 
 fn elu_scales(call: &Call) -> Result<Params> {
     Ok(leading_params(&[call.float_or(0, 1.0), 1.0]))

@@ -45,7 +45,7 @@ pub struct PreluGradient;
 impl Behaviour for PreluGradient {
     fn shapes(&self, call: &Call) -> Result<Specs> {
         slopes_shape(call)?;
-        ensure!(call.inputs[2].shape() == call.inputs[0].shape(), "the input and the gradient differ in shape");
+        super::gradient_layout(call.inputs[2], call.inputs[0].shape())?;
         Ok(call.inputs[..2].iter().copied().map(Spec::like).collect())
     }
 
@@ -53,7 +53,13 @@ impl Behaviour for PreluGradient {
         let ([x, slopes, gradient], shape) = (call.first_inputs()?, slopes_shape(call)?);
         let (slopes, sums) = (Reshaped::new(slopes, &shape)?, Reshaped::new(call.outputs[1], &shape)?);
         let terms = Tensor::new(x.dtype().real(), x.shape(), x.order())?;
-        apply(&PRELU_GRADIENTS, &[x, slopes.view(), gradient], &[call.outputs[0], terms.view()], &Params::default());
+        let layout = super::gradient_layout(gradient, x.shape())?;
+        apply(
+            &PRELU_GRADIENTS,
+            &[x, slopes.view(), gradient.relaid(&layout)],
+            &[call.outputs[0], terms.view()],
+            &Params::default(),
+        );
         sum_to_shape(terms.view(), sums.view())?;
         sums.write_back();
         Ok(())

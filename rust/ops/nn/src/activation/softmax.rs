@@ -30,14 +30,8 @@ impl Behaviour for Softmax {
     }
 }
 
-/// SameDiff passes one number for the gradient when the result is the loss itself.
 fn gradient_layout(call: &Call) -> Result<Layout> {
-    let [x, gradient] = call.first_inputs()?;
-    if gradient.len() == 1 {
-        return Layout::new(x.shape(), &vec![0; x.rank()]);
-    }
-    ensure!(x.shape() == gradient.shape(), "the input and the gradient differ in shape");
-    Ok(gradient.layout().clone())
+    super::gradient_layout(call.inputs[1], call.inputs[0].shape())
 }
 
 pub struct SoftmaxGradient;

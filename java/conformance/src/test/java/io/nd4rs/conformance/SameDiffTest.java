@@ -38,6 +38,17 @@ class SameDiffTest {
 
     private final SameDiff graph = SameDiff.create();
 
+    /** SameDiff then sends one number as the gradient, and means the sum. */
+    @Test
+    void anActivationCanBeTheLoss() {
+        SDVariable x = graph.var("x", Nd4j.createFromArray(new double[][] {{2, -3}}));
+        SDVariable slopes = graph.var("slopes", Nd4j.createFromArray(0.5, 0.25));
+        graph.setLossVariables(graph.nn.cReLU(x), graph.nn.prelu(x.reshape(1, 1, 2), slopes, 1));
+        Map<String, INDArray> gradients = graph.calculateGradients(Map.of(), "x", "slopes");
+        assertEquals(Nd4j.createFromArray(new double[][] {{1 + 1, -1 + 0.25}}), gradients.get("x"));
+        assertEquals(Nd4j.createFromArray(0.0, -3.0), gradients.get("slopes"));
+    }
+
     @Test
     void trainingFindsALinearMap() {
         INDArray truth = any(3, 2);

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.stream.Stream;
 import org.deeplearning4j.gradientcheck.GradientCheckUtil;
+import org.deeplearning4j.nn.api.OptimizationAlgorithm;
 import org.deeplearning4j.nn.conf.Updater;
 import org.deeplearning4j.nn.conf.WorkspaceMode;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
@@ -30,7 +31,7 @@ import org.nd4j.linalg.lossfunctions.impl.LossMSE;
 import org.nd4j.linalg.lossfunctions.impl.LossMixtureDensity;
 import org.nd4j.linalg.lossfunctions.impl.LossMultiLabel;
 
-/** Activations and losses pass DL4J's own gradient check with masked labels, and updaters lower a score. */
+/** Activations and losses pass DL4J's own gradient check with masked labels, and updaters and optimisers lower a score. */
 @ExtendWith(DefaultsToDouble.class)
 class TrainingPiecesTest {
     private static final int ROWS = 5;
@@ -118,6 +119,29 @@ class TrainingPiecesTest {
         check(Activation.TANH, output(mixture, Activation.IDENTITY, 2 * (WIDTH + 2)), classes(WIDTH), true);
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void optimiser(OptimizationAlgorithm algorithm) {
+        MultiLayerNetwork network = new MultiLayerNetwork(TrainingCases.settings()
+                .dataType(DataType.DOUBLE)
+                .optimizationAlgo(algorithm)
+                .list(output(new LossMSE(), Activation.IDENTITY, WIDTH)
+                        .nIn(WIDTH)
+                        .build())
+                .build());
+        network.init();
+        assertLearns(network);
+    }
+
+    private static void assertLearns(MultiLayerNetwork network) {
+        DataSet data = new DataSet(Nd4j.randn(ROWS, WIDTH), classes(WIDTH));
+        double before = network.score(data);
+        for (int step = 0; step < 20; step++) {
+            network.fit(data);
+        }
+        assertTrue(network.score(data) < before);
+    }
+
     static Stream<IUpdater> updaters() {
         return Stream.of(Updater.values())
                 .filter(updater -> !updater.name().matches("NONE|CUSTOM"))
@@ -128,14 +152,7 @@ class TrainingPiecesTest {
     @MethodSource("updaters")
     void updater(IUpdater updater) {
         for (WorkspaceMode mode : WorkspaceMode.values()) {
-            MultiLayerNetwork network =
-                    network(Activation.TANH, output(new LossMSE(), Activation.IDENTITY, WIDTH), updater, mode);
-            DataSet data = new DataSet(Nd4j.randn(ROWS, WIDTH), classes(WIDTH));
-            double before = network.score(data);
-            for (int step = 0; step < 20; step++) {
-                network.fit(data);
-            }
-            assertTrue(network.score(data) < before);
+            assertLearns(network(Activation.TANH, output(new LossMSE(), Activation.IDENTITY, WIDTH), updater, mode));
         }
     }
 }

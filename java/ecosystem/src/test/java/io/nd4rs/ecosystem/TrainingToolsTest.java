@@ -75,14 +75,14 @@ class TrainingToolsTest {
     @ParameterizedTest
     @EnumSource(names = {"AVERAGING", "SHARED_GRADIENTS"})
     void parallelWrapperTrains(ParallelWrapper.TrainingMode mode) throws Exception {
-        // Without an updater to copy, DL4J's second worker can deadlock with its first.
-        network.getUpdater();
         ParallelWrapper wrapper = new ParallelWrapper.Builder<>(network)
                 .workers(2)
                 .trainingMode(mode)
                 .thresholdAlgorithm(new FixedThresholdAlgorithm(5e-3))
                 .build();
         for (int epoch = 0; epoch < 4; epoch++) {
+            // Each fit drops the updater. Without one to copy, DL4J's second worker can deadlock with its first.
+            network.getUpdater();
             wrapper.fit(batches());
         }
         wrapper.close();
