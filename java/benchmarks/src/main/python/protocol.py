@@ -1,15 +1,31 @@
-"""How a peer in Python talks to the benchmark."""
+"""How a peer in Python talks to the benchmark. Worker.java describes the requests."""
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+
+Call = Callable[[], object]
+CHUNK_NANOS = 5_000_000
 
 
-def serve(call: Callable[[], object]) -> None:
-    """For each number of milliseconds that is read, repeats the call for that long and prints nanoseconds a call."""
-    for millis in sys.stdin:
-        start, calls, elapsed = time.perf_counter_ns(), 0, 0
-        while elapsed < int(millis) * 1_000_000:
+def nanos_per_call(call: Call, budget_nanos: int) -> float:
+    start, calls, elapsed, chunk = time.perf_counter_ns(), 0, 0, 1
+    while elapsed < budget_nanos:
+        for _ in range(chunk):
             call()
-            calls, elapsed = calls + 1, time.perf_counter_ns() - start
-        print("nanoseconds", elapsed / calls, flush=True)
+        calls, before, elapsed = calls + chunk, elapsed, time.perf_counter_ns() - start
+        chunk *= 2 if elapsed - before < CHUNK_NANOS else 1
+    return elapsed / calls
+
+
+def serve(call: Call | None, set_ups: Mapping[str, Callable[[], Call]] | None = None) -> None:
+    """Answers until the input ends, starting with this work. Any others are set up by their labels."""
+    for request in sys.stdin:
+        verb, argument = request.strip().split(" ", 1)
+        if verb == "work":
+            call = set_ups[argument]() if set_ups and argument in set_ups else None
+            print("reply", int(call is not None), flush=True)
+        elif verb == "time" and call:
+            print("reply", nanos_per_call(call, int(argument) * 1_000_000), flush=True)
+        else:
+            raise ValueError(f"Cannot answer {request}")

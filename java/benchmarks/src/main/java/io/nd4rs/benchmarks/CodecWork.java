@@ -1,5 +1,6 @@
 package io.nd4rs.benchmarks;
 
+import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -18,6 +19,15 @@ final class CodecWork {
 
     CodecWork(int length) {
         this.length = length;
+    }
+
+    static List<Work> all() {
+        CodecWork codecs = new CodecWork(4_000_000);
+        return List.of(
+                new Work(Group.CODEC, "thresholdEncode", codecs::thresholdEncode),
+                new Work(Group.CODEC, "thresholdDecode", codecs::thresholdDecode),
+                new Work(Group.CODEC, "bitmapEncode", codecs::bitmapEncode),
+                new Work(Group.CODEC, "bitmapDecode", codecs::bitmapDecode));
     }
 
     private INDArray gradient() {

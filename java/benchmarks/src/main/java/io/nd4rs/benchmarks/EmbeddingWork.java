@@ -1,13 +1,9 @@
 package io.nd4rs.benchmarks;
 
-import io.nd4rs.examples.TrainWord2Vec;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.deeplearning4j.models.word2vec.Word2Vec;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.custom.BarnesEdgeForces;
@@ -36,6 +32,13 @@ final class EmbeddingWork {
 
     /** So small that one batch can repeat for ever without making its nodes sure, and so cheap. */
     private final INDArray rates = Nd4j.valueArrayOf(new long[] {BATCH}, 1e-7, DataType.DOUBLE);
+
+    static List<Work> all() {
+        return List.of(
+                new Work(Group.EMBEDDING, "skipgram", () -> new EmbeddingWork().skipGram()),
+                new Work(Group.EMBEDDING, "cbow", () -> new EmbeddingWork().bagOfWords()),
+                new Work(Group.EMBEDDING, "t-SNE-forces", () -> new EmbeddingWork().edgeForces()));
+    }
 
     private int word() {
         return (int) Math.pow(WORDS, random.nextDouble()) - 1;
@@ -93,18 +96,6 @@ final class EmbeddingWork {
                 true,
                 THREADS);
         return () -> Nd4j.exec(round);
-    }
-
-    Supplier<?> wholeModel() {
-        List<String> sentences = Stream.generate(
-                        () -> Stream.generate(() -> "w" + word()).limit(20).collect(Collectors.joining(" ")))
-                .limit(2500)
-                .collect(Collectors.toList());
-        return () -> {
-            Word2Vec model = TrainWord2Vec.configured(sentences).build();
-            model.fit();
-            return model;
-        };
     }
 
     Supplier<?> edgeForces() {

@@ -38,7 +38,7 @@ enum GpuBench {
     BITMAP_DECODE("bitmapDecode, 2^28", 0.6, 1, () -> codecs().bitmapDecode()),
     GEMM_FLOAT("GEMM FLOAT, 8192^3", 0.95, 0, () -> multiplying(DataType.FLOAT)),
     GEMM_HALF("GEMM HALF, 8192^3", 0.95, 0, () -> multiplying(DataType.FLOAT16)),
-    LENET("LeNet training step, batch 64", 1, 0, Work.LENET_STEP.setUp);
+    LENET("LeNet training step, batch 64", 1, 0, Networks::leNet);
 
     /** The labels hold for the default. A small side only tries the benchmark itself out. */
     private static final String SIDE_PROPERTY = "gpuBench.side";
@@ -101,7 +101,7 @@ enum GpuBench {
             throw new IllegalStateException("This benchmark needs -Dnd4rs.device=cuda");
         }
         System.out.println(Nd4jRust.banner() + (side() == DEFAULT_SIDE ? "" : "; A TRIAL WITH SIDE " + side()));
-        Bench.printHeading("PyTorch");
+        Table.printHeading("PyTorch");
         for (GpuBench work : values()) {
             work.race();
         }
@@ -122,8 +122,8 @@ enum GpuBench {
                     GpuBench.class.getName(),
                     name()));
             contenders.add(start("python3", System.getProperty("torch.worker"), peerWork, Long.toString(size)));
-            double[][] times = Bench.race(contenders);
-            Bench.printRow(label, target, times[0], times[1], passes > 0 ? "a copy of as many bytes" : "the same");
+            double[][] times = Race.from(contenders);
+            Table.printRow(label, target, times[0], times[1], passes > 0 ? "a copy of as many bytes" : "the same");
         } finally {
             contenders.forEach(Contender::close);
         }

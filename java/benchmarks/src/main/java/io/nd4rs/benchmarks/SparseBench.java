@@ -60,7 +60,7 @@ enum SparseBench {
         if (!hasScipy) {
             System.out.println("SciPy is left out. `./dev bench sparse` installs it, if micromamba is on PATH.");
         }
-        Bench.printHeading("peer");
+        Table.printHeading("peer");
         for (SparseBench work : chosen) {
             Path folder = Files.createTempDirectory("nd4rs-bench");
             List<Contender> contenders = new ArrayList<>();
@@ -72,9 +72,9 @@ enum SparseBench {
                     contenders.add(
                             start("SciPy", folder, System.getProperty("python"), System.getProperty("scipy.worker")));
                 }
-                double[][] times = Bench.race(contenders);
+                double[][] times = Race.from(contenders);
                 for (int peer = 1; peer < times.length; peer++) {
-                    Bench.printRow(work.label, TARGET, times[0], times[peer], contenders.get(peer).name);
+                    Table.printRow(work.label, TARGET, times[0], times[peer], contenders.get(peer).name);
                 }
             } finally {
                 contenders.forEach(Contender::close);

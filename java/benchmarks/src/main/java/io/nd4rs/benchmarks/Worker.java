@@ -4,13 +4,26 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** Times one kind of work in a JVM of its own. For each number of milliseconds that it reads, it prints ns a call. */
+/**
+ * Runs work in a JVM of its own. It answers each line that it reads with a line of numbers.
+ *
+ * <ul>
+ *   <li>{@code work LABEL} sets that work up, and gives 1. A worker that lacks the work gives 0.
+ *   <li>{@code time MILLIS} repeats it for that long, and gives nanoseconds a call.
+ *   <li>{@code job} runs a program's job, and gives its loss and the peak resident bytes.
+ *   <li>{@code profile MILLIS} repeats it for that long, and gives the {@link Shares} of the time.
+ * </ul>
+ */
 public final class Worker {
     /** Marks our lines among whatever a backend prints. */
-    static final String REPLY = "nanoseconds ";
+    static final String REPLY = "reply ";
 
     /** Calls between two looks at the clock double until they take this long. */
     private static final long CHUNK_NANOS = 5_000_000;
@@ -18,19 +31,56 @@ public final class Worker {
     /** Takes every result, so that the compiler cannot drop the work. */
     static Object sink;
 
-    private Worker() {}
+    private Supplier<?> call;
 
-    public static void main(String[] args) throws IOException {
-        Nd4j.getRandom().setSeed(1);
-        serve(Work.valueOf(args[0]).setUp.get());
+    private Worker(Supplier<?> call) {
+        this.call = call;
     }
 
+    public static void main(String[] args) throws IOException {
+        serve(null);
+    }
+
+    /** Answers until its input ends, starting with this work. */
     static void serve(Supplier<?> call) throws IOException {
+        Worker worker = new Worker(call);
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-        for (String millis = requests.readLine(); millis != null; millis = requests.readLine()) {
-            System.out.println(REPLY + nanosPerCall(call, Long.parseLong(millis) * 1_000_000));
+        for (String request = requests.readLine(); request != null; request = requests.readLine()) {
+            String[] words = request.split(" ", 2);
+            reply(worker.answer(words[0], words[words.length - 1]));
         }
         System.exit(0);
+    }
+
+    static void reply(double... numbers) {
+        System.out.println(
+                REPLY + Arrays.stream(numbers).mapToObj(Double::toString).collect(Collectors.joining(" ")));
+    }
+
+    private double[] answer(String verb, String argument) throws IOException {
+        switch (verb) {
+            case "work":
+                Nd4j.getRandom().setSeed(1);
+                call = Work.labelled(argument).setUp.get();
+                return new double[] {1};
+            case "time":
+                return new double[] {nanosPerCall(call, Long.parseLong(argument) * 1_000_000)};
+            case "job":
+                return new double[] {((Program) call).runJob(), peakResidentBytes()};
+            case "profile":
+                return Shares.during(() -> nanosPerCall(call, Long.parseLong(argument) * 1_000_000));
+            default:
+                throw new IllegalArgumentException("No such request: " + verb);
+        }
+    }
+
+    /** Only Linux tells, so elsewhere this is NaN. */
+    private static double peakResidentBytes() throws IOException {
+        Path status = Path.of("/proc/self/status");
+        if (!Files.exists(status)) {
+            return Double.NaN;
+        }
+        return 1024 * Double.parseDouble(Files.readString(status).replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1"));
     }
 
     static double nanosPerCall(Supplier<?> call, long budgetNanos) {

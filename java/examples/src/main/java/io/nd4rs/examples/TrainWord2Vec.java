@@ -43,7 +43,7 @@ public final class TrainWord2Vec {
     }
 
     /** Returns the lines as words in lower case. */
-    static List<String> read(Path file) throws IOException {
+    public static List<String> read(Path file) throws IOException {
         try {
             return Files.readAllLines(file).stream()
                     .map(line -> BETWEEN_WORDS.matcher(line).replaceAll(" ").strip())

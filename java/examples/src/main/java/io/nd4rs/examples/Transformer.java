@@ -22,7 +22,11 @@ public final class Transformer {
     /** The name of the output, which lies as the input does. */
     public static final String LOGITS = "logits";
 
-    private static final String ANSWERS = "answers";
+    /** The name of the labels, which lie as the input does. */
+    public static final String ANSWERS = "answers";
+
+    public static final String LOSS = "loss";
+
     private static final int BASE = 10;
     private static final int LENGTH = 6;
     private static final int WIDTH = 32;
@@ -30,27 +34,37 @@ public final class Transformer {
     private static final int BATCH = 32;
 
     private final SameDiff graph = SameDiff.create();
+    private final int length;
+    private final int width;
 
-    private Transformer() {}
+    private Transformer(int length, int width) {
+        this.length = length;
+        this.width = width;
+    }
 
     /** Returns a graph that is ready for {@link SameDiff#fit(DataSet)}. */
     public static SameDiff create(long seed) {
+        return create(seed, LENGTH, WIDTH);
+    }
+
+    /** Returns a graph for sequences of this length, with so many features at each place. */
+    public static SameDiff create(long seed, int length, int width) {
         Nd4j.getRandom().setSeed(seed);
-        return new Transformer().build();
+        return new Transformer(length, width).build();
     }
 
     private SameDiff build() {
         SDVariable digits = graph.placeHolder(DIGITS, DataType.FLOAT, -1, BASE);
         SDVariable answers = graph.placeHolder(ANSWERS, DataType.FLOAT, -1, BASE);
-        SDVariable x = dense("embedding", digits, BASE, WIDTH)
-                .reshape(-1, LENGTH, WIDTH)
-                .add(weights("places", BASE, LENGTH, WIDTH))
-                .reshape(-1, WIDTH);
+        SDVariable x = dense("embedding", digits, BASE, width)
+                .reshape(-1, length, width)
+                .add(weights("places", BASE, length, width))
+                .reshape(-1, width);
         x = x.add(attention(normalised("before attention", x)));
-        SDVariable hidden = graph.nn.relu(dense("widening", normalised("before widening", x), WIDTH, 2 * WIDTH), 0);
-        x = x.add(dense("narrowing", hidden, 2 * WIDTH, WIDTH));
-        SDVariable logits = dense("readout", x, WIDTH, BASE).rename(LOGITS);
-        graph.setLossVariables(graph.loss.softmaxCrossEntropy("loss", answers, logits, null));
+        SDVariable hidden = graph.nn.relu(dense("widening", normalised("before widening", x), width, 2 * width), 0);
+        x = x.add(dense("narrowing", hidden, 2 * width, width));
+        SDVariable logits = dense("readout", x, width, BASE).rename(LOGITS);
+        graph.setLossVariables(graph.loss.softmaxCrossEntropy(LOSS, answers, logits, null));
         graph.setTrainingConfig(TrainingConfig.builder()
                 .updater(new Adam(1e-2))
                 .dataSetFeatureMapping(DIGITS)
@@ -61,20 +75,20 @@ public final class Transformer {
 
     /** ND4J's attention takes and gives [sequence, feature, place]. */
     private SDVariable attention(SDVariable rows) {
-        SDVariable x = rows.reshape(-1, LENGTH, WIDTH).permute(0, 2, 1);
-        SDVariable queries = weights("queries", WIDTH, HEADS, WIDTH / HEADS, WIDTH);
-        SDVariable keys = weights("keys", WIDTH, HEADS, WIDTH / HEADS, WIDTH);
-        SDVariable values = weights("values", WIDTH, HEADS, WIDTH / HEADS, WIDTH);
-        SDVariable mixing = weights("mixing", WIDTH, WIDTH, WIDTH);
+        SDVariable x = rows.reshape(-1, length, width).permute(0, 2, 1);
+        SDVariable queries = weights("queries", width, HEADS, width / HEADS, width);
+        SDVariable keys = weights("keys", width, HEADS, width / HEADS, width);
+        SDVariable values = weights("values", width, HEADS, width / HEADS, width);
+        SDVariable mixing = weights("mixing", width, width, width);
         return graph.nn
                 .multiHeadDotProductAttention(x, x, x, queries, keys, values, mixing, null, true)
                 .permute(0, 2, 1)
-                .reshape(-1, WIDTH);
+                .reshape(-1, width);
     }
 
     private SDVariable normalised(String name, SDVariable rows) {
-        SDVariable gain = graph.var(name + " gain", Nd4j.ones(DataType.FLOAT, WIDTH));
-        return graph.nn.layerNorm(rows, gain, bias(name, WIDTH), true, 1);
+        SDVariable gain = graph.var(name + " gain", Nd4j.ones(DataType.FLOAT, width));
+        return graph.nn.layerNorm(rows, gain, bias(name, width), true, 1);
     }
 
     private SDVariable dense(String name, SDVariable rows, int inputs, int outputs) {
@@ -85,15 +99,19 @@ public final class Transformer {
         return graph.var(name, Nd4j.randn(DataType.FLOAT, shape).divi(Math.sqrt(fanIn)));
     }
 
-    private SDVariable bias(String name, int width) {
-        return graph.var(name + " bias", Nd4j.zeros(DataType.FLOAT, width));
+    private SDVariable bias(String name, int size) {
+        return graph.var(name + " bias", Nd4j.zeros(DataType.FLOAT, size));
     }
 
     /** Returns random sequences, labelled with their reversals. */
     public static DataSet batch(Random random) {
-        int[] digits = random.ints(BATCH * LENGTH, 0, BASE).toArray();
+        return batch(random, BATCH, LENGTH);
+    }
+
+    public static DataSet batch(Random random, int sequences, int length) {
+        int[] digits = random.ints((long) sequences * length, 0, BASE).toArray();
         int[] reversed = IntStream.range(0, digits.length)
-                .map(i -> digits[i / LENGTH * LENGTH + LENGTH - 1 - i % LENGTH])
+                .map(i -> digits[i / length * length + length - 1 - i % length])
                 .toArray();
         INDArray oneHot = Nd4j.eye(BASE).castTo(DataType.FLOAT);
         return new DataSet(oneHot.getRows(digits), oneHot.getRows(reversed));

@@ -1,14 +1,11 @@
 """PyTorch's side of GpuBench. Its arguments are a kind of work and a size. It answers as the Java worker does."""
 
-import itertools
 import sys
 from collections.abc import Callable
 
 import torch
 from protocol import serve
-from torch import nn
-
-BATCH, BATCHES = 64, 8
+from torch_networks import lenet
 
 
 def copy(length: int) -> Callable[[], object]:
@@ -19,27 +16,6 @@ def copy(length: int) -> Callable[[], object]:
 def gemm(side: int, dtype: torch.dtype) -> Callable[[], object]:
     a, b, c = (torch.randn(side, side, dtype=dtype) for _ in range(3))
     return lambda: torch.mm(a, b, out=c)
-
-
-def lenet() -> Callable[[], object]:
-    """The network of the Java example, in eager mode. As there, the batches stay on the GPU and each score is read."""
-    network = nn.Sequential(
-        *(nn.Conv2d(1, 20, 5), nn.ReLU(), nn.MaxPool2d(2)),
-        *(nn.Conv2d(20, 50, 5), nn.ReLU(), nn.MaxPool2d(2)),
-        *(nn.Flatten(), nn.Linear(800, 500), nn.ReLU(), nn.Linear(500, 10)),
-    )
-    adam = torch.optim.Adam(network.parameters(), 1e-3)
-    batches = itertools.cycle([(torch.rand(BATCH, 1, 28, 28), torch.randint(10, (BATCH,))) for _ in range(BATCHES)])
-
-    def step() -> float:
-        images, labels = next(batches)
-        adam.zero_grad()
-        loss = nn.functional.cross_entropy(network(images), labels)
-        loss.backward()
-        adam.step()
-        return float(loss.item())
-
-    return step
 
 
 def main(work: str, size: int) -> None:

@@ -1,0 +1,151 @@
+package io.nd4rs.benchmarks;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Races the work of one group, and prints the results. Of a peer's builds and thread counts, the fastest counts. */
+final class GroupRace {
+    private static final String NATIVE = "nd4j-native";
+    private static final double SHARE_OF_LIMIT = 0.85;
+    private static final double LOSS_TOLERANCE = 0.05;
+    private static final long PROFILE_MILLIS = 3000;
+
+    /** A peer's configuration that warms up this much slower than its best cannot win, and sits out. */
+    private static final double HOPELESS = 1.3;
+
+    private final Group group;
+    private final boolean withTorch;
+    private final List<Double> overNative = new ArrayList<>();
+    private final List<Double> overTorch = new ArrayList<>();
+
+    GroupRace(Group group, boolean withTorch) {
+        this.group = group;
+        this.withTorch = withTorch;
+    }
+
+    void run(List<Work> chosen) throws IOException {
+        if (group == Group.STARTUP) {
+            raceFirstOps();
+        } else if (group == Group.PROGRAM) {
+            // A program gets fresh processes, so that the peak memory is its own.
+            for (Work work : chosen) {
+                raceInOneField(List.of(work));
+            }
+        } else {
+            raceInOneField(chosen);
+        }
+        if (chosen.size() > 1) {
+            Table.printMean(group, group.target, overNative, NATIVE);
+            Table.printMean(group, group.targetAgainstTorch, overTorch, "PyTorch");
+        }
+        System.out.println();
+    }
+
+    private void raceInOneField(List<Work> chosen) throws IOException {
+        try (Field field = new Field(withTorch)) {
+            for (Work work : chosen) {
+                race(work, field);
+            }
+        }
+    }
+
+    private void race(Work work, Field field) throws IOException {
+        List<Contender> natives = thoseThatTake(work, field.natives);
+        List<Contender> torches = thoseThatTake(work, field.torches);
+        List<Contender> runners = thoseThatTake(work, List.of(field.ours));
+        Map<Contender, double[]> jobs = new LinkedHashMap<>();
+        if (group == Group.PROGRAM) {
+            for (Contender contender : natives) {
+                jobs.put(contender, contender.ask("job"));
+            }
+            jobs.put(field.ours, field.ours.ask("job"));
+        }
+        runners.addAll(warmedUp(natives));
+        runners.addAll(warmedUp(torches));
+        warmedUp(List.of(field.ours));
+        if (work.limit != null && field.limits.takes(work.limit)) {
+            runners.add(field.limits);
+        }
+
+        Map<Contender, double[]> times = Race.run(runners, contender -> contender.time(group.roundMillis()));
+        double[] ours = times.get(field.ours);
+        Contender peer = fastest(natives, times);
+        overNative.add(Table.printRow(work.label, group.floor, ours, times.get(peer), peer.name));
+        if (!torches.isEmpty()) {
+            Contender torch = fastest(torches, times);
+            overTorch.add(Table.printRow("", Double.NaN, ours, times.get(torch), torch.name));
+        }
+        if (work.limit != null) {
+            String limit = work.limit.startsWith("copy") ? "a copy of as many bytes" : "a bare loop of as many FMAs";
+            Table.printRow("", SHARE_OF_LIMIT, ours, times.get(field.limits), limit);
+        }
+        if (group == Group.PROGRAM) {
+            printProgram(jobs.get(field.ours), jobs.get(peer), field.ours.ask("profile " + PROFILE_MILLIS));
+        }
+    }
+
+    private static List<Contender> thoseThatTake(Work work, List<Contender> contenders) throws IOException {
+        List<Contender> takers = new ArrayList<>();
+        for (Contender contender : contenders) {
+            if (contender.takes(work.label)) {
+                takers.add(contender);
+            }
+        }
+        return takers;
+    }
+
+    /** Returns those that stand a chance. The first half of a warm-up, in which the JIT is busiest, does not count. */
+    private List<Contender> warmedUp(List<Contender> contenders) throws IOException {
+        Map<Contender, Double> times = new LinkedHashMap<>();
+        for (Contender contender : contenders) {
+            long half = group.warmUpMillis() / 2;
+            times.put(contender, Math.min(contender.time(half), contender.time(half)));
+        }
+        List<Contender> hopeful = new ArrayList<>(contenders);
+        hopeful.removeIf(contender -> times.get(contender) > HOPELESS * Collections.min(times.values()));
+        return hopeful;
+    }
+
+    private static <T> T fastest(List<T> runners, Map<T, double[]> times) {
+        return runners.stream()
+                .filter(times::containsKey)
+                .min(Comparator.comparingDouble(runner -> Race.median(times.get(runner))))
+                .orElseThrow();
+    }
+
+    private static void printProgram(double[] ourJob, double[] peerJob, double[] shares) {
+        boolean agrees = Math.abs(ourJob[0] / peerJob[0] - 1) <= LOSS_TOLERANCE;
+        Table.printNote(!agrees, "loss %.4f against %.4f", ourJob[0], peerJob[0]);
+        Table.printNote(
+                ourJob[1] > peerJob[1], "peak memory %.0f MB against %.0f MB", ourJob[1] / 1e6, peerJob[1] / 1e6);
+        Table.printNote(
+                false,
+                "%.0f%% in Rust, %.0f%% in our Java, %.0f%% in nd4j-api and DL4J",
+                100 * shares[0],
+                100 * shares[1],
+                100 * shares[2]);
+    }
+
+    private void raceFirstOps() throws IOException {
+        Map<String, String> classPaths = Field.nativeBuilds();
+        List<String> natives = new ArrayList<>(classPaths.keySet());
+        classPaths.put("nd4j-rust", System.getProperty("java.class.path"));
+        Race.Turn<String> firstOp = name -> {
+            try (Contender fresh = new Contender(name, false, Field.jvm(classPaths.get(name), FirstOp.class))) {
+                return fresh.reply()[0];
+            }
+        };
+        // A first run of each fills its caches on disk.
+        for (String name : classPaths.keySet()) {
+            firstOp.take(name);
+        }
+        Map<String, double[]> times = Race.run(new ArrayList<>(classPaths.keySet()), firstOp);
+        String peer = fastest(natives, times);
+        Table.printRow(FirstOp.WORK.label, group.target, times.get("nd4j-rust"), times.get(peer), peer);
+    }
+}
