@@ -42,8 +42,8 @@ impl Layout {
         }
         let axes = || shape.iter().copied().zip(strides.iter().copied());
         Ok(Self {
-            shape: Dims::from_slice(shape),
-            strides: Strides::from_slice(strides),
+            shape: short_copy(shape),
+            strides: short_copy(strides),
             len,
             reach,
             row_major: len == 0 || has_no_gaps(axes().rev()),
@@ -61,7 +61,7 @@ impl Layout {
     /// A layout without gaps, whose axes lie in memory in the given sequence, innermost first.
     pub fn dense_along(shape: &[usize], innermost_first: impl Iterator<Item = usize>) -> Result<Self> {
         element_count(shape)?;
-        let mut strides: Strides = smallvec![0; shape.len()];
+        let mut strides: Strides = short_list(shape.len(), |_| 0);
         let mut step = 1;
         for axis in innermost_first {
             strides[axis] = step;
@@ -146,7 +146,11 @@ impl Layout {
 
     /// Keeps the given axes in the given sequence: a permutation, or a sub-array at index 0 of the other axes.
     pub fn select(&self, axes: impl IntoIterator<Item = usize>) -> Result<Self> {
-        let (shape, strides): (Dims, Strides) = axes.into_iter().map(|a| (self.shape[a], self.strides[a])).unzip();
+        let (mut shape, mut strides) = (Dims::new(), Strides::new());
+        for axis in axes {
+            shape.push(self.shape()[axis]);
+            strides.push(self.strides()[axis]);
+        }
         Self::new(&shape, &strides)
     }
 
@@ -185,6 +189,20 @@ impl Layout {
         }
         Self::new(shape, &strides).ok()
     }
+}
+
+/// Fills all of the inline array, which is quicker than a call of `memcpy` for a part of it.
+#[inline(always)]
+fn short_list<T: Copy + Default>(len: usize, item: impl Fn(usize) -> T) -> SmallVec<[T; 6]> {
+    if len > 6 {
+        return (0..len).map(item).collect();
+    }
+    SmallVec::from_buf_and_len(std::array::from_fn(|i| if i < len { item(i) } else { T::default() }), len)
+}
+
+#[inline(always)]
+fn short_copy<T: Copy + Default>(items: &[T]) -> SmallVec<[T; 6]> {
+    short_list(items.len(), |i| items[i])
 }
 
 fn element_count(shape: &[usize]) -> Result<usize> {

@@ -37,6 +37,9 @@ pub struct Patch {
     pub column_stride: isize,
 }
 
+// SAFETY: a patch is only an address. Whoever dereferences it answers for that.
+unsafe impl Sync for Patch {}
+
 impl Patch {
     /// Rows of `columns` elements, one after another.
     #[inline]
@@ -113,6 +116,12 @@ impl<'a> Walk<'a> {
         part
     }
 
+    /// Makes tiles of up to `len` elements in up to `columns` columns. A kernel that stages needs `len` within [`TILE_LEN`].
+    pub fn widen_tiles(&mut self, len: usize, columns: usize) {
+        let columns = columns.min(self.axes[0].len).max(1);
+        self.tile = TileSize { rows: (len / columns).min(self.axes[1].len).max(1), columns };
+    }
+
     /// Moves an operand to another array of the same layout. Whoever dereferences the patches answers for it.
     pub fn rebase(&mut self, operand: usize, first: *mut u8) {
         self.patches[operand].first = first;
@@ -132,6 +141,10 @@ impl<'a> Walk<'a> {
 
     pub fn tile_count(&self) -> usize {
         (0..self.axes.len()).map(|axis| self.steps(axis)).product()
+    }
+
+    pub fn full_tile_columns(&self) -> usize {
+        self.tile.columns
     }
 
     /// The elements in a tile that is not at an edge.

@@ -1,10 +1,12 @@
 //! Copies between any layouts and types.
 
 use nd4rs_core::walk::{Patch, TILE_LEN, TileSize, Walk};
-use nd4rs_core::{DType, Order, Result, Tensor, View};
+use nd4rs_core::{DType, Order, Result, Tensor, View, broadcasts_to};
 
 use crate::parallel;
+use crate::simd::GROUP;
 use crate::staging::Stage;
+use crate::transfer::convert;
 
 /// Copies `source`, broadcast and converted as needed, into `target`. The two either coincide or do not overlap.
 pub fn copy(source: View, target: View) {
@@ -18,13 +20,37 @@ pub fn copy(source: View, target: View) {
     // Reading arguments, such as axes, into plain memory leaves the rest of an op on its GPU.
     let is_fetch = source.can_be_on_device() && !target.can_be_on_device();
     let source = if is_fetch { source.fetched().unwrap_or_else(|error| error.raise()) } else { source };
-    if let Some((size, [from, to])) = as_one_run([source, target], &target) {
+    let mut patches = [Patch::packed(target.first(), target.dtype(), 0); 2];
+    if source.is_dense_like(&target) {
+        return copy_run(source, target);
+    } else if let Some(size) = as_one_tile(&[target, source], &mut patches) {
         // SAFETY: the patches cover the two disjoint views.
-        return Stage::with(|stage| unsafe { stage.transfer(from, to, size) });
+        return Stage::with(|stage| unsafe { stage.transfer(patches[1], patches[0], size) });
     }
     let walk = Walk::new(&[target, source]);
     // SAFETY: the walk is over two disjoint views, and tasks have different tiles.
     parallel::for_each_range(walk.tile_count(), 2 * target.len(), &|tiles| unsafe { copy_tiles(&walk, tiles) });
+}
+
+/// The views are dense alike, and disjoint.
+#[inline]
+fn copy_run(source: View, target: View) {
+    let len = target.len();
+    let whole = |view: View| Patch::packed(view.first(), view.dtype(), len);
+    let patches = [whole(source), whole(target)];
+    // SAFETY: the range is inside both views, and tasks have different ranges.
+    let copy_range = |start: usize, end: usize| unsafe {
+        let [from, to] =
+            [0, 1].map(|i| Patch { first: patches[i].first.add(start * patches[i].dtype.width()), ..patches[i] });
+        if from.dtype == to.dtype {
+            to.first.copy_from_nonoverlapping(from.first, (end - start) * to.dtype.width());
+        } else {
+            convert(from, to, end - start);
+        }
+    };
+    parallel::for_each_range(len.div_ceil(GROUP), 2 * len, &|groups| {
+        copy_range(groups.start * GROUP, len.min(groups.end * GROUP))
+    });
 }
 
 /// Copies operand 1 of `walk` into operand 0.
@@ -38,22 +64,30 @@ pub(crate) unsafe fn copy_tiles(walk: &Walk, tiles: std::ops::Range<usize>) {
     });
 }
 
-/// The patch of `view` in a single run over `lead`, if it is small and needs no iterator.
-#[inline]
-pub(crate) fn run_patch(view: &View, lead: &View) -> Option<Patch> {
-    let packed = Patch::packed(view.first(), view.dtype(), lead.len());
+/// Sets a patch for each view, if the first is small and all can be crossed without a [`Walk`], which would cost more to
+/// plan than to take.
+#[inline(always)]
+pub(crate) fn as_one_tile(views: &[View], patches: &mut [Patch]) -> Option<TileSize> {
+    let lead = &views[0];
     if lead.len() > TILE_LEN {
-        None
-    } else if view.is_dense_like(lead) {
-        Some(packed)
-    } else {
-        (view.len() == 1).then_some(Patch { column_stride: 0, ..packed })
+        return None;
     }
-}
-
-#[inline]
-fn as_one_run(views: [View; 2], lead: &View) -> Option<(TileSize, [Patch; 2])> {
-    Some((TileSize { rows: 1, columns: lead.len() }, [run_patch(&views[0], lead)?, run_patch(&views[1], lead)?]))
+    if views.iter().all(|view| view.is_dense_like(lead) || view.len() == 1) {
+        for (view, patch) in views.iter().zip(patches) {
+            *patch = Patch::packed(view.first(), view.dtype(), lead.len());
+            patch.column_stride *= isize::from(view.len() == lead.len());
+        }
+        return Some(TileSize { rows: 1, columns: lead.len() });
+    }
+    let (&[rows, columns], &[down, across]) = (lead.shape(), lead.strides()) else { return None };
+    let is_column_major = columns == 1 || (rows > 1 && down < across);
+    for (view, patch) in views.iter().zip(patches) {
+        assert!(broadcasts_to(view.shape(), lead.shape()), "{views:?} do not broadcast");
+        let stride = |is_down: bool| view.broadcast_stride(usize::from(!is_down), 2) * view.dtype().width() as isize;
+        let (row_stride, column_stride) = (stride(!is_column_major), stride(is_column_major));
+        *patch = Patch { first: view.first(), dtype: view.dtype(), row_stride, column_stride };
+    }
+    Some(if is_column_major { TileSize { rows: columns, columns: rows } } else { TileSize { rows, columns } })
 }
 
 /// A dense copy of `source`.

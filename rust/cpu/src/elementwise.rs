@@ -1,10 +1,10 @@
 //! Applies a [`Formula`] at every index. A formula is compiled only as a loop over packed runs; the driver here stages
 //! whatever is strided, broadcast or of another type.
 
-use nd4rs_core::walk::{MAX_OPERANDS, Patch, TileSize, Walk};
+use nd4rs_core::walk::{MAX_OPERANDS, Patch, TILE_LEN, TileSize, Walk};
 use nd4rs_core::{DType, Element, View};
 
-use crate::copy::run_patch;
+use crate::copy::as_one_tile;
 use crate::staging::Stage;
 use crate::{parallel, simd};
 
@@ -15,8 +15,10 @@ pub type Params = [f64; 6];
 pub(crate) type Runs = [*mut u8; MAX_OPERANDS];
 pub(crate) type Loop = unsafe fn(&Runs, usize, &Params);
 
-/// Up to this length an in-place loop, which does not vectorise, is still quicker than a trip through the stage.
-const UNSTAGED_LEN: usize = 32;
+/// Up to this length a scalar is repeated on the stack, and not in the stage.
+const SHORT_LEN: usize = 32;
+/// Rows this long are worked where they lie, one by one, and not gathered into one run.
+const LONG_ROW: usize = 64;
 
 /// A function of elements, with its loops. [`formula!`] makes one.
 pub struct Formula {
@@ -89,38 +91,72 @@ pub fn apply_as(shared: DType, formula: &Formula, inputs: &[View], outputs: &[Vi
     if lead.can_be_on_device() && nd4rs_cuda::map::apply((formula.path)(), computed, inputs, outputs, params) {
         return;
     }
-    let is_ready = |view: &View, dtype| view.dtype() == dtype && view.is_dense_like(&lead);
-    if let [output] = outputs
-        && lead.len() <= UNSTAGED_LEN
-        && is_ready(output, formula.yielded(computed))
-        && inputs.iter().all(|input| is_ready(input, computed))
-    {
-        let mut runs: Runs = [output.first(); MAX_OPERANDS];
-        runs[1..].iter_mut().zip(inputs).for_each(|(run, input)| *run = input.first());
-        // SAFETY: each view is a packed run of the loop's type, and the loop reads an index before it writes there.
-        return unsafe { run(&runs, lead.len(), params) };
+    let pass = Pass { run, params, computed, yielded: formula.yielded(computed), outputs: outputs.len() };
+    let mut runs: Runs = [std::ptr::null_mut(); MAX_OPERANDS];
+    // A bit for each operand that is not a packed run of the loop's type, and for each of those that is not a scalar.
+    let (mut unready, mut awkward) = (0_u8, 0_u8);
+    for (i, view) in outputs.iter().chain(inputs).enumerate() {
+        let is_output = i < outputs.len();
+        runs[i] = view.first();
+        if view.dtype() != if is_output { pass.yielded } else { computed } || !view.is_dense_like(&lead) {
+            assert!(!is_output || view.shape() == lead.shape(), "a formula's outputs differ in shape");
+            unready |= 1 << i;
+            awkward |= u8::from(is_output || view.len() != 1) << i;
+        }
     }
+    let last = outputs.len() + inputs.len() - 1;
+    if unready == 1 << last
+        && awkward == 0
+        && lead.len() <= SHORT_LEN
+        && let Some(word) = repeated_word(inputs[inputs.len() - 1], computed)
+    {
+        let mut repeated = [word; SHORT_LEN];
+        runs[last] = repeated.as_mut_ptr().cast();
+        // SAFETY: each run is packed, long enough, and of the loop's type.
+        unsafe { run(&runs, lead.len(), params) }
+    } else if unready == 0 && lead.len() <= TILE_LEN {
+        // SAFETY: each view is a packed run of the loop's type.
+        unsafe { run(&runs, lead.len(), params) }
+    } else if awkward == 0 {
+        // SAFETY: each view is a packed run of the loop's type, or one of the scalars.
+        unsafe { pass.runs(&runs, inputs, unready, lead.len()) }
+    } else {
+        apply_by_tiles(&pass, inputs, outputs);
+    }
+}
+
+/// Eight bytes of a run of floats that all equal a DOUBLE or LONG scalar, as ND4J's arguments are.
+#[inline(always)]
+fn repeated_word(scalar: View, dtype: DType) -> Option<u64> {
+    let twice = |value: f32| u64::from(value.to_bits()) * (1 << 32 | 1);
+    // SAFETY: the view has one element, of the type that is read.
+    unsafe {
+        match (scalar.dtype(), dtype) {
+            (DType::F64, DType::F32) => Some(twice(*scalar.typed::<f64>() as f32)),
+            (DType::I64, DType::F32) => Some(twice(*scalar.typed::<i64>() as f32)),
+            (DType::F64, DType::F64) => Some((*scalar.typed::<f64>()).to_bits()),
+            (DType::I64, DType::F64) => Some((*scalar.typed::<i64>() as f64).to_bits()),
+            _ => None,
+        }
+    }
+}
+
+fn apply_by_tiles(pass: &Pass, inputs: &[View], outputs: &[View]) {
+    let lead = outputs[0];
     let mut views = [lead; MAX_OPERANDS];
     let views = &mut views[..outputs.len() + inputs.len()];
     for (view, operand) in views.iter_mut().zip(outputs.iter().chain(inputs)) {
         *view = *operand;
     }
-    let mut pass =
-        Pass { run, params, computed, yielded: formula.yielded(computed), outputs: outputs.len(), aliased: 0 };
-    for (i, output) in outputs.iter().enumerate() {
-        assert!(i == 0 || output.shape() == lead.shape(), "a formula's outputs differ in shape");
-        pass.aliased |= u8::from(views[i + 1..].iter().any(|other| other.overlaps(output))) << i;
-    }
-
-    let mut patches = [Patch::packed(lead.first(), computed, 0); MAX_OPERANDS];
-    let is_one_run =
-        views.iter().zip(&mut patches).all(|(view, patch)| run_patch(view, &lead).map(|run| *patch = run).is_some());
-    if is_one_run {
-        let size = TileSize { rows: 1, columns: lead.len() };
+    let mut patches = [Patch::packed(lead.first(), pass.computed, 0); MAX_OPERANDS];
+    if let Some(size) = as_one_tile(views, &mut patches) {
         // SAFETY: the patches cover the views.
         return Stage::with(|stage| unsafe { pass.tile(stage, &patches[..views.len()], size) });
     }
-    let walk = Walk::new(views);
+    let mut walk = Walk::new(views);
+    if walk.axes()[0].len >= 2 * LONG_ROW && walk.full_tile_columns() < LONG_ROW {
+        walk.widen_tiles(TILE_LEN, 2 * LONG_ROW);
+    }
     parallel::for_each_range(walk.tile_count(), lead.len() * views.len(), &|tiles| {
         // SAFETY: the patches are tiles of the views, and tasks have different tiles.
         Stage::with(|stage| walk.for_each_tile(tiles, |patches, size| unsafe { pass.tile(stage, patches, size) }));
@@ -133,29 +169,76 @@ struct Pass<'a> {
     computed: DType,
     yielded: DType,
     outputs: usize,
-    /// A bit for each output that overlaps a later operand. It is staged, since loops vectorise only on disjoint runs.
-    aliased: u8,
 }
 
 impl Pass<'_> {
+    /// `scalars` has a bit for each operand that is one element of any type.
+    ///
+    /// # Safety
+    /// The other runs, outputs first, are `len` packed elements of the loop's types.
+    unsafe fn runs(&self, runs: &Runs, inputs: &[View], scalars: u8, len: usize) {
+        let operands = self.outputs + inputs.len();
+        let streams = operands - scalars.count_ones() as usize;
+        let piece = if scalars == 0 { len } else { len.min(TILE_LEN) };
+        let patches: [Patch; MAX_OPERANDS] = std::array::from_fn(|i| match i.checked_sub(self.outputs) {
+            None => Patch::packed(runs[i], self.yielded, 0),
+            Some(input) if scalars >> i & 1 == 1 => {
+                Patch { column_stride: 0, ..Patch::packed(runs[i], inputs[input].dtype(), 0) }
+            }
+            Some(_) => Patch::packed(runs[i], self.computed, 0),
+        });
+        parallel::for_each_range(len.div_ceil(simd::GROUP), len * streams, &|groups| {
+            Stage::with(|stage| {
+                let (mut firsts, end) = (patches.map(|patch| patch.first), len.min(groups.end * simd::GROUP));
+                for i in (self.outputs..operands).filter(|i| scalars >> i & 1 == 1) {
+                    // SAFETY: the patch repeats one element, and the piece fits a tile.
+                    firsts[i] =
+                        unsafe { stage.read(i, patches[i], TileSize { rows: 1, columns: piece }, self.computed) };
+                }
+                for start in (groups.start * simd::GROUP..end).step_by(piece) {
+                    let runs =
+                        std::array::from_fn(|i| firsts[i].wrapping_offset(start as isize * patches[i].column_stride));
+                    // SAFETY: the piece is inside each run, and tasks have different pieces.
+                    unsafe { (self.run)(&runs, piece.min(end - start), self.params) };
+                }
+            });
+        });
+    }
+
     /// # Safety
     /// The patches, outputs first, are valid for `size`, and nothing else touches the outputs' meanwhile.
     #[inline]
     unsafe fn tile(&self, stage: &mut Stage, patches: &[Patch], size: TileSize) {
         let mut runs: Runs = [std::ptr::null_mut(); MAX_OPERANDS];
+        let mut row_strides = [0; MAX_OPERANDS];
+        let by_rows = size.rows > 1 && size.columns >= LONG_ROW;
         for (i, &patch) in patches.iter().enumerate() {
-            runs[i] = if i >= self.outputs {
+            let dtype = if i < self.outputs { self.yielded } else { self.computed };
+            row_strides[i] = (size.columns * dtype.width()) as isize;
+            runs[i] = if by_rows && patch.dtype == dtype && patch.column_stride == dtype.width() as isize {
+                row_strides[i] = patch.row_stride;
+                patch.first
+            } else if i >= self.outputs {
                 // SAFETY: the caller vouches for the patch; an input changes only if it is an output too, and then
                 // each of its tiles is visited once.
                 unsafe { stage.read(i, patch, size, self.computed) }
-            } else if self.aliased & (1 << i) == 0 && patch.dtype == self.yielded && patch.is_packed(size) {
+            } else if patch.dtype == self.yielded && patch.is_packed(size) {
                 patch.first
             } else {
                 stage.slot(i, self.yielded, size).first
             };
         }
-        // SAFETY: each run is packed, `size` long, and of the type that the loop was selected for.
-        unsafe { (self.run)(&runs, size.elements(), self.params) };
+        // SAFETY: each row is packed and of the type that the loop was selected for, and unless `by_rows` they adjoin.
+        unsafe {
+            if by_rows {
+                for row in 0..size.rows as isize {
+                    let runs = std::array::from_fn(|i| runs[i].wrapping_offset(row * row_strides[i]));
+                    (self.run)(&runs, size.columns, self.params);
+                }
+            } else {
+                (self.run)(&runs, size.elements(), self.params);
+            }
+        }
         for (&run, &output) in runs.iter().zip(&patches[..self.outputs]) {
             if run != output.first {
                 // SAFETY: from a slot to the caller's patch.
@@ -173,7 +256,7 @@ pub(crate) trait Pointwise<T, const IN: usize, const OUT: usize> {
 }
 
 /// # Safety
-/// `runs` holds `OUT` writable runs of `F::Yield`, then `IN` runs of `T`, each `len` long.
+/// `runs` holds `OUT` writable runs of `F::Yield`, then `IN` runs of `T`, each `len` long. Two runs are the same or apart.
 pub(crate) unsafe fn run_loop<F, T, const IN: usize, const OUT: usize>(runs: &Runs, len: usize, params: &Params)
 where
     F: Pointwise<T, IN, OUT>,
@@ -184,16 +267,17 @@ where
         || {
             // Local copies, so that the compiler knows the loop's stores cannot change them.
             let (runs, params) = (*runs, *params);
-            for i in 0..len {
-                let mut inputs = [T::default(); IN];
-                for (input, run) in inputs.iter_mut().zip(&runs[OUT..]) {
-                    // SAFETY: `i` is inside the run.
-                    *input = unsafe { *run.cast::<T>().add(i) };
-                }
-                for (value, run) in F::at(inputs, &params).into_iter().zip(runs) {
-                    // SAFETY: `i` is inside the run.
-                    unsafe { *run.cast::<F::Yield>().add(i) = value };
-                }
+            let (outputs, inputs) =
+                (std::array::from_fn(|i| runs[i].cast()), std::array::from_fn(|i| runs[OUT + i].cast_const().cast()));
+            // SAFETY: the caller's guarantees.
+            unsafe {
+                simd::map(
+                    inputs,
+                    outputs,
+                    len,
+                    #[inline(always)]
+                    |inputs| F::at(inputs, &params),
+                );
             }
         },
     );

@@ -3,7 +3,7 @@
 
 use std::sync::Mutex;
 
-use nd4rs_core::walk::Walk;
+use nd4rs_core::walk::{MAX_OPERANDS, Patch, Walk};
 use nd4rs_core::{DType, Element, Layout, Order, Result, Tensor, View};
 use smallvec::SmallVec;
 
@@ -62,6 +62,13 @@ fn drive(batch_rank: usize, views: &[(View, DType)], work: usize, kernel: &(dyn 
         return Ok(());
     }
     let batch = &output.shape()[..batch_rank];
+    let lies_ready = |(view, dtype): &(View, DType)| {
+        view.dtype() == *dtype && view.is_dense(Order::RowMajor) && view.shape().starts_with(batch)
+    };
+    if views.iter().all(lies_ready) && !views[..last].iter().any(|input| input.0.overlaps(&output)) {
+        run_adjoining_items(batch.iter().product(), views, work, kernel);
+        return Ok(());
+    }
     let mut operands: SmallVec<[Operand; 3]> = SmallVec::new();
     for (i, &(whole, dtype)) in views.iter().enumerate() {
         assert!(whole.shape().starts_with(batch), "operands differ in their batch axes");
@@ -77,6 +84,22 @@ fn drive(batch_rank: usize, views: &[(View, DType)], work: usize, kernel: &(dyn 
         }
     });
     failure.into_inner().expect("nothing panics under this lock")
+}
+
+fn run_adjoining_items(count: usize, views: &[(View, DType)], work: usize, kernel: &(dyn Fn(&[Item]) + Sync)) {
+    let mut firsts = [(Patch::packed(std::ptr::null_mut(), DType::U8, 0), 0); MAX_OPERANDS];
+    for (first, (view, dtype)) in firsts.iter_mut().zip(views) {
+        *first = (Patch::packed(view.first(), *dtype, view.len() / count), view.len() / count);
+    }
+    parallel::for_each_range(count, work, &|numbers| {
+        let mut items = [(std::ptr::null_mut(), 0); MAX_OPERANDS];
+        for number in numbers {
+            for (item, (patch, len)) in items.iter_mut().zip(&firsts[..views.len()]) {
+                *item = (patch.first.wrapping_offset(number as isize * patch.row_stride), *len);
+            }
+            kernel(&items[..views.len()]);
+        }
+    });
 }
 
 fn run_items(

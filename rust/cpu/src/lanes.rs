@@ -1,13 +1,14 @@
 //! Kernels that need a whole lane at once. A lane is all that lies along the marked axes, in row-major order.
 //! An output may coincide with an input.
 
-use nd4rs_core::{Element, Layout, Result, View};
+use nd4rs_core::walk::{Patch, TILE_LEN};
+use nd4rs_core::{Element, Layout, Order, Result, View};
 use nd4rs_cuda::lanes::LaneTask;
 
+use crate::fold::{Max, Sum, fold_run};
 use crate::items::for_each_item;
 use crate::number::{Real, with_real};
-use crate::reduce::{Max, Sum, fold_run};
-use crate::simd;
+use crate::{parallel, simd};
 
 /// The work of one element, in streamed elements.
 const WORK: usize = 8;
@@ -22,6 +23,9 @@ pub(crate) fn for_each_lane<I: Element, O: Element, const N: usize>(
     output: View,
     kernel: impl Fn([&[I]; N], &mut [O]) + Sync,
 ) -> Result<()> {
+    if along.is_sorted() {
+        return for_each_item(along.partition_point(|marked| !marked), inputs, output, WORK * inputs[0].len(), kernel);
+    }
     let axes = |marked: bool| (0..along.len()).filter(move |&axis| along[axis] == marked);
     let lanes_last = |view: &View| view.select(axes(false).chain(axes(true)));
     let layouts: Vec<Layout> = inputs.iter().map(lanes_last).collect::<Result<_>>()?;
@@ -35,14 +39,15 @@ fn offload(task: LaneTask, inputs: &[View], along: &[bool], output: View) -> boo
     output.can_be_on_device() && nd4rs_cuda::lanes::run(task, inputs[0].dtype().real(), &params, inputs, along, output)
 }
 
-/// Writes eˣ⁻ᵐᵃˣ, and returns its sum.
 #[inline(always)]
-fn shifted_exponentials<T: Real>(x: &[T], output: &mut [T]) -> T {
-    let largest = fold_run::<T, Max>(x);
-    for (output, &x) in output.iter_mut().zip(x) {
-        *output = (x - largest).exponential();
-    }
-    sum(output)
+fn scale_to_one<T: Real>(values: &mut [T]) {
+    let scale = sum(values).recip();
+    simd::map_slice(
+        None,
+        values,
+        #[inline(always)]
+        |value| value * scale,
+    );
 }
 
 #[inline(always)]
@@ -54,25 +59,96 @@ fn sum<T: Real>(values: &[T]) -> T {
     T::of(total)
 }
 
-fn mean_of<T: Real>(terms: impl ExactSizeIterator<Item = T>) -> T {
-    let count = terms.len() as f64;
-    T::of(terms.map(Element::to_f64).sum::<f64>() / count)
+/// Sums in DOUBLE, in independent lanes.
+#[inline(always)]
+fn sum_of<T: Real>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> f64 {
+    let ((a_groups, a_rest), (b_groups, b_rest)) = (a.as_chunks::<{ simd::GROUP }>(), b.as_chunks::<{ simd::GROUP }>());
+    let mut lanes = [0.0; simd::GROUP];
+    for (a, b) in a_groups.iter().zip(b_groups) {
+        simd::keep_loop_whole();
+        for i in 0..simd::GROUP {
+            lanes[i] += term(a[i], b[i]).to_f64();
+        }
+    }
+    let mut total = fold_run::<f64, Sum>(&lanes);
+    for (&a, &b) in a_rest.iter().zip(b_rest) {
+        total += term(a, b).to_f64();
+    }
+    total
+}
+
+#[inline(always)]
+fn mean_of<T: Real>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> T {
+    T::of(sum_of(a, b, term) / a.len() as f64)
 }
 
 fn softmax_lane<T: Real>(x: &[T], output: &mut [T]) {
     simd::dispatch(
         #[inline(always)]
         || {
-            let total = shifted_exponentials(x, output);
-            for value in output {
-                *value = *value / total;
-            }
+            let largest = fold_run::<T, Max>(x);
+            simd::map_slice(
+                Some(x),
+                output,
+                #[inline(always)]
+                |x| (x - largest).exponential(),
+            );
+            scale_to_one(output);
         },
     );
 }
 
+/// As [`softmax_lane`] on each row of dense views. The exponentials of many short rows are taken as one run.
+fn softmax_rows<T: Real>(x: View, len: usize, output: View) {
+    let [x_rows, output_rows] = [x, output].map(|view| Patch::packed(view.first(), T::DTYPE, len));
+    let rows_at_once = (TILE_LEN / len).max(1);
+    parallel::for_each_range(x.len() / len, WORK * x.len(), &|rows| {
+        let row_of = |patch: &Patch, row: usize| patch.first.cast::<T>().wrapping_add(row * len);
+        // SAFETY: the rows are inside both views and this task's alone. The views coincide or are apart, and no slice of
+        // one is alive while the other is written.
+        simd::dispatch(
+            #[inline(always)]
+            || unsafe {
+                for top in rows.clone().step_by(rows_at_once) {
+                    let count = rows_at_once.min(rows.end - top);
+                    for row in top..top + count {
+                        let (source, target) = (row_of(&x_rows, row).cast_const(), row_of(&output_rows, row));
+                        let largest = fold_run::<T, Max>(std::slice::from_raw_parts(source, len));
+                        simd::map(
+                            [source],
+                            [target],
+                            len,
+                            #[inline(always)]
+                            |[x]| [x - largest],
+                        );
+                    }
+                    let block = std::slice::from_raw_parts_mut(row_of(&output_rows, top), count * len);
+                    simd::map_slice(
+                        None,
+                        block,
+                        #[inline(always)]
+                        |x| x.exponential(),
+                    );
+                    for row in block.chunks_exact_mut(len) {
+                        scale_to_one(row);
+                    }
+                }
+            },
+        );
+    });
+}
+
 pub fn softmax(x: View, along: &[bool], output: View) -> Result<()> {
     if offload(LaneTask::Softmax, &[x], along, output) {
+        return Ok(());
+    }
+    let lane_len: usize = x.shape().iter().zip(along).map(|(&size, &marked)| if marked { size } else { 1 }).product();
+    let lie_ready = x.dtype() == output.dtype()
+        && x.dtype() == x.dtype().real()
+        && x.is_dense(Order::RowMajor)
+        && output.is_dense_like(&x);
+    if lie_ready && along.is_sorted() && !x.is_empty() {
+        with_real!(x.dtype(), T => softmax_rows::<T>(x, lane_len, output));
         return Ok(());
     }
     with_real!(x.dtype().real(), T => for_each_lane(along, [x], output, |[x], output| softmax_lane::<T>(x, output)))
@@ -81,8 +157,13 @@ pub fn softmax(x: View, along: &[bool], output: View) -> Result<()> {
 pub fn softmax_gradient(x: View, gradient: View, along: &[bool], output: View) -> Result<()> {
     fn lane<T: Real>([x, gradient]: [&[T]; 2], output: &mut [T]) {
         softmax_lane(x, output);
-        let expected = T::of(output.iter().zip(gradient).map(|(&p, &g)| (p * g).to_f64()).sum());
-        output.iter_mut().zip(gradient).for_each(|(p, &g)| *p = *p * (g - expected));
+        simd::dispatch(
+            #[inline(always)]
+            || {
+                let expected = T::of(sum_of(output, gradient, |p, g| p * g));
+                simd::update_slice(output, gradient, |p, g| p * (g - expected));
+            },
+        );
     }
     if offload(LaneTask::SoftmaxGradient, &[x, gradient], along, output) {
         return Ok(());
@@ -92,10 +173,15 @@ pub fn softmax_gradient(x: View, gradient: View, along: &[bool], output: View) -
 
 /// Writes (x − mean) / deviation, and returns the deviation.
 fn standardise_lane<T: Real>(x: &[T], output: &mut [T]) -> T {
-    let mean = mean_of(x.iter().copied());
-    let deviation = mean_of(x.iter().map(|&x| (x - mean) * (x - mean))).sqrt() + T::of(DEVIATION_FLOOR);
-    output.iter_mut().zip(x).for_each(|(output, &x)| *output = (x - mean) / deviation);
-    deviation
+    simd::dispatch(
+        #[inline(always)]
+        || {
+            let mean = mean_of(x, x, |x, _| x);
+            let deviation = mean_of(x, x, |x, _| (x - mean) * (x - mean)).sqrt() + T::of(DEVIATION_FLOOR);
+            simd::map_slice(Some(x), output, |x| (x - mean) / deviation);
+            deviation
+        },
+    )
 }
 
 /// Gives each lane mean 0 and (biased) standard deviation 1.
@@ -113,9 +199,13 @@ pub fn standardise_gradient(x: View, gradient: View, along: &[bool], output: Vie
         if deviation <= T::of(DEVIATION_FLOOR) {
             return output.fill(T::ZERO);
         }
-        let (shift, tilt) =
-            (mean_of(gradient.iter().copied()), mean_of(output.iter().zip(gradient).map(|(&y, &g)| y * g)));
-        output.iter_mut().zip(gradient).for_each(|(y, &g)| *y = (g - shift - *y * tilt) / deviation);
+        simd::dispatch(
+            #[inline(always)]
+            || {
+                let (shift, tilt) = (mean_of(gradient, gradient, |g, _| g), mean_of(output, gradient, |y, g| y * g));
+                simd::update_slice(output, gradient, |y, g| (g - shift - y * tilt) / deviation);
+            },
+        );
     }
     if offload(LaneTask::StandardiseGradient, &[x, gradient], along, output) {
         return Ok(());

@@ -11,6 +11,7 @@ pub mod copy;
 pub mod ctc;
 pub mod elementwise;
 pub mod embedding;
+mod fold;
 pub mod formulas;
 pub mod inspect;
 mod items;
@@ -33,5 +34,7 @@ mod staging;
 #[cfg(test)]
 mod testing;
 mod transfer;
+#[cfg(target_arch = "x86_64")]
+mod transpose;
 #[cfg(test)]
 mod twin_tests;

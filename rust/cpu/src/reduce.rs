@@ -5,16 +5,16 @@
 
 use std::ops::Range;
 
-use nd4rs_core::walk::{MAX_OPERANDS, Patch, TileSize, Walk};
-use nd4rs_core::{DType, Dims, Element, Layout, Result, View};
+use nd4rs_core::walk::{MAX_OPERANDS, Patch, TILE_LEN, TileSize, Walk};
+use nd4rs_core::{DType, Dims, Element, Layout, Order, Result, View};
 pub use nd4rs_cuda::reduce::Fold;
-use smallvec::{SmallVec, smallvec};
 
-use crate::copy::{copy, run_patch};
+use crate::copy::{as_one_tile, copy};
 use crate::elementwise::{Formula, Loop, Params, Runs, apply_as, shared_type};
-use crate::number::{Number, with_wide_number};
+use crate::fold::{Combine, Foldable, Max, Min, Product, Sum, fold_tile};
+use crate::number::with_wide_number;
+use crate::parallel;
 use crate::staging::Stage;
-use crate::{parallel, simd};
 
 #[derive(Clone, Copy)]
 pub struct Reduction {
@@ -27,9 +27,17 @@ pub struct Reduction {
 
 /// With up to this many results, each task gathers its own set; with more, tasks share out the results.
 const PRIVATE_RESULTS_UP_TO: usize = 2048;
+/// A set of totals pays for itself once so many values go into each.
+const LEAST_PER_TOTAL: usize = 128;
+/// So many totals are kept on the stack.
+const FEW_RESULTS: usize = 32;
 const MAX_TASKS: usize = 32;
 /// Tasks that share out the innermost axis get at least this much of it each, to keep their runs long.
 const MIN_RUN_PER_TASK: usize = 256;
+
+/// The size of a tile that is folded where it lies.
+const UNSTAGED_TILE_LEN: usize = 16 << 10;
+const UNSTAGED_COLUMNS: usize = 2048;
 
 /// Reduces the axes of `inputs[0]` that `reduced` marks. Other inputs broadcast to the first. `output` has one
 /// element for each index of the other axes, with the reduced ones either left out or of size one.
@@ -74,50 +82,70 @@ struct Job<'a> {
 #[derive(Clone, Copy)]
 struct Folder {
     folded: DType,
-    fold_tile: unsafe fn(*const u8, Patch, TileSize),
+    fold_tile: unsafe fn(Patch, Patch, TileSize),
 }
 
 impl Job<'_> {
     fn run<T: Foldable, F: Combine>(&self) -> Result<()> {
         let (x, results) = (self.inputs[0], self.output.len());
         let folder = Folder { folded: T::DTYPE, fold_tile: fold_tile::<T, F> };
-        let sets = if results <= PRIVATE_RESULTS_UP_TO { parallel::task_count(x.len()).min(MAX_TASKS) } else { 1 };
-        let mut totals: SmallVec<[T::Total; 16]> = smallvec![F::identity(); results * sets];
         if results == 0 {
             return Ok(());
         }
-        let layouts = self.fold_into(folder, T::Total::DTYPE, totals.as_mut_ptr().cast(), sets)?;
-
+        let (mut patches, mut few) =
+            ([Patch::packed(std::ptr::null_mut(), T::DTYPE, 0); 3], [F::identity::<T::Total>(); FEW_RESULTS]);
+        if let Some(size) = self.as_one_tile(Patch::packed(few.as_mut_ptr().cast(), T::Total::DTYPE, 1), &mut patches) {
+            // SAFETY: the patches cover the inputs and the totals.
+            Stage::with(|stage| unsafe { self.tile(folder, stage, &patches[..=self.inputs.len()], size) });
+            self.finish(View::of_slice::<T::Total>(&mut few, self.output.layout()));
+            return Ok(());
+        }
+        let most_sets = if results <= PRIVATE_RESULTS_UP_TO { (x.len() / results / LEAST_PER_TOTAL).max(2) } else { 1 };
+        let sets = parallel::task_count(x.len()).min(MAX_TASKS).min(most_sets);
+        let mut totals: Vec<T::Total> = vec![F::identity(); results * sets];
+        let layout = self.fold_into(folder, T::Total::DTYPE, totals.as_mut_ptr().cast(), sets)?;
         let (totals, other_sets) = totals.split_at_mut(results);
         for set in other_sets.chunks(results) {
             totals.iter_mut().zip(set).for_each(|(total, &other)| *total = F::combine(*total, other));
         }
-        let totals = match &layouts {
-            Some(layout) => View::of_slice(totals, layout),
-            None => View::scalar(&totals[0]),
+        self.finish(View::of_slice(totals, &layout));
+        Ok(())
+    }
+
+    /// Sets the patches, inputs then totals, if the job is small and plain. Its totals then lie as the output does.
+    fn as_one_tile(&self, totals: Patch, patches: &mut [Patch; 3]) -> Option<TileSize> {
+        let (x, results) = (self.inputs[0], self.output.len());
+        if results == 1 {
+            patches[self.inputs.len()] = Patch { row_stride: 0, column_stride: 0, ..totals };
+            return as_one_tile(self.inputs, patches);
+        }
+        let (&[rows, columns], [_], is_row_major) = (x.shape(), self.inputs, x.is_dense(Order::RowMajor)) else {
+            return None;
         };
-        let count = (x.len() / results) as f64;
+        let is_plain = (is_row_major || x.is_dense(Order::ColumnMajor))
+            && self.reduced[0] != self.reduced[1]
+            && self.output.is_dense(Order::RowMajor);
+        if !is_plain || x.len() > TILE_LEN || results > FEW_RESULTS {
+            return None;
+        }
+        let size = if is_row_major { TileSize { rows, columns } } else { TileSize { rows: columns, columns: rows } };
+        let stride = |is_across: bool| if self.reduced[usize::from(is_across)] { 0 } else { totals.column_stride };
+        patches[0] = Patch::packed(x.first(), x.dtype(), size.columns);
+        patches[1] = Patch { row_stride: stride(!is_row_major), column_stride: stride(is_row_major), ..totals };
+        Some(size)
+    }
+
+    fn finish(&self, totals: View) {
+        let count = (self.inputs[0].len() / self.output.len()) as f64;
         match self.reduction.finish {
             Some(finish) => apply_as(DType::F64, finish, &[totals, View::scalar(&count)], &[self.output], self.params),
             None => copy(totals, self.output),
         }
-        Ok(())
     }
 
-    /// Folds everything into `sets` consecutive sets of totals. Returns a set's layout in the output's shape, unless
-    /// it is a single value.
-    fn fold_into(&self, folder: Folder, dtype: DType, totals: *mut u8, sets: usize) -> Result<Option<Layout>> {
+    /// Folds everything into `sets` consecutive sets of totals. Returns a set's layout in the output's shape.
+    fn fold_into(&self, folder: Folder, dtype: DType, totals: *mut u8, sets: usize) -> Result<Layout> {
         let (x, results, count) = (self.inputs[0], self.output.len(), self.inputs.len());
-        let mut patches = [Patch { first: totals, dtype, row_stride: 0, column_stride: 0 }; 3];
-        let mut runs = self.inputs.iter().zip(&mut patches);
-        if results == 1 && runs.all(|(input, patch)| run_patch(input, &x).map(|run| *patch = run).is_some()) {
-            // SAFETY: the patches cover the inputs and the one total.
-            Stage::with(|stage| unsafe {
-                self.tile(folder, stage, &patches[..=count], TileSize { rows: 1, columns: x.len() })
-            });
-            return Ok(None);
-        }
-
         // The totals lie in the input's memory order, so that a kept inner axis is a packed run in both.
         let kept_shape: Dims =
             x.shape().iter().zip(self.reduced).map(|(&size, &gone)| if gone { 1 } else { size }).collect();
@@ -128,10 +156,23 @@ impl Job<'_> {
         // SAFETY: the caller gave room for this many totals.
         let mut views = [unsafe { View::from_raw(totals, dtype, &layout) }; 3];
         views[..count].copy_from_slice(self.inputs);
-        self.fold_walk(folder, &Walk::new(&views[..=count]), views[count], sets);
+        let mut walk = Walk::new(&views[..=count]);
+        if self.folds_in_place(x.dtype(), walk.axes()[0].strides[0]) {
+            walk.widen_tiles(UNSTAGED_TILE_LEN, UNSTAGED_COLUMNS);
+        }
+        self.fold_walk(folder, &walk, views[count], sets);
 
+        if results == 1 {
+            return Layout::dense(self.output.shape(), Order::RowMajor);
+        }
         let is_squeezed = self.output.rank() != x.rank();
-        Ok(Some(if is_squeezed { layout.select((0..x.rank()).filter(|&axis| !self.reduced[axis]))? } else { layout }))
+        if is_squeezed { layout.select((0..x.rank()).filter(|&axis| !self.reduced[axis])) } else { Ok(layout) }
+    }
+
+    /// Whether an input of this type and column stride needs no staging.
+    #[inline]
+    fn folds_in_place(&self, dtype: DType, column_stride: isize) -> bool {
+        self.map.is_none() && dtype == self.computed && column_stride == dtype.width() as isize
     }
 
     fn fold_walk(&self, folder: Folder, walk: &Walk, totals: View, sets: usize) {
@@ -169,6 +210,9 @@ impl Job<'_> {
         let mut runs: Runs = [std::ptr::null_mut(); MAX_OPERANDS];
         // SAFETY: the caller vouches for the patches; every run is packed and has the type that its loop expects.
         unsafe {
+            if self.folds_in_place(inputs[0].dtype, inputs[0].column_stride) {
+                return (folder.fold_tile)(inputs[0], totals, size);
+            }
             for (i, &input) in inputs.iter().enumerate() {
                 runs[i + 1] = stage.read(i, input, size, self.computed);
             }
@@ -183,103 +227,9 @@ impl Job<'_> {
                     values = widened.first;
                 }
             }
-            (folder.fold_tile)(values, totals, size);
+            (folder.fold_tile)(Patch::packed(values, folder.folded, size.columns), totals, size);
         }
     }
-}
-
-trait Foldable: Number {
-    type Total: Number;
-}
-
-impl Foldable for f32 {
-    type Total = f64;
-}
-
-impl Foldable for f64 {
-    type Total = Self;
-}
-
-impl Foldable for i64 {
-    type Total = Self;
-}
-
-impl Foldable for u64 {
-    type Total = Self;
-}
-
-pub(crate) trait Combine {
-    fn identity<T: Number>() -> T;
-    fn combine<T: Number>(a: T, b: T) -> T;
-}
-
-macro_rules! folds {
-    ($($name:ident: $identity:ident, $method:ident;)+) => {$(
-        pub(crate) struct $name;
-
-        impl Combine for $name {
-            #[inline(always)]
-            fn identity<T: Number>() -> T { T::$identity }
-            #[inline(always)]
-            fn combine<T: Number>(a: T, b: T) -> T { a.$method(b) }
-        }
-    )+};
-}
-
-folds! {
-    Sum: ZERO, plus;
-    Product: ONE, times;
-    Max: LOWEST, larger;
-    Min: HIGHEST, smaller;
-}
-
-/// Folds in a fixed number of independent lanes, which vectorises and gives the same bits on every instruction set.
-#[inline(always)]
-pub(crate) fn fold_run<T: Number, F: Combine>(values: &[T]) -> T {
-    const LANES: usize = 32;
-    let (groups, rest) = values.as_chunks::<LANES>();
-    let mut total = F::identity();
-    if !groups.is_empty() {
-        let mut lanes = [F::identity::<T>(); LANES];
-        for group in groups {
-            for (lane, &value) in lanes.iter_mut().zip(group) {
-                *lane = F::combine(*lane, value);
-            }
-        }
-        for half in [16, 8, 4, 2, 1] {
-            for i in 0..half {
-                lanes[i] = F::combine(lanes[i], lanes[i + half]);
-            }
-        }
-        total = lanes[0];
-    }
-    for &value in rest {
-        total = F::combine(total, value);
-    }
-    total
-}
-
-/// # Safety
-/// `values` is a packed tile of `T`, and `totals` a patch of `T::Total` that is valid for `size`.
-unsafe fn fold_tile<T: Foldable, F: Combine>(values: *const u8, totals: Patch, size: TileSize) {
-    // SAFETY: the caller's guarantees.
-    simd::dispatch(
-        #[inline(always)]
-        || unsafe {
-            for row in 0..size.rows {
-                let values = std::slice::from_raw_parts(values.cast::<T>().add(row * size.columns), size.columns);
-                let first = totals.first.offset(row as isize * totals.row_stride).cast::<T::Total>();
-                if totals.column_stride == 0 {
-                    *first = F::combine(*first, fold_run::<T, F>(values).convert());
-                } else {
-                    assert_eq!(totals.column_stride, size_of::<T::Total>() as isize, "totals follow the input's order");
-                    for (total, value) in std::slice::from_raw_parts_mut(first, size.columns).iter_mut().zip(values) {
-                        *total = F::combine(*total, value.convert());
-                    }
-                }
-            }
-        },
-    );
 }
 
 #[cfg(test)]

@@ -5,11 +5,11 @@ use nd4rs_cuda::lanes::LaneTask;
 
 use crate::copy::copy;
 use crate::elementwise::Params;
+use crate::fold::{Combine, Max, Min, fold_run};
 use crate::formulas::comparison::holds;
 use crate::lanes::for_each_lane;
 use crate::number::{Number, with_wide_number};
 use crate::pieces::{PIECE_LEN, offset_of, summarise_pieces};
-use crate::reduce::{Max, Min, fold_run};
 use crate::simd;
 
 /// Of equal extremes the first wins, and a NaN beats every number, as in NumPy.
@@ -24,21 +24,32 @@ pub enum Sought {
     LastMatch(Params),
 }
 
+fn place_of_extreme<T: Number, F: Combine>(x: &[T]) -> Option<usize> {
+    simd::dispatch(
+        #[inline(always)]
+        || {
+            let extreme = fold_run::<T, F>(x);
+            let is_it = |x: T| (x == extreme) | x.is_unordered();
+            let mut start = 0;
+            for group in x.as_chunks::<{ simd::GROUP }>().0 {
+                if group.iter().fold(false, |any, &x| any | is_it(x)) {
+                    break;
+                }
+                start += simd::GROUP;
+            }
+            x[start..].iter().position(|&x| is_it(x)).map(|place| start + place)
+        },
+    )
+}
+
 fn place_in<T: Number>(sought: Sought, x: &[T]) -> Option<usize> {
-    let first = |value: T| x.iter().position(|&x| x == value || x.is_unordered());
     let first_magnitude = |pick: fn(T, T) -> T| {
         let value = x.iter().map(|x| x.magnitude()).reduce(pick)?;
         x.iter().position(|&x| x.magnitude() == value || x.is_unordered())
     };
     match sought {
-        Sought::Largest => first(simd::dispatch(
-            #[inline(always)]
-            || fold_run::<T, Max>(x),
-        )),
-        Sought::Smallest => first(simd::dispatch(
-            #[inline(always)]
-            || fold_run::<T, Min>(x),
-        )),
+        Sought::Largest => place_of_extreme::<T, Max>(x),
+        Sought::Smallest => place_of_extreme::<T, Min>(x),
         Sought::LargestMagnitude => first_magnitude(T::larger),
         Sought::SmallestMagnitude => first_magnitude(T::smaller),
         Sought::FirstMatch(condition) => x.iter().position(|&x| holds(x, &condition)),

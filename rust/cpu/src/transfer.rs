@@ -29,6 +29,11 @@ pub unsafe fn transfer(from: Patch, to: Patch, size: TileSize, spare: &mut [Slot
         if from.dtype == to.dtype {
             return rearrange(from, to, size);
         }
+        if from.column_stride == 0 && (size.rows == 1 || from.row_stride == 0) {
+            let one = spare[0].patch(to.dtype, size);
+            convert(from, one, 1);
+            return rearrange(Patch { row_stride: 0, column_stride: 0, ..one }, to, size);
+        }
         let (mut source, mut target) = (from, to);
         if !from.is_packed(size) {
             source = spare[0].patch(from.dtype, size);
@@ -45,9 +50,9 @@ pub unsafe fn transfer(from: Patch, to: Patch, size: TileSize, spare: &mut [Slot
 }
 
 /// # Safety
-/// As for [`transfer`], and the types are equal.
+/// As for [`transfer`], but the size may be any, and the types are equal.
 #[inline]
-unsafe fn rearrange(from: Patch, to: Patch, size: TileSize) {
+pub unsafe fn rearrange(from: Patch, to: Patch, size: TileSize) {
     // SAFETY: the caller's guarantees; each word type has the element's width and alignment.
     unsafe {
         if from.is_packed(size) && to.is_packed(size) {
@@ -69,6 +74,21 @@ const SHORT_ROW: usize = 128;
 /// As for [`rearrange`], and `W` is as wide as the elements.
 unsafe fn rearrange_words<W: Copy>(from: Patch, to: Patch, TileSize { rows, columns }: TileSize) {
     let width = size_of::<W>() as isize;
+    #[cfg(target_arch = "x86_64")]
+    if from.column_stride != to.column_stride {
+        use crate::transpose::{Lines, transpose};
+        let by_rows = |patch: Patch| Lines { first: patch.first, stride: patch.row_stride };
+        let by_columns = |patch: Patch| Lines { first: patch.first, stride: patch.column_stride };
+        // SAFETY: the lines are the patches' rows or columns, whichever are packed.
+        if unsafe {
+            ((from.row_stride, to.column_stride) == (width, width)
+                && transpose::<W>(by_columns(from), by_rows(to), columns, rows))
+                || ((from.column_stride, to.row_stride) == (width, width)
+                    && transpose::<W>(by_rows(from), by_columns(to), rows, columns))
+        } {
+            return;
+        }
+    }
     let row_of =
         move |patch: Patch, row: usize| patch.first.wrapping_offset(row as isize * patch.row_stride).cast::<W>();
     let row_pairs = (0..rows).map(move |row| (row_of(from, row), row_of(to, row)));
@@ -79,7 +99,7 @@ unsafe fn rearrange_words<W: Copy>(from: Patch, to: Patch, TileSize { rows, colu
             match (from.column_stride, to.column_stride) {
                 (0, step) if step == width => {
                     for (source, target) in row_pairs {
-                        std::slice::from_raw_parts_mut(target, columns).fill(*source);
+                        fill(target, columns, *source);
                     }
                 }
                 steps if steps == (width, width) && columns * size_of::<W>() <= SHORT_ROW => {
@@ -104,6 +124,24 @@ unsafe fn rearrange_words<W: Copy>(from: Patch, to: Patch, TileSize { rows, colu
             }
         },
     );
+}
+
+/// # Safety
+/// `target` is valid for `len` elements.
+#[inline(always)]
+unsafe fn fill<W: Copy>(target: *mut W, len: usize, value: W) {
+    let group = [value; simd::GROUP];
+    // SAFETY: each group ends within `len`.
+    unsafe {
+        if len < simd::GROUP {
+            return copy_short(group.as_ptr(), target, len);
+        }
+        for at in (0..len - simd::GROUP).step_by(simd::GROUP) {
+            simd::keep_loop_whole();
+            *target.add(at).cast() = group;
+        }
+        *target.add(len - simd::GROUP).cast() = group;
+    }
 }
 
 /// Copies a few elements with fixed-size moves, of which the last may repeat part of the one before.
@@ -141,11 +179,15 @@ pub unsafe fn copy_short<W: Copy>(source: *const W, target: *mut W, len: usize) 
 
 /// # Safety
 /// Both patches are packed, disjoint and valid for `len` elements.
-unsafe fn convert(from: Patch, to: Patch, len: usize) {
+pub unsafe fn convert(from: Patch, to: Patch, len: usize) {
     use std::slice::{from_raw_parts, from_raw_parts_mut};
     // SAFETY: the caller's guarantees; each slice has its patch's type.
     unsafe {
         match (from.dtype, to.dtype) {
+            #[cfg(target_arch = "x86_64")]
+            (DType::F32, DType::F16) if len >= 8 && simd::level() >= simd::Level::Avx2 => {
+                narrow_to_halves(from.first.cast(), to.first.cast(), len);
+            }
             // These two have instructions of their own, which `half` uses only for slices.
             (DType::F16, DType::F32) => {
                 from_raw_parts(from.first.cast::<f16>(), len)
@@ -160,6 +202,25 @@ unsafe fn convert(from: Patch, to: Patch, len: usize) {
             })),
         }
     }
+}
+
+/// `half` makes a call for every eight elements, which takes four times as long as the memory does.
+///
+/// # Safety
+/// As for [`convert`], with at least 8 elements, and the processor has AVX2, which F16C comes with.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,f16c")]
+unsafe fn narrow_to_halves(source: *const f32, target: *mut f16, len: usize) {
+    use std::arch::x86_64::*;
+    // SAFETY: each group ends within `len`.
+    let narrow = |at: usize| unsafe {
+        let halves = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(_mm256_loadu_ps(source.add(at)));
+        _mm_storeu_si128(target.add(at).cast(), halves);
+    };
+    for group in 0..len / 8 {
+        narrow(8 * group);
+    }
+    narrow(len - 8);
 }
 
 #[inline(never)]

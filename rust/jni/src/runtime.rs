@@ -33,7 +33,7 @@ natives! {
 
     /// Returns the instruction set that the kernels use.
     fn simdLevel(env) -> JString<'local> {
-        with_env(env, |env| env.new_string(simd::level()))
+        with_env(env, |env| env.new_string(simd::level().name()))
     }
 
     /// Returns the most threads that one op uses.

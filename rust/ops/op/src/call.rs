@@ -81,13 +81,19 @@ pub fn resolve_axis(axis: i64, rank: usize) -> Result<usize> {
     Ok(resolved as usize)
 }
 
+/// Filling a fixed array takes no call of `memset`.
+#[inline(always)]
+fn all_marked(mark: bool, rank: usize) -> AxisMarks {
+    if rank <= 8 { SmallVec::from_buf_and_len([mark; 8], rank) } else { smallvec![mark; rank] }
+}
+
 /// Marks the named axes. Naming none names all; so does axis 0 or -1 of a scalar.
 #[inline]
 pub fn mark_axes(axes: &[i64], rank: usize) -> Result<AxisMarks> {
     if matches!((axes, rank), ([] | [ALL_AXES], _) | ([0 | -1], 0)) {
-        return Ok(smallvec![true; rank]);
+        return Ok(all_marked(true, rank));
     }
-    let mut marks: AxisMarks = smallvec![false; rank];
+    let mut marks = all_marked(false, rank);
     for &axis in axes {
         marks[resolve_axis(axis, rank)?] = true;
     }

@@ -116,6 +116,26 @@ impl Elementwise {
         }
     }
 
+    /// Whether the first operand has the output's shape, and the others line up with it by NumPy's rule just as they do by
+    /// this op's.
+    #[inline]
+    fn line_up_plainly(&self, call: &Call, operands: &[View], output: View) -> bool {
+        all_have_shape(operands, output)
+            || match (self.alignment, operands, call.ints) {
+                (Alignment::Broadcast, [x, y], _) => {
+                    x.shape().iter().eq(output.shape()) && y.rank() <= x.rank() && broadcasts_to(y.shape(), x.shape())
+                }
+                (Alignment::AlongAxes, [x, y], &[axis]) => {
+                    let own_axis = (axis as usize).wrapping_add(y.rank()).wrapping_sub(x.rank());
+                    x.shape().iter().eq(output.shape())
+                        && x.shape().get(axis as usize) == Some(&y.len())
+                        && y.shape().get(own_axis) == Some(&y.len())
+                        && !y.is_empty()
+                }
+                _ => false,
+            }
+    }
+
     #[inline]
     fn compute(&self, shared: DType, operands: &[View], call: &Call) -> Result<()> {
         match self.formula {
@@ -194,7 +214,7 @@ impl Behaviour for Elementwise {
 
     fn run_kernels(&self, call: &Call) -> Result<()> {
         let operands = self.operands(call)?;
-        if !(self.alignment == Alignment::Broadcast || all_have_shape(operands, call.outputs[0])) {
+        if !(self.alignment == Alignment::Broadcast || self.line_up_plainly(call, operands, call.outputs[0])) {
             if !self.has_immediate(call) {
                 return self.compute_reshaped(operands, call);
             }
@@ -217,7 +237,7 @@ impl Behaviour for Elementwise {
     fn fits_plainly(&self, call: &Call) -> bool {
         let ([output], Ok(operands)) = (call.outputs, self.operands(call)) else { return false };
         self.formula.map_or(1, Formula::outputs) == 1
-            && all_have_shape(operands, *output)
+            && self.line_up_plainly(call, operands, *output)
             && !self.lacks_scalar(call)
             && (self.params)(call).is_ok()
     }

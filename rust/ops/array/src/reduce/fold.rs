@@ -53,6 +53,16 @@ impl Behaviour for Folding {
         let (x, params) = (call.inputs[0], (self.params)(call)?);
         reduce(self.reduction, &[x], &mark_axes(call.ints, x.rank())?, &params, call.outputs[0])
     }
+
+    fn fits_plainly(&self, call: &Call) -> bool {
+        let ([x], [output], [], []) = (call.inputs, call.outputs, call.flags, call.dtypes) else { return false };
+        let has_shape = match (call.ints, x.shape(), output.shape()) {
+            ([], _, []) => true,
+            ([0], [_, kept], [len]) | ([1], [kept, _], [len]) => kept == len,
+            _ => false,
+        };
+        has_shape && (self.params)(call).is_ok()
+    }
 }
 
 /// The p-norm, with p as the first floating-point argument.

@@ -68,6 +68,15 @@ impl Behaviour for Matmul {
     }
 
     fn run_kernels(&self, call: &Call) -> Result<()> {
+        if self.fits_plainly(call) {
+            return matmul(
+                call.inputs[0],
+                call.inputs[1],
+                call.outputs[0],
+                call.float_or(0, 1.0),
+                call.float_or(1, 0.0),
+            );
+        }
         let (plan, z) = (Plan::of(call)?, call.outputs[0]);
         let (left, right) = (call.inputs[0].relaid(&plan.left), call.inputs[1].relaid(&plan.right));
         let multiply = |product: View| matmul(left, right, product, call.float_or(0, 1.0), call.float_or(1, 0.0));
@@ -79,6 +88,12 @@ impl Behaviour for Matmul {
             // Putting a unit axis back never needs a copy.
             multiply(Reshaped::new(z, &plan.product)?.view())
         }
+    }
+
+    fn fits_plainly(&self, call: &Call) -> bool {
+        let ([x, y], [z]) = (call.inputs, call.outputs) else { return false };
+        let (&[rows, depth], &[right_depth, columns]) = (x.shape(), y.shape()) else { return false };
+        depth == right_depth && z.shape() == [rows, columns] && call.ints.iter().all(|&transposes| transposes == 0)
     }
 
     fn traits(&self, call: &Call) -> Traits {
