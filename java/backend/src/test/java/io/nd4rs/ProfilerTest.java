@@ -7,8 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.nd4j.linalg.indexing.NDArrayIndex.all;
 import static org.nd4j.linalg.indexing.NDArrayIndex.indices;
 
-import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
+import io.nd4rs.internal.exec.ShortCall;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
@@ -40,7 +40,7 @@ class ProfilerTest {
             x -> Nd4j.pullRows(x, 1, 1, 0),
             x -> Nd4j.gemm(x, x, true, false),
             x -> Nd4j.getBlasWrapper().level1().axpy(4, 2, x, x),
-            x -> OpCall.pairwise(OpTable.named("add"), x, x, x));
+            x -> ShortCall.run(OpTable.named("add"), x, x, x));
 
     @AfterEach
     void stopProfiling() {

@@ -1,8 +1,8 @@
 package io.nd4rs.internal.array;
 
-import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.exec.Profiling;
+import io.nd4rs.internal.exec.ShortCall;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.shape.InternedShape;
 import org.nd4j.linalg.api.buffer.DataBuffer;
@@ -48,8 +48,7 @@ abstract class ComputingArray extends OrderedArray {
         if (!hasSidesOf(other) || !hasSidesOf(result)) {
             Shape.assertBroadcastable(operator.method, this, other, result);
         }
-        OpCall.pairwise(operator.pairwise, this, other, result);
-        return result;
+        return ShortCall.run(operator.pairwise, this, other, result);
     }
 
     /** Never the base class's way, which turns NaN into 1e-5 and cuts a fraction short for an integer array. */
@@ -60,8 +59,7 @@ abstract class ComputingArray extends OrderedArray {
             op.setScalar(Nd4j.scalar(scalar));
             return Nd4j.exec(op);
         }
-        OpCall.of(operator.withScalar, this).scalar(scalar).into(result);
-        return result;
+        return ShortCall.withScalar(operator.withScalar, this, scalar, result);
     }
 
     @Override
@@ -163,7 +161,7 @@ abstract class ComputingArray extends OrderedArray {
                 && vector.dataType() == dataType()
                 && !Profiling.wantsOps();
         if (isPlain) {
-            OpCall.of(operator.alongAxis, this, vector).ints(axis).into(this);
+            ShortCall.withInt(operator.alongAxis, this, vector, this, axis);
         }
         return isPlain;
     }
@@ -192,8 +190,7 @@ abstract class ComputingArray extends OrderedArray {
             return super.mmuli(other, result);
         }
         validateNumericalArray("mmuli", false);
-        OpCall.of(MATMUL, this, other).into(result);
-        return result;
+        return ShortCall.run(MATMUL, this, other, result);
     }
 
     @Override
@@ -201,8 +198,7 @@ abstract class ComputingArray extends OrderedArray {
         if (Profiling.wantsOps()) {
             return super.assign(source);
         }
-        OpCall.of(ASSIGN, source).into(this);
-        return this;
+        return ShortCall.run(ASSIGN, source, null, this);
     }
 
     @Override
@@ -210,7 +206,6 @@ abstract class ComputingArray extends OrderedArray {
         if (isB() || Profiling.wantsOps()) {
             return super.assign(value);
         }
-        OpCall.of(FILL, this).scalar(value).into(this);
-        return this;
+        return ShortCall.withScalar(FILL, this, value, this);
     }
 }

@@ -3,6 +3,7 @@ package io.nd4rs.internal.array;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.exec.Profiling;
+import io.nd4rs.internal.exec.ShortCall;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
@@ -40,16 +41,19 @@ abstract class ReducingArray extends ComputingArray {
     }
 
     private INDArray reduce(int op, DataType type, boolean keepDims, int[] dimensions) {
-        if (keepDims || !Shape.wholeArrayDimension(dimensions)) {
+        boolean isOneAxis =
+                dimensions != null && dimensions.length == 1 && dimensions[0] >= 0 && dimensions[0] < rank();
+        if (isOneAxis && !keepDims && type == dataType()) {
+            INDArray result = RustNDArray.uninitialized(internedShape().without(dimensions[0]));
+            return ShortCall.withInt(op, this, null, result, dimensions[0]);
+        } else if (keepDims || !Shape.wholeArrayDimension(dimensions)) {
             return OpCall.of(op, this)
                     .axes(dimensions)
                     .flags(keepDims)
                     .types(type)
                     .intoNew()[0];
         }
-        INDArray result = RustNDArray.uninitialized(ShapeCache.scalar(type));
-        OpCall.of(op, this).into(result);
-        return result;
+        return ShortCall.run(op, this, null, RustNDArray.uninitialized(ShapeCache.scalar(type)));
     }
 
     /** A Double, as ND4J's callers expect, unless that would lose digits of a LONG. */

@@ -8,6 +8,7 @@ import java.util.Objects;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.BaseReduceOp;
+import org.nd4j.linalg.api.ops.BaseTransformOp;
 import org.nd4j.linalg.api.ops.BroadcastOp;
 import org.nd4j.linalg.api.ops.IndexAccumulation;
 import org.nd4j.linalg.api.ops.Op;
@@ -49,7 +50,10 @@ final class LegacyOps {
 
     /** Runs the op, and returns its z. Only a random op uses the generator, and null means this thread's. */
     INDArray execute(Random random) {
-        if (op instanceof ScalarOp) {
+        // A test for a class is one comparison, and one for an interface is a search.
+        if (op instanceof BaseTransformOp) {
+            return transform((BaseTransformOp) op);
+        } else if (op instanceof ScalarOp) {
             return scalar((ScalarOp) op);
         } else if (op instanceof TransformOp) {
             return transform((TransformOp) op);
@@ -80,7 +84,7 @@ final class LegacyOps {
 
     private double[] extraArguments() {
         Object[] extras = Misnumbered.extraArguments(op);
-        double[] values = new double[extras == null ? 0 : extras.length];
+        double[] values = extras == null ? OpCall.NO_FLOATS : new double[extras.length];
         for (int i = 0; i < values.length; i++) {
             values[i] = extras[i] instanceof Number ? ((Number) extras[i]).doubleValue() : 0;
         }
@@ -126,7 +130,10 @@ final class LegacyOps {
             keep(output);
         }
         transform.validateDataTypes(context, false);
-        return run((y == null ? OpCall.of(id, x) : OpCall.of(id, x, y)).floats(extraArguments()), output);
+        double[] extras = extraArguments();
+        return extras.length == 0
+                ? ShortCall.run(id, x, y, output)
+                : run((y == null ? OpCall.of(id, x) : OpCall.of(id, x, y)).floats(extras), output);
     }
 
     private int transformFamily(Op.Type type) {

@@ -2,7 +2,6 @@ package io.nd4rs.internal.exec;
 
 import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.jni.Native;
-import io.nd4rs.internal.memory.Region;
 import io.nd4rs.internal.random.RustRandom;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
@@ -13,10 +12,10 @@ import java.util.List;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
-/** One call of one op: the only way from arrays to kernels, for op objects and for the array class's own methods. */
+/** One call of one op, with any operands and arguments. With {@link ShortCall}, it is the only way from arrays to kernels. */
 public final class OpCall {
     private static final long[] NO_INTS = {};
-    private static final double[] NO_FLOATS = {};
+    static final double[] NO_FLOATS = {};
     private static final boolean[] NO_FLAGS = {};
     private static final DataType[] NO_TYPES = {};
     private static final INDArray[] NO_ARRAYS = {};
@@ -42,32 +41,6 @@ public final class OpCall {
         return new OpCall(op, inputs);
     }
 
-    /** Runs an op of two inputs, one output and no arguments. Unlike the general way, it allocates nothing. */
-    public static void pairwise(int op, INDArray x, INDArray y, INDArray z) {
-        if (OpWatch.wantsCall()) {
-            of(op, x, y).into(z);
-            return;
-        }
-        InternedShape xShape = Operands.ready(op, x);
-        InternedShape yShape = Operands.ready(op, y);
-        InternedShape zShape = Operands.ready(op, z);
-        Frame frame = Frame.withRoomFor(Native.FRAME_HEADER + 3 * Native.OPERAND_WORDS);
-        int at = Native.FRAME_HEADER;
-        Region xMemory = Operands.write(op, frame, at, x, xShape, Native.READ);
-        Region yMemory = Operands.write(op, frame, at + Native.OPERAND_WORDS, y, yShape, Native.READ);
-        Region zMemory = Operands.write(op, frame, at + 2 * Native.OPERAND_WORDS, z, zShape, Native.OVERWRITE);
-        frame.execute(op, 2, 0, 0, 0, 0, 1);
-        keepAlive(xShape, yShape, zShape);
-        keepAlive(xMemory, yMemory, zMemory);
-        Reference.reachabilityFence(frame);
-    }
-
-    private static void keepAlive(Object first, Object second, Object third) {
-        Reference.reachabilityFence(first);
-        Reference.reachabilityFence(second);
-        Reference.reachabilityFence(third);
-    }
-
     public OpCall ints(long... values) {
         ints = values;
         return this;
@@ -89,14 +62,16 @@ public final class OpCall {
 
     /** Adds a scalar op's operand, after any floats. A whole number travels as an integer, so that no long loses digits. */
     public OpCall scalar(Number value) {
-        boolean isWhole =
-                value instanceof Integer || value instanceof Long || value instanceof Short || value instanceof Byte;
-        if (isWhole) {
+        if (isWhole(value)) {
             return ints(value.longValue());
         }
         floats = Arrays.copyOf(floats, floats.length + 1);
         floats[floats.length - 1] = value.doubleValue();
         return this;
+    }
+
+    static boolean isWhole(Number value) {
+        return value instanceof Integer || value instanceof Long || value instanceof Short || value instanceof Byte;
     }
 
     public OpCall flags(boolean... values) {

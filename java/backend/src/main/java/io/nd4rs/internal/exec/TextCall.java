@@ -121,7 +121,7 @@ final class TextCall {
         Arrays.stream(ops.split(" ", 0)).forEach(name -> ELEMENT_INPUTS.put(name, elementInputs));
     }
 
-    private static boolean isText(INDArray array) {
+    static boolean isText(INDArray array) {
         return array instanceof RustNDArray
                 && ((RustNDArray) array).internedShape().type() == DataType.UTF8;
     }

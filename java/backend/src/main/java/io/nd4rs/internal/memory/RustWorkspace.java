@@ -7,12 +7,14 @@ import org.nd4j.linalg.api.memory.Deallocator;
 import org.nd4j.linalg.api.memory.abstracts.Nd4jWorkspace;
 import org.nd4j.linalg.api.memory.conf.WorkspaceConfiguration;
 import org.nd4j.linalg.api.memory.enums.AllocationKind;
+import org.nd4j.linalg.api.memory.enums.DebugMode;
 import org.nd4j.linalg.api.memory.enums.LocationPolicy;
 import org.nd4j.linalg.api.memory.enums.MemoryKind;
 import org.nd4j.linalg.api.memory.enums.SpillPolicy;
 import org.nd4j.linalg.api.memory.pointers.PagedPointer;
 import org.nd4j.linalg.api.memory.pointers.PointersPair;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
+import org.nd4j.linalg.factory.Nd4j;
 
 /**
  * ND4J's workspace policies over Rust's memory. The base class decides where each allocation goes. Arrays hold the
@@ -85,19 +87,43 @@ public final class RustWorkspace extends Nd4jWorkspace {
             }
             return Region.allocate(bytes, zeroed);
         }
-        PagedPointer placed = place(bytes);
-        Region region;
-        if (placed.getOriginalPointer() instanceof Anchor) {
-            Anchor apart = (Anchor) placed.getOriginalPointer();
-            RustMemoryManager.disown(apart);
-            region = Region.partOf(apart.region().storage(), apart.region().offset(), bytes);
-        } else {
-            region = Region.partOf(block.storage(), placed.address() - block.address(), bytes);
+        Region region = placeInScope(bytes);
+        if (region == null) {
+            region = placeByPolicy(bytes);
         }
         if (zeroed) {
             region.zero();
         }
         return region;
+    }
+
+    /**
+     * The common case of the base class's rules, without its pointer objects and fences. Only its own thread allocates in a
+     * workspace. Returns null in any other case.
+     */
+    private Region placeInScope(long bytes) {
+        long start = hostOffset.get();
+        long taken = (bytes + alignmentBase - 1) & -alignmentBase;
+        if (workspaceType != Type.SCOPED
+                || start + taken > currentSize.get()
+                || isDebug.get()
+                || Nd4j.getWorkspaceManager().getDebugMode() != DebugMode.DISABLED) {
+            return null;
+        }
+        cycleAllocations.lazySet(cycleAllocations.get() + taken);
+        hostOffset.lazySet(start + taken);
+        deviceOffset.lazySet(start + taken);
+        return Region.partOf(block.storage(), start, bytes);
+    }
+
+    private Region placeByPolicy(long bytes) {
+        PagedPointer placed = place(bytes);
+        if (placed.getOriginalPointer() instanceof Anchor) {
+            Anchor apart = (Anchor) placed.getOriginalPointer();
+            RustMemoryManager.disown(apart);
+            return Region.partOf(apart.region().storage(), apart.region().offset(), bytes);
+        }
+        return Region.partOf(block.storage(), placed.address() - block.address(), bytes);
     }
 
     private PagedPointer place(long bytes) {

@@ -7,6 +7,7 @@ import io.nd4rs.internal.memory.Region;
 import io.nd4rs.internal.memory.Storage;
 import java.util.Arrays;
 import org.nd4j.common.primitives.Pair;
+import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.JvmShapeInfo;
@@ -109,6 +110,11 @@ public final class InternedShape extends CacheEntry {
             denseRowMajor = known;
         }
         return known;
+    }
+
+    /** Returns the shape of a new row-major array with this type, and these sides but one. */
+    public InternedShape without(int axis) {
+        return ShapeCache.dense(type, ArrayUtil.removeIndex(Shape.shape(words), axis), 'c');
     }
 
     public InternedShape transposed() {
