@@ -50,6 +50,20 @@ class SameDiffTest {
     }
 
     @Test
+    @ExtendWith(DefaultsToDouble.class)
+    void runningTotalsKeepTheirAxesAndDirectionsInTheGradient() {
+        SDVariable x = graph.var("x", any(3, 4));
+        SDVariable total = graph.constant(Nd4j.zeros(DOUBLE, 3, 4));
+        for (int kind = 0; kind < 8; kind++) {
+            total = total.add(graph.cumprod(x, kind % 2 == 1, kind % 4 > 1, kind / 4)
+                            .mul(kind + 1))
+                    .add(graph.cumsum(x, kind % 2 == 1, kind % 4 > 1, kind / 4).mul(kind + 1));
+        }
+        graph.math.sin(total).sum().markAsLoss();
+        assertTrue(GradCheckUtil.checkGradients(graph, Map.of()));
+    }
+
+    @Test
     void trainingFindsALinearMap() {
         INDArray truth = any(3, 2);
         INDArray features = any(32, 3);
