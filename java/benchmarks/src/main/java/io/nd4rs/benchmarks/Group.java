@@ -7,13 +7,14 @@ enum Group {
     BLAS("blas", 1.5, 0.95, 1),
     PROGRAM("program", 5, 1.3, Double.NaN),
     STARTUP("startup", 1.5, 1.5, Double.NaN),
+    THREADS("threads", 1, 0.95, Double.NaN),
     CODEC("codec", 4, 1.2, Double.NaN),
     EMBEDDING("embedding", 1, 1, Double.NaN);
 
     final String label;
     final double target;
 
-    /** The least speed-up over nd4j-native that any one kind of work may have. */
+    /** The least speed-up over the peer that any one kind of work may have. */
     final double floor;
 
     final double targetAgainstTorch;

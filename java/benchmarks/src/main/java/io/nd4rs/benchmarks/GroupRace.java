@@ -31,6 +31,8 @@ final class GroupRace {
     void run(List<Work> chosen) throws IOException {
         if (group == Group.STARTUP) {
             raceFirstOps();
+        } else if (group == Group.THREADS) {
+            raceOneThread(chosen);
         } else if (group == Group.PROGRAM) {
             // A program gets fresh processes, so that the peak memory is its own.
             for (Work work : chosen) {
@@ -129,6 +131,19 @@ final class GroupRace {
                 100 * shares[0],
                 100 * shares[1],
                 100 * shares[2]);
+    }
+
+    private void raceOneThread(List<Work> chosen) throws IOException {
+        String classPath = System.getProperty("java.class.path");
+        try (Contender ours = new Contender("nd4j-rust", false, Field.jvm(classPath, Worker.class));
+                Contender alone = new Contender("nd4j-rust", true, Field.jvm(classPath, Worker.class))) {
+            for (Work work : chosen) {
+                List<Contender> runners = thoseThatTake(work, List.of(ours, alone));
+                warmedUp(runners);
+                Map<Contender, double[]> times = Race.run(runners, contender -> contender.time(group.roundMillis()));
+                Table.printRow(work.label, group.floor, times.get(ours), times.get(alone), alone.name);
+            }
+        }
     }
 
     private void raceFirstOps() throws IOException {

@@ -27,6 +27,7 @@ import org.deeplearning4j.nn.conf.layers.RnnOutputLayer;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.weights.WeightInit;
+import org.deeplearning4j.optimize.solvers.accumulation.encoding.threshold.FixedThresholdAlgorithm;
 import org.deeplearning4j.parallelism.ParallelWrapper;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.linalg.activations.Activation;
@@ -221,6 +222,8 @@ final class Networks {
         ParallelWrapper wrapper = new ParallelWrapper.Builder<>(network)
                 .workers(2)
                 .trainingMode(ParallelWrapper.TrainingMode.SHARED_GRADIENTS)
+                // With the default, which adapts, this network diverges on either backend.
+                .thresholdAlgorithm(new FixedThresholdAlgorithm(2e-3))
                 .build();
         return new Program(
                 4,

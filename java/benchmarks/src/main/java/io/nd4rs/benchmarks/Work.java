@@ -36,6 +36,7 @@ final class Work {
                         BlasWork.all(),
                         Program.all(),
                         List.of(FirstOp.WORK),
+                        ThreadWork.all(),
                         CodecWork.all(),
                         EmbeddingWork.all())
                 .flatMap(List::stream)

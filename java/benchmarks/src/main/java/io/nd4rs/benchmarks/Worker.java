@@ -28,6 +28,8 @@ public final class Worker {
     /** Calls between two looks at the clock double until they take this long. */
     private static final long CHUNK_NANOS = 5_000_000;
 
+    private static final long STACK_BYTES = 16 << 20;
+
     /** Takes every result, so that the compiler cannot drop the work. */
     static Object sink;
 
@@ -37,8 +39,19 @@ public final class Worker {
         this.call = call;
     }
 
-    public static void main(String[] args) throws IOException {
-        serve(null);
+    public static void main(String[] args) {
+        // On a thread's default stack, nd4j-native's getrf crashes.
+        Thread server = new Thread(null, Worker::serveWithoutWork, "worker", STACK_BYTES);
+        server.start();
+    }
+
+    private static void serveWithoutWork() {
+        try {
+            serve(null);
+        } catch (IOException | RuntimeException e) {
+            e.printStackTrace();
+            System.exit(1);
+        }
     }
 
     /** Answers until its input ends, starting with this work. */
