@@ -83,6 +83,10 @@ template <class T> inline auto updater_scaled(T argument0, T argument1, double a
     const auto direction0 = argument0; const auto square1 = argument1; const auto rate2 = argument2; const auto epsilon3 = argument3; return ((rust::of<T>(rate2) * direction0) / (rust::sqrt(square1) + rust::of<T>(epsilon3)));
 }
 
+template <class T> inline auto updater_kept(T argument0, double argument1) {
+    const auto square0 = argument0; const auto largest1 = argument1; return rust::smaller(square0, rust::of<T>(largest1));
+}
+
 template <class T> inline auto updater_averaged(T argument0, T argument1, double argument2) {
     const auto old0 = argument0; const auto new1 = argument1; const auto decay2 = argument2; return ((rust::of<T>(decay2) * old0) + (rust::of<T>((1.0 - decay2)) * new1));
 }
@@ -2105,7 +2109,7 @@ struct updater_ADAGRAD {
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T squares2 = values[1];
-        const auto squares3 = (squares2 + (gradient1 * gradient1)); return rust::array(updater_scaled(gradient1, squares3, p0[0], p0[1]), squares3);
+        const auto squares3 = (squares2 + (gradient1 * gradient1)); return rust::array(updater_scaled(gradient1, squares3, p0[0], p0[1]), updater_kept(squares3, p0[4]));
     }
 };
 
@@ -2114,7 +2118,7 @@ struct updater_RMSPROP {
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
-        const auto second3 = updater_averaged(second2, (gradient1 * gradient1), p0[1]); return rust::array(updater_scaled(gradient1, second3, p0[0], p0[2]), second3);
+        const auto second3 = updater_averaged(second2, (gradient1 * gradient1), p0[1]); return rust::array(updater_scaled(gradient1, second3, p0[0], p0[2]), updater_kept(second3, p0[4]));
     }
 };
 
@@ -2124,7 +2128,7 @@ struct updater_ADADELTA {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
         [[maybe_unused]] const T steps3 = values[2];
-        const auto second4 = updater_averaged(second2, (gradient1 * gradient1), p0[0]); const auto step5 = (gradient1 * (rust::sqrt((steps3 + rust::of<T>(p0[1]))) / rust::sqrt((second4 + rust::of<T>(p0[1]))))); return rust::array(step5, second4, updater_averaged(steps3, (step5 * step5), p0[0]));
+        const auto second4 = updater_averaged(second2, (gradient1 * gradient1), p0[0]); const auto step5 = (gradient1 * (rust::sqrt((steps3 + rust::of<T>(p0[1]))) / rust::sqrt((second4 + rust::of<T>(p0[1]))))); return rust::array(step5, updater_kept(second4, p0[4]), updater_kept(updater_averaged(steps3, (step5 * step5), p0[0]), p0[4]));
     }
 };
 
@@ -2134,7 +2138,7 @@ struct updater_ADAM {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
         [[maybe_unused]] const T first3 = values[2];
-        const auto first4 = updater_averaged(first3, gradient1, p0[1]); const auto second5 = ((rust::of<T>(p0[2]) * second2) + ((rust::of<T>((1.0 - p0[2])) * gradient1) * gradient1)); return rust::array(updater_scaled(first4, second5, p0[0], p0[3]), second5, first4);
+        const auto first4 = updater_averaged(first3, gradient1, p0[1]); const auto second5 = ((rust::of<T>(p0[2]) * second2) + ((rust::of<T>((1.0 - p0[2])) * gradient1) * gradient1)); return rust::array(updater_scaled(first4, second5, p0[0], p0[3]), updater_kept(second5, p0[4]), first4);
     }
 };
 
@@ -2144,7 +2148,7 @@ struct updater_NADAM {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
         [[maybe_unused]] const T first3 = values[2];
-        const auto first4 = updater_averaged(first3, gradient1, p0[1]); const auto second5 = updater_averaged(second2, (gradient1 * gradient1), p0[2]); return rust::array(updater_scaled(updater_averaged(first4, gradient1, p0[1]), second5, p0[0], p0[3]), second5, first4);
+        const auto first4 = updater_averaged(first3, gradient1, p0[1]); const auto second5 = updater_averaged(second2, (gradient1 * gradient1), p0[2]); return rust::array(updater_scaled(updater_averaged(first4, gradient1, p0[1]), second5, p0[0], p0[3]), updater_kept(second5, p0[4]), first4);
     }
 };
 
@@ -2155,7 +2159,7 @@ struct updater_AMSGRAD {
         [[maybe_unused]] const T second2 = values[1];
         [[maybe_unused]] const T first3 = values[2];
         [[maybe_unused]] const T peak4 = values[3];
-        const auto first5 = updater_averaged(first3, gradient1, p0[1]); const auto second6 = updater_averaged(second2, (gradient1 * gradient1), p0[2]); return rust::array(updater_scaled(first5, rust::larger(peak4, second6), p0[0], p0[3]), second6, first5, rust::larger(peak4, second6));
+        const auto first5 = updater_averaged(first3, gradient1, p0[1]); const auto second6 = updater_averaged(second2, (gradient1 * gradient1), p0[2]); return rust::array(updater_scaled(first5, rust::larger(peak4, second6), p0[0], p0[3]), updater_kept(second6, p0[4]), first5, updater_kept(rust::larger(peak4, second6), p0[4]));
     }
 };
 
@@ -2165,7 +2169,7 @@ struct updater_ADABELIEF {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T spread2 = values[1];
         [[maybe_unused]] const T first3 = values[2];
-        const auto first4 = updater_averaged(first3, gradient1, p0[1]); const auto spread5 = (updater_averaged(spread2, rust::powi((gradient1 - first4), 2), p0[2]) + rust::of<T>(p0[3])); return rust::array(updater_scaled(first4, spread5, p0[0], p0[3]), spread5, first4);
+        const auto first4 = updater_averaged(first3, gradient1, p0[1]); const auto spread5 = (updater_averaged(spread2, rust::powi((gradient1 - first4), 2), p0[2]) + rust::of<T>(p0[3])); return rust::array(updater_scaled(first4, spread5, p0[0], p0[3]), updater_kept(spread5, p0[4]), first4);
     }
 };
 

@@ -172,8 +172,27 @@ fn gather_by_tap<T: Copy>(
 ) {
     for (tap, windows) in patches.chunks_exact_mut(down.output * across.output).enumerate() {
         let (tap_row, tap_column) = (tap / across.kernel, tap % across.kernel);
+        let (rows, columns) = (&inside[0][tap_row], &inside[1][tap_column]);
+        if down.stride == 1
+            && across.stride == 1
+            && across.input == across.output
+            && !rows.is_empty()
+            && !columns.is_empty()
+        {
+            // The tap sees the plane shifted, which is one run but for the margins.
+            let (width, shift) =
+                (across.input, down.place(0, tap_row) * across.input as isize + across.place(0, tap_column));
+            let seen = rows.start * width + columns.start..(rows.end - 1) * width + columns.end;
+            windows[seen.clone()].copy_from_slice(&plane[seen.start.wrapping_add_signed(shift)..][..seen.len()]);
+            windows[..seen.start].fill(fill);
+            windows[seen.end..].fill(fill);
+            for margin in columns.end..width + columns.start {
+                (rows.start..rows.end - 1).for_each(|row| windows[row * width + margin] = fill);
+            }
+            continue;
+        }
         for (row, run) in windows.chunks_exact_mut(across.output).enumerate() {
-            let columns = if inside[0][tap_row].contains(&row) { inside[1][tap_column].clone() } else { 0..0 };
+            let columns = if rows.contains(&row) { columns.clone() } else { 0..0 };
             let start = down.place(row, tap_row) * across.input as isize + across.place(0, tap_column);
             gather_run(plane, start, across.stride, columns, fill, run);
         }

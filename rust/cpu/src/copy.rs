@@ -69,7 +69,8 @@ pub(crate) unsafe fn copy_tiles(walk: &Walk, tiles: std::ops::Range<usize>) {
 #[inline(always)]
 pub(crate) fn as_one_tile(views: &[View], patches: &mut [Patch]) -> Option<TileSize> {
     let lead = &views[0];
-    if lead.len() > TILE_LEN {
+    // A tile reads a value for each row, even if the rows are empty.
+    if !(1..=TILE_LEN).contains(&lead.len()) {
         return None;
     }
     if views.iter().all(|view| view.is_dense_like(lead) || view.len() == 1) {

@@ -19,6 +19,8 @@ pub(crate) type Loop = unsafe fn(&Runs, usize, &Params);
 const SHORT_LEN: usize = 32;
 /// Rows this long are worked where they lie, one by one, and not gathered into one run.
 const LONG_ROW: usize = 64;
+/// The size of a tile of such rows, if no operand is staged.
+const UNSTAGED_TILE_LEN: usize = 8 << 10;
 
 /// A function of elements, with its loops. [`formula!`] makes one.
 pub struct Formula {
@@ -154,8 +156,15 @@ fn apply_by_tiles(pass: &Pass, inputs: &[View], outputs: &[View]) {
         return Stage::with(|stage| unsafe { pass.tile(stage, &patches[..views.len()], size) });
     }
     let mut walk = Walk::new(views);
-    if walk.axes()[0].len >= 2 * LONG_ROW && walk.full_tile_columns() < LONG_ROW {
-        walk.widen_tiles(TILE_LEN, 2 * LONG_ROW);
+    let row = walk.axes()[0];
+    let needs_no_stage = views
+        .iter()
+        .enumerate()
+        .all(|(i, view)| view.dtype() == pass.dtype_of(i) && row.strides[i] == view.dtype().width() as isize);
+    if needs_no_stage && (LONG_ROW..=UNSTAGED_TILE_LEN).contains(&row.len) {
+        walk.widen_tiles(UNSTAGED_TILE_LEN, row.len);
+    } else if row.len >= LONG_ROW && walk.full_tile_columns() < LONG_ROW {
+        walk.widen_tiles(TILE_LEN, LONG_ROW);
     }
     parallel::for_each_range(walk.tile_count(), lead.len() * views.len(), &|tiles| {
         // SAFETY: the patches are tiles of the views, and tasks have different tiles.
@@ -172,6 +181,11 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
+    #[inline]
+    fn dtype_of(&self, operand: usize) -> DType {
+        if operand < self.outputs { self.yielded } else { self.computed }
+    }
+
     /// `scalars` has a bit for each operand that is one element of any type.
     ///
     /// # Safety
@@ -213,7 +227,7 @@ impl Pass<'_> {
         let mut row_strides = [0; MAX_OPERANDS];
         let by_rows = size.rows > 1 && size.columns >= LONG_ROW;
         for (i, &patch) in patches.iter().enumerate() {
-            let dtype = if i < self.outputs { self.yielded } else { self.computed };
+            let dtype = self.dtype_of(i);
             row_strides[i] = (size.columns * dtype.width()) as isize;
             runs[i] = if by_rows && patch.dtype == dtype && patch.column_stride == dtype.width() as isize {
                 row_strides[i] = patch.row_stride;

@@ -6,8 +6,9 @@ use nd4rs_core::walk::{Patch, TileSize};
 use crate::number::Number;
 use crate::simd::{self, GROUP};
 
-/// So many values of a column are folded in the working type before they join its total.
-const ROWS_AT_ONCE: usize = 16;
+/// So many values of a lane are folded pairwise in the working type before they join its total. A FLOAT sum is thus rounded
+/// three times at most, whatever its length.
+const TREE: usize = 8;
 
 pub(crate) trait Foldable: Number {
     type Total: Number;
@@ -30,15 +31,20 @@ impl Foldable for u64 {
 }
 
 pub(crate) trait Combine {
+    /// Whether a wider type gives a better result.
+    const ROUNDS: bool;
+
     fn identity<T: Number>() -> T;
     fn combine<T: Number>(a: T, b: T) -> T;
 }
 
 macro_rules! folds {
-    ($($name:ident: $identity:ident, $method:ident;)+) => {$(
+    ($($name:ident: $identity:ident, $method:ident, $rounds:literal;)+) => {$(
         pub(crate) struct $name;
 
         impl Combine for $name {
+            const ROUNDS: bool = $rounds;
+
             #[inline(always)]
             fn identity<T: Number>() -> T { T::$identity }
             #[inline(always)]
@@ -48,10 +54,11 @@ macro_rules! folds {
 }
 
 folds! {
-    Sum: ZERO, plus;
-    Product: ONE, times;
-    Max: LOWEST, larger;
-    Min: HIGHEST, smaller;
+    Sum: ZERO, plus, true;
+    Product: ONE, times, true;
+    Max: LOWEST, larger, false;
+    Min: HIGHEST, smaller, false;
+    MaxOfNumbers: LOWEST, larger_number, false;
 }
 
 #[inline(always)]
@@ -63,32 +70,56 @@ fn combine_groups<T: Number, F: Combine>(mut lanes: [T; GROUP], group: &[T; GROU
 }
 
 #[inline(always)]
-pub(crate) fn fold_run<T: Number, F: Combine>(values: &[T]) -> T {
+fn fold_tree<T: Number, F: Combine>(group: impl Fn(usize) -> [T; GROUP]) -> [T; GROUP] {
+    let low = combine_groups::<T, F>(
+        combine_groups::<T, F>(group(0), &group(1)),
+        &combine_groups::<T, F>(group(2), &group(3)),
+    );
+    let high = combine_groups::<T, F>(
+        combine_groups::<T, F>(group(4), &group(5)),
+        &combine_groups::<T, F>(group(6), &group(7)),
+    );
+    combine_groups::<T, F>(low, &high)
+}
+
+#[inline(always)]
+fn gather<T: Number, Total: Number, F: Combine>(mut totals: [Total; GROUP], group: &[T; GROUP]) -> [Total; GROUP] {
+    for i in 0..GROUP {
+        totals[i] = F::combine(totals[i], group[i].convert());
+    }
+    totals
+}
+
+#[inline(always)]
+pub(crate) fn fold_run<T: Number, Total: Number, F: Combine>(values: &[T]) -> Total {
     let Some(last) = values.last_chunk::<GROUP>() else {
         let mut total = F::identity();
         for &value in values {
-            total = F::combine(total, value);
+            total = F::combine(total, value.convert());
         }
         return total;
     };
     let (groups, rest) = values.as_chunks::<GROUP>();
-    let (fours, groups) = groups.as_chunks::<4>();
-    let mut first = [F::identity::<T>(); GROUP];
-    let (mut second, mut third, mut fourth) = (first, first, first);
+    let (trees, groups) = groups.as_chunks::<TREE>();
+    let mut lanes = [F::identity::<Total>(); GROUP];
     // The last group overlaps the one before, so only its new values count.
     for i in 0..GROUP {
-        first[i] = if (i as u32) < (GROUP - rest.len()) as u32 { F::identity() } else { last[i] };
+        lanes[i] = if (i as u32) < (GROUP - rest.len()) as u32 { F::identity() } else { last[i].convert() };
     }
-    for [a, b, c, d] in fours {
+    for tree in trees {
         simd::keep_loop_whole();
-        (first, second) = (combine_groups::<T, F>(first, a), combine_groups::<T, F>(second, b));
-        (third, fourth) = (combine_groups::<T, F>(third, c), combine_groups::<T, F>(fourth, d));
+        lanes = gather::<T, Total, F>(
+            lanes,
+            &fold_tree::<T, F>(
+                #[inline(always)]
+                |i| tree[i],
+            ),
+        );
     }
     for group in groups {
         simd::keep_loop_whole();
-        second = combine_groups::<T, F>(second, group);
+        lanes = gather::<T, Total, F>(lanes, group);
     }
-    let lanes = combine_groups::<T, F>(combine_groups::<T, F>(first, &second), &combine_groups::<T, F>(third, &fourth));
     // Seeing the scalar end of this tree, a compiler would keep all the lanes above in narrow vectors.
     let mut lanes = std::hint::black_box(lanes);
     for half in [8, 4, 2, 1] {
@@ -111,32 +142,40 @@ pub(crate) unsafe fn fold_tile<T: Foldable, F: Combine>(values: Patch, totals: P
                 for row in 0..size.rows {
                     let run = std::slice::from_raw_parts(row_of(values, row).cast::<T>(), size.columns);
                     let total = row_of(totals, row).cast::<T::Total>();
-                    *total = F::combine(*total, fold_run::<T, F>(run).convert());
+                    let folded =
+                        if F::ROUNDS { fold_run::<T, T::Total, F>(run) } else { fold_run::<T, T, F>(run).convert() };
+                    *total = F::combine(*total, folded);
                 }
                 return;
             }
             assert_eq!(totals.column_stride, size_of::<T::Total>() as isize, "totals follow the input's order");
-            let step = if totals.row_stride == 0 { ROWS_AT_ONCE } else { 1 };
-            for top in (0..size.rows).step_by(step) {
+            let mut top = 0;
+            while top < size.rows {
+                let is_tree = totals.row_stride == 0 && top + TREE <= size.rows;
                 let totals = std::slice::from_raw_parts_mut(row_of(totals, top).cast::<T::Total>(), size.columns);
-                let (rows, (groups, rest)) = (top..size.rows.min(top + step), totals.as_chunks_mut::<GROUP>());
+                let (first, (groups, rest)) = (row_of(values, top), totals.as_chunks_mut::<GROUP>());
                 for (number, group) in groups.iter_mut().enumerate() {
-                    let mut lanes = [F::identity::<T>(); GROUP];
-                    for row in rows.clone() {
-                        simd::keep_loop_whole();
-                        lanes = combine_groups::<T, F>(lanes, &*row_of(values, row).cast::<[T; GROUP]>().add(number));
-                    }
-                    for i in 0..GROUP {
-                        group[i] = F::combine(group[i], lanes[i].convert());
-                    }
+                    simd::keep_loop_whole();
+                    let first = first.cast::<[T; GROUP]>().add(number);
+                    let lanes = if is_tree {
+                        fold_tree::<T, F>(
+                            #[inline(always)]
+                            |row| *first.byte_offset(row as isize * values.row_stride),
+                        )
+                    } else {
+                        *first
+                    };
+                    *group = gather::<T, T::Total, F>(*group, &lanes);
                 }
+                let rows = top..top + if is_tree { TREE } else { 1 };
                 for (total, column) in rest.iter_mut().zip(groups.len() * GROUP..) {
-                    let mut lane = F::identity::<T>();
+                    let mut lane = F::identity();
                     for row in rows.clone() {
-                        lane = F::combine(lane, *row_of(values, row).cast::<T>().add(column));
+                        lane = F::combine(lane, (*row_of(values, row).cast::<T>().add(column)).convert());
                     }
-                    *total = F::combine(*total, lane.convert());
+                    *total = F::combine(*total, lane);
                 }
+                top = rows.end;
             }
         },
     );

@@ -5,7 +5,7 @@ use nd4rs_core::walk::{Patch, TILE_LEN};
 use nd4rs_core::{Element, Layout, Order, Result, View};
 use nd4rs_cuda::lanes::LaneTask;
 
-use crate::fold::{Max, Sum, fold_run};
+use crate::fold::{MaxOfNumbers, Sum, fold_run};
 use crate::items::for_each_item;
 use crate::number::{Real, with_real};
 use crate::{parallel, simd};
@@ -41,7 +41,7 @@ fn offload(task: LaneTask, inputs: &[View], along: &[bool], output: View) -> boo
 
 #[inline(always)]
 fn scale_to_one<T: Real>(values: &mut [T]) {
-    let scale = sum(values).recip();
+    let scale = T::of(fold_run::<T, f64, Sum>(values).recip());
     simd::map_slice(
         None,
         values,
@@ -50,18 +50,9 @@ fn scale_to_one<T: Real>(values: &mut [T]) {
     );
 }
 
-#[inline(always)]
-fn sum<T: Real>(values: &[T]) -> T {
-    let mut total = 0.0;
-    for block in values.chunks(1024) {
-        total += fold_run::<T, Sum>(block).to_f64();
-    }
-    T::of(total)
-}
-
 /// Sums in DOUBLE, in independent lanes.
 #[inline(always)]
-fn sum_of<T: Real>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> f64 {
+fn sum_of<T: Real, Term: Real>(a: &[T], b: &[T], term: impl Fn(T, T) -> Term) -> f64 {
     let ((a_groups, a_rest), (b_groups, b_rest)) = (a.as_chunks::<{ simd::GROUP }>(), b.as_chunks::<{ simd::GROUP }>());
     let mut lanes = [0.0; simd::GROUP];
     for (a, b) in a_groups.iter().zip(b_groups) {
@@ -70,7 +61,7 @@ fn sum_of<T: Real>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> f64 {
             lanes[i] += term(a[i], b[i]).to_f64();
         }
     }
-    let mut total = fold_run::<f64, Sum>(&lanes);
+    let mut total = fold_run::<f64, f64, Sum>(&lanes);
     for (&a, &b) in a_rest.iter().zip(b_rest) {
         total += term(a, b).to_f64();
     }
@@ -82,11 +73,12 @@ fn mean_of<T: Real>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> T {
     T::of(sum_of(a, b, term) / a.len() as f64)
 }
 
+/// A NaN need not be the largest value to spoil the whole lane, which it does through the sum.
 fn softmax_lane<T: Real>(x: &[T], output: &mut [T]) {
     simd::dispatch(
         #[inline(always)]
         || {
-            let largest = fold_run::<T, Max>(x);
+            let largest = fold_run::<T, T, MaxOfNumbers>(x);
             simd::map_slice(
                 Some(x),
                 output,
@@ -113,7 +105,7 @@ fn softmax_rows<T: Real>(x: View, len: usize, output: View) {
                     let count = rows_at_once.min(rows.end - top);
                     for row in top..top + count {
                         let (source, target) = (row_of(&x_rows, row).cast_const(), row_of(&output_rows, row));
-                        let largest = fold_run::<T, Max>(std::slice::from_raw_parts(source, len));
+                        let largest = fold_run::<T, T, MaxOfNumbers>(std::slice::from_raw_parts(source, len));
                         simd::map(
                             [source],
                             [target],
@@ -169,6 +161,30 @@ pub fn softmax_gradient(x: View, gradient: View, along: &[bool], output: View) -
         return Ok(());
     }
     with_real!(x.dtype().real(), T => for_each_lane(along, [x, gradient], output, lane::<T>))
+}
+
+/// For lanes that lie packed and fit the cache, writes the sum of each one's squared distances from its mean, reading memory
+/// once. Returns false, having done nothing, for others.
+pub fn squared_deviations(x: View, along: &[bool], output: View) -> Result<bool> {
+    fn lane<T: Real>([x]: [&[T]; 1], output: &mut [f64]) {
+        output[0] = simd::dispatch(
+            #[inline(always)]
+            || {
+                let mean = fold_run::<T, f64, Sum>(x) / x.len() as f64;
+                sum_of(
+                    x,
+                    x,
+                    #[inline(always)]
+                    |x, _| (x.to_f64() - mean) * (x.to_f64() - mean),
+                )
+            },
+        );
+    }
+    let lie_ready = x.dtype() == x.dtype().real() && x.is_dense(Order::RowMajor) && along.is_sorted();
+    if !lie_ready || output.can_be_on_device() || !(simd::GROUP..=16 << 10).contains(&(x.len() / output.len().max(1))) {
+        return Ok(false);
+    }
+    with_real!(x.dtype(), T => for_each_lane(along, [x], output, lane::<T>)).map(|()| true)
 }
 
 /// Writes (x − mean) / deviation, and returns the deviation.

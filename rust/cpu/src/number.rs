@@ -62,6 +62,12 @@ pub trait Number: Element + PartialOrd {
         if other > self || other.is_unordered() { other } else { self }
     }
 
+    /// Overlooks a NaN in `other`, and so is one instruction.
+    #[inline(always)]
+    fn larger_number(self, other: Self) -> Self {
+        if other > self { other } else { self }
+    }
+
     /// NaN if either is.
     #[inline(always)]
     fn smaller(self, other: Self) -> Self {
@@ -149,7 +155,7 @@ macro_rules! floats {
 integers!(i32, i64, u64);
 floats!(f32, f64);
 
-/// FLOAT or DOUBLE. The functions here vectorise for FLOAT, which the standard library's do not. They use no fused
+/// FLOAT or DOUBLE. The functions here vectorise, which the standard library's do not. They use no fused
 /// multiply-add, so every instruction set gives the same bits.
 pub trait Real: Number + num_traits::Float + std::ops::AddAssign {
     fn exponential(self) -> Self;
@@ -173,25 +179,57 @@ pub trait Real: Number + num_traits::Float + std::ops::AddAssign {
     }
 }
 
-impl Real for f64 {
-    #[inline(always)]
-    fn exponential(self) -> Self {
-        self.exp()
-    }
-
-    #[inline(always)]
-    fn hyperbolic_tangent(self) -> Self {
-        self.tanh()
-    }
-}
-
 #[inline(always)]
-fn polynomial<const N: usize>(x: f32, highest_first: [f32; N]) -> f32 {
+fn polynomial<T: Real, const N: usize>(x: T, highest_first: [T; N]) -> T {
     let mut sum = highest_first[0];
-    for coefficient in &highest_first[1..] {
+    for &coefficient in &highest_first[1..] {
         sum = sum * x + coefficient;
     }
     sum
+}
+
+/// Returns n and eʳ − 1, where x = n·ln 2 + r and |r| ≤ ln 2 / 2. Taylor's series to the thirteenth power is exact there.
+#[inline(always)]
+fn reduced_exponential(x: f64) -> (i64, f64) {
+    // Adding 1.5·2⁵² rounds to an integer and leaves it in the low bits.
+    const ROUNDER: f64 = 6_755_399_441_055_744.0;
+    // ln 2 in two parts; the first is short enough for its product with n to be exact.
+    const LN_2: [f64; 2] = [2_977_044_471.0 / 4_294_967_296.0, 1.908_214_929_270_587_7e-10];
+    const SERIES: [f64; 12] = {
+        let (mut series, mut factorial, mut power) = ([0.0; 12], 1.0, 2);
+        while power <= 13 {
+            factorial *= power as f64;
+            series[13 - power] = 1.0 / factorial;
+            power += 1;
+        }
+        series
+    };
+    let shifted = x * std::f64::consts::LOG2_E + ROUNDER;
+    let n = shifted - ROUNDER;
+    let r = x - n * LN_2[0] - n * LN_2[1];
+    (shifted.to_bits().wrapping_sub(ROUNDER.to_bits()) as i64, polynomial(r, SERIES) * r * r + r)
+}
+
+#[inline(always)]
+fn power_of_two(exponent: i64) -> f64 {
+    f64::from_bits((exponent.wrapping_add(1023) as u64) << 52)
+}
+
+impl Real for f64 {
+    #[inline(always)]
+    fn exponential(self) -> Self {
+        let (n, rest) = reduced_exponential(self.clamp(-746.0, 710.0));
+        // Scaling in two halves reaches subnormal results and infinity.
+        (rest + 1.0) * power_of_two(n >> 1) * power_of_two(n - (n >> 1))
+    }
+
+    /// t / (t + 2) with t = e²ˣ − 1, which is found without cancellation. From 20 on, the result rounds to 1.
+    #[inline(always)]
+    fn hyperbolic_tangent(self) -> Self {
+        let (n, rest) = reduced_exponential((2.0 * self.abs()).clamp(0.0, 40.0));
+        let grown = power_of_two(n) * rest + (power_of_two(n) - 1.0);
+        (grown / (grown + 2.0)).copysign(self)
+    }
 }
 
 impl Real for f32 {

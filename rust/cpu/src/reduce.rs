@@ -125,7 +125,7 @@ impl Job<'_> {
         let is_plain = (is_row_major || x.is_dense(Order::ColumnMajor))
             && self.reduced[0] != self.reduced[1]
             && self.output.is_dense(Order::RowMajor);
-        if !is_plain || x.len() > TILE_LEN || results > FEW_RESULTS {
+        if !is_plain || !(1..=TILE_LEN).contains(&x.len()) || results > FEW_RESULTS {
             return None;
         }
         let size = if is_row_major { TileSize { rows, columns } } else { TileSize { rows: columns, columns: rows } };

@@ -28,7 +28,7 @@ fn place_of_extreme<T: Number, F: Combine>(x: &[T]) -> Option<usize> {
     simd::dispatch(
         #[inline(always)]
         || {
-            let extreme = fold_run::<T, F>(x);
+            let extreme = fold_run::<T, T, F>(x);
             let is_it = |x: T| (x == extreme) | x.is_unordered();
             let mut start = 0;
             for group in x.as_chunks::<{ simd::GROUP }>().0 {

@@ -124,14 +124,20 @@ pub unsafe fn map<I: Copy + Default, O: Copy + Default, const IN: usize, const O
             }
             return;
         }
-        let last = read::<I, IN, GROUP>(inputs, len - GROUP);
-        let mut at = 0;
+        let ends = [len - GROUP, 0];
+        let old_ends = [read::<I, IN, GROUP>(inputs, ends[0]), read::<I, IN, GROUP>(inputs, ends[1])];
+        // A store that straddles two cache lines costs double, so a long run starts with an overlapping group too.
+        let start = if len < 8 * GROUP { 0 } else { (outputs[0].addr() / size_of::<O>()).wrapping_neg() % GROUP };
+        let mut at = start;
         while at + GROUP < len {
             keep_loop_whole();
             write(&function, read::<I, IN, GROUP>(inputs, at), outputs, at);
             at += GROUP;
         }
-        write(&function, last, outputs, len - GROUP);
+        for end in 0..1 + usize::from(start > 0) {
+            keep_loop_whole();
+            write(&function, old_ends[end], outputs, ends[end]);
+        }
     }
 }
 

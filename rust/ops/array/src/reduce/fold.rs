@@ -1,9 +1,10 @@
-use nd4rs_core::{DType, Order, Result, Tensor, View};
+use nd4rs_core::{DType, Layout, Order, Result, Tensor, View};
 use nd4rs_cpu::elementwise::{Formula, Params, apply};
 use nd4rs_cpu::formulas::arithmetic::SQUARED_DIFFERENCE;
 use nd4rs_cpu::formulas::distance::POWER_OF_MAGNITUDE;
 use nd4rs_cpu::formulas::math::POWER;
 use nd4rs_cpu::formulas::totals::{CORRECTED_MEAN, ITSELF, MEAN, ROOT_OF_CORRECTED_MEAN, ROOT_OF_MEAN};
+use nd4rs_cpu::lanes::squared_deviations;
 use nd4rs_cpu::reduce::{Fold, Reduction, reduce};
 use nd4rs_op::{Behaviour, Call, Spec, Specs, leading_params, mark_axes};
 
@@ -97,14 +98,20 @@ impl Behaviour for Variance {
     fn run_kernels(&self, call: &Call) -> Result<()> {
         let (x, params) = (call.inputs[0], Params::default());
         let reduced = mark_axes(call.ints, x.rank())?;
-        let mean = Tensor::new(DType::F64, &reduced_shape(x, &reduced, true), x.order())?;
-        reduce(Folding::plain(Fold::Sum).then(&MEAN).reduction, &[x], &reduced, &params, mean.view())?;
+        let by_lane = Tensor::new(DType::F64, &reduced_shape(x, &reduced, true), x.order())?;
         let finish = match (call.flag_or(1, true), self.is_rooted) {
             (false, false) => &MEAN,
             (false, true) => &ROOT_OF_MEAN,
             (true, false) => &CORRECTED_MEAN,
             (true, true) => &ROOT_OF_CORRECTED_MEAN,
         };
-        reduce(sum_of(&SQUARED_DIFFERENCE, finish), &[x, mean.view()], &reduced, &params, call.outputs[0])
+        let (totals, output) = (by_lane.view(), call.outputs[0]);
+        if squared_deviations(x, &reduced, totals)? {
+            let (layout, count) = (Layout::dense(output.shape(), x.order())?, (x.len() / output.len()) as f64);
+            apply(finish, &[totals.relaid(&layout), View::scalar(&count)], &[output], &params);
+            return Ok(());
+        }
+        reduce(Folding::plain(Fold::Sum).then(&MEAN).reduction, &[x], &reduced, &params, totals)?;
+        reduce(sum_of(&SQUARED_DIFFERENCE, finish), &[x, totals], &reduced, &params, call.outputs[0])
     }
 }

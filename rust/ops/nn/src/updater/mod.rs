@@ -1,7 +1,7 @@
 //! Gradient updaters. Each turns a gradient into the step to subtract, and renews its state. The settings are either
 //! floating-point arguments or further inputs, and the integer argument counts the steps before this one.
 
-use nd4rs_core::{Result, ensure};
+use nd4rs_core::{DType, Result, ensure, f16};
 use nd4rs_cpu::elementwise::{Formula, Params};
 use nd4rs_cpu::formulas::arithmetic::SCALE;
 use nd4rs_cpu::formulas::updater::*;
@@ -39,8 +39,15 @@ fn settings<const N: usize>(call: &Call, arrays: usize) -> Result<[f64; N]> {
     Ok(values)
 }
 
+fn params(call: &Call, settings: &[f64]) -> Params {
+    let mut params = leading_params(settings);
+    let is_half = call.inputs.get(1).is_some_and(|state| state.dtype() == DType::F16);
+    params[4] = if is_half { f16::MAX.to_f64() } else { f64::INFINITY };
+    params
+}
+
 fn plain<const ARRAYS: usize, const SETTINGS: usize>(call: &Call) -> Result<Params> {
-    settings::<SETTINGS>(call, ARRAYS).map(|values| leading_params(&values))
+    settings::<SETTINGS>(call, ARRAYS).map(|values| params(call, &values))
 }
 
 /// The share of a moving average that has come from data by this step.
@@ -54,10 +61,10 @@ fn corrected<const ARRAYS: usize, const BOTH: bool>(call: &Call) -> Result<Param
     let corrected = if BOTH { rate * warmth(call, beta2).sqrt() } else { rate } / warmth(call, beta1);
     // ND4J falls back on epsilon where the correction degenerates.
     let corrected = if corrected.is_finite() && corrected != 0.0 { corrected } else { epsilon };
-    Ok(leading_params(&[corrected, beta1, beta2, epsilon]))
+    Ok(params(call, &[corrected, beta1, beta2, epsilon]))
 }
 
 fn nadam(call: &Call) -> Result<Params> {
     let [rate, beta1, beta2, epsilon] = settings(call, 3)?;
-    Ok(leading_params(&[rate / warmth(call, beta1), beta1, beta2, epsilon]))
+    Ok(params(call, &[rate / warmth(call, beta1), beta1, beta2, epsilon]))
 }
