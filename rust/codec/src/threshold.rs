@@ -64,6 +64,8 @@ pub fn take(values: View, threshold: f32, marks: View, words: View) -> Result<()
         return Ok(());
     }
     let marks = marks.elements::<i64>();
+    let spare_bits = marks.len() * MASK_BITS - values.len();
+    ensure!(marks.last().is_none_or(|last| last.leading_zeros() as usize >= spare_bits), "a mark lies past the values");
     let counts = count_by_task(marks);
     ensure!(count <= counts.iter().sum(), "fewer than {count} elements are marked");
     words.change(|words| {

@@ -28,6 +28,11 @@ macro_rules! dtypes {
                 }
             }
 
+            /// This type's bits in the extras word of a shape buffer.
+            pub const fn extras(self) -> i64 {
+                match self { $(DType::$variant => $bits),+ }
+            }
+
             /// The type that the extras word of a shape buffer names, if it is numeric or BOOL.
             pub fn from_extras(extras: i64) -> Option<Self> {
                 const TYPE_BITS: i64 = $($bits)|+;

@@ -267,6 +267,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg_attr(miri, ignore = "it is long, and runs no unsafe code")]
     fn a_reshape_visits_the_same_offsets() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut views = 0;

@@ -9,6 +9,14 @@ use crate::{DType, Dims, Layout, Result, Strides, ensure, invalid};
 
 const EMPTY_BIT: i64 = 1 << 3;
 
+/// As in NumPy.
+const MOST_AXES: usize = 64;
+
+pub fn check_rank(rank: usize) -> Result<()> {
+    ensure!(rank <= MOST_AXES, "a shape has {rank} axes, and the most is {MOST_AXES}");
+    Ok(())
+}
+
 /// ND4J's shape information, checked and parsed once.
 pub struct Shape {
     /// Rank, shape, strides, extras, element-wise stride, order.
@@ -23,6 +31,7 @@ impl Shape {
     fn parse(words: &[i64]) -> Result<Self> {
         let rank = words.len().saturating_sub(4) / 2;
         ensure!(words.len() == 2 * rank + 4 && words[0] == rank as i64, "{words:?} is not shape information");
+        check_rank(rank)?;
         let (sizes, strides, extras) = (&words[1..=rank], &words[rank + 1..=2 * rank], words[2 * rank + 1]);
         let shape: Dims = sizes
             .iter()

@@ -244,9 +244,9 @@ mod tests {
     #[test]
     fn operands_in_any_order_meet_at_every_index_once() {
         let mut random = fastrand::Rng::with_seed(2);
-        for _ in 0..200 {
-            let shape: Vec<usize> =
-                (0..random.usize(0..4)).map(|_| random.choice([1, 2, 5, 33, 40]).unwrap()).collect();
+        let (rounds, sides) = if cfg!(miri) { (10, [1, 2, 3, 5, 9]) } else { (200, [1, 2, 5, 33, 40]) };
+        for _ in 0..rounds {
+            let shape: Vec<usize> = (0..random.usize(0..4)).map(|_| random.choice(sides).unwrap()).collect();
             let mut layout = || {
                 let mut axes: Vec<usize> = (0..shape.len()).collect();
                 random.shuffle(&mut axes);

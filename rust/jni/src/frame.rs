@@ -93,14 +93,18 @@ natives! {
         unsafe {
             let (mut reader, inputs, arguments) = Reader::open(frame, inputs, [ints, floats, flags, types], &generator)?;
             let engagement = engage(frame)?;
-            nd4rs_ops::execute(nd4rs_ops::by_id(size(op)?)?, inputs, reader.take(outputs)?, &arguments)?;
+            let outputs = reader.take(outputs)?;
+            nd4rs_ops::execute(nd4rs_ops::by_id(size(op)?)?, inputs, outputs, &arguments)?;
+            if nd4rs_ops::census::is_on() {
+                nd4rs_ops::census::count(op as usize);
+                nd4rs_ops::samples::offer(op as usize, inputs, outputs, &arguments)?;
+            }
             if engagement.as_ref().is_some_and(Engagement::has_fallen_back) {
                 nd4rs_ops::census::count_fallback(op as usize);
             }
             *(frame as *mut u64).add(ROOT) = generator.get().root;
             *(frame as *mut u64).add(NODE) = generator.get().node;
         }
-        nd4rs_ops::census::count(op as usize);
         Ok(())
     }
 

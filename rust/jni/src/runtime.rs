@@ -57,6 +57,25 @@ natives! {
         Ok(nd4rs_ops::census::calls(size(op)?) as i64)
     }
 
+    /// Returns samples of the calls that were counted.
+    fn sampledCalls(env) -> JString<'local> {
+        with_env(env, |env| env.new_string(nd4rs_ops::samples::lines()))
+    }
+
+    /// Returns the bytes of memory that the machine or the container has, or 0 if the system does not say.
+    fn machineMemory(_) -> i64 {
+        let mut system = sysinfo::System::new();
+        system.refresh_memory();
+        let total = system.total_memory();
+        let contained = if total > 0 { system.cgroup_limits() } else { None };
+        Ok(contained.map_or(total, |limits| limits.total_memory) as i64)
+    }
+
+    /// Sets the most host bytes that may be allocated.
+    fn setMemoryLimit(_, bytes: i64) -> () {
+        size(bytes).map(nd4rs_core::memory::set_limit)
+    }
+
     /// Lists the ops, a line each in the order of their ids: the name; then "legacy" with family and number, "custom"
     /// with the four counts and whether it may run in place, or "internal"; then any synonyms.
     fn opTable(env) -> JString<'local> {

@@ -1,13 +1,14 @@
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use memmap2::{MmapOptions, MmapRaw};
 
+use super::limit;
 use crate::{Error, ErrorKind, Result};
 
 /// From this size a block has a mapping of its own, whose pages can go back while its addresses stay valid.
-const MAPPED_FROM: usize = 64 << 10;
+const MAPPED_FROM: usize = if cfg!(any(miri, feature = "exact-memory")) { usize::MAX } else { 64 << 10 };
 
 /// From this size huge pages cut the cost of the first touch several times over.
 #[cfg(target_os = "linux")]
@@ -17,13 +18,6 @@ const CACHE_LINE: usize = 64;
 
 /// Enough for any element. Asking the allocator for more would pad every small block.
 const SMALL_ALIGNMENT: usize = 16;
-
-static RESIDENT_BYTES: AtomicUsize = AtomicUsize::new(0);
-
-/// Bytes in all blocks that may hold pages, pooled or not.
-pub fn resident_bytes() -> usize {
-    RESIDENT_BYTES.load(Relaxed)
-}
 
 enum Source {
     Heap(Layout),
@@ -45,9 +39,15 @@ unsafe impl Sync for Block {}
 
 impl Block {
     pub fn new(capacity: usize) -> Result<Self> {
-        let (start, source) = if capacity < MAPPED_FROM { from_heap(capacity) } else { from_mapping(capacity) }
-            .ok_or_else(|| Error::new(ErrorKind::OutOfMemory, format_args!("cannot allocate {capacity} bytes")))?;
-        RESIDENT_BYTES.fetch_add(capacity, Relaxed);
+        limit::reserve(capacity)?;
+        let Some((start, source)) = (if capacity < MAPPED_FROM { from_heap(capacity) } else { from_mapping(capacity) })
+        else {
+            limit::release(capacity);
+            return Err(Error::new(
+                ErrorKind::OutOfMemory,
+                format_args!("the system cannot allocate {capacity} bytes"),
+            ));
+        };
         Ok(Self { start, capacity, source, resident: AtomicBool::new(true) })
     }
 
@@ -72,7 +72,7 @@ impl Block {
 
     fn stop_counting(&self) {
         if self.resident.swap(false, Relaxed) {
-            RESIDENT_BYTES.fetch_sub(self.capacity, Relaxed);
+            limit::release(self.capacity);
         }
     }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::block::{self, Block};
+use super::block::Block;
+use super::limit;
 use crate::Result;
 
 /// Up to this size the system allocator is as quick as the pool.
@@ -85,16 +86,24 @@ fn with_pool<T>(action: impl FnOnce(&mut Pool) -> T) -> T {
 }
 
 fn is_pooled_size(bytes: usize) -> bool {
-    (UNPOOLED_UP_TO + 1..=POOL_LIMIT).contains(&bytes)
+    (UNPOOLED_UP_TO + 1..=POOL_LIMIT).contains(&bytes) && !cfg!(feature = "exact-memory")
+}
+
+/// What waits in the pool makes way for a block that would not fit beside it.
+pub(super) fn new_block(capacity: usize) -> Result<Block> {
+    Block::new(capacity).or_else(|_| {
+        trim_pool();
+        Block::new(capacity)
+    })
 }
 
 pub(super) fn take(bytes: usize, contents: Contents) -> Result<Arc<Block>> {
     if !is_pooled_size(bytes) {
-        return Block::new(bytes).map(Arc::new);
+        return new_block(bytes).map(Arc::new);
     }
     let capacity = bytes.next_multiple_of((1 << bytes.ilog2()) / SIZES_PER_DOUBLING);
     let Some(block) = with_pool(|pool| pool.take(capacity)) else {
-        return Block::new(capacity).map(Arc::new);
+        return new_block(capacity).map(Arc::new);
     };
     if contents == Contents::Zeros {
         // SAFETY: the block holds at least `bytes`, and has just become ours alone.
@@ -134,7 +143,7 @@ pub fn bytes_pooled() -> usize {
 
 /// Host bytes that are allocated and not waiting in the pool.
 pub fn bytes_in_use() -> usize {
-    block::resident_bytes().saturating_sub(bytes_pooled())
+    limit::resident_bytes().saturating_sub(bytes_pooled())
 }
 
 /// Scratch memory that goes back to the pool when it is dropped.
@@ -186,6 +195,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg_attr(miri, ignore = "Miri stops where a system would refuse")]
     fn an_impossible_size_is_an_error() {
         assert_eq!(Lease::new(1 << 60, Contents::Any).err().unwrap().kind(), crate::ErrorKind::OutOfMemory);
     }

@@ -68,7 +68,7 @@ impl Storage {
     /// Memory that the caller fills through [`Self::host`].
     pub fn allocate(len: usize, contents: Contents) -> Result<Self> {
         if len <= pool::UNPOOLED_UP_TO {
-            let block = Block::new(len)?;
+            let block = pool::new_block(len)?;
             return Ok(Self::new(block.start(), len, Backing::Small { _block: block }));
         }
         let block = pool::take(len, contents)?;

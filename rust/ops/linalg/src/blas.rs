@@ -30,7 +30,7 @@ fn compact<'a>(call: &Call, array: View<'a>) -> Result<Compact<'a>> {
             ensure!(array.shape() == [rows, columns], "the matrix must be {rows}x{columns}");
         }
         Scheme::Band => {
-            let diagonals = below + above + 1;
+            let diagonals = (below + above).saturating_add(1);
             let fits = matches!(*array.shape(), [height, width] if height >= diagonals && width == columns);
             ensure!(fits, "the band needs a matrix of {columns} columns and at least {diagonals} rows");
         }
@@ -39,7 +39,19 @@ fn compact<'a>(call: &Call, array: View<'a>) -> Result<Compact<'a>> {
             ensure!(array.len() >= len, "a packed triangle of side {columns} needs {len} elements");
         }
     }
-    Ok(Compact { array, scheme, meaning, rows, columns, below, above })
+    let matrix = Compact { array, scheme, meaning, rows, columns, below, above };
+    if meaning != Meaning::Plain || scheme == Scheme::Packed {
+        check_triangle(matrix)?;
+    }
+    Ok(matrix)
+}
+
+fn check_triangle(matrix: Compact) -> Result<()> {
+    ensure!(
+        matrix.rows == matrix.columns && matrix.below.min(matrix.above) == 0,
+        "the matrix must be a square's triangle"
+    );
+    Ok(())
 }
 
 fn check_vector(vector: View, len: usize) -> Result<()> {
@@ -68,7 +80,10 @@ static MULTIPLY: OnCopies = OnCopies {
 
 /// Inputs: the matrix and the right-hand side. The flag transposes the matrix.
 static SOLVE: OnCopies = OnCopies {
-    shapes: matrix_and_vector,
+    shapes: |call| {
+        let specs = matrix_and_vector(call)?;
+        check_triangle(compact(call, call.inputs[0])?).map(|()| specs)
+    },
     run: |call| compact(call, call.inputs[0])?.solve(call.flag_or(0, false), call.inputs[1], call.outputs[0]),
 };
 

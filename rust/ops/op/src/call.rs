@@ -102,6 +102,7 @@ pub fn mark_axes(axes: &[i64], rank: usize) -> Result<AxisMarks> {
 
 /// The elements of an input that stands for arguments, such as axes, in row-major order.
 pub fn elements_of<T: Element>(view: View) -> Result<Vec<T>> {
+    nd4rs_core::memory::ensure_room_for::<T>(view.len())?;
     let mut elements = vec![T::default(); view.len()];
     copy(view, View::of_slice(&mut elements, &Layout::dense(view.shape(), Order::RowMajor)?));
     Ok(elements)

@@ -17,12 +17,14 @@ pub fn switch(on: bool) {
     IS_ON.store(on, Relaxed);
 }
 
-/// Notes that a call of this op gave its results.
 #[inline]
+pub fn is_on() -> bool {
+    IS_ON.load(Relaxed)
+}
+
+/// Notes that a call of this op gave its results.
 pub fn count(id: usize) {
-    if IS_ON.load(Relaxed) {
-        CALLS[id].fetch_add(1, Relaxed);
-    }
+    CALLS[id].fetch_add(1, Relaxed);
 }
 
 pub fn calls(id: usize) -> u64 {

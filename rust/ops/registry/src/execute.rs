@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use nd4rs_core::memory::{Intent, Pin};
-use nd4rs_core::{Error, Layout, Order, Result, Tensor, View, device, ensure};
+use nd4rs_core::{Error, Layout, Order, Result, Tensor, View, device, ensure, shape_cache};
 use nd4rs_cpu::copy::duplicate;
 use nd4rs_op::{Arguments, Call, Identity, Op, Reshaped, Spec, Specs};
 use smallvec::SmallVec;
@@ -44,7 +44,10 @@ pub fn output_specs(op: &Op, inputs: &[Operand], arguments: &Arguments) -> Resul
     with_call(op, inputs, &[], arguments, |call, _| {
         check_counts(op, call)?;
         let specs = op.behaviour.shapes(call)?;
-        specs.iter().try_for_each(|spec| Layout::dense(&spec.shape, Order::RowMajor).map(drop))?;
+        for spec in &specs {
+            shape_cache::check_rank(spec.shape.len())?;
+            Layout::dense(&spec.shape, Order::RowMajor)?;
+        }
         Ok(specs)
     })
 }

@@ -4,6 +4,7 @@ pub mod census;
 mod execute;
 mod operand;
 mod placement;
+pub mod samples;
 
 use std::sync::LazyLock;
 

@@ -91,7 +91,7 @@ fn each_side_sees_the_latest_write_and_only_stale_bytes_move() {
     let storage = Storage::allocate(LEN, Contents::Zeros).unwrap();
     let (mut truth, mut fresh, mut must_move) = ([0_u8; LEN], [[true, false]; LEN], 0);
     let mut random = fastrand::Rng::with_seed(3);
-    for _ in 0..3000 {
+    for _ in 0..if cfg!(miri) { 60 } else { 3000 } {
         let start = random.usize(0..LEN);
         let range = start..random.usize(start..=LEN);
         let (side, intent) = (random.usize(0..2), Intent::from_code(random.i64(0..3)).unwrap());

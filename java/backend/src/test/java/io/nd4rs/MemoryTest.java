@@ -76,6 +76,15 @@ class MemoryTest {
     }
 
     @Test
+    void closingAGigabyteReturnsItToTheSystem() {
+        Nd4j.getMemoryManager().purgeCaches();
+        INDArray large = Nd4j.ones(DataType.FLOAT, 256 * MB);
+        long before = Pointer.physicalBytes();
+        large.close();
+        assertTrue(before - Pointer.physicalBytes() > 1000 * MB);
+    }
+
+    @Test
     void aClosedArrayAndItsViewsRefuseEveryUse() {
         for (long columns : new long[] {4, 1 << 20}) {
             INDArray parent = Nd4j.ones(2, columns);

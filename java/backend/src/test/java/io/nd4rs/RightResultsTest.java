@@ -84,6 +84,14 @@ class RightResultsTest {
     }
 
     @Test
+    void emptyRowsOfDifferentShapesAreNotRead() {
+        INDArray rows = Nd4j.create(DataType.FLOAT, 67, 0);
+        INDArray result = NamedOps.op("betainc", rows, Nd4j.create(DataType.FLOAT, 1, 0), rows)
+                .run()[0];
+        assertArrayEquals(rows.shape(), result.shape());
+    }
+
+    @Test
     void aScalarKeepsItsValue() {
         assertArrayEquals(
                 new double[] {0.5, 1.5}, Nd4j.createFromArray(1, 3).mul(0.5).toDoubleVector());

@@ -1,13 +1,10 @@
 package io.nd4rs;
 
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.util.List;
-import java.util.function.Supplier;
 import org.bytedeco.javacpp.FloatPointer;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
@@ -65,29 +62,6 @@ class StartUpTest {
         public static void main(String[] args) {
             Nd4j.create(new float[100_000]).muli(2).close();
             Nd4j.getMemoryManager().purgeCaches();
-        }
-    }
-
-    @Test
-    void resultsDoNotDependOnTheThreadCount() {
-        int threads = Nd4j.getEnvironment().maxThreads();
-        INDArray a = Nd4j.rand(301, 5000);
-        Supplier<List<INDArray>> work = () -> List.of(
-                a.sum(),
-                a.sum(0),
-                a.std(1),
-                a.mmul(a.transpose()),
-                a.transpose().mmul(a.getColumns(0, 1, 2)));
-        List<INDArray> together = work.get();
-        Nd4j.getEnvironment().setMaxThreads(1);
-        try {
-            List<INDArray> alone = work.get();
-            for (int i = 0; i < alone.size(); i++) {
-                assertArrayEquals(
-                        together.get(i).data().asFloat(), alone.get(i).data().asFloat());
-            }
-        } finally {
-            Nd4j.getEnvironment().setMaxThreads(threads);
         }
     }
 }

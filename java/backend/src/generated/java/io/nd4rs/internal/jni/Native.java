@@ -75,6 +75,21 @@ public final class Native {
     public static native long callsOf(int op);
 
     /**
+     * Returns samples of the calls that were counted.
+     */
+    public static native String sampledCalls();
+
+    /**
+     * Returns the bytes of memory that the machine or the container has, or 0 if the system does not say.
+     */
+    public static native long machineMemory();
+
+    /**
+     * Sets the most host bytes that may be allocated.
+     */
+    public static native void setMemoryLimit(long bytes);
+
+    /**
      * Lists the ops, a line each in the order of their ids: the name; then "legacy" with family and number, "custom"
      * with the four counts and whether it may run in place, or "internal"; then any synonyms.
      */

@@ -1,5 +1,6 @@
 package io.nd4rs.internal.jni;
 
+import io.nd4rs.internal.memory.MemoryLimit;
 import io.nd4rs.internal.random.GeneratorChoice;
 import io.nd4rs.internal.runtime.DeviceChoice;
 import io.nd4rs.internal.runtime.Threads;
@@ -32,6 +33,7 @@ public final class NativeLibrary {
         }
         Native.forwardLog(RustLog.enabledLevel());
         Native.setThreads(Threads.configured());
+        MemoryLimit.set(MemoryLimit.configured());
         Native.setUsesPhilox(GeneratorChoice.isPhilox());
         DeviceChoice.apply();
     }

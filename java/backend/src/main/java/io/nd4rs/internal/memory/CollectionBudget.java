@@ -2,6 +2,7 @@ package io.nd4rs.internal.memory;
 
 import io.nd4rs.internal.jni.Native;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
@@ -11,7 +12,8 @@ import java.util.function.LongSupplier;
  *
  * <p>It watches how far native memory has grown above its lowest point since the last request. Modest growth earns a
  * collection only if that keeps collections to a small share of the time. Large growth earns one regardless, and "large"
- * rises with the live data on both sides, because that is what a collection costs.
+ * rises with the live data on both sides, because that is what a collection costs. Under a large heap it tries a young
+ * collection first, which is where most dead arrays are.
  */
 public final class CollectionBudget {
     private static final long MODEST_GROWTH = 64L << 20;
@@ -24,12 +26,26 @@ public final class CollectionBudget {
     /** What each watched object costs besides its contents, in Rust's bookkeeping and the allocator's. */
     private static final int BOOKKEEPING_BYTES = 192;
 
+    /** From this many live bytes, filling the young generation costs less than collecting the whole heap. */
+    private static final long LARGE_HEAP = 64L << 20;
+
+    /** How long to fill the young generation if the JVM ignores requests. */
+    private static final long LONGEST_FILL_NANOS = 1_000_000_000;
+
+    /** How long modest growth is left to a JVM that has just collected by itself. */
+    private static final long PATIENCE_NANOS = 500_000_000;
+
+    /** Below this, growth earns no collection however near the limit is. */
+    private static final long LEAST_GROWTH = 4L << 20;
+
     private static final long LONGEST_WAIT_MILLIS = 256;
 
     private static final ReentrantLock COLLECTING = new ReentrantLock();
 
     private static volatile long lowestBytes;
     private static volatile long liveHeapBytes;
+    private static volatile long wholeCollectionNanos;
+    private static final AtomicLong NANOS_SPENT = new AtomicLong();
     private static volatile long affordableAtNanos = System.nanoTime();
 
     private CollectionBudget() {}
@@ -70,7 +86,7 @@ public final class CollectionBudget {
         if (isDue()) {
             COLLECTING.lock();
             try {
-                if (isDue()) {
+                if (isDue() && !youngCollectionSuffices()) {
                     collect();
                 }
             } finally {
@@ -85,22 +101,63 @@ public final class CollectionBudget {
         if (growth < 0) {
             lowestBytes = lowest + growth;
         }
+        // A kernel cannot collect and try again, so its temporaries need room under the limit.
+        if (growth >= Math.max(LEAST_GROWTH, (MemoryLimit.bytes() - lowest) / 2)) {
+            return true;
+        }
         if (growth < Math.max(MODEST_GROWTH, lowest / 2)) {
             return false;
         }
-        return growth >= Math.max(LARGE_GROWTH, Math.max(lowest, LARGE_GROWTH_PER_HEAP_BYTE * liveHeapBytes))
-                || System.nanoTime() - affordableAtNanos >= 0;
+        if (growth >= Math.max(LARGE_GROWTH, Math.max(lowest, LARGE_GROWTH_PER_HEAP_BYTE * liveHeapBytes))) {
+            return true;
+        }
+        long now = System.nanoTime();
+        // A whole collection shrinks the heap, which a program that fills it with small arrays must then fault in
+        // again.
+        if (now - affordableAtNanos >= 0 && Collector.hasRun()) {
+            affordableAtNanos = now + PATIENCE_NANOS;
+        }
+        return now - affordableAtNanos >= 0;
+    }
+
+    /** The lowest point stays, so arrays that have died of old age still lead to a whole collection in the end. */
+    private static boolean youngCollectionSuffices() {
+        if (liveHeapBytes < LARGE_HEAP) {
+            return false;
+        }
+        long start = System.nanoTime();
+        long halfway = (lowestBytes + nativeBytes()) / 2;
+        Collector.collectYoung(wholeCollectionNanos / 2);
+        Reclaimer.releaseAfterCollection();
+        charge(start);
+        return nativeBytes() <= halfway;
     }
 
     static void collect() {
         long start = System.nanoTime();
-        System.gc();
+        if (!Collector.collectAll()) {
+            Collector.collectYoung(LONGEST_FILL_NANOS);
+        }
         Runtime runtime = Runtime.getRuntime();
         liveHeapBytes = runtime.totalMemory() - runtime.freeMemory();
         Reclaimer.releaseAfterCollection();
         lowestBytes = nativeBytes();
+        wholeCollectionNanos = charge(start);
+    }
+
+    /** Accounts for a collection that ends now, and returns how long it took. */
+    private static long charge(long start) {
         long end = System.nanoTime();
         affordableAtNanos = end + RUNNING_TIME_PER_PAUSE * (end - start);
+        // This one does not count as the JVM's own.
+        Collector.hasRun();
+        NANOS_SPENT.addAndGet(end - start);
+        return end - start;
+    }
+
+    /** Returns the time that forced collections have taken, with that of freeing what they found. */
+    public static long nanosSpent() {
+        return NANOS_SPENT.get();
     }
 
     private static long nativeBytes() {

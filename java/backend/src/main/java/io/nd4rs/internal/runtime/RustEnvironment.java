@@ -1,11 +1,12 @@
 package io.nd4rs.internal.runtime;
 
 import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.memory.MemoryLimit;
 import io.nd4rs.internal.unbuilt.Unbuilt;
 import org.nd4j.linalg.factory.Environment;
 
 /**
- * ND4J's switches. The thread counts take effect. The flags and thresholds tune libnd4j's internals, so here they are
+ * ND4J's switches. The thread counts and the limit on host memory take effect. The flags and thresholds tune libnd4j's internals, so here they are
  * only remembered.
  */
 public final class RustEnvironment implements Environment {
@@ -140,7 +141,7 @@ public final class RustEnvironment implements Environment {
 
     @Override
     public void setMaxPrimaryMemory(long bytes) {
-        throw Unbuilt.feature("Environment.setMaxPrimaryMemory");
+        MemoryLimit.set(bytes);
     }
 
     @Override

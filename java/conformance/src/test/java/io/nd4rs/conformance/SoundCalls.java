@@ -1,0 +1,73 @@
+package io.nd4rs.conformance;
+
+import io.nd4rs.internal.exec.OpCall;
+import io.nd4rs.internal.exec.OpTable;
+import io.nd4rs.internal.jni.Native;
+import io.nd4rs.sparse.Sparse;
+import io.nd4rs.sparse.SparseArray;
+import io.nd4rs.sparse.SparseBlas;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+
+/** Writes samples of the calls that the cases make to the file that is named, for `rust/hostile` to spoil. */
+public final class SoundCalls {
+    private SoundCalls() {}
+
+    public static void main(String[] args) throws IOException {
+        Native.countCalls(true);
+        new Suite().cases().forEach(Case::run);
+        callSparseOps();
+        callOwnDenseOps();
+        Files.writeString(Path.of(args[0]), Native.sampledCalls());
+        System.exit(0);
+    }
+
+    /** These have no case, or none that is small. */
+    private static void callOwnDenseOps() {
+        INDArray values = Nd4j.eye(3).castTo(DataType.FLOAT);
+        INDArray places = Nd4j.createFromArray(new long[][] {{1, 2}, {0, 1}, {1, 0}});
+        call("flexible_cut", values).floats(0.5).intoNew();
+        call("encode_float16", values.ravel()).types(DataType.FLOAT16).intoNew();
+        call("decode_float8", values.ravel().castTo(DataType.UINT8))
+                .types(DataType.FLOAT)
+                .intoNew();
+        call("getrs", values).ints(1, 2, 3).intoNew();
+        call("getrs", values, values.dup()).ints(1, 2, 3).intoNew();
+        call("sort_coordinates", places, Nd4j.ones(3)).intoNew();
+        call("ravel", places).ints(2, 3, 3, 1).floats(0).intoNew();
+        for (int poissonOrGamma : new int[] {15, 16}) {
+            OpCall.of(OpTable.legacy(Native.FAMILY_RANDOM, poissonOrGamma))
+                    .floats(2, 3)
+                    .into(values);
+        }
+    }
+
+    private static OpCall call(String op, INDArray... inputs) {
+        return OpCall.of(OpTable.named(op), inputs);
+    }
+
+    /** The hostile calls hold a matrix of this shape under each of the first handles. */
+    private static void callSparseOps() {
+        INDArray dense = Nd4j.ones(DataType.FLOAT, 4, 4);
+        SparseArray coo = Sparse.createSparseCOO(dense);
+        SparseArray csr = coo.toCsr();
+        Sparse.createSparseCOO(coo.getValues(), coo.getIndices(), 4, 4);
+        Sparse.createSparseCSR(csr.getValues(), csr.getColumnIndices(), csr.getRowPointers(), 4, 4);
+        for (SparseArray sparse : List.of(coo, csr)) {
+            sparse.toDense();
+            sparse.mmul(dense);
+            sparse.mul(dense);
+            sparse.sum(0);
+            SparseBlas.axpy(2, sparse, dense);
+            SparseBlas.dot(sparse, dense);
+            SparseBlas.rot(sparse, dense, 0.6, 0.8);
+            SparseBlas.gather(dense, sparse);
+            SparseBlas.scatter(sparse, dense);
+        }
+    }
+}
