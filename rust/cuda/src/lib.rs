@@ -9,6 +9,6 @@ mod kernels;
 mod libraries;
 
 pub use driver::statistics::{Traffic, traffic};
-pub use driver::{Gpu, attach, gpu, gpus};
+pub use driver::{Gpu, attach, gpu, gpus, usable_gpus};
 pub use kernels::{codec, indices, lanes, map, picks, random, reduce, sparse, windows};
 pub use libraries::{blas, solver};

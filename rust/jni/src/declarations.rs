@@ -6,7 +6,7 @@ use std::path::Path;
 use nd4rs_core::memory::{Intent, Storage};
 use nd4rs_op::Family;
 
-use crate::{devices, files, frame, gpus, memory, random, runtime, shapes};
+use crate::{devices, files, frame, gpus, memory, profile, random, runtime, shapes};
 
 pub struct Method {
     pub doc: &'static [&'static str],
@@ -67,6 +67,7 @@ fn java_source() -> String {
     }
     for method in [
         runtime::METHODS,
+        profile::METHODS,
         random::METHODS,
         memory::METHODS,
         devices::METHODS,

@@ -94,9 +94,10 @@ natives! {
             let (mut reader, inputs, arguments) = Reader::open(frame, inputs, [ints, floats, flags, types], &generator)?;
             let engagement = engage(frame)?;
             let outputs = reader.take(outputs)?;
+            let start = nd4rs_ops::census::start();
             nd4rs_ops::execute(nd4rs_ops::by_id(size(op)?)?, inputs, outputs, &arguments)?;
-            if nd4rs_ops::census::is_on() {
-                nd4rs_ops::census::count(op as usize);
+            if let Some(start) = start {
+                nd4rs_ops::census::count(op as usize, start, inputs, outputs);
                 nd4rs_ops::samples::offer(op as usize, inputs, outputs, &arguments)?;
             }
             if engagement.as_ref().is_some_and(Engagement::has_fallen_back) {

@@ -12,6 +12,15 @@ natives! {
         with_env(env, |env| env.new_string(missing.unwrap_or_default()))
     }
 
+    /// Says which GPUs could be attached, or else what is missing, and attaches none.
+    fn surveyGpus(env) -> JString<'local> {
+        let finding = match nd4rs_cuda::usable_gpus() {
+            Ok(found) => format!("{} could be used", found.iter().map(|gpu| gpu.name.as_str()).collect::<Vec<_>>().join(", ")),
+            Err(missing) => missing.to_string(),
+        };
+        with_env(env, |env| env.new_string(finding))
+    }
+
     /// Returns the number of GPUs that are attached.
     fn gpuCount(_) -> i32 {
         Ok(gpus().len() as i32)

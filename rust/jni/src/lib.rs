@@ -13,6 +13,7 @@ mod frame;
 mod gpus;
 mod logging;
 mod memory;
+mod profile;
 mod random;
 mod runtime;
 mod shapes;

@@ -1,4 +1,4 @@
-//! Forwards the `log` crate to SLF4J.
+//! Forwards the `log` crate to SLF4J or, with the feature `logcat`, to Android's log.
 
 use jni::objects::{JClass, JValue};
 use jni::refs::Global;
@@ -34,12 +34,14 @@ impl Log for Slf4j {
 
 /// `level` counts from 0 for nothing to 5 for trace.
 pub fn install(env: &mut Env, level: usize) -> jni::errors::Result<()> {
+    // The first logger to be set stays.
+    #[cfg(all(target_os = "android", feature = "logcat"))]
+    android_logger::init_once(android_logger::Config::default().with_tag("nd4rs"));
     let receiver = env.find_class(jni_str!("io/nd4rs/internal/jni/RustLog"))?;
     let logger = Slf4j { vm: env.get_java_vm()?, receiver: env.new_global_ref(receiver)? };
-    if log::set_logger(Box::leak(Box::new(logger))).is_ok() {
-        // A panic reaches Java as an exception. Where it happened goes to the log instead of to standard error.
-        std::panic::set_hook(Box::new(|panic| log::error!("{panic}")));
-    }
+    let _ = log::set_logger(Box::leak(Box::new(logger)));
+    // A panic reaches Java as an exception. Where it happened goes to the log instead of to standard error.
+    std::panic::set_hook(Box::new(|panic| log::error!("{panic}")));
     log::set_max_level(LevelFilter::iter().nth(level).unwrap_or(LevelFilter::Trace));
     Ok(())
 }

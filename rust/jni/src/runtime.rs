@@ -46,22 +46,6 @@ natives! {
         size(count).map(parallel::set_threads)
     }
 
-    /// Starts or stops counting the calls of each op.
-    fn countCalls(_, on: bool) -> () {
-        nd4rs_ops::census::switch(on);
-        Ok(())
-    }
-
-    /// Returns the number of calls of the op with this id that gave results while calls were counted.
-    fn callsOf(_, op: i32) -> i64 {
-        Ok(nd4rs_ops::census::calls(size(op)?) as i64)
-    }
-
-    /// Returns samples of the calls that were counted.
-    fn sampledCalls(env) -> JString<'local> {
-        with_env(env, |env| env.new_string(nd4rs_ops::samples::lines()))
-    }
-
     /// Returns the bytes of memory that the machine or the container has, or 0 if the system does not say.
     fn machineMemory(_) -> i64 {
         let mut system = sysinfo::System::new();

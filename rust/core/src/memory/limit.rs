@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use crate::{Error, ErrorKind, Result};
 
 static RESIDENT: AtomicUsize = AtomicUsize::new(0);
+static PEAK: AtomicUsize = AtomicUsize::new(0);
 static LIMIT: AtomicUsize = AtomicUsize::new(isize::MAX as usize);
 
 pub fn limit() -> usize {
@@ -20,6 +21,11 @@ pub(super) fn resident_bytes() -> usize {
     RESIDENT.load(Relaxed)
 }
 
+/// The most that [`resident_bytes`] has been.
+pub fn peak_bytes() -> usize {
+    PEAK.load(Relaxed)
+}
+
 #[cold]
 fn refusal(bytes: usize, used: usize) -> Error {
     let message = format!("cannot allocate {bytes} bytes: {used} are in use, and nd4rs.maxBytes is {}", limit());
@@ -28,7 +34,11 @@ fn refusal(bytes: usize, used: usize) -> Error {
 
 pub(super) fn reserve(bytes: usize) -> Result<()> {
     let fitting = |used: usize| used.checked_add(bytes).filter(|&total| total <= limit());
-    RESIDENT.fetch_update(Relaxed, Relaxed, fitting).map(drop).map_err(|used| refusal(bytes, used))
+    let used = RESIDENT.fetch_update(Relaxed, Relaxed, fitting).map_err(|used| refusal(bytes, used))?;
+    if used + bytes > peak_bytes() {
+        PEAK.fetch_max(used + bytes, Relaxed);
+    }
+    Ok(())
 }
 
 pub(super) fn release(bytes: usize) {

@@ -8,7 +8,7 @@ mod residence;
 mod storage;
 mod ticks;
 
-pub use limit::{ensure_room_for, limit, set_limit};
+pub use limit::{ensure_room_for, limit, peak_bytes, set_limit};
 pub use pool::{Contents, Lease, bytes_in_use, bytes_pooled, trim_pool};
 pub use residence::Residence;
 pub use storage::{Pin, Storage};

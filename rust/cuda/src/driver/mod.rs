@@ -114,12 +114,18 @@ pub fn gpu(id: usize) -> Result<&'static Gpu> {
     gpus().get(id).map(Arc::as_ref).ok_or_else(|| invalid!("there is no GPU {id}"))
 }
 
-/// Makes the usable GPUs the devices of this process, or says what is missing.
-pub fn attach() -> Result<()> {
+/// The GPUs that [`attach`] would take, or what is missing. It changes no device of this process.
+pub fn usable_gpus() -> Result<Vec<Arc<Gpu>>> {
     // cudarc panics if a symbol is missing, as it is from a driver that is too old.
     let (version, found) =
         std::panic::catch_unwind(find).unwrap_or_else(|payload| Err(Error::from_panic(payload.as_ref())))?;
     libraries::load(version)?;
+    Ok(found)
+}
+
+/// Makes the usable GPUs the devices of this process, or says what is missing.
+pub fn attach() -> Result<()> {
+    let found = usable_gpus()?;
     let gpus = GPUS.get_or_init(|| found);
     gpus[0].enter()?;
     device::attach(gpus.iter().map(|gpu| Arc::clone(gpu) as Arc<dyn Device>).collect())

@@ -1,10 +1,11 @@
-//! Small calls that gave results, kept while the census is on. The hostile calls start from them.
+//! Small calls that gave results, kept on request. The hostile calls start from them.
 //!
 //! A sample is a line of numbers: the op's id, then counted lists of inputs, outputs, integers, floats, flags and types.
 //! An array is its type, a counted list of sides, and a counted list of values.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use nd4rs_core::Result;
@@ -15,8 +16,14 @@ use crate::Operand;
 const MOST_ELEMENTS: usize = 2000;
 const MOST_OF_ONE_OP: usize = 40;
 
+static IS_ON: AtomicBool = AtomicBool::new(false);
+
 /// For each op, a line for each distinct choice of ranks, integers and flags.
 static SAMPLES: Mutex<BTreeMap<usize, BTreeMap<String, String>>> = Mutex::new(BTreeMap::new());
+
+pub fn start() {
+    IS_ON.store(true, Relaxed);
+}
 
 fn counted<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     let words: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
@@ -35,7 +42,8 @@ fn arrays(operands: &[Operand]) -> Result<String> {
 #[cold]
 pub fn offer(id: usize, inputs: &[Operand], outputs: &[Operand], arguments: &Arguments) -> Result<()> {
     let layouts = || inputs.iter().chain(outputs).map(|operand| operand.shape.layout());
-    if nd4rs_core::device::has_gpu() || layouts().map(|layout| layout.len()).sum::<usize>() > MOST_ELEMENTS {
+    let is_small = || layouts().map(|layout| layout.len()).sum::<usize>() <= MOST_ELEMENTS;
+    if !IS_ON.load(Relaxed) || nd4rs_core::device::has_gpu() || !is_small() {
         return Ok(());
     }
     let (ints, flags) = (counted(arguments.ints), counted(arguments.flags));

@@ -28,17 +28,30 @@ public final class ChildJvm {
         return runWith(Map.of(), classPath, main, flags);
     }
 
+    /** Returns what the program printed, after checking that it ended with status 1. */
+    static String fail(Class<?> main, String... flags) throws IOException, InterruptedException {
+        return outputOf(new ProcessBuilder(command(System.getProperty("java.class.path"), main, flags)), 1);
+    }
+
     private static String runWith(Map<String, String> environment, String classPath, Class<?> main, String... flags)
             throws IOException, InterruptedException {
+        ProcessBuilder builder = new ProcessBuilder(command(classPath, main, flags));
+        builder.environment().putAll(environment);
+        return outputOf(builder, 0);
+    }
+
+    static List<String> command(String classPath, Class<?> main, String... flags) {
         List<String> command = new ArrayList<>(
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         command.addAll(List.of(flags));
         command.addAll(List.of("-cp", classPath, main.getName()));
-        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
-        builder.environment().putAll(environment);
-        Process child = builder.start();
+        return command;
+    }
+
+    static String outputOf(ProcessBuilder builder, int status) throws IOException, InterruptedException {
+        Process child = builder.redirectErrorStream(true).start();
         String output = new String(child.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        assertEquals(0, child.waitFor(), output);
+        assertEquals(status, child.waitFor(), output);
         return output;
     }
 }

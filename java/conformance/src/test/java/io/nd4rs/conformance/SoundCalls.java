@@ -19,7 +19,7 @@ public final class SoundCalls {
     private SoundCalls() {}
 
     public static void main(String[] args) throws IOException {
-        Native.countCalls(true);
+        Native.sampleCalls();
         new Suite().cases().forEach(Case::run);
         callSparseOps();
         callOwnDenseOps();

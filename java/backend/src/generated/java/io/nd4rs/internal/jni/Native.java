@@ -65,21 +65,6 @@ public final class Native {
     public static native void setThreads(int count);
 
     /**
-     * Starts or stops counting the calls of each op.
-     */
-    public static native void countCalls(boolean on);
-
-    /**
-     * Returns the number of calls of the op with this id that gave results while calls were counted.
-     */
-    public static native long callsOf(int op);
-
-    /**
-     * Returns samples of the calls that were counted.
-     */
-    public static native String sampledCalls();
-
-    /**
      * Returns the bytes of memory that the machine or the container has, or 0 if the system does not say.
      */
     public static native long machineMemory();
@@ -94,6 +79,41 @@ public final class Native {
      * with the four counts and whether it may run in place, or "internal"; then any synonyms.
      */
     public static native String opTable();
+
+    /**
+     * Starts or stops counting the calls of each op.
+     */
+    public static native void countCalls(boolean on);
+
+    /**
+     * Returns the number of calls of the op with this id that gave results while calls were counted.
+     */
+    public static native long callsOf(int op);
+
+    /**
+     * Returns the nanoseconds that those calls took.
+     */
+    public static native long nanosOf(int op);
+
+    /**
+     * Returns the bytes in the elements of those calls' inputs and outputs.
+     */
+    public static native long bytesOf(int op);
+
+    /**
+     * Returns the most host bytes that were allocated at one time, with those in the pool.
+     */
+    public static native long peakBytes();
+
+    /**
+     * Starts counting calls, and keeping samples of them.
+     */
+    public static native void sampleCalls();
+
+    /**
+     * Returns the samples.
+     */
+    public static native String sampledCalls();
 
     /**
      * Chooses between Philox and nd4j-native's generator, for every state.
@@ -256,6 +276,11 @@ public final class Native {
      * Makes the GPUs the devices. Returns what is missing for that, or else an empty string.
      */
     public static native String attachGpus();
+
+    /**
+     * Says which GPUs could be attached, or else what is missing, and attaches none.
+     */
+    public static native String surveyGpus();
 
     /**
      * Returns the number of GPUs that are attached.

@@ -1,35 +1,43 @@
 package io.nd4rs.internal.jni;
 
 import io.nd4rs.internal.memory.MemoryLimit;
+import io.nd4rs.internal.profile.Profiler;
 import io.nd4rs.internal.random.GeneratorChoice;
 import io.nd4rs.internal.runtime.DeviceChoice;
+import io.nd4rs.internal.runtime.Settings;
 import io.nd4rs.internal.runtime.Threads;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
+import java.net.URL;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.Locale;
+import org.slf4j.LoggerFactory;
 
-/** Loads the Rust library from this jar. Each class loader unpacks a copy of its own, as JNI demands. */
+/** Loads the Rust library, and applies the settings. */
 public final class NativeLibrary {
+    private static final String NAME = "nd4rs";
+
     private NativeLibrary() {}
 
     /** Any native call runs {@link Native}'s initialiser, which does the work once. */
     public static void load() {
         Native.threads();
+        // Not in that initialiser, for which the flight recorder's thread would wait with its lock held.
+        Profiler.startIfAsked();
     }
 
     /** Called once, by {@link Native}'s initialiser. */
     static void install() {
-        String fileName = System.mapLibraryName("nd4rs");
-        try (InputStream library = NativeLibrary.class.getResourceAsStream(platform() + "/" + fileName)) {
-            if (library == null) {
-                throw new UnsatisfiedLinkError("This nd4j-rust jar has no library for " + platform()
-                        + ". Build one on this platform with ./dev publishToMavenLocal.");
-            }
-            unpackAndLoad(library, fileName);
-        } catch (IOException e) {
-            throw new LinkageError("Cannot unpack nd4j-rust's library into " + System.getProperty("java.io.tmpdir"), e);
+        for (String warning : Settings.mistyped()) {
+            LoggerFactory.getLogger(Settings.class).warn(warning);
+        }
+        String installed = System.getProperty(Settings.LIBRARY);
+        if (installed != null) {
+            loadInstalled(installed);
+        } else if (Platform.isAndroid()) {
+            System.loadLibrary(NAME);
+        } else {
+            loadFromJar();
         }
         Native.forwardLog(RustLog.enabledLevel());
         Native.setThreads(Threads.configured());
@@ -38,26 +46,45 @@ public final class NativeLibrary {
         DeviceChoice.apply();
     }
 
-    private static void unpackAndLoad(InputStream library, String fileName) throws IOException {
-        // A temporary folder is private to its owner, so nobody else can swap the file before it loads.
-        Path folder = Files.createTempDirectory("nd4rs");
-        Path file = folder.resolve(fileName);
+    private static void loadInstalled(String file) {
         try {
-            Files.copy(library, file);
-            System.load(file.toAbsolutePath().toString());
-        } finally {
-            // Windows cannot delete a loaded library.
-            if (!file.toFile().delete() || !folder.toFile().delete()) {
-                folder.toFile().deleteOnExit();
-                file.toFile().deleteOnExit();
-            }
+            System.load(Path.of(file).toAbsolutePath().toString());
+        } catch (UnsatisfiedLinkError | InvalidPathException e) {
+            throw failure(
+                    Settings.LIBRARY + " names " + file + ", which does not load (" + e.getMessage() + ").",
+                    "Name the library from the jar of this version, or leave the setting out.",
+                    e);
         }
     }
 
-    private static String platform() {
-        String os = System.getProperty("os.name").toLowerCase(Locale.ROOT);
-        String arch = System.getProperty("os.arch");
-        return (os.contains("mac") ? "macosx" : os.contains("windows") ? "windows" : os) + "-"
-                + (arch.equals("aarch64") ? "arm64" : arch.equals("amd64") ? "x86_64" : arch);
+    private static void loadFromJar() {
+        String fileName = System.mapLibraryName(NAME);
+        String resource = Platform.name() + "/" + fileName;
+        URL source = NativeLibrary.class.getResource(resource);
+        if (source == null) {
+            throw failure(
+                    "The class path has no "
+                            + NativeLibrary.class.getPackageName().replace('.', '/') + "/" + resource + ".",
+                    "Depend on a jar that has this platform, or build one on it with ./dev publishToMavenLocal.",
+                    null);
+        }
+        try (InputStream library = NativeLibrary.class.getResourceAsStream(resource)) {
+            Path parent = Unpacking.parent();
+            Unpacking.load(library, parent, fileName);
+            JavaCppCache.direct(parent);
+        } catch (IOException | InvalidPathException | UnsatisfiedLinkError e) {
+            throw failure(
+                    source + " cannot be unpacked and loaded (" + e + ").",
+                    "If the folder is read-only, full or mounted noexec, name another with -D" + Settings.TMPDIR
+                            + ", or install the library and name it with -D" + Settings.LIBRARY + ".",
+                    e);
+        }
+    }
+
+    private static UnsatisfiedLinkError failure(String problem, String remedy, Throwable cause) {
+        UnsatisfiedLinkError error = new UnsatisfiedLinkError(
+                "nd4j-rust cannot load its library for " + Platform.name() + ". " + problem + " " + remedy);
+        error.initCause(cause);
+        return error;
     }
 }

@@ -1,6 +1,7 @@
 package io.nd4rs.internal.memory;
 
 import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.runtime.Settings;
 import java.util.List;
 import org.bytedeco.javacpp.Pointer;
 
@@ -8,7 +9,7 @@ import org.bytedeco.javacpp.Pointer;
 public final class MemoryLimit {
     /** The first that is set counts. */
     private static final List<String> PROPERTIES =
-            List.of("nd4rs.maxBytes", "org.bytedeco.javacpp.maxBytes", "org.bytedeco.javacpp.maxbytes");
+            List.of(Settings.MAX_BYTES, "org.bytedeco.javacpp.maxBytes", "org.bytedeco.javacpp.maxbytes");
 
     private static volatile long bytes = Long.MAX_VALUE;
 

@@ -1,8 +1,9 @@
 package io.nd4rs.internal.random;
 
+import io.nd4rs.internal.runtime.Settings;
+
 /** Which algorithm turns a generator's state into numbers. */
 public final class GeneratorChoice {
-    private static final String PROPERTY = "nd4rs.random";
     private static final String COMPATIBLE = "nd4j";
     private static final String PHILOX = "philox";
 
@@ -10,10 +11,10 @@ public final class GeneratorChoice {
 
     /** Returns whether the property asks for Philox, and not for nd4j-native's numbers. */
     public static boolean isPhilox() {
-        String name = System.getProperty(PROPERTY, COMPATIBLE).strip();
+        String name = System.getProperty(Settings.RANDOM, COMPATIBLE).strip();
         if (!name.equalsIgnoreCase(COMPATIBLE) && !name.equalsIgnoreCase(PHILOX)) {
             throw new IllegalArgumentException(
-                    PROPERTY + " must be " + COMPATIBLE + " or " + PHILOX + ", but is \"" + name + "\"");
+                    Settings.RANDOM + " must be " + COMPATIBLE + " or " + PHILOX + ", but is \"" + name + "\"");
         }
         return name.equalsIgnoreCase(PHILOX);
     }

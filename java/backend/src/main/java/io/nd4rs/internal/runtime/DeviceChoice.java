@@ -6,15 +6,14 @@ import org.slf4j.LoggerFactory;
 
 /** Whether ops run on the CPU or on NVIDIA GPUs. */
 public final class DeviceChoice {
-    private static final String PROPERTY = "nd4rs.device";
     private static final String VARIABLE = "ND4RS_DEVICE";
 
     private DeviceChoice() {}
 
     /** Attaches the GPUs if the property, or else the variable, asks for them. */
     public static void apply() {
-        String setting = System.getProperty(PROPERTY) != null ? PROPERTY : VARIABLE;
-        String choice = System.getProperty(PROPERTY, System.getenv().getOrDefault(VARIABLE, ""));
+        String setting = System.getProperty(Settings.DEVICE) != null ? Settings.DEVICE : VARIABLE;
+        String choice = System.getProperty(Settings.DEVICE, System.getenv().getOrDefault(VARIABLE, ""));
         switch (choice.strip().toLowerCase(Locale.ROOT)) {
             case "":
             case "cpu":

@@ -4,7 +4,6 @@ import io.nd4rs.internal.jni.Native;
 
 /** How many threads one op may use. */
 public final class Threads {
-    private static final String PROPERTY = "nd4rs.threads";
 
     /** How users of nd4j-native limit its threads. */
     private static final String VARIABLE = "OMP_NUM_THREADS";
@@ -13,9 +12,9 @@ public final class Threads {
 
     /** Returns the property, else the variable, else the number of processors that the JVM may use. */
     public static int configured() {
-        String property = System.getProperty(PROPERTY);
+        String property = System.getProperty(Settings.THREADS);
         if (property != null) {
-            return parse(PROPERTY, property);
+            return parse(Settings.THREADS, property);
         }
         String variable = System.getenv(VARIABLE);
         return variable == null || variable.isBlank()

@@ -1,0 +1,72 @@
+package io.nd4rs.internal.doctor;
+
+import io.nd4rs.internal.runtime.BuildInfo;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Properties;
+
+/** What on the class path is at odds with this backend. It looks only at resources, and initialises no class. */
+final class ClassPathConflicts {
+    private static final String ND4J_VERSION = "1.0.0-M2.1";
+
+    final List<String> problems = new ArrayList<>();
+    final List<String> warnings = new ArrayList<>();
+
+    ClassPathConflicts() {
+        checkCopies("nd4j-rust", BuildInfo.RESOURCE);
+        checkCopies("nd4j-api", "org/nd4j/linalg/factory/Nd4j.class");
+        checkCopies("JavaCPP", "org/bytedeco/javacpp/Pointer.class");
+        checkNd4jVersion();
+        checkOldBackend("nd4j-native", "org/nd4j/linalg/cpu/nativecpu/", "CpuBackend", "DirectShapeInfoProvider");
+        checkOldBackend("nd4j-cuda", "org/nd4j/linalg/jcublas/", "JCublasBackend", "CachedShapeInfoProvider");
+    }
+
+    private void checkCopies(String artifact, String resource) {
+        List<URL> copies = find(resource);
+        if (copies.isEmpty()) {
+            problems.add(artifact + " is missing from the class path");
+        } else if (copies.size() > 1) {
+            warnings.add(artifact + " is on the class path " + copies.size() + " times. Keep one of " + copies);
+        }
+    }
+
+    private void checkNd4jVersion() {
+        for (URL source : find("META-INF/maven/org.nd4j/nd4j-api/pom.properties")) {
+            Properties properties = new Properties();
+            try (InputStream stream = source.openStream()) {
+                properties.load(stream);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            String version = properties.getProperty("version");
+            if (!ND4J_VERSION.equals(version)) {
+                problems.add("nd4j-api is " + version + " in " + source + ", but must be " + ND4J_VERSION);
+            }
+        }
+    }
+
+    private void checkOldBackend(String artifact, String folder, String backendClass, String classInCompatToo) {
+        List<URL> backends = find(folder + backendClass + ".class");
+        if (backends.isEmpty()) {
+            return;
+        }
+        if (find(folder + classInCompatToo + ".class").size() > backends.size()) {
+            problems.add(artifact + " and nd4j-rust-compat have classes of the same names. Remove " + artifact);
+        } else {
+            warnings.add(artifact + " is also present, and is not needed: " + backends.get(0));
+        }
+    }
+
+    private static List<URL> find(String resource) {
+        try {
+            return Collections.list(ClassPathConflicts.class.getClassLoader().getResources(resource));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
