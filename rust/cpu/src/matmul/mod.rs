@@ -39,6 +39,7 @@ pub trait Factor: Sized {
 macro_rules! real_factors {
     ($($real:ty: $wide:ident, $narrow:ident;)+) => {$(
         impl Factor for $real {
+            #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "`portable` cuts its own tasks"))]
             unsafe fn multiply(product: Product<Self>, tasks: usize) {
                 // SAFETY: the caller's guarantee, and the level is the processor's or lower.
                 unsafe {
