@@ -31,7 +31,8 @@ enum Group {
         return this == PROGRAM ? 4000 : 800;
     }
 
+    /** On a busy machine a thread keeps a good or a bad core for about 0.1 s, which a round has to average out. */
     long roundMillis() {
-        return this == PROGRAM ? 800 : 150;
+        return this == PROGRAM || this == THREADS ? 800 : 150;
     }
 }

@@ -3,6 +3,7 @@ package io.nd4rs.internal.jni;
 import io.nd4rs.internal.memory.MemoryLimit;
 import io.nd4rs.internal.profile.Profiler;
 import io.nd4rs.internal.random.GeneratorChoice;
+import io.nd4rs.internal.runtime.ClassPrefetch;
 import io.nd4rs.internal.runtime.DeviceChoice;
 import io.nd4rs.internal.runtime.Settings;
 import io.nd4rs.internal.runtime.Threads;
@@ -37,6 +38,7 @@ public final class NativeLibrary {
         } else if (Platform.isAndroid()) {
             System.loadLibrary(NAME);
         } else {
+            ClassPrefetch.start();
             loadFromJar();
         }
         Native.forwardLog(RustLog.enabledLevel());
