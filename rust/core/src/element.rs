@@ -92,7 +92,7 @@ mod tests {
         assert_eq!((-1.9_f32).convert::<u8>(), 255);
         assert_eq!(f32::NAN.convert::<i64>(), 0);
         assert_eq!(300_i32.convert::<i8>(), 44);
-        assert_eq!(u64::MAX.convert::<f64>(), 2_f64.powi(64));
+        assert_eq!(u64::MAX.convert::<f64>(), 18_446_744_073_709_551_616.0);
         assert_eq!((-0.0_f32).convert::<Bool>(), Bool::from(false));
         assert_eq!(f32::NAN.convert::<Bool>(), Bool::from(true));
         assert_eq!(Bool(7).convert::<f32>(), 1.0);
