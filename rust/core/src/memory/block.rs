@@ -21,7 +21,7 @@ const SMALL_ALIGNMENT: usize = 16;
 
 enum Source {
     Heap(Layout),
-    Mapped(MmapRaw),
+    Mapped(#[cfg_attr(not(unix), expect(dead_code, reason = "only dropped"))] MmapRaw),
 }
 
 /// One allocation from the system. It starts as zeros.
