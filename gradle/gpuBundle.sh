@@ -2,7 +2,8 @@
 # Runs nd4j-rust's GPU tests or benchmark. It needs a driver, cuBLAS and cuSOLVER, and for the benchmark PyTorch.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
-java=(jre/bin/java -Dnd4rs.device=cuda -cp 'classes:lib/*')
+# The class path is absolute because tests start JVMs in other folders.
+java=(jre/bin/java -Dnd4rs.device=cuda -cp "$PWD/classes:$PWD/lib/*")
 
 # Any arguments are a program to run the tests under.
 run_tests() {
