@@ -1,3 +1,5 @@
+use std::sync::OnceLock;
+
 use super::*;
 use crate::Order;
 use crate::device::{Device, Streams};
@@ -87,7 +89,8 @@ impl Device for SimulatedDevice {
 fn each_side_sees_the_latest_write_and_only_stale_bytes_move() {
     const LEN: usize = 64;
     let simulated = Arc::new(SimulatedDevice::default());
-    let device = Box::leak(Box::new(Attached::new(0, simulated.clone())));
+    static DEVICE: OnceLock<Attached> = OnceLock::new();
+    let device = DEVICE.get_or_init(|| Attached::new(0, simulated.clone()));
     let storage = Storage::allocate(LEN, Contents::Zeros).unwrap();
     let (mut truth, mut fresh, mut must_move) = ([0_u8; LEN], [[true, false]; LEN], 0);
     let mut random = fastrand::Rng::with_seed(3);
