@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import org.junit.jupiter.api.AfterEach;
@@ -110,9 +111,9 @@ class WorkspaceTest {
     void anArrayThatDoesNotFitTheRestOfARingStartsItAgain() {
         try (MemoryWorkspace ring =
                 open(fixed(1000).policyReset(ResetPolicy.ENDOFBUFFER_REACHED).build(), "wraps")) {
-            INDArray first = Nd4j.create(DataType.FLOAT, 150);
+            long first = Nd4j.create(DataType.FLOAT, 150).data().address();
             INDArray second = Nd4j.create(DataType.FLOAT, 150).addi(2);
-            assertEquals(first.data().address(), second.data().address());
+            assertEquals(first, second.data().address());
             assertEquals(2, second.getFloat(149));
             assertEquals(ring, second.data().getParentWorkspace());
         }
@@ -173,6 +174,27 @@ class WorkspaceTest {
                 assertEquals(initialSize > 0 ? 1000.0 : 2000.0, array.sumNumber());
             }
             destroyWorkspaces();
+        }
+    }
+
+    @Test
+    void aMappedFileKeepsItsContentsWhateverTheInitialSize(@TempDir Path folder) throws IOException {
+        byte[] contents = new byte[4099];
+        new Random(1).nextBytes(contents);
+        for (int initialSize : new int[] {0, contents.length, contents.length + 1, 1 << 20}) {
+            Path file = Files.write(folder.resolve("mapped" + initialSize), contents);
+            WorkspaceConfiguration.WorkspaceConfigurationBuilder mapped =
+                    fixed(initialSize).policyLocation(LocationPolicy.MMAP).tempFilePath(file.toString());
+            try (MemoryWorkspace scope = open(mapped.build(), "mapped" + initialSize)) {
+                INDArray array = Nd4j.createUninitialized(DataType.INT8, contents.length);
+                assertArrayEquals(contents, array.data().asBytes());
+                assertTrue(Nd4j.create(DataType.FLOAT, 0).isEmpty());
+            }
+            byte[] lengthened = Arrays.copyOf(contents, Math.max(initialSize, contents.length));
+            assertArrayEquals(lengthened, Files.readAllBytes(file));
+            mapped.initialSize(2 << 20).policyLearning(LearningPolicy.FIRST_LOOP);
+            assertThrows(IllegalArgumentException.class, () -> open(mapped.build(), "refused"));
+            assertArrayEquals(lengthened, Files.readAllBytes(file));
         }
     }
 

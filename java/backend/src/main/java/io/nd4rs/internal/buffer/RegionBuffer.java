@@ -93,7 +93,7 @@ public abstract class RegionBuffer extends BaseDataBuffer {
     /** Makes this a view. As everywhere in ND4J, {@code start} counts from the root and not from {@code parent}. */
     final void becomeView(RegionBuffer parent, DataType newType, long start, long newLength) {
         root = parent.root;
-        long room = parent.region().bytes() / Elements.width(newType);
+        long room = parent.lastRegion().bytes() / Elements.width(newType);
         if (start < 0 || newLength < 0 || newLength > room - start) {
             throw new IllegalArgumentException(
                     "A view of " + newLength + " elements from " + start + " does not fit a buffer of " + room);
@@ -132,8 +132,23 @@ public abstract class RegionBuffer extends BaseDataBuffer {
         return root != null && root.region != null;
     }
 
-    /** Returns the root's memory. */
+    /** Returns the root's memory. Every way to the elements starts here. */
     public final Region region() {
+        Region memory = lastRegion();
+        if (memory.isReused()) {
+            throw reusedError();
+        }
+        return memory;
+    }
+
+    private IllegalStateException reusedError() {
+        return new IllegalStateException("This array is from an earlier cycle of workspace "
+                + root.parentWorkspace.getId() + ", which has given its memory to another. "
+                + "Call detach() or leverage() on an array that must last.");
+    }
+
+    /** Returns where the root's memory is, or was until its workspace reused it. */
+    private Region lastRegion() {
         Region memory = root.region;
         if (memory == null) {
             throw new IllegalStateException("This buffer, or the one that it is a view of, was closed");
@@ -306,7 +321,7 @@ public abstract class RegionBuffer extends BaseDataBuffer {
 
     @Override
     public final long capacity() {
-        return region().bytes() / elementSize;
+        return lastRegion().bytes() / elementSize;
     }
 
     @Override

@@ -14,22 +14,30 @@ public final class Region {
     private final long bytes;
     private final boolean ownsStorage;
 
-    private Region(Storage storage, long offset, long bytes, boolean ownsStorage) {
+    /** Null unless this is a part of a workspace's block. */
+    private final Lap lap;
+
+    private Region(Storage storage, long offset, long bytes, boolean ownsStorage, Lap lap) {
         this.storage = storage;
         this.offset = offset;
         this.bytes = bytes;
         this.ownsStorage = ownsStorage;
+        this.lap = lap;
     }
 
     public static Region allOf(Storage storage) {
-        return new Region(storage, 0, storage.bytes(), true);
+        return new Region(storage, 0, storage.bytes(), true, null);
     }
 
     public static Region partOf(Storage storage, long offset, long bytes) {
+        return partOf(storage, offset, bytes, null);
+    }
+
+    static Region partOf(Storage storage, long offset, long bytes, Lap lap) {
         if (offset < 0 || bytes < 0 || bytes > storage.bytes() - offset) {
             throw new IllegalStateException(bytes + " bytes at " + offset + " lie outside " + storage.bytes());
         }
-        return new Region(storage, offset, bytes, false);
+        return new Region(storage, offset, bytes, false, lap);
     }
 
     /** Allocates outside any workspace. */
@@ -53,6 +61,11 @@ public final class Region {
 
     public long address() {
         return storage.address() + offset;
+    }
+
+    /** Returns whether a workspace has since given any of these bytes to another array. */
+    public boolean isReused() {
+        return lap != null && lap.hasLost(offset);
     }
 
     /** Gives the memory up for reuse, unless it shares its storage, which then goes with the last of its users. */

@@ -18,14 +18,15 @@ import org.nd4j.linalg.factory.Nd4j;
 
 /**
  * ND4J's workspace policies over Rust's memory. The base class decides where each allocation goes. Arrays hold the
- * storage that they were cut from, so none can reach unmapped memory, however stale it is.
+ * storage that they were cut from, so none can reach unmapped memory, however stale it is, and the
+ * {@link Block} tells each when its place has gone to another.
  */
 public final class RustWorkspace extends Nd4jWorkspace {
     /** A circular workspace's consumers lag its producer by up to this many steps. */
     private static final int PINNED_STEPS = 2;
 
     /** Without an initialiser, because the base constructor sets it through {@link #init}. */
-    private Region block;
+    private Block block;
 
     /** What the block adds to ND4J's {@link AllocationsTracker}. */
     private AtomicLong trackedBytes;
@@ -34,23 +35,23 @@ public final class RustWorkspace extends Nd4jWorkspace {
     private boolean isPlacing;
 
     RustWorkspace(WorkspaceConfiguration configuration, String id) {
-        super(configuration, id);
+        super(MappedFiles.prepared(configuration), id);
     }
 
     @Override
     protected void init() {
         super.init();
         if (workspaceConfiguration.getPolicyLocation() == LocationPolicy.MMAP) {
-            block = Region.allOf(Storage.mapFile(tempFile.toPath()));
-            currentSize.compareAndSet(0, block.bytes());
+            block = new Block(Storage.mapFile(tempFile.toPath()));
+            currentSize.compareAndSet(0, block.whole().bytes());
         } else if (currentSize.get() > 0) {
-            block = Region.allOf(Storage.allocate(currentSize.get(), false));
+            block = new Block(Storage.allocate(currentSize.get(), false));
             isInit.set(true);
-            track(block);
+            track(block.whole());
         } else {
             return;
         }
-        workspace.setHostPointer(new PagedPointer(block.address()));
+        workspace.setHostPointer(new PagedPointer(block.whole().address()));
     }
 
     /** Counts the block until it is released or, if its thread just drops the workspace, collected. */
@@ -76,8 +77,9 @@ public final class RustWorkspace extends Nd4jWorkspace {
 
     /** Allocates for a buffer. */
     public Region allocate(long bytes, boolean zeroed) {
-        // The base class would look for nothing in a missing block, and never free what it allocates while turned off.
-        if ((bytes == 0 && block == null) || !isUsed.get()) {
+        // The base class would look for nothing in a missing or full block, and never free what it allocates while
+        // turned off.
+        if ((bytes == 0 && (block == null || hostOffset.get() > currentSize.get())) || !isUsed.get()) {
             return Region.allocate(bytes, zeroed);
         }
         if (exceedsRing(bytes)) {
@@ -104,8 +106,10 @@ public final class RustWorkspace extends Nd4jWorkspace {
     private Region placeInScope(long bytes) {
         long start = hostOffset.get();
         long taken = (bytes + alignmentBase - 1) & -alignmentBase;
+        // A file's last array must not spill for want of padding.
+        long needed = tempFile == null ? taken : bytes;
         if (workspaceType != Type.SCOPED
-                || start + taken > currentSize.get()
+                || start + needed > currentSize.get()
                 || isDebug.get()
                 || Nd4j.getWorkspaceManager().getDebugMode() != DebugMode.DISABLED) {
             return null;
@@ -113,7 +117,7 @@ public final class RustWorkspace extends Nd4jWorkspace {
         cycleAllocations.lazySet(cycleAllocations.get() + taken);
         hostOffset.lazySet(start + taken);
         deviceOffset.lazySet(start + taken);
-        return Region.partOf(block.storage(), start, bytes);
+        return block.take(start, bytes);
     }
 
     private Region placeByPolicy(long bytes) {
@@ -123,7 +127,7 @@ public final class RustWorkspace extends Nd4jWorkspace {
             RustMemoryManager.disown(apart);
             return Region.partOf(apart.region().storage(), apart.region().offset(), bytes);
         }
-        return Region.partOf(block.storage(), placed.address() - block.address(), bytes);
+        return block.take(placed.address() - block.whole().address(), bytes);
     }
 
     private PagedPointer place(long bytes) {
@@ -148,7 +152,7 @@ public final class RustWorkspace extends Nd4jWorkspace {
         super.destroyWorkspace(extended);
         clearPinnedAllocations(extended);
         if (block != null) {
-            release(block);
+            release(block.whole());
             block = null;
         }
         if (trackedBytes != null) {
