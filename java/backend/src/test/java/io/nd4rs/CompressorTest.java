@@ -102,7 +102,7 @@ class CompressorTest {
                 assertRestores(expected, throughBinarySerde(writtenAndRead(compressed)));
                 assertEquals(expected, SerializationUtils.deserialize(SerializationUtils.toByteArray(compressed)));
                 assertRestores(expected, compressed);
-                assertEquals(codec.endsWith("THRESHOLD") ? Nd4j.zeros(type, expected.shape()) : expected, array);
+                assertEquals(expected, array);
             }
         }
     }
@@ -178,11 +178,44 @@ class CompressorTest {
     }
 
     @Test
-    void theDefaultIsIeeeBinary16() {
-        INDArray compressed = compressor.compress(Nd4j.createFromArray(1f, 65519f, 65520f, Float.NaN));
+    void float16IsIeeeBinary16() {
+        INDArray compressed = compressor.compress(Nd4j.createFromArray(1f, 65519f, 65520f, Float.NaN), "FLOAT16");
         short[] codes = new short[4];
         payload(compressed).asShortBuffer().get(codes);
         assertArrayEquals(new short[] {0x3C00, 0x7BFF, 0x7C00, 0x7FFF}, codes);
+    }
+
+    @Test
+    void theDefaultLosesNothingOfAnyType() {
+        double[] values = {70_000, 0.1, -1e300, Double.MIN_VALUE, Double.NaN};
+        assertRestores(Nd4j.createFromArray(values).reshape(1, -1), compressor.compress(values));
+        for (DataType type : List.of(DataType.FLOAT, DataType.DOUBLE, DataType.BFLOAT16, DataType.BOOL)) {
+            INDArray array = Nd4j.createFromArray(values).castTo(type);
+            INDArray expected = array.dup();
+            assertRestores(expected, compressor.compress(array));
+            compressor.compressi(array);
+            assertRestores(expected, array);
+        }
+        long[] wide = {Long.MAX_VALUE, (1L << 53) + 1};
+        assertArrayEquals(
+                wide,
+                compressor
+                        .decompress(
+                                compressor.compress(Nd4j.createFromArray(wide).data()), DataType.INT64)
+                        .asLong());
+    }
+
+    @ParameterizedTest
+    @FieldSource("CODECS")
+    void whatIsCompressedStaysAsItIs(String codec) {
+        float[] values = {70_000, 0.1f, -5.5f, 4};
+        INDArray array = Nd4j.createFromArray(values);
+        INDArray sharer = array.reshape(2, 2);
+        compressor.compress(array, codec);
+        compressor.compress(array.data(), codec);
+        compressor.compress(sharer.getColumn(0), codec);
+        compressor.compressi(Nd4j.create(array.data()), codec);
+        assertArrayEquals(values, sharer.data().asFloat());
     }
 
     @Test
@@ -193,7 +226,7 @@ class CompressorTest {
         int[] words = new int[payload(compressed).limit() / Integer.BYTES];
         payload(compressed).asIntBuffer().get(words);
         assertArrayEquals(new int[] {2, 4, Float.floatToIntBits(6), 0, -2, 3}, words);
-        assertArrayEquals(new float[] {5.5f, -2, 0, 1}, values.toFloatVector());
+        assertArrayEquals(new float[] {5.5f, -8, 6, 1}, values.toFloatVector());
         assertEquals(
                 16, payload(compressor.compress(Nd4j.zeros(9), "FTHRESHOLD")).limit());
         for (Object setting : List.of(1, Double.NaN, "0.1")) {

@@ -31,6 +31,14 @@ public final class Registration {
         }
     }
 
+    /** ND4J's default is FLOAT16, which rounds, and turns 70,000 into infinity. */
+    public static void makeDefaultLossless() {
+        BasicNDArrayCompressor compressor = BasicNDArrayCompressor.getInstance();
+        if (compressor.getDefaultCompression().equals("FLOAT16")) {
+            compressor.setDefaultCompression("GZIP");
+        }
+    }
+
     private static boolean isUpstream(NDArrayCompressor codec) {
         return codec.getClass().getName().startsWith("org.nd4j.");
     }

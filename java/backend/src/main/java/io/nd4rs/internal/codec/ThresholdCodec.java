@@ -66,11 +66,6 @@ public abstract class ThresholdCodec extends Codec {
     }
 
     @Override
-    final boolean leavesResidual() {
-        return true;
-    }
-
-    @Override
     final boolean decodes(String codec) {
         return isOne(codec);
     }
@@ -81,7 +76,10 @@ public abstract class ThresholdCodec extends Codec {
 
     @Override
     final DataBuffer encode(RustBuffer source) {
-        return message(Payloads.asVector(source), setting).data();
+        // An encoder subtracts what it sends.
+        try (DataBuffer residual = source.dup()) {
+            return message(Payloads.asVector(RustBuffer.of(residual)), setting).data();
+        }
     }
 
     @Override

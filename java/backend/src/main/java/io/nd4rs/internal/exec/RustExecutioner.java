@@ -49,6 +49,7 @@ public final class RustExecutioner extends DefaultOpExecutioner {
     /** ND4J makes its executioner once, when it has chosen this backend. */
     public RustExecutioner() {
         Registration.replaceUpstreamCodecs();
+        Registration.makeDefaultLossless();
     }
 
     private INDArray execLegacy(Op op, OpContext context, Random random) {
