@@ -90,6 +90,7 @@ final class ArrayCases {
                 "onehot",
                 List.of(DataType.INT32, DataType.FLOAT),
                 in -> custom("onehot", ints(-1, 6), floats(2, -1), in.positive()));
+        suite.expect("onehot \\w+ \\[EMPTY]", in -> Nd4j.create(DataType.FLOAT, 0, 11, 6));
         suite.op("mmul", FLOATS, in -> in.any(5, 7).mmul(in.exactly(7, 9)));
         suite.op("mmul of integers", List.of(DataType.INT32, DataType.INT64), in -> in.exactly(5, 7)
                 .mmul(in.exactly(7, 9)));

@@ -24,6 +24,19 @@ final class Calls {
         return Nd4j.exec(op);
     }
 
+    /** Returns whether the work is refused. Any other failure is the case's own. */
+    static String refusal(Runnable work) {
+        try {
+            work.run();
+            return "accepted";
+        } catch (RuntimeException thrown) {
+            if (!Failure.of(thrown).isRefusal()) {
+                throw thrown;
+            }
+            return "refused";
+        }
+    }
+
     static long[] ints(long... values) {
         return values;
     }

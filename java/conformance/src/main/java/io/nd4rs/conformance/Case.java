@@ -1,5 +1,6 @@
 package io.nd4rs.conformance;
 
+import java.lang.reflect.UndeclaredThrowableException;
 import java.util.Arrays;
 import java.util.function.Function;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -28,14 +29,27 @@ final class Case {
         return subject + " " + type + " " + Arrays.toString(layouts);
     }
 
+    /** Returns other work on the same values, in dense operands. Cases that differ only in strides share its name. */
+    Case reference(Function<Operands, Object> otherWork) {
+        Layout layout = layouts[0] == Layout.SCALAR || layouts[0] == Layout.EMPTY ? layouts[0] : Layout.C;
+        return new Case("reference for " + subject, type, new Layout[] {layout}, tolerance, otherWork);
+    }
+
     Outcome run() {
         Nd4j.getRandom().setSeed(SEED);
         Operands operands = new Operands(type, layouts);
+        Object result;
         try {
-            Object result = work.apply(operands);
+            result = work.apply(operands);
+        } catch (UndeclaredThrowableException wrapper) {
+            return Outcome.thrown(wrapper.getCause());
+        } catch (RuntimeException thrown) {
+            return Outcome.thrown(thrown);
+        }
+        try {
             return Outcome.of(result, operands.owners());
-        } catch (RuntimeException e) {
-            return Outcome.thrown(e);
+        } catch (RuntimeException unreadable) {
+            return Outcome.failed(Failure.of(Failure.Kind.ACCIDENT, unreadable));
         }
     }
 }

@@ -11,6 +11,7 @@ import static io.nd4rs.conformance.Suite.REALS;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
@@ -23,7 +24,11 @@ final class ConvolutionCases {
 
     static void addTo(Suite suite) {
         Sliding.variety(1, VALID, SAME, CAUSAL).forEach(at -> layer(suite, "conv1d", at, at.weights(2, 3), 3));
-        suite.differs("conv1d and .*, weights [12] .*", KnownDifference.ANSWERS);
+        for (Sliding at : Sliding.variety(1, VALID, SAME, CAUSAL)) {
+            if (at.formats()[1] != 0) {
+                suite.expect(Pattern.quote("conv1d and conv1d_bp " + at) + " .*", in -> conv1dInFormat0(in, at));
+            }
+        }
         Sliding.variety(2, VALID, SAME, CAUSAL).forEach(at -> layer(suite, "conv2d", at, at.weights(2, 3), 3));
         for (Sliding at : Sliding.variety(2, VALID, SAME)) {
             layer(suite, "depthwise_conv2d", at, at.weights(2, 3), 6);
@@ -68,6 +73,20 @@ final class ConvolutionCases {
             INDArray y = custom(op, at.convolution(), floats(), x, weights, bias)[0];
             return List.of(y, custom(op + "_bp", at.convolution(), floats(), x, weights, bias, in.any(y.shape())));
         });
+    }
+
+    /** nd4j-native takes only weights in format 0, which is [kernel, channels, filters]. */
+    private static Object conv1dInFormat0(Operands in, Sliding at) {
+        boolean kernelIsLast = at.formats()[1] == 1;
+        long[] ints = at.window(at.formats()[0], 0);
+        INDArray x = in.any(at.images(2, 2));
+        INDArray given = in.any(at.weights(2, 3));
+        INDArray weights = (kernelIsLast ? given.permute(2, 1, 0) : given.permute(1, 2, 0)).dup('c');
+        INDArray bias = in.any(3);
+        INDArray y = custom("conv1d", ints, floats(), x, weights, bias)[0];
+        INDArray[] gradients = custom("conv1d_bp", ints, floats(), x, weights, bias, in.any(y.shape()));
+        gradients[1] = kernelIsLast ? gradients[1].permute(2, 1, 0) : gradients[1].permute(2, 0, 1);
+        return List.of(y, gradients);
     }
 
     private static Object separable(Operands in, Sliding at) {

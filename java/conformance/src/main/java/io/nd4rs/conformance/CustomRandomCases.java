@@ -3,8 +3,8 @@ package io.nd4rs.conformance;
 import static io.nd4rs.conformance.Calls.custom;
 import static io.nd4rs.conformance.Calls.floats;
 import static io.nd4rs.conformance.Calls.ints;
-import static io.nd4rs.conformance.KnownDifference.ANSWERS;
 import static io.nd4rs.conformance.KnownDifference.AS_DENSE;
+import static io.nd4rs.conformance.MovementCases.longs;
 import static io.nd4rs.conformance.Suite.FLOATS;
 import static io.nd4rs.conformance.Suite.REALS;
 
@@ -18,7 +18,7 @@ import org.nd4j.linalg.factory.Nd4j;
 
 /**
  * The custom random ops. nd4j-native does not advance its generator after them, so each case makes one draw. Where the
- * numbers are our own, the types and shapes are compared, and the backend's tests check the distributions.
+ * numbers are our own, the types, shapes and moments are compared, and the backend's tests check the distributions.
  */
 final class CustomRandomCases {
     private CustomRandomCases() {}
@@ -27,6 +27,7 @@ final class CustomRandomCases {
         addSharedNumbers(suite);
         addDropouts(suite);
         addOwnNumbers(suite);
+        addDistributions(suite);
     }
 
     private static INDArray shape() {
@@ -80,7 +81,19 @@ final class CustomRandomCases {
                 "dropout with a noise shape",
                 0,
                 () -> custom("dropout", ints(77), floats(0.5), Nd4j.rand(4, 4), Nd4j.createFromArray(1, 4)));
-        suite.differs("(alpha_dropout_bp|dropout with a noise shape) .*", ANSWERS);
+        // The forward pass multiplies what it keeps by its scale, so that is the slope there.
+        suite.expect("alpha_dropout_bp .*", in -> {
+            Nd4j.rand(9);
+            return Plain.zip(Nd4j.rand(9), kept(0.7, 9), (gradient, isKept) -> gradient * isKept * 1.5);
+        });
+        suite.expect(
+                "dropout with a noise shape .*",
+                in -> Plain.zip(Nd4j.rand(4, 4), kept(0.5, 1, 4), (x, isKept) -> x * isKept / 0.5));
+    }
+
+    /** Returns 1 where the plain dropout with seed 77 keeps an element, and 0 elsewhere. */
+    private static INDArray kept(double probability, long... shape) {
+        return Plain.map(custom("dropout", ints(77), floats(probability), Nd4j.ones(shape))[0], Math::signum);
     }
 
     private static void addOwnNumbers(Suite suite) {
@@ -108,6 +121,39 @@ final class CustomRandomCases {
         suite.op(
                 "random_crop", REALS, in -> forms(custom("random_crop", in.exactly(6, 5), Nd4j.createFromArray(2, 3))));
         suite.program("set_seed", 0, () -> forms(custom("set_seed", ints(5), floats(), shape())));
+    }
+
+    private static void addDistributions(Suite suite) {
+        // About five standard errors of the difference between two samples' deviations.
+        double tolerance = 0.025;
+        int draws = 100_000;
+        suite.program(
+                "moments of random_gamma",
+                tolerance,
+                () -> moments(
+                        custom("random_gamma", longs(draws), Nd4j.createFromArray(2.5f), Nd4j.createFromArray(2f))));
+        suite.program(
+                "moments of random_poisson",
+                tolerance,
+                () -> moments(custom("random_poisson", longs(draws), Nd4j.createFromArray(3f))));
+        suite.program("moments of random_multinomial", tolerance, () -> {
+            INDArray logits = Nd4j.createFromArray(new float[][] {{0, 1, -1, 2}});
+            return moments(custom("random_multinomial", logits, Nd4j.scalar(draws)));
+        });
+        suite.program("random_crop is a window", 0, () -> {
+            INDArray window = custom("random_crop", Nd4j.arange(30).reshape(6, 5), Nd4j.createFromArray(2, 3))[0];
+            return window.sub(window.getDouble(0, 0));
+        });
+        suite.program("set_seed and get_seed", 0, () -> {
+            custom("set_seed", ints(5), floats(), shape());
+            return custom("get_seed", shape());
+        });
+        suite.expect("set_seed and get_seed .*", in -> Nd4j.scalar(5L));
+    }
+
+    private static List<Number> moments(INDArray[] outputs) {
+        INDArray sample = outputs[0].castTo(DataType.DOUBLE);
+        return List.of(sample.meanNumber(), sample.stdNumber());
     }
 
     private static String forms(INDArray[] outputs) {

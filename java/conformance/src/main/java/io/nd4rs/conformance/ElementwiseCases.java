@@ -9,6 +9,9 @@ import static io.nd4rs.conformance.Suite.REALS;
 import static io.nd4rs.conformance.Suite.SIGNED;
 
 import java.util.List;
+import java.util.function.DoublePredicate;
+import java.util.function.ToDoubleFunction;
+import org.apache.commons.math3.special.Gamma;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.impl.scalar.ReplaceNans;
@@ -46,6 +49,9 @@ final class ElementwiseCases {
         suite.op("div", NUMBERS, in -> List.of(in.any().div(in.any()), in.any().rdiv(in.any())));
         suite.op("add, broadcasting", SIGNED, in -> in.any(3, 1, 5).add(in.exactly(4, 1)));
         suite.op("add a DOUBLE", SIGNED, in -> in.any().add(in.any().castTo(DataType.DOUBLE)));
+        suite.expect(
+                "add a DOUBLE (BYTE|SHORT|INT|LONG) .*(?<!EMPTY])",
+                in -> Plain.zip(in.any().castTo(DataType.DOUBLE), in.any(), Double::sum));
         suite.op("add an INT", SIGNED, in -> in.any().add(in.any().castTo(DataType.INT32)));
         suite.op("add, mismatched", REALS, in -> List.of(in.any().addi(in.any(3, 1))));
         suite.op(
@@ -95,7 +101,8 @@ final class ElementwiseCases {
                     List.of(DataType.INT32, DataType.INT64),
                     in -> custom(name, in.any(), in.any()));
         }
-        suite.differs("igammac? DOUBLE .*", KnownDifference.ANSWERS);
+        suite.expect("igamma DOUBLE .*", in -> Plain.zip(in.positive(), in.positive(), Gamma::regularizedGammaP));
+        suite.expect("igammac DOUBLE .*", in -> Plain.zip(in.positive(), in.positive(), Gamma::regularizedGammaQ));
         for (String name : List.of("igamma", "igammac")) {
             suite.op(name, REALS, in -> custom(name, in.positive(), in.positive()));
         }
@@ -158,6 +165,31 @@ final class ElementwiseCases {
                             awkward(in).replaceWhere(in.any(), condition),
                             Nd4j.exec(new CompareAndSet(awkward(in), 5, condition))));
         }
+        expectMatching(suite, 10, x -> Math.abs(x) == 2);
+        expectReplacing(suite, 10, x -> Math.abs(x) == 2);
+        expectReplacing(suite, 13, x -> Math.abs(x) <= 2);
+        expectReplacing(suite, 14, Double::isFinite);
+        expectReplacing(suite, 15, x -> !Double.isFinite(x));
+    }
+
+    private static void expectMatching(Suite suite, int mode, DoublePredicate matches) {
+        suite.expect("match condition " + mode + " .*(?<!EMPTY])", in -> {
+            INDArray x = awkward(in);
+            ToDoubleFunction<INDArray> count =
+                    array -> Plain.sum(Plain.map(array, value -> matches.test(value) ? 1 : 0));
+            return List.of(
+                    Plain.tabulate(DataType.BOOL, x.shape(), index -> matches.test(Plain.at(x, index)) ? 1 : 0),
+                    count.applyAsDouble(awkward(in)));
+        });
+    }
+
+    private static void expectReplacing(Suite suite, int mode, DoublePredicate matches) {
+        suite.expect(
+                "replace by condition " + mode + " .*",
+                in -> List.of(
+                        Plain.zip(in.any(), awkward(in), (x, y) -> matches.test(y) ? y : x),
+                        Plain.zip(awkward(in), in.any(), (x, y) -> matches.test(x) ? y : x),
+                        Plain.map(awkward(in), x -> matches.test(x) ? 5 : x)));
     }
 
     /** Has values that are not finite, and values on the edge of the conditions. */

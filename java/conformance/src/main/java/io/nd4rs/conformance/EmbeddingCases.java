@@ -56,7 +56,7 @@ final class EmbeddingCases {
         suite.arrayOp("embedding: skipgram batch", REALS, in -> new EmbeddingCases(in, false).skipGrams());
         suite.arrayOp("embedding: cbow batch", REALS, in -> new EmbeddingCases(in, false).bags());
         addTsne(suite);
-        suite.differs("embedding: barnes_symmetrized .*", KnownDifference.ANSWERS);
+        suite.expect("embedding: barnes_symmetrized .*", EmbeddingCases::averagedWithTranspose);
         suite.differs("embedding: (skipgram|cbow|barnes_edge_forces) .* \\[(?!C]|OFFSET]).*", AS_DENSE);
     }
 
@@ -179,5 +179,17 @@ final class EmbeddingCases {
         suite.arrayOp("embedding: cell_contains", REALS, in -> IntStream.range(0, 8)
                 .mapToObj(i -> run("cell_contains", ints(1 + i % 2), in.any(3), in.positive(3), in.any(3)))
                 .toArray());
+    }
+
+    /** The given entries are (0, 3), (0, 1), (0, 0), (1, 2), (3, 0), (3, 2) and (3, 1). */
+    private static Object averagedWithTranspose(Operands in) {
+        double[] p = in.positive(7).toDoubleVector();
+        double[] sums = {
+            p[0] + p[4], p[1], 2 * p[2], p[1], p[3], p[6], p[3], p[5], p[0] + p[4], p[5], p[6],
+        };
+        return List.of(
+                wholes(0, 3, 6, 8, 11).reshape(1, 5),
+                wholes(3, 1, 0, 0, 2, 3, 1, 3, 0, 2, 1).reshape(1, 11),
+                Plain.tabulate(in.type, ints(1, 11), index -> sums[(int) index[1]] / 2));
     }
 }

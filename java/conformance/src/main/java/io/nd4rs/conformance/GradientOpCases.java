@@ -3,13 +3,13 @@ package io.nd4rs.conformance;
 import static io.nd4rs.conformance.Calls.custom;
 import static io.nd4rs.conformance.Calls.floats;
 import static io.nd4rs.conformance.Calls.ints;
-import static io.nd4rs.conformance.KnownDifference.ANSWERS;
 import static io.nd4rs.conformance.MovementCases.ONE_TYPE;
 import static io.nd4rs.conformance.MovementCases.longs;
 import static io.nd4rs.conformance.MovementCases.run;
 import static io.nd4rs.conformance.Suite.REALS;
 
 import java.util.List;
+import java.util.function.DoubleBinaryOperator;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.DynamicCustomOp;
@@ -37,6 +37,34 @@ final class GradientOpCases {
     static final List<String> REDUCTIONS =
             List.of("sum", "prod", "max", "min", "mean", "norm1", "norm2", "sqnorm", "norm_max", "variance", "stdev");
 
+    /** The ways in which two operands broadcast. */
+    private enum Pairing {
+        ALIKE(""),
+        ROW(" of a row"),
+        SCALAR(" of a scalar"),
+        BOTH_WAYS(" both ways");
+
+        final String suffix;
+
+        Pairing(String suffix) {
+            this.suffix = suffix;
+        }
+
+        /** Returns the two operands, and the gradient at their result. */
+        INDArray[] operands(Operands in) {
+            switch (this) {
+                case ALIKE:
+                    return new INDArray[] {in.positive(), in.any(), in.any()};
+                case ROW:
+                    return new INDArray[] {in.positive(3, 4), in.any(4), in.any(3, 4)};
+                case SCALAR:
+                    return new INDArray[] {in.positive(3, 4), scalar(in), in.any(3, 4)};
+                default:
+                    return new INDArray[] {in.positive(2, 1, 4), in.any(3, 1), in.any(2, 3, 4)};
+            }
+        }
+    }
+
     private GradientOpCases() {}
 
     static void addTo(Suite suite) {
@@ -44,11 +72,7 @@ final class GradientOpCases {
         REDUCTIONS.forEach(op -> addReduction(suite, "reduce_" + op));
         addOthers(suite);
         addClipping(suite);
-        // ArrayGradientsTest judges these by finite differences.
-        suite.differs("math: (floormod|mod|reversemod)_bp .*", ANSWERS);
-        suite.differs("math: (divide|realdiv|reversedivide|squaredsubtract)_bp of a scalar .*", ANSWERS);
-        suite.differs("math: (maximum|minimum)_bp (of a|both) .*", ANSWERS);
-        suite.differs("math: clipby(avg)?norm_bp (FLOAT|DOUBLE) .*", ANSWERS);
+        expectTrueGradients(suite);
     }
 
     static INDArray[] flagged(String name, long[] ints, boolean[] flags, INDArray... inputs) {
@@ -67,17 +91,41 @@ final class GradientOpCases {
     }
 
     private static void addBroadcasting(Suite suite, String op) {
-        suite.arrayOp("math: " + op, REALS, in -> custom(op, in.positive(), in.any(), in.any()));
-        suite.arrayOp(
-                "math: " + op + " of a row", ONE_TYPE, in -> custom(op, in.positive(3, 4), in.any(4), in.any(3, 4)));
-        suite.arrayOp(
-                "math: " + op + " of a scalar",
-                ONE_TYPE,
-                in -> custom(op, in.positive(3, 4), scalar(in), in.any(3, 4)));
-        suite.arrayOp(
-                "math: " + op + " both ways",
-                ONE_TYPE,
-                in -> custom(op, in.positive(2, 1, 4), in.any(3, 1), in.any(2, 3, 4)));
+        for (Pairing pairing : Pairing.values()) {
+            suite.arrayOp(
+                    "math: " + op + pairing.suffix,
+                    pairing == Pairing.ALIKE ? REALS : ONE_TYPE,
+                    in -> custom(op, pairing.operands(in)));
+        }
+    }
+
+    private static void expectTrueGradients(Suite suite) {
+        Pairing[] all = Pairing.values();
+        expectSlopes(suite, "(floor)?mod", (x, y) -> 1, (x, y) -> -Math.floor(x / y), all);
+        expectSlopes(suite, "reversemod", (x, y) -> -(long) (y / x), (x, y) -> 1, all);
+        expectSlopes(suite, "(divide|realdiv)", (x, y) -> 1 / y, (x, y) -> -x / (y * y), Pairing.SCALAR);
+        expectSlopes(suite, "reversedivide", (x, y) -> -y / (x * x), (x, y) -> 1 / x, Pairing.SCALAR);
+        expectSlopes(suite, "squaredsubtract", (x, y) -> 2 * (x - y), (x, y) -> 2 * (y - x), Pairing.SCALAR);
+        Pairing[] unlike = {Pairing.ROW, Pairing.SCALAR, Pairing.BOTH_WAYS};
+        expectSlopes(suite, "maximum", (x, y) -> share(x, y), (x, y) -> share(y, x), unlike);
+        expectSlopes(suite, "minimum", (x, y) -> share(y, x), (x, y) -> share(x, y), unlike);
+    }
+
+    /** The share of a maximum's gradient that goes to the first of its operands. */
+    private static double share(double own, double other) {
+        return own >= other ? 1 : 0;
+    }
+
+    private static void expectSlopes(
+            Suite suite, String ops, DoubleBinaryOperator byX, DoubleBinaryOperator byY, Pairing... pairings) {
+        for (Pairing pairing : pairings) {
+            suite.expect("math: " + ops + "_bp" + pairing.suffix + " (FLOAT|DOUBLE) .*", in -> {
+                INDArray[] given = pairing.operands(in);
+                return List.of(
+                        Plain.gradient(given[0], given[0], given[1], given[2], byX),
+                        Plain.gradient(given[1], given[0], given[1], given[2], byY));
+            });
+        }
     }
 
     private static void addReduction(Suite suite, String op) {
@@ -158,7 +206,20 @@ final class GradientOpCases {
                         custom("apply_sgd", ints(), floats(0.25), in.any(), in.any()),
                         custom("apply_sgd", in.any(), in.any(), scalar(in))));
         suite.program("math: broadcastgradientargs", 0, () -> custom("broadcastgradientargs", longs(2, 1), longs(3)));
-        suite.differs("math: (broadcastgradientargs|knn_mindistance) .*", ANSWERS);
+        // Of the result's shape [2, 3], the first operand lacks axis 1 and the second axis 0.
+        suite.expect("math: broadcastgradientargs .*", in -> List.of(longs(1), longs(0)));
+        suite.expect("math: knn_mindistance .*", in -> {
+            INDArray point = in.any(9);
+            INDArray aboveLowest = Plain.zip(point, in.positive(9), (x, reach) -> Math.max(x, -reach));
+            INDArray nearest = Plain.zip(aboveLowest, in.positive(9), Math::min);
+            return Nd4j.scalar(in.type, Math.sqrt(Plain.sum(Plain.zip(point, nearest, (x, y) -> (x - y) * (x - y)))));
+        });
+        suite.expect("math: normalize_moments FLOAT .*", in -> {
+            INDArray sums = in.any();
+            return List.of(
+                    Plain.map(sums, sum -> sum / 5 + 0.25),
+                    Plain.zip(sums, in.positive(), (sum, squares) -> squares / 5 - sum * sum / 25));
+        });
     }
 
     private static void addClipping(Suite suite) {
@@ -169,6 +230,10 @@ final class GradientOpCases {
                     REALS,
                     in -> List.of(custom(op, ints(), floats(0.1), in.any()), custom(op, ints(0), limit, in.any())));
             suite.arrayOp("math: " + op + "_bp", REALS, in -> custom(op + "_bp", ints(0), limit, in.any(), in.any()));
+            suite.expect("math: " + op + "_bp (FLOAT|DOUBLE) .*", in -> {
+                INDArray x = in.any();
+                return Plain.gradients(moved -> custom(op, ints(0), limit, moved)[0], in.any(), x);
+            });
             suite.arrayOp(
                     "math: " + op + "_bp within the limit",
                     ONE_TYPE,
@@ -180,6 +245,10 @@ final class GradientOpCases {
                 in -> List.of(
                         custom("clip_by_global_norm", ints(), floats(2), in.any(), in.any(4)),
                         custom("clip_by_global_norm", ints(), floats(200), in.any())));
-        suite.differs("math: (clipbyavgnorm|normalize_moments) FLOAT .*", ANSWERS);
+        suite.expect(
+                "math: clipbyavgnorm FLOAT .*",
+                in -> List.of(
+                        custom("clipbynorm", ints(), floats(0.1 * 33), in.any()),
+                        custom("clipbynorm", ints(0), floats(1.3 * 3), in.any())));
     }
 }

@@ -2,6 +2,7 @@ package io.nd4rs.conformance;
 
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /**
@@ -9,10 +10,13 @@ import java.util.regex.Pattern;
  * them for users.
  */
 final class KnownDifference {
-    /** Where the peer has no answer to borrow, the backend's RightResultsTest has the values. */
+    /** Checks no value, so a {@link Verdict} fails any case that has one. Use {@link Suite#expect}. */
     static final Judge ANSWERS = (name, ours, tolerance, peer) -> ours.succeeded() ? null : "got " + ours;
 
-    static final Judge REFUSES = (name, ours, tolerance, peer) -> ours.succeeded() ? "got " + ours : null;
+    /** How every case without a known difference is judged. */
+    static final Judge AS_THE_PEER = (name, ours, tolerance, peer) -> ours.differenceFrom(peer.get(name), tolerance);
+
+    static final Judge REFUSES = (name, ours, tolerance, peer) -> ours.wasRefused() ? null : "got " + ours;
 
     /** Operands have the same values in every layout, so the results must be the peer's for dense ones. */
     static final Judge AS_DENSE = like("\\[[A-Z, ]+]$", "[C]");
@@ -28,21 +32,31 @@ final class KnownDifference {
             new KnownDifference("(distances|similarities) along \\[0, 2] \\w+ \\[(C, F|F, .*)]", AS_DENSE),
             new KnownDifference("(sum|max and min|mean) along \\[-1] \\w+ \\[SCALAR]", like("-1", "")),
             new KnownDifference("argMax and argMin along \\[(0|-1)] \\w+ \\[SCALAR]", like("\\[(0|-1)]", "[]")),
-            new KnownDifference("add a DOUBLE (BYTE|SHORT|INT|LONG) .*(?<!EMPTY])", ANSWERS),
-            new KnownDifference("(replace by condition 1[0345]|match condition 10) .*", ANSWERS),
-            new KnownDifference("pnormpool2d_bp \\[1, 2, 4, 4, 0, 0, 1, 1, 1] .*(?<!SCALAR]|EMPTY])", ANSWERS),
-            new KnownDifference("(gradient of SOFTMAX|softmax along the first axis) \\w+ \\[SCALAR]", ANSWERS),
-            new KnownDifference("(onehot|ismax along .*|.* SOFTMAX|layer_norm.*|any and all) \\w+ \\[EMPTY]", ANSWERS),
-            new KnownDifference("distances along \\[0.* \\[EMPTY]", ANSWERS),
             new KnownDifference("argMax and argMin along \\[] \\w+ \\[EMPTY]", REFUSES),
             new KnownDifference("ismax along \\[0, 2] \\w+ \\[SCALAR]", REFUSES));
 
     private final Pattern caseNames;
-    final Judge judge;
+    private final Function<Case, Judge> judges;
 
     KnownDifference(String caseNames, Judge judge) {
-        this.caseNames = Pattern.compile(caseNames);
-        this.judge = judge;
+        this(Pattern.compile(caseNames), next -> judge);
+    }
+
+    private KnownDifference(Pattern caseNames, Function<Case, Judge> judges) {
+        this.caseNames = caseNames;
+        this.judges = judges;
+    }
+
+    /** Expects the results of other work, which the peer runs as each case's {@link Case#reference}. */
+    static KnownDifference byReference(String caseNames, Function<Operands, Object> work) {
+        return new KnownDifference(Pattern.compile(caseNames), next -> {
+            String standIn = next.reference(work).name();
+            return (name, ours, tolerance, peer) -> faultBeside(peer.get(standIn), ours, tolerance);
+        });
+    }
+
+    Judge judgeOf(Case covered) {
+        return judges.apply(covered);
     }
 
     boolean covers(Case candidate) {
@@ -51,10 +65,12 @@ final class KnownDifference {
 
     /** Expects the peer's results for the case whose name differs by this replacement. */
     static Judge like(String regex, String replacement) {
-        return (name, ours, tolerance, peer) -> {
-            Outcome standIn = peer.get(name.replaceFirst(regex, replacement));
-            return ours.withoutOperands().differenceFrom(standIn.withoutOperands(), tolerance);
-        };
+        return (name, ours, tolerance, peer) ->
+                faultBeside(peer.get(name.replaceFirst(regex, replacement)), ours, tolerance);
+    }
+
+    private static String faultBeside(Outcome standIn, Outcome ours, double tolerance) {
+        return ours.withoutOperands().differenceFrom(standIn.withoutOperands(), tolerance);
     }
 
     @Override

@@ -3,10 +3,10 @@ package io.nd4rs.conformance;
 import static io.nd4rs.conformance.Calls.custom;
 import static io.nd4rs.conformance.Calls.floats;
 import static io.nd4rs.conformance.Calls.ints;
+import static io.nd4rs.conformance.Calls.refusal;
 import static io.nd4rs.conformance.GradientOpCases.flagged;
 import static io.nd4rs.conformance.GradientOpCases.flags;
 import static io.nd4rs.conformance.GradientOpCases.scalar;
-import static io.nd4rs.conformance.KnownDifference.ANSWERS;
 import static io.nd4rs.conformance.KnownDifference.AS_DENSE;
 import static io.nd4rs.conformance.MovementCases.ONE_TYPE;
 import static io.nd4rs.conformance.MovementCases.longs;
@@ -38,8 +38,6 @@ final class MathOpCases {
         addFunctions(suite);
         addCounts(suite);
         addChecks(suite);
-        suite.differs("math: cyclic_r?shift_bits (BYTE|INT|LONG) .*", ANSWERS);
-        suite.differs("math: bits_hamming_distance (BYTE|INT) .*", ANSWERS);
         suite.differs("math: histogram \\w+ \\[STRIDED]", AS_DENSE);
     }
 
@@ -53,6 +51,12 @@ final class MathOpCases {
                     INTEGERS,
                     in -> custom(op, in.any(), in.positive().sub(1)));
         }
+        expectRotation(suite, "cyclic_shift_bits", 1);
+        expectRotation(suite, "cyclic_rshift_bits", -1);
+        suite.expect("math: bits_hamming_distance (BYTE|INT) .*", in -> {
+            INDArray counts = Plain.zipExactly(in.any(), in.any(), (x, y) -> Long.bitCount((x ^ y) & ownBits(in.type)));
+            return Nd4j.scalar((long) Plain.sum(counts));
+        });
         suite.op("math: toggle_bits", INTEGERS, in -> custom("toggle_bits", in.any(), in.any(4)));
         suite.arrayOp(
                 "math: bits_hamming_distance", INTEGERS, in -> custom("bits_hamming_distance", in.any(), in.any()));
@@ -60,6 +64,21 @@ final class MathOpCases {
                 "math: compare_and_bitpack",
                 List.of(FLOAT, INT32, BOOL),
                 in -> custom("compare_and_bitpack", in.any(3, 16), scalar(in)));
+    }
+
+    private static long ownBits(DataType type) {
+        return -1L >>> (Long.SIZE - Byte.SIZE * type.width());
+    }
+
+    /** Copies of a narrow integer that fill a long turn with it as the integer itself would. */
+    private static void expectRotation(Suite suite, String op, int leftward) {
+        suite.expect("math: " + op + " (BYTE|INT|LONG) .*", in -> {
+            long copier = Long.divideUnsigned(-1L, ownBits(in.type));
+            return Plain.zipExactly(
+                    in.any(),
+                    in.positive().sub(1),
+                    (x, count) -> Long.rotateLeft((x & ownBits(in.type)) * copier, leftward * (int) count));
+        });
     }
 
     private static void addFunctions(Suite suite) {
@@ -103,15 +122,6 @@ final class MathOpCases {
 
     private static INDArray of(Operands in, double value) {
         return Nd4j.scalar(in.type, value);
-    }
-
-    private static String refusal(Runnable work) {
-        try {
-            work.run();
-            return "accepted";
-        } catch (RuntimeException e) {
-            return "refused";
-        }
     }
 
     private static void addCounts(Suite suite) {
@@ -166,6 +176,8 @@ final class MathOpCases {
                 () -> List.of(
                         refusal(() -> custom("Assert", Nd4j.scalar(true))),
                         refusal(() -> custom("Assert", Nd4j.scalar(false)))));
+        suite.program("math: Assert's output", 0, () -> custom("Assert", Nd4j.scalar(true)));
+        suite.expect("math: Assert's output .*", in -> Nd4j.scalar(true));
         for (DataType type : ALL_TYPES) {
             suite.program(
                     "math: min_max_datatype " + type,
@@ -174,6 +186,8 @@ final class MathOpCases {
                             run("min_max_datatype", ints(type.toInt(), 0)),
                             run("min_max_datatype", ints(type.toInt(), 1))));
         }
-        suite.differs("math: min_max_datatype LONG .*", ANSWERS);
+        suite.expect(
+                "math: min_max_datatype LONG .*",
+                in -> List.of(Nd4j.scalar(Long.MIN_VALUE), Nd4j.scalar(Long.MAX_VALUE)));
     }
 }

@@ -26,6 +26,13 @@ final class NetworkOpCases {
             suite.op("gradient of " + kind, REALS, in -> gradient(in, kind.getActivationFunction()));
         }
         suite.op("softmax along the first axis", FLOATS, in -> custom("softmax", ints(0), floats(), in.any(3, 4, 5)));
+        // The softmax of one number is 1 whatever the number, so its slope is 0.
+        suite.expect("softmax along the first axis \\w+ \\[SCALAR]", in -> Nd4j.scalar(in.type, 1));
+        suite.expect("gradient of SOFTMAX \\w+ \\[SCALAR]", in -> Nd4j.scalar(in.type, 0));
+        suite.expect("(.* SOFTMAX|layer_norm) \\w+ \\[EMPTY]", in -> in.any());
+        suite.expect(
+                "layer_norm_bp \\w+ \\[EMPTY]",
+                in -> List.of(in.any(), Nd4j.zeros(in.type, 11), Nd4j.zeros(in.type, 11)));
         suite.op("sgd_updater", FLOATS, in -> custom("sgd_updater", ints(), floats(0.25), in.any()));
         for (String name : List.of("adam", "nadam", "adabelief", "ada_max")) {
             updater(suite, name, 2, 0.01, 0.9, 0.999, 1e-8);
@@ -79,6 +86,15 @@ final class NetworkOpCases {
             suite.op("pnormpool2d_bp" + name, REALS, in -> pooled(in, "pnormpool2d", window, 3, 0)
                     .get(1));
         }
+        suite.expect("pnormpool2d_bp \\[1, 2, 4, 4, 0, 0, 1, 1, 1] .*(?<!SCALAR]|EMPTY])", in -> {
+            long[] arguments = {1, 2, 4, 4, 0, 0, 1, 1, 1, 3, 0};
+            INDArray image = in.any(2, 5, 7, 8);
+            return Plain.gradients(moved -> norms(moved[0], arguments), in.any(2, 5, 2, 2), image);
+        });
+    }
+
+    private static INDArray norms(INDArray image, long[] arguments) {
+        return custom("pnormpool2d", arguments, floats(), image)[0];
     }
 
     private static void updater(Suite suite, String name, int states, double... settings) {

@@ -1,14 +1,17 @@
 package io.nd4rs.conformance;
 
-import static io.nd4rs.conformance.KnownDifference.ANSWERS;
 import static io.nd4rs.conformance.KnownDifference.like;
 import static io.nd4rs.conformance.Suite.FLOATS;
 import static io.nd4rs.conformance.Suite.REALS;
 
 import java.util.List;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.commons.math3.special.Gamma;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
 
 /** Every elementwise legacy op by its family and number, and the reductions that no class of nd4j-api sends. */
 final class NumberedOpCases {
@@ -21,11 +24,8 @@ final class NumberedOpCases {
     private NumberedOpCases() {}
 
     static void addTo(Suite suite) {
-        suite.differs("strict (14 BFLOAT16|5[48] HALF) .*", ANSWERS);
+        expectFormulas(suite);
         suite.differs("test [234] HALF .*", like("HALF", "FLOAT"));
-        suite.differs("(strict 5[56] .*|(pairwise (39|40)|broadcast 3[23]|scalar 4[78]) DOUBLE .*)", ANSWERS);
-        // With a scalar y, nd4j-native mistakes this op for the scalar op that has the same number.
-        suite.differs("pairwise 31 DOUBLE \\[SCALAR]", ANSWERS);
         transforms(suite);
         // Each row has a function's numbers as a pairwise, a broadcast and a scalar op, or -1.
         binary(suite, REALS_AND_INTEGERS, false, new int[][] {
@@ -107,6 +107,32 @@ final class NumberedOpCases {
                         "index reduction " + number,
                         REALS,
                         in -> NumberedOps.indexReduction(number, in.exactly(3, 11))));
+    }
+
+    private static void expectFormulas(Suite suite) {
+        DoubleUnaryOperator gelu = x -> x / (1 + Math.exp(-1.702 * x));
+        DoubleUnaryOperator tanhGelu =
+                x -> x / 2 * (1 + Math.tanh(Math.sqrt(2 / Math.PI) * (x + 0.044715 * x * x * x)));
+        DoubleUnaryOperator mish = x -> x * Math.tanh(Math.log1p(Math.exp(x)));
+        DoubleUnaryOperator acoshSlope = x -> x < 1 ? Double.NaN : 1 / Math.sqrt(x * x - 1);
+        suite.expect("strict 14 BFLOAT16 .*", in -> Plain.map(in.any(), acoshSlope));
+        suite.expect("strict 54 HALF .*", in -> Plain.map(in.any(), Plain.derivative(gelu)));
+        suite.expect("strict 55 .*", in -> Plain.map(in.any(), tanhGelu));
+        suite.expect("strict 56 .*", in -> Plain.map(in.any(), Plain.derivative(tanhGelu)));
+        suite.expect("strict 58 HALF .*", in -> Plain.map(in.any(), Plain.derivative(mish)));
+        expectInDouble(suite, Gamma::regularizedGammaP, 39, 32, 47);
+        expectInDouble(suite, Gamma::regularizedGammaQ, 40, 33, 48);
+        // With a scalar y, nd4j-native mistakes this op for the scalar op that has the same number.
+        suite.expect(
+                "pairwise 31 DOUBLE \\[SCALAR]",
+                in -> Plain.zip(in.positive(), in.positive(), (x, y) -> y * Math.pow(x, y - 1)));
+    }
+
+    private static void expectInDouble(
+            Suite suite, DoubleBinaryOperator formula, int pairwise, int broadcast, int scalar) {
+        suite.expect("pairwise " + pairwise + " DOUBLE .*", in -> Plain.zip(in.positive(), in.positive(), formula));
+        suite.expect("broadcast " + broadcast + " DOUBLE .*", in -> Plain.zip(in.positive(), in.positive(11), formula));
+        suite.expect("scalar " + scalar + " DOUBLE .*", in -> Plain.zip(in.positive(), Nd4j.scalar(2.0), formula));
     }
 
     /** Rows with a NaN, with an infinity, with only positive values, and with no more than zeros. */

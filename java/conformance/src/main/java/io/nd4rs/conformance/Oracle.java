@@ -22,10 +22,14 @@ public final class Oracle {
     /** The lists of cases that a child can run. */
     enum Cases {
         SUITE,
+        SUITE_AND_REFERENCES,
         API_WALK;
 
         List<Case> list() {
-            return this == SUITE ? new Suite().cases() : ApiWalk.cases();
+            if (this == API_WALK) {
+                return ApiWalk.cases();
+            }
+            return this == SUITE ? new Suite().cases() : new Suite().referencesAndCases();
         }
     }
 
@@ -49,6 +53,7 @@ public final class Oracle {
                     java,
                     "-XX:-CreateCoredumpOnCrash",
                     "-XX:+SuppressFatalErrorMessage",
+                    "-XX:-OmitStackTraceInFastThrow",
                     "-D" + Suite.FILTER + "=" + System.getProperty(Suite.FILTER, ""),
                     "-cp",
                     classPath,
@@ -77,7 +82,10 @@ public final class Oracle {
         }
         Map<String, Outcome> byName = new HashMap<>();
         for (int i = 0; i < count; i++) {
-            byName.put(cases.get(i).name(), outcomes.get(i));
+            if (byName.put(cases.get(i).name(), outcomes.get(i)) != null) {
+                throw new IllegalStateException(
+                        "Two cases are named " + cases.get(i).name());
+            }
         }
         return byName;
     }

@@ -2,22 +2,24 @@ package io.nd4rs.conformance;
 
 import java.io.Serializable;
 import java.util.Collection;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** How one case ended on one backend: with results, with an exception, or with a dead JVM. */
+/** How one case ended on one backend: with results, or with a {@link Failure}. */
 final class Outcome implements Serializable {
     private static final long serialVersionUID = 1;
 
-    static final Outcome CRASH = new Outcome(null, null, "a crash");
+    static final Outcome CRASH = failed(Failure.CRASH);
+
+    /** Null if there are results. */
+    final Failure failure;
 
     private final Snapshot[] results;
 
     /** All the memory that the case's operands lie in, as the case left it. */
     private final Snapshot[] operands;
 
-    private final String failure;
-
-    private Outcome(Snapshot[] results, Snapshot[] operands, String failure) {
+    private Outcome(Snapshot[] results, Snapshot[] operands, Failure failure) {
         this.operands = operands;
         this.results = results;
         this.failure = failure;
@@ -28,17 +30,16 @@ final class Outcome implements Serializable {
         return new Outcome(snapshots(results), snapshots(operands), null);
     }
 
+    static Outcome thrown(Throwable exception) {
+        return failed(Failure.of(exception));
+    }
+
+    static Outcome failed(Failure failure) {
+        return new Outcome(new Snapshot[0], new Snapshot[0], failure);
+    }
+
     private static Snapshot[] snapshots(Object results) {
         return flatten(results).map(Snapshot::new).toArray(Snapshot[]::new);
-    }
-
-    Outcome withoutOperands() {
-        return new Outcome(results, new Snapshot[0], failure);
-    }
-
-    static Outcome thrown(RuntimeException exception) {
-        Throwable cause = exception.getCause();
-        return new Outcome(null, null, exception + (cause == null ? "" : ", from " + cause));
     }
 
     private static Stream<Object> flatten(Object result) {
@@ -48,23 +49,42 @@ final class Outcome implements Serializable {
         return result instanceof Collection ? flatten(((Collection<?>) result).toArray()) : Stream.of(result);
     }
 
+    Outcome withoutOperands() {
+        return new Outcome(results, new Snapshot[0], failure);
+    }
+
+    /** Keeps only the types and shapes of the results. */
+    Outcome withoutValues() {
+        return withResults(Snapshot::withoutValues).withoutOperands();
+    }
+
+    /** Returns this with every value of its results wrong, which any check of them must notice. */
+    Outcome spoiled() {
+        return withResults(Snapshot::spoiled);
+    }
+
+    private Outcome withResults(UnaryOperator<Snapshot> change) {
+        return new Outcome(Stream.of(results).map(change).toArray(Snapshot[]::new), operands, failure);
+    }
+
     boolean succeeded() {
-        return results != null;
+        return failure == null;
     }
 
-    boolean crashed() {
-        return CRASH.failure.equals(failure);
+    boolean wasRefused() {
+        return failure != null && failure.isRefusal();
     }
 
-    boolean isUnsupported() {
-        return failure != null && failure.contains(UnsupportedOperationException.class.getName());
+    /** Returns whether the results are more than empty arrays and descriptions. */
+    boolean hasValues() {
+        return Stream.of(results).anyMatch(Snapshot::hasValues);
     }
 
-    /** Returns how this differs from {@code expected}, or null. Any exception agrees with any other. */
+    /** Returns how this differs from {@code expected}, or null. {@link Failure#agreesWith} judges exceptions. */
     String differenceFrom(Outcome expected, double tolerance) {
         if (!succeeded() || !expected.succeeded()) {
-            boolean bothRefused = !succeeded() && !expected.succeeded() && !expected.crashed();
-            return bothRefused ? null : "got " + this + ", expected " + expected;
+            boolean agree = !succeeded() && !expected.succeeded() && failure.agreesWith(expected.failure);
+            return agree ? null : "got " + this + ", expected " + expected;
         }
         String difference = difference("result", results, expected.results, tolerance);
         return difference != null ? difference : difference("operand", operands, expected.operands, tolerance);
@@ -85,8 +105,6 @@ final class Outcome implements Serializable {
 
     @Override
     public String toString() {
-        return succeeded()
-                ? results.length + " results"
-                : failure.lines().findFirst().orElse("");
+        return succeeded() ? results.length + " results" : failure.toString();
     }
 }

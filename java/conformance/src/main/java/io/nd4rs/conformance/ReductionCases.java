@@ -9,8 +9,11 @@ import static io.nd4rs.conformance.Suite.REALS;
 import static io.nd4rs.conformance.Suite.SIGNED;
 
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.nd4j.common.util.ArrayUtil;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ops.impl.indexaccum.FirstIndex;
 import org.nd4j.linalg.api.ops.impl.indexaccum.LastIndex;
 import org.nd4j.linalg.api.ops.impl.reduce.floating.Entropy;
@@ -37,8 +40,6 @@ final class ReductionCases {
     private ReductionCases() {}
 
     static void addTo(Suite suite) {
-        suite.differs("argamin along \\[[^\\]].*", KnownDifference.ANSWERS);
-
         for (int[] axes : new int[][] {{}, {0}, {-1}, {0, 2}}) {
             String along = " along " + Arrays.toString(axes);
             suite.op(
@@ -119,6 +120,11 @@ final class ReductionCases {
                     "argamin" + along,
                     REALS,
                     in -> custom("argamin", ArrayUtil.toLongArray(axes), floats(), in.any(2, 3, 5)));
+            if (axes.length > 0) {
+                suite.expect(
+                        Pattern.quote("argamin" + along) + " .*",
+                        in -> Nd4j.argMin(Plain.map(in.any(2, 3, 5), Math::abs), axes.clone()));
+            }
             suite.arrayOp(
                     "first and last index" + along,
                     REALS,
@@ -143,7 +149,17 @@ final class ReductionCases {
                         Nd4j.exec(new EuclideanDistance(in.any(3, 11), in.any(11), 1)),
                         Nd4j.exec(new CosineSimilarity(in.any(3, 11), in.any(1, 11), 1))));
         suite.op("sum into a row", REALS, in -> in.exactly(3, 11).sum(in.exactly(1, 11), 0));
-        suite.op("any and all", ALL_TYPES, in -> in.any().any() + " " + in.any().all());
+        suite.op(
+                "any and all", ALL_TYPES, in -> List.of(in.any().any(), in.any().all()));
+        expectOfEmptyArrays(suite);
+    }
+
+    /** The operands have shape [0, 3, 5], or [0, 11]. */
+    private static void expectOfEmptyArrays(Suite suite) {
+        suite.expect("any and all \\w+ \\[EMPTY]", in -> List.of(false, true));
+        suite.expect("ismax along .* \\[EMPTY]", in -> Nd4j.create(DataType.BOOL, 0, 3, 5));
+        suite.expect("distances along \\[0] \\w+ \\[EMPTY]", in -> Collections.nCopies(3, Nd4j.zeros(in.type, 3, 5)));
+        suite.expect("distances along \\[0, 2] \\w+ \\[EMPTY]", in -> Collections.nCopies(3, Nd4j.zeros(in.type, 3)));
     }
 
     private static void allPairs(Suite suite, int axis) {

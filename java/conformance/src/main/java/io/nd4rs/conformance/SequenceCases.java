@@ -167,12 +167,13 @@ final class SequenceCases {
     private static void addGrus(Suite suite) {
         addPlain(suite, "gru", "4,3,5 3,2 5,6 2,6 6");
         addPlain(suite, "gruCell", "3,5 3,2 7,4 7,2 4 2");
-        addGruGradient(suite, "gru_bp", "4,3,5 3,2 5,6 2,6 6 4,3,2");
-        addGruGradient(suite, "gruCell_bp", "3,5 3,2 7,4 7,2 4 2 3,2 3,2 3,2 3,2");
+        addGruGradient(suite, "gru_bp", "4,3,5 3,2 5,6 2,6 6 4,3,2", RecurrentReferences::gruGradients);
+        addGruGradient(
+                suite, "gruCell_bp", "3,5 3,2 7,4 7,2 4 2 3,2 3,2 3,2 3,2", RecurrentReferences::gruCellGradients);
     }
 
     /** nd4j-native is right only if the state's weights in the candidate, the last corner of input 3, are diagonal. */
-    private static void addGruGradient(Suite suite, String op, String shapes) {
+    private static void addGruGradient(Suite suite, String op, String shapes, UnaryOperator<INDArray[]> reference) {
         suite.arrayOp("sequence: diagonal " + op, REALS, in -> {
             INDArray[] inputs = operands(in, shapes);
             INDArray weights = inputs[3];
@@ -181,7 +182,7 @@ final class SequenceCases {
             return custom(op, inputs);
         });
         addPlain(suite, op, shapes);
-        suite.differs("sequence: " + op + " .*", KnownDifference.ANSWERS);
+        suite.expect("sequence: " + op + " .*", in -> reference.apply(operands(in, shapes)));
     }
 
     private static void addSrus(Suite suite) {
@@ -196,7 +197,9 @@ final class SequenceCases {
                 "sequence: longer sru_bi",
                 1e-5,
                 () -> custom("sru_bi", operands(new Operands(DataType.FLOAT, Layout.C), "5,3,4 4,12 8 3,4 3,4")));
-        suite.differs("sequence: longer sru_bi .*", KnownDifference.ANSWERS);
+        suite.expect(
+                "sequence: longer sru_bi .*",
+                in -> RecurrentReferences.twoWaySru(operands(in, "5,3,4 4,12 8 3,4 3,4")));
     }
 
     /** With and without a mask. nd4j-native changes these ops' inputs, and dies on strided ones. */

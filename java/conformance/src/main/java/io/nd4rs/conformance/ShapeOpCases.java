@@ -31,7 +31,7 @@ final class ShapeOpCases {
         addMatrices(suite);
         addMakers(suite);
         suite.differsUnlessDense("shape: (bitcast|expand_dims|(space_to_depth|depth_to_space) .)");
-        suite.differs("shape: squeeze FLOAT \\[EMPTY]", KnownDifference.ANSWERS);
+        suite.expect("shape: squeeze FLOAT \\[EMPTY]", in -> Nd4j.create(in.type, 0, 4));
     }
 
     private static void addCopies(Suite suite) {
@@ -77,7 +77,11 @@ final class ShapeOpCases {
                     x.hashCode() == x.dup().hashCode(), x.hashCode() == x.add(1).hashCode());
         });
         suite.op("shape: cast", MOVED, in -> run("cast", ints(DataType.INT32.toInt()), in.any()));
-        suite.op("shape: order", List.of(DataType.INT32), in -> run("order", ints(1), in.exactly(3, 4))[0].ordering());
+        suite.op("shape: order", List.of(DataType.INT32), in -> {
+            INDArray reordered = run("order", ints(1), in.exactly(3, 4))[0];
+            return List.of(reordered, reordered.ordering());
+        });
+        suite.expect("shape: order .*", in -> List.of(in.exactly(3, 4), 'f'));
         suite.op("shape: bitcast", ONE_TYPE, in -> Stream.of(DataType.INT32, DataType.UINT8, DataType.INT64)
                 .map(type -> run("bitcast", ints(type.toInt()), in.exactly(3, 2)))
                 .toArray());

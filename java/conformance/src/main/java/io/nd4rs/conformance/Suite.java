@@ -10,7 +10,10 @@ import static io.nd4rs.conformance.Layout.STRIDED;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -38,12 +41,16 @@ final class Suite {
 
     private final List<KnownDifference> differences = new ArrayList<>(KnownDifference.GENERAL);
 
+    /** The work of each difference that {@link #expect} declared. */
+    private final Map<KnownDifference, Function<Operands, Object>> references = new HashMap<>();
+
     /** The property {@code conformance.cases}, a regular expression, keeps only the subjects that contain a match. */
     Suite() {
         ArrayCases.addTo(this);
         BufferCases.addTo(this);
         MovementCases.addTo(this);
         ElementwiseCases.addTo(this);
+        WideIntegerCases.addTo(this);
         NumberedOpCases.addTo(this);
         ReductionCases.addTo(this);
         GradientOpCases.addTo(this);
@@ -73,6 +80,22 @@ final class Suite {
         return cases;
     }
 
+    /** Returns what the peer runs: the references, while its heap is sound, and then the cases. */
+    List<Case> referencesAndCases() {
+        Map<String, Case> byName = new LinkedHashMap<>();
+        for (Case next : cases) {
+            differenceIn(next)
+                    .map(references::get)
+                    .map(next::reference)
+                    .ifPresent(reference -> byName.put(reference.name(), reference));
+        }
+        return Stream.concat(byName.values().stream(), cases.stream()).collect(Collectors.toList());
+    }
+
+    KnownDifference.Judge judgeOf(Case next) {
+        return differenceIn(next).map(known -> known.judgeOf(next)).orElse(KnownDifference.AS_THE_PEER);
+    }
+
     List<KnownDifference> differences() {
         return differences;
     }
@@ -84,6 +107,17 @@ final class Suite {
     /** Declares that nd4j-native is wrong in the cases whose names match, and how ours are judged instead. */
     void differs(String caseNames, KnownDifference.Judge judge) {
         differences.add(new KnownDifference(caseNames, judge));
+    }
+
+    /**
+     * Declares that nd4j-native is wrong in the cases whose names match, and that ours must give the results of
+     * {@code reference}. That makes the same operands in the same order, and runs only in the peer's JVM, so none of our
+     * code has a part in it: it is {@link Plain} Java, or ops that nd4j-native gets right.
+     */
+    void expect(String caseNames, Function<Operands, Object> reference) {
+        KnownDifference known = KnownDifference.byReference(caseNames, reference);
+        differences.add(known);
+        references.put(known, reference);
     }
 
     /** Declares that nd4j-native is right in the subjects that match only if their operands are dense and row-major. */

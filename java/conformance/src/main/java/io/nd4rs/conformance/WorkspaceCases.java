@@ -76,7 +76,7 @@ final class WorkspaceCases {
             }
         });
         // nd4j-native cannot make an empty array in a workspace.
-        suite.differs("workspace (detach|leverage\\w*|migrate) \\w+ \\[EMPTY]", KnownDifference.ANSWERS);
+        suite.expect("workspace (detach|leverage\\w*|migrate) \\w+ \\[EMPTY]", in -> List.of("detached", in.any()));
         suite.op(
                 "noop",
                 Suite.REALS,
@@ -213,7 +213,7 @@ final class WorkspaceCases {
             try {
                 verdicts.add("gives rank " + use.apply(stale).rank());
             } catch (RuntimeException refused) {
-                verdicts.add("refused");
+                verdicts.add(Failure.of(refused).kind.name());
             }
         }
         return verdicts;

@@ -28,7 +28,8 @@ class ApiWalkTest {
         new TreeMap<>(ours).forEach((name, outcome) -> {
             String method = name.substring(0, name.indexOf(' '));
             boolean peerWorks = peer.get(name).succeeded();
-            if (outcome.crashed() || (peerWorks && outcome.isUnsupported())) {
+            Failure.Kind kind = outcome.succeeded() ? null : outcome.failure.kind;
+            if (kind == Failure.Kind.CRASH || (peerWorks && kind == Failure.Kind.UNBUILT)) {
                 faults.add(name + ": " + outcome);
             }
             if (outcome.succeeded()) {

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,8 +38,7 @@ class ConformanceTest {
         assertEquals("RustBackend", Nd4j.getBackend().getClass().getSimpleName());
         suite = new Suite();
         cases = suite.cases();
-        peer = Oracle.outcomes(Oracle.Cases.SUITE, folder);
-        assertEquals(cases.size(), peer.size(), "Two cases have one name");
+        peer = Oracle.outcomes(Oracle.Cases.SUITE_AND_REFERENCES, folder);
     }
 
     @TestFactory
@@ -48,21 +48,21 @@ class ConformanceTest {
                 .collect(groupingBy(next -> next.subject, LinkedHashMap::new, toList()))
                 .entrySet()
                 .stream()
-                .map(subject -> DynamicTest.dynamicTest(
-                        subject.getKey(), () -> COVERAGE.record(() -> compare(subject.getValue()))));
+                .map(subject -> DynamicTest.dynamicTest(subject.getKey(), () -> compare(subject.getValue())));
     }
 
     private static void compare(List<Case> subject) {
         List<String> faults = new ArrayList<>();
+        BitSet checkedOps = new BitSet();
         boolean anyAnswered = false;
         for (Case next : subject) {
-            Outcome ours = next.run();
-            KnownDifference known = suite.differenceIn(next).orElse(null);
-            String fault = known == null
-                    ? ours.differenceFrom(peer.get(next.name()), next.tolerance)
-                    : known.judge.fault(next.name(), ours, next.tolerance, peer);
-            if (fault != null) {
-                faults.add(next.name() + ": " + fault);
+            BitSet ops = new BitSet();
+            Outcome ours = COVERAGE.run(next, ops);
+            Verdict verdict = new Verdict(next, suite.judgeOf(next), ours, peer);
+            if (verdict.fault != null) {
+                faults.add(next.name() + ": " + verdict.fault);
+            } else if (verdict.checkedValues) {
+                checkedOps.or(ops);
             }
             anyAnswered |= ours.succeeded();
         }
@@ -70,11 +70,12 @@ class ConformanceTest {
         assertTrue(
                 anyAnswered,
                 () -> "Both backends refused every case: " + subject.get(0).run());
+        COVERAGE.credit(checkedOps);
     }
 
     @Test
     @Order(2)
-    void everyOpHasCasesThatPassAndTheManualSaysSo() throws IOException {
+    void everyOpHasACheckedValueAndTheManualSaysSo() throws IOException {
         assumeTrue(System.getProperty(Suite.FILTER, "").isEmpty(), "Only some cases ran");
         assertEquals(List.of(), COVERAGE.opsWithoutCases());
         COVERAGE.compareWithManual();

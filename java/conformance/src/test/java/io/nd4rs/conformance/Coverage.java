@@ -19,7 +19,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Which rows of the op tables gave results in a subject that passed. */
+/** Which rows of the op tables ran in a case whose values were checked, in a subject that passed. */
 final class Coverage {
     private static final String START = "<!-- coverage -->\n";
     private static final String END = "<!-- end of coverage -->";
@@ -27,22 +27,32 @@ final class Coverage {
     /** These rows only describe ops that SameDiff runs in Java. */
     private static final String RUN_BY_SAMEDIFF = "\\w+_list|Switch|invoke";
 
+    /** These give no value: they print. */
+    private static final String PRINTING = "print_variable|print_affinity";
+
     /** The fields of each row, by id. */
     private final List<String[]> rows =
             Native.opTable().lines().map(line -> line.split(" ", 0)).collect(toList());
 
     private final BitSet covered = new BitSet();
 
-    /** Runs a subject. If it throws, its ops get no credit. */
-    void record(Runnable subject) {
-        long[] before = ids().mapToLong(Native::callsOf).toArray();
+    /** Runs a case, and adds the ids of the ops that gave it results and have no credit yet to {@code ran}. */
+    Outcome run(Case next, BitSet ran) {
+        int[] uncovered = ids().filter(id -> !covered.get(id)).toArray();
+        long[] before = IntStream.of(uncovered).mapToLong(Native::callsOf).toArray();
         Native.countCalls(true);
         try {
-            subject.run();
+            return next.run();
         } finally {
             Native.countCalls(false);
+            IntStream.range(0, uncovered.length)
+                    .filter(i -> Native.callsOf(uncovered[i]) > before[i])
+                    .forEach(i -> ran.set(uncovered[i]));
         }
-        ids().filter(id -> Native.callsOf(id) > before[id]).forEach(covered::set);
+    }
+
+    void credit(BitSet ops) {
+        covered.or(ops);
     }
 
     List<String> opsWithoutCases() {
@@ -69,7 +79,7 @@ final class Coverage {
                 offeredIds().filter(covered::get).boxed().collect(groupingBy(this::kind, TreeMap::new, counting()));
         return counts.entrySet().stream()
                 .map(count -> "| " + count.getKey() + " | " + count.getValue() + " |\n")
-                .collect(joining("", "| Family | Ops whose cases pass |\n|---|---|\n", ""));
+                .collect(joining("", "| Family | Ops with checked values |\n|---|---|\n", ""));
     }
 
     private IntStream ids() {
@@ -77,7 +87,8 @@ final class Coverage {
     }
 
     private IntStream offeredIds() {
-        return ids().filter(id -> !rows.get(id)[1].equals("internal") && !rows.get(id)[0].matches(RUN_BY_SAMEDIFF));
+        return ids().filter(id ->
+                !rows.get(id)[1].equals("internal") && !rows.get(id)[0].matches(RUN_BY_SAMEDIFF + "|" + PRINTING));
     }
 
     /** A legacy op's family, without the part of its name that gives the type of the result. */
