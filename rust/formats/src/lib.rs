@@ -1,12 +1,15 @@
 //! Readers and writers of other programs' array files. A reader trusts nothing in its input: it checks each promise
-//! against the bytes that exist before it allocates, and its errors name the cause.
+//! against the bytes that exist before it allocates, it stays within the limit on memory, and its errors name the cause.
 
+mod bytes;
 pub mod npy;
 pub mod npz;
 pub mod table;
+pub mod text;
 
 use std::io;
 
+pub use bytes::Bytes;
 use nd4rs_core::{Error, invalid};
 
 fn io_error(cause: io::Error) -> Error {
@@ -18,5 +21,5 @@ fn io_error(cause: io::Error) -> Error {
 
 /// The start of some input, for a message.
 fn excerpt(text: &str) -> String {
-    text.trim().chars().take(80).flat_map(char::escape_default).collect::<String>().replace("\\'", "'")
+    text.trim().chars().take(80).flat_map(char::escape_debug).collect::<String>().replace("\\'", "'")
 }

@@ -101,7 +101,30 @@ fn archives_are_read_however_they_were_zipped() {
     assert_eq!(archive(fixture("nothing.npz")).unwrap().names().len(), 0);
     let zeros = archive(fixture("zeros.npz")).unwrap().read("zeros", |array| array.numbers()).unwrap();
     assert_eq!(elements::<u8>(&zeros), vec![0; 1 << 21]);
-    assert_eq!(archive(fixture("scipy.npz")).unwrap().read("format", |array| array.strings()).unwrap(), ["csr"]);
+    assert_eq!(
+        archive(fixture("scipy.npz")).unwrap().read("format", |array| array.strings()).map(listed).unwrap(),
+        ["csr"]
+    );
+}
+
+fn listed(strings: npy::Strings) -> Vec<String> {
+    strings.iter().map(str::to_owned).collect()
+}
+
+#[test]
+fn only_the_zeros_at_a_strings_end_are_padding() {
+    // The longest spans two pieces of input and two blocks of output.
+    let (long, mut file) = ("é".repeat(70_000), Vec::new());
+    let strings = ["a\0\0b", "", &long, "\0c"];
+    for array in [npy::Array::strings(&[2, 2], &strings), npy::Array::byte_strings(&[4], &strings)] {
+        file.clear();
+        array.unwrap().write(&mut file).unwrap();
+        assert_eq!(listed(npy::Reader::new(&file[..], file.len() as u64).unwrap().strings().unwrap()), strings);
+    }
+    *file.last_mut().unwrap() = 0xFF;
+    assert!(
+        refusal(npy::Reader::new(&file[..], file.len() as u64).unwrap().strings()).contains("string 3 is not valid")
+    );
 }
 
 fn written_archive(compressed: bool) -> Vec<u8> {
@@ -120,8 +143,8 @@ fn a_written_archive_is_read_back() {
         let x = reader.read("x", |array| array.numbers()).unwrap();
         assert_eq!((x.view().dtype(), x.view().order()), (DType::F32, Order::ColumnMajor));
         assert_eq!(elements::<f32>(&x), COUNTING);
-        assert_eq!(reader.read("format", |array| array.strings()).unwrap(), ["coo"]);
-        assert_eq!(reader.read("names", |array| array.strings()).unwrap(), ["日本語", ""]);
+        assert_eq!(reader.read("format", |array| array.strings()).map(listed).unwrap(), ["coo"]);
+        assert_eq!(reader.read("names", |array| array.strings()).map(listed).unwrap(), ["日本語", ""]);
         assert!(refusal(reader.read("y", |array| array.numbers())).contains("no array 'y'"));
     }
 }

@@ -7,7 +7,7 @@ use jni::EnvUnowned;
 use jni::objects::{JLongArray, JString};
 use nd4rs_core::{DType, Result};
 use nd4rs_ops_sparse::handles::{self, array, entries, hold_new};
-use nd4rs_sparse::files::{self, libsvm, matrix_market, scipy};
+use nd4rs_sparse::files::{self, ValueType, libsvm, matrix_market, scipy};
 use nd4rs_sparse::{Format, Pick, level1};
 
 use crate::boundary::{natives, with_env};
@@ -28,6 +28,10 @@ fn java_longs<'local>(env: &mut EnvUnowned<'local>, words: &[i64]) -> Result<JLo
 
 fn path_of(env: &mut EnvUnowned, path: &JString) -> Result<PathBuf> {
     with_env(env, |env| path.try_to_string(env)).map(PathBuf::from)
+}
+
+fn value_type(code: i32, is_named: bool) -> Result<ValueType> {
+    DType::from_code(code.into()).map(if is_named { ValueType::Named } else { ValueType::Default })
 }
 
 natives! {
@@ -128,9 +132,9 @@ natives! {
         level1::iamax(&*entries(handle)?)
     }
 
-    /// Makes a sparse array of a Matrix Market file.
-    fn sparseReadMatrixMarket(env, path: JString<'local>, dataType: i32) -> i64 {
-        matrix_market::read(files::open_text(&path_of(env, &path)?)?, DType::from_code(dataType.into())?).map(hold_new)
+    /// Makes a sparse array of a Matrix Market file. Integers are rounded only to a type that the caller named.
+    fn sparseReadMatrixMarket(env, path: JString<'local>, dataType: i32, isNamed: bool) -> i64 {
+        matrix_market::read(files::open_text(&path_of(env, &path)?)?, value_type(dataType, isNamed)?).map(hold_new)
     }
 
     /// Writes a Matrix Market file.
@@ -139,9 +143,9 @@ natives! {
     }
 
     /// Makes the features of a LIBSVM file, and its labels as a sparse vector, whose handle goes in labels[0]. A negative
-    /// number of columns leaves them to the file.
-    fn sparseReadLibSvm(env, path: JString<'local>, dataType: i32, columns: i64, zeroBased: bool, labels: JLongArray<'local>) -> i64 {
-        let options = libsvm::Options { dtype: DType::from_code(dataType.into())?, columns: columns.try_into().ok(), is_zero_based: zeroBased };
+    /// number of columns leaves them to the file. The type and the base are mere defaults unless the caller named them.
+    fn sparseReadLibSvm(env, path: JString<'local>, dataType: i32, columns: i64, zeroBased: bool, areNamed: bool, labels: JLongArray<'local>) -> i64 {
+        let options = libsvm::Options { value_type: value_type(dataType, areNamed)?, columns: columns.try_into().ok(), is_zero_based: areNamed.then_some(zeroBased) };
         let read = libsvm::read(files::open_text(&path_of(env, &path)?)?, options)?;
         with_env(env, |env| labels.set_region(env, 0, &[hold_new(read.1)]))?;
         Ok(hold_new(read.0))

@@ -12,7 +12,7 @@ fn rewritten(file: &[u8]) -> Option<Vec<u8>> {
         Array::numbers(reader.numbers().unwrap().view()).unwrap().write(&mut written).unwrap();
     } else {
         let strings = reader.strings().ok()?;
-        let strings: Vec<&str> = strings.iter().map(String::as_str).collect();
+        let strings: Vec<&str> = strings.iter().collect();
         Array::strings(&header.shape, &strings).unwrap().write(&mut written).unwrap();
     }
     Some(written)

@@ -1,4 +1,5 @@
-//! Any bytes are refused, or are a table with no more values than bytes. The first byte chooses how they are read.
+//! Any bytes are refused, or are a table with no more rows or columns than bytes.
+//! The first byte chooses how they are read.
 
 #![no_main]
 
@@ -13,9 +14,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let table = match choice & 3 {
         0 => Table::delimited(text, dtype, " ", 0),
         1 => Table::delimited(text, dtype, ",", 1),
-        _ => Table::written_by_nd4j(&[START, text].concat(), dtype).map(|read| read.0),
+        2 => Table::read(text, dtype),
+        _ => Table::written_by_nd4j(&[START, text].concat()[..], dtype).map(|read| read.0),
     };
     if let Ok(mut table) = table {
-        assert!(table.view().len() <= text.len());
+        let view = table.view();
+        assert!(view.is_empty() || view.shape().iter().all(|&side| side <= text.len()));
     }
 });

@@ -3,8 +3,10 @@
 mod dictionary;
 mod header;
 mod reader;
+mod strings;
 mod writer;
 
 pub use header::{Header, Item};
 pub use reader::Reader;
+pub use strings::Strings;
 pub use writer::Array;

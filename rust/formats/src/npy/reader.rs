@@ -2,7 +2,8 @@ use std::io::{self, Read};
 
 use nd4rs_core::{DType, Result, Tensor, ensure, invalid};
 
-use super::{Header, Item};
+use super::strings::Unpadding;
+use super::{Header, Item, Strings};
 use crate::io_error;
 
 /// Elements are put in native form a piece at a time, while the piece is still in the cache.
@@ -85,28 +86,18 @@ impl<R: Read> Reader<R> {
     }
 
     /// Reads an array of strings, in the header's order. Byte strings must be UTF-8.
-    pub fn strings(mut self) -> Result<Vec<String>> {
+    pub fn strings(mut self) -> Result<Strings> {
         let item = self.header.item;
         ensure!(!matches!(item, Item::Number(_)), "it holds numbers, not strings");
-        // This grows as bytes arrive, so a compressed source cannot make it large by promises alone.
-        let mut bytes = Vec::new();
-        while bytes.len() < self.byte_len {
-            let start = bytes.len();
-            bytes.resize(self.byte_len.min(start + PIECE_BYTES), 0);
-            self.read_piece(&mut bytes[start..])?;
+        let mut strings = Unpadding::new(item, self.byte_len / item.width())?;
+        let mut piece = vec![0; self.byte_len.min(PIECE_BYTES)];
+        for start in (0..self.byte_len).step_by(PIECE_BYTES) {
+            piece.truncate(self.byte_len - start);
+            self.read_piece(&mut piece)?;
+            strings.add(&piece)?;
         }
         self.finish()?;
-        let decode = |(index, padded): (usize, &[u8])| {
-            let text: Option<String> = match item {
-                Item::Unicode(_) => {
-                    padded.as_chunks().0.iter().map(|&c| char::from_u32(u32::from_ne_bytes(c))).collect()
-                }
-                _ => str::from_utf8(padded).ok().map(str::to_owned),
-            };
-            let text = text.ok_or_else(|| invalid!("its string {index} is not valid Unicode or UTF-8"))?;
-            Ok(text.trim_end_matches('\0').to_owned())
-        };
-        bytes.chunks(item.width()).enumerate().map(decode).collect()
+        strings.finish()
     }
 }
 

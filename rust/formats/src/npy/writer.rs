@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 use std::io::Write;
 
+use nd4rs_core::memory::ensure_room_for;
 use nd4rs_core::{Layout, Order, Result, View, ensure, invalid};
 
 use super::{Header, Item};
@@ -43,6 +44,7 @@ impl<'a> Array<'a> {
         let item = item(longest.max(1).try_into().map_err(|_| invalid!("a string is too long for NumPy"))?);
         let header = Header { item, shape: shape.into(), order: Order::RowMajor };
         let (mut elements, length) = (Vec::new(), header.byte_len()?);
+        ensure_room_for::<u8>(length)?;
         elements
             .try_reserve_exact(length)
             .map_err(|_| invalid!("padded to one length, the strings need {length} bytes"))?;

@@ -1,7 +1,8 @@
 //! Each reader returns one description: a new storage, a type's code, an order ('c' or 'f'), and the sides.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufReader, Read};
+use std::path::Path;
 
 use jni::EnvUnowned;
 use jni::objects::{JLongArray, JString};
@@ -9,8 +10,9 @@ use nd4rs_core::memory::{Contents, Storage};
 use nd4rs_core::{DType, Dims, Layout, Order, Result, View};
 use nd4rs_cpu::copy::copy;
 use nd4rs_formats::npy::{self, Header, Item};
-use nd4rs_formats::npz;
 use nd4rs_formats::table::Table;
+use nd4rs_formats::text::open_text;
+use nd4rs_formats::{Bytes, npz};
 
 use super::{io_error, string};
 use crate::boundary::{natives, size, with_env};
@@ -31,18 +33,22 @@ impl Loaded {
         let Header { item, shape, order } = array.header().clone();
         let (storage, code) = match item {
             Item::Number(dtype) => (filled(array.byte_len(), |bytes| array.read_into(bytes))?, dtype.code()),
-            _ => (laid_out(&array.strings()?)?, UTF8),
+            _ => (array.strings()?.into_bytes().into_storage(), UTF8),
         };
         Ok(Self { storage, code, order, shape })
     }
 
-    fn from_table(mut table: Table, dtype: DType, order: Order) -> Result<Self> {
+    fn from_table(mut table: Table, order: Order) -> Result<Self> {
         let values = table.view();
-        let layout = Layout::dense(values.shape(), order)?;
+        let (dtype, shape) = (values.dtype(), Dims::from(values.shape()));
+        if order == Order::RowMajor {
+            return Ok(Self { storage: table.into_storage(), code: dtype.code(), order, shape });
+        }
+        let layout = Layout::dense(&shape, order)?;
         let storage = Storage::allocate(layout.len() * dtype.width(), Contents::Any)?;
         // SAFETY: the storage is new, aligned for any type, and as long as the dense layout.
         copy(values, unsafe { View::from_raw(storage.host(), dtype, &layout) });
-        Ok(Self { storage, code: dtype.code(), order, shape: values.shape().into() })
+        Ok(Self { storage, code: dtype.code(), order, shape })
     }
 
     fn describe<'local>(self, env: &mut EnvUnowned<'local>) -> Result<JLongArray<'local>> {
@@ -58,23 +64,8 @@ impl Loaded {
 
 /// Makes a storage, and lends its bytes first.
 pub(super) fn filled(length: usize, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Storage> {
-    let storage = Storage::allocate(length, Contents::Any)?;
-    // SAFETY: the storage is new, initialised and this long.
-    fill(unsafe { std::slice::from_raw_parts_mut(storage.host(), length) }).map(|()| storage)
-}
-
-/// As a UTF8 buffer has them: for n strings, n + 1 offsets, and then all their bytes.
-fn laid_out(strings: &[String]) -> Result<Storage> {
-    let ends = strings.iter().scan(0, |end, text| {
-        *end += text.len() as u64;
-        Some(*end)
-    });
-    let mut bytes: Vec<u8> = [0].into_iter().chain(ends).flat_map(u64::to_ne_bytes).collect();
-    bytes.extend(strings.iter().flat_map(|text| text.bytes()));
-    filled(bytes.len(), |target| {
-        target.copy_from_slice(&bytes);
-        Ok(())
-    })
+    let mut bytes = Bytes::new(length)?;
+    fill(&mut bytes).map(|()| bytes.into_storage())
 }
 
 fn reading<T>(path: &str, action: impl FnOnce(&str) -> Result<T>) -> Result<T> {
@@ -158,20 +149,26 @@ natives! {
         Ok(())
     }
 
-    /// As npyReadFile, for text with a row on each line.
-    fn tableRead(env, path: JString<'local>, dataType: i32, separator: JString<'local>, skippedLines: i32) -> JLongArray<'local> {
+    /// As npyReadFile, for text with a row on each line, whose separator and first row are to be found.
+    fn tableRead(env, path: JString<'local>, dataType: i32) -> JLongArray<'local> {
+        let dtype = DType::from_code(dataType.into())?;
+        let table = reading(&string(env, &path)?, |path| Table::read(open_text(Path::new(path))?, dtype));
+        Loaded::from_table(table?, Order::RowMajor)?.describe(env)
+    }
+
+    /// As tableRead, for a known separator and first row.
+    fn tableReadDelimited(env, path: JString<'local>, dataType: i32, separator: JString<'local>, skippedLines: i32) -> JLongArray<'local> {
         let (dtype, separator) = (DType::from_code(dataType.into())?, string(env, &separator)?);
         let table = reading(&string(env, &path)?, |path| {
-            Table::delimited(&fs::read(path).map_err(io_error)?, dtype, &separator, size(skippedLines)?)
+            Table::delimited(open_text(Path::new(path))?, dtype, &separator, size(skippedLines)? as u64)
         });
-        Loaded::from_table(table?, dtype, Order::RowMajor)?.describe(env)
+        Loaded::from_table(table?, Order::RowMajor)?.describe(env)
     }
 
     /// As npyReadFile, for what Nd4j.writeTxt wrote.
     fn txtRead(env, path: JString<'local>, dataType: i32) -> JLongArray<'local> {
         let dtype = DType::from_code(dataType.into())?;
-        let (table, order) =
-            reading(&string(env, &path)?, |path| Table::written_by_nd4j(&fs::read(path).map_err(io_error)?, dtype))?;
-        Loaded::from_table(table, dtype, order)?.describe(env)
+        let (table, order) = reading(&string(env, &path)?, |path| Table::written_by_nd4j(open_text(Path::new(path))?, dtype))?;
+        Loaded::from_table(table, order)?.describe(env)
     }
 }

@@ -2,12 +2,13 @@
 
 #![no_main]
 
+use nd4rs_sparse::files::ValueType;
 use nd4rs_sparse::files::libsvm::{self, Options};
 use nd4rs_sparse_fuzz::{accepted, check, dtype_for};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    for (columns, is_zero_based) in [(None, false), (None, true), (Some(6), false)] {
-        let options = Options { dtype: dtype_for(file), columns, is_zero_based };
+    for (columns, is_zero_based) in [(None, None), (None, Some(true)), (Some(6), Some(false))] {
+        let options = Options { value_type: ValueType::Named(dtype_for(file)), columns, is_zero_based };
         if let Some((features, labels)) = accepted(libsvm::read(file, options)) {
             assert!(features.nnz() + labels.nnz() <= file.len());
             assert_eq!(labels.shape(), &features.shape()[..1]);

@@ -5,12 +5,15 @@ use std::path::Path;
 
 use nd4rs_core::{DType, Result, ensure, invalid};
 
-use super::text::{Shortest, for_each_line, quoted, real_number, whole_number};
-use crate::stored::check_dtype;
+use super::text::{Shortest, ValueType, for_each_line, quoted, real_number, whole_number};
+use crate::stored::{check_dtype, rounded};
 use crate::triplets::Triplets;
 use crate::{Entries, Format};
 
 const GENERAL_BANNER: &str = "%%MatrixMarket matrix coordinate real general";
+
+/// The format's own limit, to which only the banner is held.
+const LONGEST_LINE: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Body {
@@ -29,8 +32,15 @@ enum Symmetry {
     Skew,
 }
 
-fn banner(line: &str) -> Result<(Body, Symmetry)> {
-    let lower_case = line.to_ascii_lowercase();
+#[derive(Clone, Copy)]
+struct Banner {
+    body: Body,
+    symmetry: Symmetry,
+    has_integers: bool,
+}
+
+fn banner(line: &str) -> Result<Banner> {
+    let lower_case = line.chars().take(LONGEST_LINE).collect::<String>().to_ascii_lowercase();
     let words: Vec<&str> = lower_case.trim_start_matches('%').split_whitespace().collect();
     let ["matrixmarket", "matrix", layout, field, symmetry] = words[..] else {
         return Err(invalid!("a banner such as '{GENERAL_BANNER}' must come first, and not {}", quoted(line)));
@@ -42,11 +52,22 @@ fn banner(line: &str) -> Result<(Body, Symmetry)> {
         ("array", "real" | "double" | "integer" | "unsigned-integer") => Body::Array,
         _ => return Err(invalid!("the banner has the unknown kind {}", quoted(&format!("{layout} {field}")))),
     };
-    match symmetry {
-        "general" => Ok((body, Symmetry::General)),
-        "symmetric" | "hermitian" => Ok((body, Symmetry::Symmetric)),
-        "skew-symmetric" => Ok((body, Symmetry::Skew)),
-        _ => Err(invalid!("the banner has the unknown symmetry {}", quoted(symmetry))),
+    let symmetry = match symmetry {
+        "general" => Symmetry::General,
+        "symmetric" | "hermitian" => Symmetry::Symmetric,
+        "skew-symmetric" => Symmetry::Skew,
+        _ => return Err(invalid!("the banner has the unknown symmetry {}", quoted(symmetry))),
+    };
+    Ok(Banner { body, symmetry, has_integers: field.ends_with("integer") })
+}
+
+/// A `%` that ends a number is left there to be refused, since 50% is not 50.
+fn without_comment(line: &str) -> &str {
+    match line.split_once('%') {
+        Some((content, comment)) if !comment.is_empty() || !content.ends_with(|c: char| c.is_ascii_digit()) => {
+            content.trim_end()
+        }
+        _ => line,
     }
 }
 
@@ -61,6 +82,11 @@ fn fields<'a, const N: usize>(line: &'a str, what: &str) -> Result<[&'a str; N]>
 struct Matrix {
     body: Body,
     symmetry: Symmetry,
+    /// Whether the values are integers that must not be rounded.
+    is_exact: bool,
+    value_type: ValueType,
+    /// Whether an entry lay above the diagonal, and whether one lay below.
+    triangles: [bool; 2],
     triplets: Triplets,
     promised: u128,
     found: u128,
@@ -69,7 +95,7 @@ struct Matrix {
 }
 
 impl Matrix {
-    fn new((body, symmetry): (Body, Symmetry), size: &str) -> Result<Self> {
+    fn new(Banner { body, symmetry, has_integers }: Banner, size: &str, value_type: ValueType) -> Result<Self> {
         let [rows, columns, count] = match body {
             Body::Array => {
                 fields(size, "the numbers of rows and columns").map(|[rows, columns]| [rows, columns, "0"])?
@@ -86,7 +112,9 @@ impl Matrix {
             _ => whole_number(count, "the number of entries")? as u128,
         };
         let next = [usize::from(symmetry == Symmetry::Skew), 0];
-        Ok(Self { body, symmetry, triplets: Triplets::with_capacity(&shape, 0)?, promised, found: 0, next })
+        let is_exact = has_integers && matches!(value_type, ValueType::Default(_));
+        let triplets = Triplets::with_capacity(&shape, 0)?;
+        Ok(Self { body, symmetry, is_exact, value_type, triangles: [false; 2], triplets, promised, found: 0, next })
     }
 
     fn place(&self, row: &str, column: &str) -> Result<[usize; 2]> {
@@ -111,7 +139,11 @@ impl Matrix {
         [row, column]
     }
 
-    fn add(&mut self, line: &str, dtype: DType) -> Result<()> {
+    fn value(&self, token: &str) -> Result<f64> {
+        if self.is_exact { self.value_type.integer(token) } else { real_number(token, self.value_type.dtype()) }
+    }
+
+    fn add(&mut self, line: &str) -> Result<()> {
         ensure!(
             self.found < self.promised,
             "{} follows the {} entries that the header promises",
@@ -122,18 +154,24 @@ impl Matrix {
         let (place, value) = match self.body {
             Body::Coordinates => {
                 let [row, column, value] = fields(line, "a row, a column and a value")?;
-                (self.place(row, column)?, real_number(value, dtype)?)
+                (self.place(row, column)?, self.value(value)?)
             }
             Body::Pattern => {
                 let [row, column] = fields(line, "a row and a column")?;
                 (self.place(row, column)?, 1.0)
             }
-            Body::Array => (self.advance(), real_number(line, dtype)?),
+            Body::Array => (self.advance(), self.value(line)?),
         };
         if self.body == Body::Array && value == 0.0 {
             return Ok(());
         }
         let [row, column] = place.map(|index| index as i64);
+        ensure!(
+            self.symmetry != Symmetry::Skew || row != column || value == 0.0,
+            "{} lies on the diagonal, which in a skew-symmetric matrix is zero",
+            quoted(line)
+        );
+        self.triangles = [self.triangles[0] || row < column, self.triangles[1] || row > column];
         self.triplets.push([row, column], value)?;
         match self.symmetry {
             Symmetry::Symmetric if row != column => self.triplets.push([column, row], value),
@@ -141,27 +179,43 @@ impl Matrix {
             _ => Ok(()),
         }
     }
+
+    fn store(self) -> Result<Entries> {
+        let Self { promised, found, triplets, value_type, .. } = self;
+        ensure!(found == promised, "it is truncated: the header promises {promised} entries, and {found} follow");
+        let (listed, dtype) = (triplets.len(), value_type.dtype());
+        let entries = triplets.store(if self.is_exact { DType::F64 } else { dtype }, Format::Coo)?;
+        let has_repeats = entries.nnz() < listed;
+        ensure!(
+            !(has_repeats && self.symmetry != Symmetry::General && self.triangles == [true; 2]),
+            "its banner names a symmetry, but it lists both triangles, whose entries would count twice: keep only the \
+             lower one, or name the symmetry 'general'"
+        );
+        if has_repeats && self.is_exact {
+            let sums = entries.triplets(0..entries.nnz())?.values;
+            let changed = sums.iter().find(|&&sum| sum.fract() == 0.0 && rounded(sum, dtype) != sum);
+            changed.map_or(Ok(()), |sum| Err(value_type.rounding(sum).within("where entries repeat")))?;
+        }
+        if entries.dtype() == dtype { Ok(entries) } else { entries.converted(dtype, Format::Coo) }
+    }
 }
 
 /// The result is COO, because CSR would need a pointer for every row that the header claims.
-pub fn read(source: impl Read, dtype: DType) -> Result<Entries> {
-    check_dtype(dtype)?;
+pub fn read(source: impl Read, value_type: ValueType) -> Result<Entries> {
+    check_dtype(value_type.dtype())?;
     let (mut kind, mut matrix) = (None, None::<Matrix>);
     for_each_line(source, |line| {
-        let content = line.split_once('%').map_or(line, |halves| halves.0.trim_end());
+        let content = without_comment(line);
         match (kind, &mut matrix) {
             (None, _) => kind = Some(banner(line)?),
             _ if content.is_empty() => {}
-            (Some(kind), None) => matrix = Some(Matrix::new(kind, content)?),
-            (_, Some(matrix)) => matrix.add(content, dtype)?,
+            (Some(kind), None) => matrix = Some(Matrix::new(kind, content, value_type)?),
+            (_, Some(matrix)) => matrix.add(content)?,
         }
         Ok(())
     })?;
     ensure!(kind.is_some(), "it is empty");
-    let Matrix { triplets, promised, found, .. } =
-        matrix.ok_or_else(|| invalid!("it ends before the matrix's size"))?;
-    ensure!(found == promised, "it is truncated: the header promises {promised} entries, and {found} follow");
-    triplets.store(dtype, Format::Coo)
+    matrix.ok_or_else(|| invalid!("it ends before the matrix's size"))?.store()
 }
 
 pub fn write(matrix: &Entries, path: &Path) -> Result<()> {

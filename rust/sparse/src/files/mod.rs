@@ -7,26 +7,18 @@ pub mod scipy;
 mod text;
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use flate2::Compression;
-use flate2::read::MultiGzDecoder;
 use flate2::write::GzEncoder;
 use nd4rs_core::{Error, Result, invalid};
+use nd4rs_formats::text::is_gzip;
+pub use nd4rs_formats::text::open_text;
+pub use text::ValueType;
 
 fn io_error(cause: io::Error) -> Error {
     invalid!("{cause}")
-}
-
-fn is_gzip(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
-}
-
-/// Opens a text file, through gzip if its name says so.
-pub fn open_text(path: &Path) -> Result<Box<dyn Read>> {
-    let file = File::open(path).map_err(io_error)?;
-    Ok(if is_gzip(path) { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) })
 }
 
 fn write_text(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {

@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{BufReader, BufWriter, Read, Seek};
 use std::path::Path;
 
+use nd4rs_core::shape_cache::check_rank;
 use nd4rs_core::{Bool, DType, Element, Result, Tensor, View, ensure, invalid};
 use nd4rs_formats::{npy, npz};
 
 use super::io_error;
 use super::text::quoted;
-use crate::buffer::{Buffer, with_input};
+use crate::buffer::{Buffer, Packed, with_input};
 use crate::build::{doubles, integers, sides};
 use crate::stored::{Values, check_dtype, with_indices};
 use crate::triplets::Triplets;
@@ -73,6 +74,18 @@ impl<R: Read + Seek> Archive<R> {
     }
 }
 
+/// Refuses an integer that DOUBLE would round.
+fn check_exact(data: View) -> Result<()> {
+    let is_rounded = |&value: &i128| value as f64 as i128 != value;
+    let changed = match data.dtype() {
+        DType::I64 => Packed::<i64>::new(data)?.iter().map(|&value| value.into()).find(is_rounded),
+        DType::U64 => Packed::<u64>::new(data)?.iter().map(|&value| value.into()).find(is_rounded),
+        _ => None,
+    };
+    let Some(value) = changed else { return Ok(()) };
+    Err(invalid!("DOUBLE would round its integer {value}. To accept that, save the matrix as float64"))
+}
+
 pub fn read_file(path: &Path) -> Result<Entries> {
     read(BufReader::new(File::open(path).map_err(io_error)?))
 }
@@ -81,10 +94,14 @@ pub fn read_file(path: &Path) -> Result<Entries> {
 pub fn read(source: impl Read + Seek) -> Result<Entries> {
     let mut archive = Archive(npz::Reader::new(source)?);
     ensure!(archive.has("format"), "it has no array 'format', so scipy.sparse.save_npz did not write it");
-    let format = archive.0.read("format", |array| array.strings())?.concat();
-    let (shape, data) = (sides(&archive.integers("shape")?)?, archive.numbers("data")?);
+    let format = archive.0.read("format", |array| array.strings())?;
+    let format = format.iter().next().unwrap_or("");
+    let shape = archive.integers("shape")?;
+    check_rank(shape.len())?;
+    let (shape, data) = (sides(&shape)?, archive.numbers("data")?);
     let data = data.view();
-    let triplets = match (format.as_str(), &shape[..]) {
+    check_exact(data)?;
+    let triplets = match (format, &shape[..]) {
         ("csr", &[rows, columns]) => archive.compressed(doubles(data)?, [rows, columns])?,
         ("csr", &[len]) => {
             let mut row = archive.compressed(doubles(data)?, [1, len])?;
@@ -108,7 +125,7 @@ pub fn read(source: impl Read + Seek) -> Result<Entries> {
         ("coo", [_]) => Triplets { axes: vec![archive.integers("col")?], values: doubles(data)?, shape },
         ("bsr", &[rows, columns]) => archive.blocks(data, [rows, columns])?,
         ("dia", &[rows, columns]) => archive.diagonals(data, [rows, columns])?,
-        _ => return Err(invalid!("SciPy has no format {} of shape {shape:?}", quoted(&format))),
+        _ => return Err(invalid!("SciPy has no format {} of shape {shape:?}", quoted(format))),
     };
     let dtype = check_dtype(data.dtype()).map_or(DType::F64, |()| data.dtype());
     let is_csr = format == "csr" && triplets.shape.len() == 2;

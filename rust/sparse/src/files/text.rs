@@ -1,47 +1,56 @@
 //! What the text formats share: lines, and numbers.
 
 use std::fmt;
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use nd4rs_core::{DType, Result, ensure, invalid};
+use nd4rs_formats::text::{Lines, unless_binary};
 
-use super::io_error;
 use crate::stored::rounded;
 
-/// Keeps a file without line feeds, which gzip can make a thousand times smaller, from filling the memory.
-const LONGEST_LINE_MIB: u64 = 256;
+/// Longer than any number that Fortran writes.
+const LONGEST_FORTRAN_NUMBER: usize = 100;
+
+/// The type in which a file's numbers are stored.
+#[derive(Clone, Copy)]
+pub enum ValueType {
+    /// The caller chose it, and so accepts that numbers are rounded to it.
+    Named(DType),
+    /// Nobody chose it, so an integer that it would change is refused.
+    Default(DType),
+}
+
+impl ValueType {
+    pub fn dtype(self) -> DType {
+        let (Self::Named(dtype) | Self::Default(dtype)) = self;
+        dtype
+    }
+
+    /// As [`real_number`], where the digits of an integer all matter.
+    pub(super) fn integer(self, token: &str) -> Result<f64> {
+        let (dtype, value) = (self.dtype(), real_number(token, self.dtype())?);
+        let is_changed = token.parse::<i128>().is_ok_and(|exact| exact != rounded(value, dtype) as i128);
+        if is_changed && matches!(self, Self::Default(_)) { Err(self.rounding(token)) } else { Ok(value) }
+    }
+
+    pub(super) fn rounding(self, integer: impl fmt::Display) -> nd4rs_core::Error {
+        invalid!(
+            "{} would round the integer {integer}: name a type. DOUBLE holds every integer up to 2^53",
+            self.dtype()
+        )
+    }
+}
 
 /// Calls `action` with each line that is not blank, trimmed, and puts the line's number in its error.
 pub fn for_each_line(source: impl Read, mut action: impl FnMut(&str) -> Result<()>) -> Result<()> {
-    let mut source = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(source));
-    let (mut bytes, mut number) = (Vec::new(), 0_u64);
-    while source.by_ref().take((LONGEST_LINE_MIB << 20) + 1).read_until(b'\n', &mut bytes).map_err(io_error)? > 0 {
-        ensure!(
-            bytes.len() as u64 <= LONGEST_LINE_MIB << 20,
-            "line {}: it is longer than {LONGEST_LINE_MIB} MiB",
-            number + 1
-        );
-        // Only comments may leave ASCII, so their encoding does not matter.
-        for line in String::from_utf8_lossy(&bytes).trim_end_matches(['\r', '\n']).split('\r') {
-            number += 1;
-            let line = line.trim();
-            if !line.is_empty() {
-                action(line).map_err(|error| explain(error, line).within(format_args!("line {number}")))?;
-            }
+    let mut lines = Lines::new(source)?;
+    while let Some(line) = lines.next_line()?.map(str::trim) {
+        if !line.is_empty() {
+            let done = action(line).map_err(|error| unless_binary(error, line));
+            done.map_err(|error| error.within(format_args!("line {}", lines.number())))?;
         }
-        bytes.clear();
     }
     Ok(())
-}
-
-fn explain(error: nd4rs_core::Error, line: &str) -> nd4rs_core::Error {
-    if line.contains(|c: char| c.is_control() && !c.is_whitespace()) {
-        return invalid!(
-            "this is not text. Unpack a compressed file first, unless it is gzip and its name ends in .gz"
-        );
-    }
-    error
 }
 
 /// The start of some input, in quotes.
@@ -59,8 +68,10 @@ pub fn real_number(token: &str, dtype: DType) -> Result<f64> {
     // Going through DOUBLE would round a FLOAT twice.
     let parse = |text: &str| if dtype == DType::F64 { text.parse() } else { text.parse::<f32>().map(f64::from) };
     // Fortran writes the exponent of a double with a D.
-    let value = parse(token).or_else(|_| parse(&token.replace(['d', 'D'], "e")));
-    let value = value.map_err(|_| invalid!("{} is not a number", quoted(token)))?;
+    let from_fortran = || (token.len() <= LONGEST_FORTRAN_NUMBER).then(|| token.replace(['d', 'D'], "e"));
+    let value = parse(token).ok().or_else(|| parse(&from_fortran()?).ok());
+    let advice = || if token.contains(',') { ": write it with a decimal point, and no commas" } else { "" };
+    let value = value.ok_or_else(|| invalid!("{} is not a number{}", quoted(token), advice()))?;
     let overflows = rounded(value, dtype).is_infinite() && token.contains(|c: char| c.is_ascii_digit());
     ensure!(!overflows, "{} is too large for {dtype}", quoted(token));
     Ok(value)

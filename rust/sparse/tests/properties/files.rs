@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use fastrand::Rng;
 use nd4rs_core::{DType, Result};
 use nd4rs_formats::{npy, npz};
+use nd4rs_sparse::files::ValueType::{self, Named};
 use nd4rs_sparse::files::{libsvm, matrix_market, open_text, scipy};
 use nd4rs_sparse::{Entries, Format};
 
 use crate::model::{Dense, any_shape, assert_refused, for_each_seed, listed, tensor};
 
-const ONE_BASED: libsvm::Options = libsvm::Options { dtype: DType::F32, columns: None, is_zero_based: false };
+const FLOAT: ValueType = ValueType::Default(DType::F32);
+const DEFAULTS: libsvm::Options = libsvm::Options { value_type: FLOAT, columns: None, is_zero_based: None };
 const BANNER: &str = "%%MatrixMarket matrix coordinate real general\n";
 
 fn matrix() -> Dense {
@@ -37,11 +39,11 @@ fn scratch(name: &str) -> PathBuf {
 }
 
 fn mtx(text: impl AsRef<[u8]>) -> Result<Entries> {
-    matrix_market::read(text.as_ref(), DType::F32)
+    matrix_market::read(text.as_ref(), FLOAT)
 }
 
 fn svm(text: impl AsRef<[u8]>) -> Result<(Dense, Dense)> {
-    libsvm::read(text.as_ref(), ONE_BASED).map(|(features, labels)| (Dense::of(&features), Dense::of(&labels)))
+    libsvm::read(text.as_ref(), DEFAULTS).map(|(features, labels)| (Dense::of(&features), Dense::of(&labels)))
 }
 
 #[test]
@@ -74,14 +76,21 @@ fn every_kind_of_scipys_npz_loads() {
 
 #[test]
 fn an_npz_whose_arrays_disagree_is_refused() {
-    let read = |format: &str, shape: [i64; 2], indices: [i64; 2], pointers: &[i64]| {
+    let read_with = |data: [i64; 2], format: &str, shape: &[i64], indices: [i64; 2], pointers: &[i64]| {
         let mut archive = npz::Writer::new(Cursor::new(Vec::new()), false);
         archive.add("format", &npy::Array::byte_strings(&[], &[format])?)?;
-        for (name, numbers) in [("shape", &shape[..]), ("data", &[1, 2]), ("indices", &indices), ("indptr", pointers)] {
+        for (name, numbers) in [("shape", shape), ("data", &data), ("indices", &indices), ("indptr", pointers)] {
             archive.add(name, &npy::Array::numbers(tensor(numbers, DType::I64, &[numbers.len()]).view())?)?;
         }
         scipy::read(Cursor::new(archive.finish()?.into_inner()))
     };
+    let read =
+        |format, shape: [i64; 2], indices, pointers: &[i64]| read_with([1, 2], format, &shape, indices, pointers);
+    assert_refused(
+        "round its integer 9007199254740993",
+        read_with([1, (1 << 53) + 1], "csr", &[1, 2], [0, 1], &[0, 2]),
+    );
+    assert_refused("65 axes", read_with([1, 2], "coo", &[1; 65], [0, 1], &[]));
     assert_eq!(read("csr", [2, i64::MAX], [0, 1], &[0, 1, 2]).unwrap().nnz(), 2);
     assert_refused("pointers, and not 3", read("csr", [i64::MAX, 2], [0, 1], &[0, 1, 2]));
     assert_refused("out of order", read("csc", [2, 2], [0, 1], &[0, 3, 2]));
@@ -94,7 +103,7 @@ fn an_npz_whose_arrays_disagree_is_refused() {
 
 #[test]
 fn every_kind_of_scipys_matrix_market_loads() {
-    let read = |name: &str| matrix_market::read(open_text(&fixture(name))?, DType::F16);
+    let read = |name: &str| matrix_market::read(open_text(&fixture(name))?, Named(DType::F16));
     let symmetric = Dense::new(&[3, 3], &[1.0, 2.0, 0.0, 2.0, 0.0, -0.5, 0.0, -0.5, 3.0]);
     let skew = Dense::new(&[3, 3], &[0.0, -2.0, 0.0, 2.0, 0.0, 0.5, 0.0, -0.5, 0.0]);
     for (name, expected) in [
@@ -118,12 +127,62 @@ fn every_kind_of_scipys_matrix_market_loads() {
 #[test]
 fn scikit_learns_libsvm_loads() {
     for (name, is_zero_based) in [("one_based.svm", false), ("zero_based.svm", true)] {
-        let options = libsvm::Options { is_zero_based, ..ONE_BASED };
+        let options = libsvm::Options { is_zero_based: Some(is_zero_based), ..DEFAULTS };
         let (features, labels) = libsvm::read(open_text(&fixture(name)).unwrap(), options).unwrap();
         assert_eq!((Dense::of(&features), features.format()), (matrix(), Format::Csr));
         assert_eq!(Dense::of(&labels).elements, [1.0, -1.0, 0.0, 2.5]);
     }
-    assert_refused("Pass zeroBased", svm(std::fs::read(fixture("zero_based.svm")).unwrap()));
+    assert_eq!(svm(std::fs::read(fixture("zero_based.svm")).unwrap()).unwrap().0, matrix());
+}
+
+#[test]
+fn libsvms_columns_are_never_shifted_summed_or_dropped() {
+    let (zero, one) = ("# Column indices are zero-based\n", "# Column indices are one-based\n");
+    assert_eq!(svm(format!("{zero}1 1:3")).unwrap().0.elements, [0.0, 3.0]);
+    assert_eq!(svm(format!("{one}1 1:3")).unwrap().0.elements, [3.0]);
+    for (comment, is_zero_based) in [(zero, false), (one, true)] {
+        let options = libsvm::Options { is_zero_based: Some(is_zero_based), ..DEFAULTS };
+        assert_refused("line 1: it says 'Column", libsvm::read(format!("{comment}1 1:3").as_bytes(), options));
+    }
+    assert_refused("line 2: it says 'Column", svm(format!("1 1:3\n{zero}1 1:3")));
+    assert_refused("Pass zeroBased", svm("1 0:3"));
+    assert_eq!(svm("1 2:4 1:3 #2:5\n#NOTE 1\n#1 1:1\n2 2:6").unwrap().0.elements, [3.0, 4.0, 0.0, 6.0]);
+    for (second, cause) in [
+        ("1 2:1 2:5", "line 2: index 2 comes twice"),
+        ("1 3:1 2:1 3:5", "line 2: index 3 comes twice"),
+        ("1 1:1.#INF 2:5", "line 2: '1.#INF' is not a number"),
+        ("#N/A 1:5", "line 2: a line starts with a single label: '#N/A'"),
+        ("1 1:2,5", "'2,5' is not a number: write it with a decimal point"),
+    ] {
+        assert_refused(cause, svm(format!("1 1:1\n{second}")));
+    }
+}
+
+#[test]
+fn an_integer_is_rounded_only_to_a_type_that_was_named() {
+    let integers = BANNER.replace("real", "integer");
+    let odd = format!("{integers}1 1 1\n1 1 16777217");
+    assert_refused("line 3: FLOAT would round the integer 16777217", mtx(&odd));
+    assert_refused("round the integer -16777217", mtx(integers.replace("coordinate", "array") + "1 1\n-16777217"));
+    assert_refused("round the integer 16777217", mtx(format!("{integers}1 1 2\n1 1 16777216\n1 1 1")));
+    assert_refused("round the integer 16777217", svm("16777217 1:1"));
+    for (dtype, value) in [(DType::F64, 16_777_217.0), (DType::F32, 16_777_216.0)] {
+        assert_eq!(listed(&matrix_market::read(odd.as_bytes(), Named(dtype)).unwrap()).1, [value]);
+    }
+    let even = mtx(format!("{integers}1 1 2\n1 1 16777216\n1 1 2")).unwrap();
+    assert_eq!((even.dtype(), listed(&even).1), (DType::F32, vec![16_777_218.0]));
+}
+
+#[test]
+fn a_symmetry_counts_no_entry_twice() {
+    let symmetric = BANNER.replace("general", "symmetric");
+    assert_refused("lists both triangles", mtx(format!("{symmetric}2 2 2\n2 1 5\n1 2 5")));
+    let mixed = mtx(format!("{symmetric}3 3 2\n2 1 5\n2 3 6")).unwrap();
+    assert_eq!(Dense::of(&mixed).elements, [0.0, 5.0, 0.0, 5.0, 0.0, 6.0, 0.0, 6.0, 0.0]);
+    assert_refused(
+        "line 3: '1 1 5' lies on the diagonal",
+        mtx(BANNER.replace("general", "skew-symmetric") + "2 2 1\n1 1 5"),
+    );
 }
 
 /// The same text as editors and other programs save it.
@@ -171,6 +230,7 @@ fn a_malformed_line_is_reported_with_its_number() {
         ("2 2 1\n1,1,5", "line 3: '1,1,5' should be"),
         ("2 2 1\n1 1 5 6", "line 3: '1 1 5 6' should be"),
         ("2 2 1\n1 1 1,5", "line 3: '1,5' is not a number"),
+        ("2 2 1\n1 1 50%", "line 3: '50%' is not a number"),
         ("2 2 1\n1 1 1e39", "line 3: '1e39' is too large for FLOAT"),
         ("2 2 1\n0 1 5", "line 3: row 0 and column 1 lie outside"),
         ("2 2 1\n1 3 5", "line 3: row 1 and column 3 lie outside"),
@@ -195,7 +255,7 @@ fn a_malformed_line_is_reported_with_its_number() {
         assert_refused(cause, svm(format!("1 1:1\n{second}")));
     }
     assert_refused("it has no examples", svm("# only a comment\n"));
-    let narrow = libsvm::Options { columns: Some(2), ..ONE_BASED };
+    let narrow = libsvm::Options { columns: Some(2), ..DEFAULTS };
     assert_refused("line 1: index 3 lies outside the 2 columns", libsvm::read(&b"1 3:1"[..], narrow));
 }
 
@@ -207,13 +267,13 @@ fn a_size_that_a_file_claims_is_not_allocated() {
     assert_eq!(listed(&read), (vec![vec![0, huge - 1], vec![huge - 1, 0]], vec![6.0, 5.0]));
     assert_refused("truncated", mtx(format!("{BANNER}{huge} {huge} {huge}\n1 1 5")));
     assert_refused("truncated", mtx(format!("{}{huge} {huge}\n5", BANNER.replace("coordinate", "array"))));
-    assert_eq!(libsvm::read(format!("1 {huge}:1").as_bytes(), ONE_BASED).unwrap().0.shape(), [1, huge as usize]);
+    assert_eq!(libsvm::read(format!("1 {huge}:1").as_bytes(), DEFAULTS).unwrap().0.shape(), [1, huge as usize]);
 }
 
 #[test]
 fn an_endless_line_is_refused() {
     let endless = b"1 1:1\n".chain(std::io::repeat(b'1'));
-    assert_refused("line 2: it is longer than", libsvm::read(endless, ONE_BASED));
+    assert_refused("line 2: it is longer than", libsvm::read(endless, DEFAULTS));
 }
 
 /// Values that need every digit of their type, over much of its range.
@@ -231,11 +291,14 @@ fn what_is_written_reads_back_to_the_last_bit() {
         let (matrix, labels) = (awkward(rng, &shape, dtype), awkward(rng, &shape[..1], dtype));
         let path = scratch(if rng.bool() { "sparse.txt" } else { "sparse.txt.gz" });
         matrix_market::write(&matrix, &path).unwrap();
-        assert_eq!(Dense::of(&matrix_market::read(open_text(&path).unwrap(), dtype).unwrap()), Dense::of(&matrix));
+        assert_eq!(
+            Dense::of(&matrix_market::read(open_text(&path).unwrap(), Named(dtype)).unwrap()),
+            Dense::of(&matrix)
+        );
 
         if shape[0] > 0 {
             libsvm::write(&matrix, &labels, &path).unwrap();
-            let options = libsvm::Options { dtype, columns: Some(shape[1]), ..ONE_BASED };
+            let options = libsvm::Options { value_type: Named(dtype), columns: Some(shape[1]), ..DEFAULTS };
             let read = libsvm::read(open_text(&path).unwrap(), options).unwrap();
             assert_eq!((Dense::of(&read.0), Dense::of(&read.1)), (Dense::of(&matrix), Dense::of(&labels)));
         }

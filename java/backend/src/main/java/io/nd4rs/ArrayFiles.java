@@ -46,12 +46,24 @@ public final class ArrayFiles {
     }
 
     /**
-     * Reads a matrix from UTF-8 text with a row on each line, such as a CSV file or that of {@code numpy.savetxt}. Blank
-     * rows, and comments from {@code #}, are ignored; an empty cell or a spreadsheet's {@code #N/A} is refused.
-     * {@code Nd4j.readNumpy} rounds every value to a float.
+     * Reads a matrix from text with a row on each line, such as a CSV file or that of {@code numpy.savetxt}. It finds the
+     * separator, which may be a comma, a semicolon, a tab, a bar or white space, and leaves out a title and a heading.
+     * Where the file could mean two things, the exception names the line, the value and the remedy.
+     *
+     * <p>An empty cell, {@code NA} or {@code #N/A} is NaN, and is refused in a type without it. Numbers may be quoted, and
+     * have a decimal comma or marks between thousands. Blank lines, and comments from {@code #}, are ignored. A file
+     * whose name ends in {@code .gz} goes through gzip. {@code Nd4j.readNumpy} rounds every value to a float.
+     */
+    public static INDArray readTable(Path file, DataType type) {
+        return FileInput.table(file.toFile(), type);
+    }
+
+    /**
+     * As {@link #readTable(Path, DataType)}, for a file whose separator and first row are known.
      *
      * @param separator what stands between values, to the letter; a space means any run of white space
-     * @param skippedLines the number of lines at the start, such as headings, that are not read
+     * @param skippedLines the number of lines at the start, such as headings, that are not rows. A quoted cell that
+     *     starts on one of them is skipped to its end
      */
     public static INDArray readTable(Path file, DataType type, String separator, int skippedLines) {
         return FileInput.table(file.toFile(), type, Objects.requireNonNull(separator), skippedLines);

@@ -100,14 +100,21 @@ public final class Sparse {
         return Nd4j.createBuffer(all);
     }
 
-    /** Reads a Matrix Market file into COO of ND4J's default floating-point type. */
+    /** Reads a Matrix Market file into COO of ND4J's default floating-point type. An integer that it would round is refused. */
     public static SparseArray readMatrixMarket(Path file) throws IOException {
-        return readMatrixMarket(file, Nd4j.defaultFloatingPointType());
+        return readMatrixMarket(file, Nd4j.defaultFloatingPointType(), false);
     }
 
-    /** Reads a Matrix Market file into COO. It may be of any kind but complex, and symmetries are expanded. */
+    /**
+     * Reads a Matrix Market file into COO, and rounds its values to {@code type}. It may be of any kind but complex, and
+     * symmetries are expanded.
+     */
     public static SparseArray readMatrixMarket(Path file, DataType type) throws IOException {
-        return read(file, name -> Native.sparseReadMatrixMarket(name, type.toInt()));
+        return readMatrixMarket(file, type, true);
+    }
+
+    private static SparseArray readMatrixMarket(Path file, DataType type, boolean isNamed) throws IOException {
+        return read(file, name -> Native.sparseReadMatrixMarket(name, type.toInt(), isNamed));
     }
 
     /** Writes a matrix as a general Matrix Market file of coordinates. */
@@ -115,22 +122,31 @@ public final class Sparse {
         write(file, name -> matrix.tell(handle -> Native.sparseWriteMatrixMarket(handle, name)));
     }
 
-    /** Reads a LIBSVM file in ND4J's default floating-point type. Its indices count from 1, and the greatest is the width. */
+    /**
+     * Reads a LIBSVM file in ND4J's default floating-point type. An integer label that it would round is refused. Indices
+     * count from 1, unless scikit-learn's comment says otherwise, and the greatest sets the width.
+     */
     public static SparseDataSet readLibSvm(Path file) throws IOException {
-        return readLibSvm(file, Nd4j.defaultFloatingPointType(), -1, false);
+        return readLibSvm(file, Nd4j.defaultFloatingPointType(), -1, false, false);
     }
 
     /**
      * Reads a LIBSVM or SVMlight file with one label on each line. Query ids are ignored.
      *
      * @param columns the number of features, so that a test set matches its training set, or -1 for as many as are used
-     * @param zeroBased whether indices count from 0, as in the files that scikit-learn writes by default
+     * @param zeroBased whether indices count from 0, as in the files that scikit-learn writes by default. A file whose
+     *     comment says the opposite is refused
      */
     public static SparseDataSet readLibSvm(Path file, DataType type, long columns, boolean zeroBased)
             throws IOException {
+        return readLibSvm(file, type, columns, zeroBased, true);
+    }
+
+    private static SparseDataSet readLibSvm(Path file, DataType type, long columns, boolean zeroBased, boolean areNamed)
+            throws IOException {
         long[] labelsHandle = new long[1];
-        SparseArray features =
-                read(file, name -> Native.sparseReadLibSvm(name, type.toInt(), columns, zeroBased, labelsHandle));
+        SparseArray features = read(
+                file, name -> Native.sparseReadLibSvm(name, type.toInt(), columns, zeroBased, areNamed, labelsHandle));
         try (SparseArray labels = new SparseArray(labelsHandle[0])) {
             return new SparseDataSet(features, labels.toDense());
         }
@@ -146,7 +162,7 @@ public final class Sparse {
 
     /**
      * Reads what {@code scipy.sparse.save_npz} wrote. A CSR matrix stays CSR, and every other format becomes COO. Floats
-     * keep their type, and integers and booleans become DOUBLE.
+     * keep their type, and integers and booleans become DOUBLE. An integer that it would round is refused.
      */
     public static SparseArray readNpz(Path file) throws IOException {
         return read(file, Native::sparseReadNpz);

@@ -13,7 +13,7 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.nd4j.linalg.ops.transforms.Transforms;
 
-/** Reads a CSV file of numbers under one line of headings, reduces it by PCA, and clusters its rows by k-means. */
+/** Reads a CSV file of numbers, reduces it by PCA, and clusters its rows by k-means. */
 public final class ClusterCsv {
     private static final double VARIANCE_KEPT = 0.95;
     private static final int MOST_ROUNDS = 300;
@@ -65,15 +65,33 @@ public final class ClusterCsv {
         return Nd4j.exec(new OneHot(clusters, count, -1, 1, 0))[0];
     }
 
-    static String report(Path file, int count, String separator) {
-        INDArray table = ArrayFiles.readTable(file, DataType.DOUBLE, separator, 1);
+    private static void requireFinite(INDArray table) {
+        INDArray gaps = Transforms.or(table.isNaN(), table.isInfinite());
+        if (gaps.any()) {
+            long first = gaps.castTo(DataType.INT32).reshape(-1).argMax().getLong(0);
+            throw new IllegalArgumentException("Row " + (first / table.columns() + 1)
+                    + " of the numbers has an empty cell, NaN or an infinity in column " + (first % table.columns() + 1)
+                    + ": remove or fill such rows");
+        }
+    }
+
+    /** A separator among the arguments also says that the headings take one line. */
+    static String report(String... args) {
+        if (args.length != 2 && args.length != 3) {
+            throw new IllegalArgumentException("Give a CSV file and the number of clusters. If the file is ambiguous, "
+                    + "add its separator, and its first line is taken for the headings");
+        }
+        Path file = Path.of(args[0]);
+        int count = Integer.parseInt(args[1]);
+        INDArray table = args.length == 2
+                ? ArrayFiles.readTable(file, DataType.DOUBLE)
+                : ArrayFiles.readTable(file, DataType.DOUBLE, args[2], 1);
         if (count < 1 || table.size(0) < Math.max(count, table.size(1))) {
             throw new IllegalArgumentException(
                     "There must be a cluster, and a row for each cluster and each column, but the file has "
                             + table.size(0) + " rows under its headings");
-        } else if (table.isNaN().any() || table.isInfinite().any()) {
-            throw new IllegalArgumentException("The file holds NaN or an infinity: remove or fill those rows");
         }
+        requireFinite(table);
         INDArray points = principalComponents(table);
         long[] sizes = members(kMeans(points, count), count).sum(0).toLongVector();
         return String.format(
@@ -87,11 +105,7 @@ public final class ClusterCsv {
 
     public static void main(String[] args) {
         try {
-            if (args.length != 2 && args.length != 3) {
-                throw new IllegalArgumentException(
-                        "Give a CSV file with one line of headings, the number of clusters, and its separator if that is not a comma");
-            }
-            System.out.println(report(Path.of(args[0]), Integer.parseInt(args[1]), args.length == 3 ? args[2] : ","));
+            System.out.println(report(args));
         } catch (IllegalArgumentException | ND4JIllegalStateException e) {
             System.err.println(e.getMessage());
             System.exit(1);

@@ -24,12 +24,23 @@ class ClusterCsvTest {
             }
         }
         Path file = Files.writeString(folder.resolve("blobs.csv"), csv);
+        String name = file.toString();
 
+        String expected = "120 rows of 5 columns have 2 principal components, and form clusters of [30, 50, 40].";
+        assertEquals(expected, ClusterCsv.report(name, "3"));
+        assertEquals(expected, ClusterCsv.report(name, "3", ","));
+        assertThrows(IllegalArgumentException.class, () -> ClusterCsv.report(name, "121"));
+
+        String german = csv.substring(1).replace(',', ';').replace('.', ',');
+        Files.writeString(file, "Messwerte\r\n\r\n" + german);
+        assertEquals(expected, ClusterCsv.report(name, "3"));
+        Files.writeString(file, german.replace("a;b", "1;2"));
+        assertEquals(expected, ClusterCsv.report(name, "3", ";"));
+
+        Files.writeString(file, csv + "1,2,,4,5");
         assertEquals(
-                "120 rows of 5 columns have 2 principal components, and form clusters of [30, 50, 40].",
-                ClusterCsv.report(file, 3, ","));
-        assertThrows(IllegalArgumentException.class, () -> ClusterCsv.report(file, 121, ","));
-        Files.writeString(file, csv + "1,2,NaN,4,5");
-        assertThrows(IllegalArgumentException.class, () -> ClusterCsv.report(file, 3, ","));
+                "Row 121 of the numbers has an empty cell, NaN or an infinity in column 3: remove or fill such rows",
+                assertThrows(IllegalArgumentException.class, () -> ClusterCsv.report(name, "3"))
+                        .getMessage());
     }
 }

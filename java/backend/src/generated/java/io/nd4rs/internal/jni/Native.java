@@ -405,9 +405,14 @@ public final class Native {
     public static native void npzClose(long handle);
 
     /**
-     * As npyReadFile, for text with a row on each line.
+     * As npyReadFile, for text with a row on each line, whose separator and first row are to be found.
      */
-    public static native long[] tableRead(String path, int dataType, String separator, int skippedLines);
+    public static native long[] tableRead(String path, int dataType);
+
+    /**
+     * As tableRead, for a known separator and first row.
+     */
+    public static native long[] tableReadDelimited(String path, int dataType, String separator, int skippedLines);
 
     /**
      * As npyReadFile, for what Nd4j.writeTxt wrote.
@@ -516,9 +521,9 @@ public final class Native {
     public static native long sparseIamax(long handle);
 
     /**
-     * Makes a sparse array of a Matrix Market file.
+     * Makes a sparse array of a Matrix Market file. Integers are rounded only to a type that the caller named.
      */
-    public static native long sparseReadMatrixMarket(String path, int dataType);
+    public static native long sparseReadMatrixMarket(String path, int dataType, boolean isNamed);
 
     /**
      * Writes a Matrix Market file.
@@ -527,9 +532,9 @@ public final class Native {
 
     /**
      * Makes the features of a LIBSVM file, and its labels as a sparse vector, whose handle goes in labels[0]. A negative
-     * number of columns leaves them to the file.
+     * number of columns leaves them to the file. The type and the base are mere defaults unless the caller named them.
      */
-    public static native long sparseReadLibSvm(String path, int dataType, long columns, boolean zeroBased, long[] labels);
+    public static native long sparseReadLibSvm(String path, int dataType, long columns, boolean zeroBased, boolean areNamed, long[] labels);
 
     /**
      * Writes a LIBSVM file. The labels are a sparse vector.

@@ -1,5 +1,6 @@
 package io.nd4rs.internal.buffer;
 
+import io.nd4rs.internal.memory.Region;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
@@ -53,6 +54,14 @@ public final class Utf8Buffer extends RegionBuffer {
         header.putLong(0);
         texts.forEach(text -> header.putLong(body.put(text).position()));
         return parse(header.array(), texts.size());
+    }
+
+    /** Takes memory in which one of our readers has laid out {@code count} strings. */
+    public static Utf8Buffer over(Region laidOut, long count) {
+        Utf8Buffer buffer = new Utf8Buffer();
+        buffer.becomeRoot(DataType.UTF8, laidOut.bytes(), laidOut, null);
+        buffer.count = count;
+        return buffer;
     }
 
     /** Copies {@code count} strings that are laid out already. */

@@ -2,6 +2,7 @@ package io.nd4rs.internal.files;
 
 import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.buffer.Utf8Buffer;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Region;
 import io.nd4rs.internal.memory.Storage;
@@ -16,7 +17,6 @@ import java.util.function.Supplier;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.factory.Nd4j;
 
 /** Arrays that Rust reads. They lie outside any workspace. */
 public final class FileInput {
@@ -58,8 +58,12 @@ public final class FileInput {
         }
     }
 
+    public static INDArray table(File file, DataType type) {
+        return load(() -> Native.tableRead(file.getPath(), type.toInt()));
+    }
+
     public static INDArray table(File file, DataType type, String separator, int skippedLines) {
-        return load(() -> Native.tableRead(file.getPath(), type.toInt(), separator, skippedLines));
+        return load(() -> Native.tableReadDelimited(file.getPath(), type.toInt(), separator, skippedLines));
     }
 
     public static INDArray txt(File file, DataType type) {
@@ -87,10 +91,7 @@ public final class FileInput {
         DataType type = words[1] == DataType.UTF8.toInt() ? DataType.UTF8 : DataType.fromInt((int) words[1]);
         InternedShape shape =
                 ShapeCache.dense(type, Arrays.copyOfRange(words, FIRST_SIDE, words.length), (char) words[2]);
-        if (type != DataType.UTF8) {
-            return RustNDArray.over(RustBuffer.over(memory, type), shape);
-        }
-        byte[] laidOut = RustBuffer.over(memory, DataType.INT8).asBytes();
-        return RustNDArray.over(Nd4j.getDataBufferFactory().createUtf8Buffer(laidOut, shape.length()), shape);
+        return RustNDArray.over(
+                type == DataType.UTF8 ? Utf8Buffer.over(memory, shape.length()) : RustBuffer.over(memory, type), shape);
     }
 }
