@@ -7,7 +7,7 @@ enum Draw : i64 {
     BINOMIAL, BINOMIAL_BY_TRIAL, CHOICE,
 };
 
-// Every step is rounded to `working`, as the params have been. Each operand numbers the positions in its own shape.
+// Every step is rounded to `working`. Each operand numbers the positions in its own shape.
 struct DrawArguments {
     Draw draw;
     DType working;
@@ -31,7 +31,7 @@ template <class T> struct Step {
     bool operator<(Step other) const { return value < other.value; }
 };
 
-constexpr double LOG_FLOOR = 1e-5;
+constexpr double LOG_FLOOR = 1e-5, TRUNCATION = 2;
 
 template <class T> struct Draws {
     const DrawArguments& arguments;
@@ -45,51 +45,70 @@ template <class T> struct Draws {
         return of(load<T>(arguments.operands[1 + i], arguments.spaces[1 + i].offsets(position)[0]));
     }
 
-    bool succeeds(i64 position, Step<T> probability) const {
-        const Step<T> drawn = unit(position);
-        return drawn < probability || (!arguments.generator.is_philox && drawn.value == probability.value);
+    bool succeeds(i64 position, Step<T> probability) const { return unit(position) < probability; }
+
+    // Params 2 and 3 are the least and the greatest value.
+    Step<T> clamped(Step<T> value) const { return value < param(2) ? param(2) : param(3) < value ? param(3) : value; }
+
+    // nd4j-native's radius from one unit value, and its sine or cosine from another, with steps of the type `dtype`.
+    __noinline__ Step<T> box_muller(DType dtype, float reach, float turn, bool is_sine) const {
+        const Step<T> zero{0, dtype}, floor = zero.of(LOG_FLOOR), span = zero.of(1) - floor;
+        const double angle = (zero.of(rust::TAU) * (floor + zero.of(turn) * span)).value;
+        const Step<T> logarithm = zero.of(rust::ln(double((floor + zero.of(reach) * span).value)));
+        return zero.of(rust::sqrt((zero.of(-2) * logarithm).value)) * zero.of(is_sine ? rust::sin(angle) : rust::cos(angle));
     }
 
-    // nd4j-native's draw from the units at `at` and half an array later.
-    __noinline__ Step<T> box_muller(i64 at, Step<T> floor, bool is_sine) const {
-        const Step<T> span = of(1) - floor, angle = of(rust::TAU) * (floor + unit(at + half()) * span);
-        const Step<T> radius = of(rust::sqrt((of(-2) * of(rust::ln(double((floor + unit(at) * span).value)))).value));
-        return radius * of(is_sine ? rust::sin(double(angle.value)) : rust::cos(double(angle.value)));
+    // A draw from two of Philox's doubles, of which the first is scaled down to reach only a tail.
+    __noinline__ Step<T> from_doubles(const Generator& source, i64 pair, double scale, bool is_sine) const {
+        const double radius = rust::sqrt(-2 * rust::ln(scale * (1 - source.template unit<double>(2 * pair))));
+        const double angle = rust::TAU * source.template unit<double>(2 * pair + 1);
+        return of(radius * (is_sine ? rust::sin(angle) : rust::cos(angle)));
     }
 
     // The first half of an array takes the cosines, and the second half the sines.
     Step<T> standard_normal(i64 position) const {
+        const Generator& generator = arguments.generator;
         const bool is_sine = position >= half();
         const i64 pair = is_sine ? position - half() : position;
-        if (!arguments.generator.is_philox) return box_muller(pair, of(LOG_FLOOR), is_sine);
-        const double radius = rust::sqrt(-2 * rust::ln(1 - arguments.generator.template unit<double>(2 * pair)));
-        const double angle = rust::TAU * arguments.generator.template unit<double>(2 * pair + 1);
-        return of(radius * (is_sine ? rust::sin(angle) : rust::cos(angle)));
+        if (generator.is_philox) return from_doubles(generator, pair, 1, is_sine);
+        const float reach = generator.coarse_unit(pair), turn = generator.coarse_unit(pair + i64(arguments.params[4]));
+        const bool is_in_tail = arguments.params[5] != 0 && 0.5f <= reach && reach < 0.5f + float(LOG_FLOOR);
+        if (is_in_tail) return from_doubles(generator.branch(pair), 0, LOG_FLOOR, is_sine);
+        // HALF would round this radius to 0.
+        const bool needs_float = of(reach).value == 1;
+        return of(box_muller(needs_float ? F32 : arguments.working, reach, turn, is_sine).value);
     }
 
-    // Params: the mean, the deviation, and the least positive value. Only nd4j-native's generator truncates here.
-    Step<T> normal(i64 position) const {
-        const Step<T> mean = param(0), deviation = param(1), standard = standard_normal(position);
-        Step<T> value = standard * deviation + mean;
-        if (arguments.draw == TRUNCATED_NORMAL && !(of(rust::abs(standard.value)) < of(1.99))) {
-            const Step<T> reach = of(rust::abs(deviation.value)) * of(2);
-            const auto is_outside = [&] { return mean + reach < value || value < mean - reach; };
-            if (is_outside()) value = box_muller(position, of(float(LOG_FLOOR)), false) * deviation + mean;
-            if (is_outside()) value = mean + param(2);
+    __noinline__ Step<T> truncated_by_rejection(i64 position) const {
+        const Generator branch = arguments.generator.branch(position);
+#pragma unroll 1
+        for (u64 attempt = 1;; attempt++) {
+            const double candidate = TRUNCATION * (2 * branch.template unit<double>(2 * attempt) - 1);
+            if (branch.template unit<double>(2 * attempt + 1) < rust::exp(-0.5 * candidate * candidate)) return of(candidate);
         }
+    }
+
+    // Params: the mean, the deviation, the bounds if truncated, the lag of the angles, and whether there is a tail.
+    // Philox does not truncate here.
+    Step<T> normal(i64 position) const {
+        const bool is_truncated = arguments.draw == TRUNCATED_NORMAL;
+        Step<T> standard = standard_normal(position);
+        if (is_truncated && rust::abs(standard.value) > TRUNCATION) standard = truncated_by_rejection(position);
+        Step<T> value = standard * param(1) + param(0);
+        if (is_truncated) value = clamped(value);
         if (arguments.inputs > 0) value = value + input(0, position);
         return arguments.draw == LOG_NORMAL ? of(rust::exp(double(value.value))) : value;
     }
 
-    // nd4j-native's count. Params: the probability, and the trials unless the input lists them.
+    // The default algorithm's count. Params: the probability, and the trials unless the input lists them.
     Step<T> binomial(i64 position) const {
         const bool is_by_trial = arguments.draw == BINOMIAL_BY_TRIAL;
         const i64 trials = is_by_trial ? arguments.spaces[1].count : i64(arguments.params[1]);
         i64 successes = 0;
 #pragma unroll 1
-        for (i64 trial = 1; trial <= trials; trial++) {
-            const Step<T> chance = arguments.inputs == 0 ? param(0) : input(0, is_by_trial ? trial - 1 : position);
-            successes += unit(u32(position + 1) * u32(trial)) < chance;
+        for (i64 trial = 0; trial < trials; trial++) {
+            const Step<T> chance = arguments.inputs == 0 ? param(0) : input(0, is_by_trial ? trial : position);
+            successes += succeeds(trial * Generator::FAR + position + 1, chance);
         }
         return of(successes);
     }
@@ -107,25 +126,22 @@ template <class T> struct Draws {
     Step<T> at(i64 position) const {
         const double* exact = arguments.params.items;
         switch (arguments.draw) {
-            case UNIFORM: {
-                const Step<T> value = param(0) + unit(position) * (param(1) - param(0));
-                return param(2) < value ? param(2) : value;
-            }
+            case UNIFORM: return clamped(param(0) + unit(position) * (param(1) - param(0)));
             case BERNOULLI: return of(succeeds(position, arguments.inputs > 0 ? input(0, position) : param(0)));
             case DROPOUT: return unit(position) < param(0) ? input(0, position) / param(1) : of(0);
             case ALPHA_DROPOUT: return param(1) * (unit(position) < param(0) ? input(0, position) : param(3)) + param(2);
             case MERGE: return input(succeeds(position, param(0)) ? 1 : 0, position);
             case EXPONENTIAL: {
                 const Step<T> drawn = exact[1] != 0 ? of(1) - unit(position) : unit(position);
-                return (of(0) - of(rust::ln(double((of(0) < drawn ? drawn + param(2) : of(0x1p-24)).value)))) / param(0);
+                return (of(0) - of(rust::ln(double((of(0) < drawn ? drawn : of(0x1p-24)).value)))) / param(0);
             }
             case LINSPACE: {
                 const Step<T> share = of(position) / of(rust::larger(arguments.spaces[0].count - 1, 1LL));
-                return exact[2] == 0 ? param(0) * (of(1) - share) + share * param(1) : param(0) + of(position) * param(2);
+                return param(2).value == 0 ? param(0) * (of(1) - share) + share * param(1) : param(0) + of(position) * param(2);
             }
             case MASK: {
                 const double drawn = (arguments.inputs > 1 ? input(1, position) : unit(position)).value;
-                return of(drawn < exact[0] || exact[0] == 1 ? input(0, position).value * exact[1] / exact[2] : 0);
+                return of(drawn < exact[0] ? input(0, position).value * exact[1] / exact[2] : 0);
             }
             case BINOMIAL: case BINOMIAL_BY_TRIAL: return binomial(position);
             case CHOICE: return choice(position);

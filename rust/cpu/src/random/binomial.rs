@@ -4,14 +4,17 @@ use nd4rs_core::{Element, Generator, Order, Result, View};
 use rand::RngExt;
 use rand_distr::Binomial;
 
+use super::pointwise::update;
 use super::sampled::{Remembered, Stream};
 use super::tiles::{RUN, Tiles};
-use super::{Working, drawing_order, offload, with_working_type};
+use super::{Working, drawing_order, offload, units};
+use crate::number::with_real;
 
-/// nd4j-native makes every trial. Past this many for an element or in all, which would take it from many seconds to
-/// years, the count is sampled directly.
-const MOST_TRIALS_EACH: u64 = 1 << 24;
-const MOST_TRIALS_IN_ALL: u64 = 1 << 34;
+/// Up to this many trials are made one by one, which vectorises. A count of more is sampled directly.
+const MOST_TRIALS_MADE: u64 = 64;
+
+/// Trials with a probability each have no such shortcut, and are made for as long as their positions fit.
+const MOST_LISTED_TRIALS_MADE: u64 = 1 << 22;
 
 /// The probabilities of success, all from 0 to 1.
 #[derive(Clone, Copy)]
@@ -26,14 +29,15 @@ pub enum Chances<'a> {
 /// Sets each element of `output`, which has a floating-point type, to the successes in `trials` trials.
 pub fn binomial(generator: Generator, trials: u64, chances: Chances, output: View) -> Result<()> {
     let inputs = if let Chances::ByElement(view) = &chances { std::slice::from_ref(view) } else { &[] };
-    let is_long = trials > MOST_TRIALS_EACH || trials.saturating_mul(output.len() as u64) > MOST_TRIALS_IN_ALL;
-    if generator.is_philox() || is_long {
+    let most_made = if matches!(chances, Chances::ByTrial(_)) { MOST_LISTED_TRIALS_MADE } else { MOST_TRIALS_MADE };
+    if generator.is_philox() || trials > most_made {
         sample(generator, trials, chances, &Tiles::new(inputs, output, Order::RowMajor)?);
     } else {
         let order = drawing_order(inputs, output);
-        with_working_type!(generator, output.dtype(), T => if !offload::binomial::<T>(generator, trials, chances, order, output) {
-            count::<T>(generator, trials as u32, chances, &Tiles::new(inputs, output, order)?);
-        });
+        if !offload::binomial(generator, trials, chances, order, output) {
+            let tiles = Tiles::new(inputs, output, order)?;
+            with_real!(output.dtype().real(), T => count::<T>(generator, trials as usize, chances, &tiles));
+        }
     }
     Ok(())
 }
@@ -53,35 +57,24 @@ fn sample(generator: Generator, trials: u64, chances: Chances, tiles: &Tiles) {
     });
 }
 
-/// Trial t of element i takes the unit value at (i + 1)·t, counting trials from 1.
-fn count<T: Working>(generator: Generator, trials: u32, chances: Chances, tiles: &Tiles) {
-    tiles.fill(2 * trials as usize, &|start, results: &mut [T], [by_element, _]| {
-        let mut counts = [0_i32; RUN];
-        // Until the end, the results hold each element's probability.
-        match chances {
-            Chances::Same(chance) => results.fill(T::parameter(chance)),
-            Chances::ByElement(_) => results.copy_from_slice(by_element),
-            Chances::ByTrial(_) => {}
+/// The first trial of element i takes the unit value at i + 1, as in nd4j-native. Each later trial has a range of
+/// positions to itself, so that no two elements share a draw.
+fn count<T: Working>(generator: Generator, trials: usize, chances: Chances, tiles: &Tiles) {
+    tiles.fill(2 * trials, &|start, counts: &mut [T], [by_element, _]| {
+        let [mut drawn, mut repeated] = [[T::zero(); RUN]; 2];
+        let (drawn, repeated) = (&mut drawn[..counts.len()], &mut repeated[..counts.len()]);
+        counts.fill(T::zero());
+        for trial in 0..trials {
+            units::fill(generator, trial * Generator::FAR as usize + start + 1, drawn);
+            match chances {
+                Chances::Same(chance) if trial == 0 => repeated.fill(chance.convert()),
+                Chances::ByTrial(each) => repeated.fill(each[trial].convert()),
+                _ => {}
+            }
+            let each = if by_element.is_empty() { &*repeated } else { by_element };
+            update(counts, [drawn, each], |count, [unit, chance]| {
+                count + if unit < chance { T::one() } else { T::zero() }
+            });
         }
-        T::vectorised(
-            #[inline(always)]
-            || {
-                for trial in 1..=trials {
-                    if let Chances::ByTrial(each) = chances {
-                        results.fill(each[trial as usize - 1].convert());
-                    }
-                    add_trial(generator, start, trial, results, &mut counts);
-                }
-            },
-        );
-        results.iter_mut().zip(counts).for_each(|(result, count)| *result = count.convert());
     });
-}
-
-#[inline(always)]
-fn add_trial<T: Working>(generator: Generator, start: usize, trial: u32, chances: &[T], counts: &mut [i32]) {
-    for (i, (count, &chance)) in counts.iter_mut().zip(chances).enumerate() {
-        let index = (start as u32).wrapping_add(i as u32 + 1).wrapping_mul(trial);
-        *count += i32::from(generator.unit(index).convert::<T>() < chance);
-    }
 }

@@ -1,47 +1,58 @@
 //! Box and Muller's method. The first half of an array takes the cosines, and the second half the sines.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 use nd4rs_core::{Element, Generator};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
+use super::bounds::{self, clamped};
 use super::elementary::{ln, sin_cos};
 use super::pointwise::update;
 use super::sampled::Stream;
-use super::tiles::Tiles;
-use super::{NormalKind, Working};
+use super::tiles::{RUN, Tiles};
+use super::{NormalKind, Working, units};
 
 /// The work of one draw, in streamed elements.
 const WORK: usize = 8;
 
-/// The least value that nd4j-native takes the logarithm of.
+/// A truncated draw is within this many deviations of its mean.
+pub const TRUNCATION: f64 = 2.0;
+
+/// The least value that nd4j-native takes the logarithm of, which cuts off the tail beyond 4.8 deviations.
 const LOG_FLOOR: f64 = 1e-5;
 
-/// A standard draw below this size is inside the truncation, however its last bits fall.
-const SAFELY_INSIDE: f64 = 1.99;
+/// Pairs whose first unit value is here are drawn from that tail instead, so it has its share and all others stay.
+const TO_THE_TAIL: Range<f32> = 0.5..0.5 + LOG_FLOOR as f32;
+
+/// An array up to this long would have few values in that tail, so with an ordinary seed it stays nd4j-native's.
+const LONGEST_WITHOUT_TAIL: usize = 1 << 22;
+
+/// How the default algorithm makes the pairs of one array.
+#[derive(Clone, Copy)]
+pub struct Pairing {
+    generator: Generator,
+    /// How far after the unit value of its radius a pair finds that of its angle.
+    pub lag: usize,
+    pub has_tail: bool,
+}
 
 pub fn fill<T: Working>(kind: NormalKind, mean: f64, deviation: f64, generator: Generator, tiles: &Tiles) {
-    let (mean, deviation) = (T::parameter(mean), T::parameter(deviation));
-    let draws = Draws { generator, half: tiles.output().len().div_ceil(2), mean, deviation };
+    let pairing = Pairing::new(generator, tiles.output().len());
     let pairs = |start, cosines: &mut [T], sines: &mut [T]| {
         if generator.is_philox() {
-            return philox_pairs(generator, start, cosines, sines);
-        }
-        T::fill_units(generator, start, cosines);
-        T::fill_units(generator, start + draws.half, sines);
-        // An exponential would magnify a difference from nd4j-native in the last place.
-        if T::IS_HALF || kind == NormalKind::Log {
-            for (first, second) in cosines.iter_mut().zip(sines) {
-                (*second, *first) = box_muller(*first, *second, LOG_FLOOR.convert(), T::ln, T::sin_cos);
-            }
+            philox_pairs(generator, start, cosines, sines);
         } else {
-            nd4j_pairs(cosines, sines);
+            pairing.fill(kind, start, cosines, sines);
         }
     };
+    let limits = bounds::around(mean, TRUNCATION * deviation, tiles.output().dtype()).map(Element::convert::<T>);
+    let (mean, deviation): (T, T) = (mean.convert(), deviation.convert());
     tiles.fill_in_pairs(WORK, &pairs, &|start, values, [means, _]| {
         if kind == NormalKind::Truncated {
-            draws.truncate(start, values);
+            redraw_outliers(generator, start, values);
+            update(values, [], move |standard, []| clamped(standard * deviation + mean, limits));
         } else {
             update(values, [], move |standard, []| standard * deviation + mean);
         }
@@ -54,17 +65,68 @@ pub fn fill<T: Working>(kind: NormalKind, mean: f64, deviation: f64, generator: 
     });
 }
 
+impl Pairing {
+    pub fn new(generator: Generator, len: usize) -> Self {
+        let half = len.div_ceil(2);
+        let lag = if generator.links(half as u64) { Generator::FAR as usize } else { half };
+        Self { generator, lag, has_tail: len > LONGEST_WITHOUT_TAIL || !generator.is_ordinary() }
+    }
+
+    /// Makes the standard draws of the pairs from `start`.
+    fn fill<T: Working>(self, kind: NormalKind, start: usize, cosines: &mut [T], sines: &mut [T]) {
+        units::fill_coarsely(self.generator, start, cosines);
+        units::fill_coarsely(self.generator, start + self.lag, sines);
+        let needs_mending = T::IS_HALF || (self.has_tail && any_to_the_tail(cosines));
+        // An exponential would magnify a difference from nd4j-native in the last place.
+        if T::IS_HALF || kind == NormalKind::Log {
+            for (first, second) in cosines.iter_mut().zip(&mut *sines) {
+                (*second, *first) = box_muller(*first, *second, T::ln, T::sin_cos);
+            }
+        } else {
+            vectorised_box_muller(cosines, sines);
+        }
+        if needs_mending {
+            self.mend(start, cosines, sines);
+        }
+    }
+
+    /// Replaces the pairs that belong to the tail, and those whose radius HALF has rounded to 0.
+    fn mend<T: Working>(self, start: usize, cosines: &mut [T], sines: &mut [T]) {
+        let mut reaches = [0.0_f32; RUN];
+        units::fill(self.generator, start, &mut reaches[..cosines.len()]);
+        for (pair, ((cosine, sine), reach)) in (start..).zip(cosines.iter_mut().zip(sines).zip(reaches)) {
+            if self.has_tail && TO_THE_TAIL.contains(&reach) {
+                let [depth, turn] = self.generator.branch(pair as u64).doubles(0);
+                let radius = (-2.0 * (LOG_FLOOR * (1.0 - depth)).ln()).sqrt();
+                (*cosine, *sine) = ((radius * (TAU * turn).cos()).convert(), (radius * (TAU * turn).sin()).convert());
+            } else if cosine.is_zero() && sine.is_zero() {
+                let wide = box_muller(reach, self.generator.unit((pair + self.lag) as u64), f32::ln, f32::sin_cos);
+                (*sine, *cosine) = (wide.0.convert(), wide.1.convert());
+            }
+        }
+    }
+}
+
 /// nd4j-native's sine and cosine draws from two unit values.
 #[inline(always)]
-fn box_muller<T: Working>(first: T, second: T, floor: T, ln: impl Fn(T) -> T, sin_cos: impl Fn(T) -> (T, T)) -> (T, T) {
+fn box_muller<T: Working>(first: T, second: T, ln: impl Fn(T) -> T, sin_cos: impl Fn(T) -> (T, T)) -> (T, T) {
+    let floor: T = LOG_FLOOR.convert();
     let span = T::one() - floor;
     let radius = ((-2.0).convert::<T>() * ln(floor + first * span)).sqrt();
     let (sine, cosine) = sin_cos(TAU.convert::<T>() * (floor + second * span));
     (radius * sine, radius * cosine)
 }
 
-/// Turns unit values into standard draws.
-fn nd4j_pairs<T: Working>(cosines: &mut [T], sines: &mut [T]) {
+fn any_to_the_tail<T: Working>(units: &[T]) -> bool {
+    let (low, high, mut found): (T, T, _) = (TO_THE_TAIL.start.convert(), TO_THE_TAIL.end.convert(), false);
+    T::vectorised(
+        #[inline(always)]
+        || found = units.iter().fold(false, |found, &unit| found | ((low <= unit) & (unit < high))),
+    );
+    found
+}
+
+fn vectorised_box_muller<T: Working>(cosines: &mut [T], sines: &mut [T]) {
     T::vectorised(
         #[inline(always)]
         || {
@@ -72,7 +134,6 @@ fn nd4j_pairs<T: Working>(cosines: &mut [T], sines: &mut [T]) {
                 (*second, *first) = box_muller(
                     *first,
                     *second,
-                    LOG_FLOOR.convert(),
                     #[inline(always)]
                     |x: T| ln::<T>(x.convert()).convert(),
                     #[inline(always)]
@@ -88,8 +149,8 @@ fn nd4j_pairs<T: Working>(cosines: &mut [T], sines: &mut [T]) {
 
 /// A pair takes 53 bits for its radius in any type, and so reaches 8.57 deviations.
 fn philox_pairs<T: Working>(generator: Generator, start: usize, cosines: &mut [T], sines: &mut [T]) {
-    let mut units = [0.0; 2 * super::tiles::RUN];
-    f64::fill_units(generator, 2 * start, &mut units[..2 * cosines.len()]);
+    let mut units = [0.0_f64; 2 * RUN];
+    units::fill(generator, 2 * start, &mut units[..2 * cosines.len()]);
     T::vectorised(
         #[inline(always)]
         || {
@@ -102,44 +163,23 @@ fn philox_pairs<T: Working>(generator: Generator, start: usize, cosines: &mut [T
     );
 }
 
-struct Draws<T> {
-    generator: Generator,
-    half: usize,
-    mean: T,
-    deviation: T,
+/// Turns standard draws into truncated ones.
+fn redraw_outliers<T: Working>(generator: Generator, start: usize, values: &mut [T]) {
+    let (mut stream, truncation) = (Stream::new(generator, start), TRUNCATION.convert());
+    for (i, value) in values.iter_mut().enumerate().filter(|(_, value)| value.abs() > truncation) {
+        let inside = if generator.is_philox() {
+            (&mut stream).sample_iter(StandardNormal).find(|standard: &f64| standard.abs() <= TRUNCATION)
+        } else {
+            truncated_by_rejection(generator.branch((start + i) as u64))
+        };
+        *value = inside.expect("the attempts never end").convert();
+    }
 }
 
-impl<T: Working> Draws<T> {
-    /// Turns standard draws into truncated ones.
-    fn truncate(&self, start: usize, values: &mut [T]) {
-        let (mut stream, safely_inside) = (Stream::new(self.generator, start), SAFELY_INSIDE.convert());
-        for (i, value) in values.iter_mut().enumerate() {
-            *value = if value.abs() < safely_inside {
-                *value * self.deviation + self.mean
-            } else if self.generator.is_philox() {
-                let mut standard: f64 = value.convert();
-                while standard.abs() > 2.0 {
-                    standard = stream.sample(StandardNormal);
-                }
-                standard.convert::<T>() * self.deviation + self.mean
-            } else {
-                self.truncated_as_nd4j(start + i)
-            };
-        }
-    }
-
-    /// Uses the C library's functions as nd4j-native does, because the last place decides whether a draw is kept.
-    fn truncated_as_nd4j(&self, i: usize) -> T {
-        let unit = |position: usize| self.generator.unit(position as u32).convert::<T>();
-        let pair = |at: usize, floor: T| box_muller(unit(at), unit(at + self.half), floor, T::ln, T::sin_cos);
-        let reach = self.deviation.abs() + self.deviation.abs();
-        let if_inside = |standard: T| {
-            Some(standard * self.deviation + self.mean)
-                .filter(|value| !(*value > self.mean + reach || *value < self.mean - reach))
-        };
-        let floor = LOG_FLOOR.convert();
-        if_inside(if i < self.half { pair(i, floor).1 } else { pair(i - self.half, floor).0 })
-            .or_else(|| if_inside(pair(i, (LOG_FLOOR as f32).convert()).1))
-            .unwrap_or(self.mean + T::tiny())
-    }
+/// Von Neumann's method, which needs no stream and so suits a GPU. Block 0 of a position's branch is the tail's.
+fn truncated_by_rejection(branch: Generator) -> Option<f64> {
+    (1..u64::MAX).map(|attempt| branch.doubles(attempt)).find_map(|[place, height]| {
+        let candidate = TRUNCATION * (2.0 * place - 1.0);
+        (height < (-0.5 * candidate * candidate).exp()).then_some(candidate)
+    })
 }

@@ -3,8 +3,9 @@
 use nd4rs_core::{DType, Element, Generator, Layout, Order, Result, Tensor, View, device};
 use nd4rs_cuda::random::{Draw, Drawing};
 
-use super::pointwise::{running_sums, uniform_ceiling};
-use super::{Chances, Distribution, Mask, NormalKind, Working, with_working_type};
+use super::normal::{Pairing, TRUNCATION};
+use super::pointwise::running_sums;
+use super::{Chances, Distribution, Mask, NormalKind, bounds};
 use crate::elementwise::Params;
 use crate::formulas::comparison::{Condition, MATCHES};
 use crate::reduce::{Fold, Reduction, reduce};
@@ -14,10 +15,11 @@ fn params(leading: &[f64]) -> Params {
 }
 
 /// The kernel's case and its params. Philox's truncated draws come from a sampler that only the CPU has.
-fn describe<T: Working>(distribution: Distribution, generator: Generator, dtype: DType) -> Option<(Draw, Params)> {
-    let (draw, values) = match distribution {
+fn describe(distribution: Distribution, generator: Generator, output: View) -> Option<(Draw, Params)> {
+    Some(match distribution {
         Distribution::Uniform { from, to } => {
-            (Draw::Uniform, params(&[from, to, uniform_ceiling(generator, from, to, dtype)]))
+            let [least, greatest] = bounds::half_open(from, to, output.dtype());
+            (Draw::Uniform, params(&[from, to, least, greatest]))
         }
         Distribution::Bernoulli { probability } => (Draw::Bernoulli, params(&[probability])),
         Distribution::Dropout { keep } => (Draw::Dropout, params(&[keep, 1.0])),
@@ -27,7 +29,7 @@ fn describe<T: Working>(distribution: Distribution, generator: Generator, dtype:
         }
         Distribution::Merge { probability } => (Draw::Merge, params(&[probability])),
         Distribution::Exponential { rate, is_mirrored } => {
-            (Draw::Exponential, params(&[rate, (is_mirrored || generator.is_philox()).into(), T::tiny().convert()]))
+            (Draw::Exponential, params(&[rate, (is_mirrored || generator.is_philox()).into()]))
         }
         Distribution::Linspace { from, to, step } => (Draw::Linspace, params(&[from, to, step])),
         Distribution::Normal { kind, mean, deviation } => {
@@ -37,24 +39,28 @@ fn describe<T: Working>(distribution: Distribution, generator: Generator, dtype:
                 NormalKind::Truncated if generator.is_philox() => return None,
                 NormalKind::Truncated => Draw::TruncatedNormal,
             };
-            (draw, params(&[mean, deviation, T::tiny().convert()]))
+            let [least, greatest] = bounds::around(mean, TRUNCATION * deviation, output.dtype());
+            let Pairing { lag, has_tail, .. } = Pairing::new(generator, output.len());
+            (draw, [mean, deviation, least, greatest, lag as f64, has_tail.into()])
         }
-    };
-    Some((draw, values.map(|value| T::parameter(value).convert())))
+    })
 }
 
-pub fn draw(distribution: Distribution, generator: Generator, order: Order, inputs: &[View], output: View) -> bool {
-    // HALF cannot count far, and the CPU has a way round that.
-    let counts_in_half = matches!(distribution, Distribution::Linspace { .. }) && output.dtype() == DType::F16;
-    !counts_in_half
-        && with_working_type!(generator, output.dtype(), T => describe::<T>(distribution, generator, output.dtype()).is_some_and(|(draw, params)| {
-            let working = T::DTYPE;
-            nd4rs_cuda::random::draw(&Drawing { draw, params, working, order, generator }, inputs, output)
-        }))
+pub fn draw(
+    distribution: Distribution,
+    generator: Generator,
+    working: DType,
+    order: Order,
+    inputs: &[View],
+    output: View,
+) -> bool {
+    describe(distribution, generator, output).is_some_and(|(draw, params)| {
+        nd4rs_cuda::random::draw(&Drawing { draw, params, working, order, generator }, inputs, output)
+    })
 }
 
 pub fn apply_mask(mask: Mask, generator: Generator, dtype: DType, inputs: &[View], output: View) -> bool {
-    let working = if generator.is_philox() || !dtype.is_float() { dtype.real() } else { dtype };
+    let working = dtype.real();
     let params = params(&[mask.keep, mask.factor, mask.divisor]);
     nd4rs_cuda::random::draw(
         &Drawing { draw: Draw::Mask, params, working, order: Order::RowMajor, generator },
@@ -68,11 +74,12 @@ fn with_vector<T: Element, R>(mut values: Vec<T>, action: impl FnOnce(View) -> R
     action(View::of_slice(&mut values, &layout))
 }
 
-/// For nd4j-native's generator, which makes every trial.
-pub fn binomial<T: Working>(generator: Generator, trials: u64, chances: Chances, order: Order, output: View) -> bool {
+/// For the default algorithm, which makes every trial.
+pub fn binomial(generator: Generator, trials: u64, chances: Chances, order: Order, output: View) -> bool {
     let run = |draw, chance: f64, inputs: &[View]| {
-        let params = params(&[T::parameter(chance).convert(), trials as f64]);
-        nd4rs_cuda::random::draw(&Drawing { draw, params, working: T::DTYPE, order, generator }, inputs, output)
+        let params = params(&[chance, trials as f64]);
+        let working = output.dtype().real();
+        nd4rs_cuda::random::draw(&Drawing { draw, params, working, order, generator }, inputs, output)
     };
     output.can_be_on_device()
         && match chances {
@@ -84,14 +91,17 @@ pub fn binomial<T: Working>(generator: Generator, trials: u64, chances: Chances,
         }
 }
 
-pub fn choose<T: Working>(generator: Generator, values: &[f64], probabilities: &[f64], output: View) -> bool {
-    let drawing =
-        Drawing { draw: Draw::Choice, params: Params::default(), working: T::DTYPE, order: output.order(), generator };
+pub fn choose(generator: Generator, values: &[f64], probabilities: &[f64], output: View) -> bool {
+    let drawing = Drawing {
+        draw: Draw::Choice,
+        params: Params::default(),
+        working: DType::F64,
+        order: output.order(),
+        generator,
+    };
     output.can_be_on_device()
         && with_vector(values.to_vec(), |values| {
-            with_vector(running_sums::<T>(generator, probabilities), |sums| {
-                nd4rs_cuda::random::draw(&drawing, &[values, sums], output)
-            })
+            with_vector(running_sums(probabilities), |sums| nd4rs_cuda::random::draw(&drawing, &[values, sums], output))
         })
 }
 

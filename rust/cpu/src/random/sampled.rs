@@ -8,8 +8,8 @@ use rand::distr::Uniform;
 use rand::{RngExt, TryRng};
 use rand_distr::{Gamma, Poisson};
 
-use super::Working;
-use super::tiles::Tiles;
+use super::tiles::{RUN, Tiles};
+use super::units;
 
 /// The work of one draw, in streamed elements.
 const WORK: usize = 64;
@@ -110,19 +110,14 @@ pub fn integers(generator: Generator, from: i64, more: u64, output: View) -> Res
 
 /// As [`integers`], from `from` to before `from + span`, but with nd4j-native's numbers where it has sensible ones.
 pub fn uniform_integers(generator: Generator, from: i64, span: u64, output: View) -> Result<()> {
-    let dtype = output.dtype();
-    if generator.is_philox() || !matches!(dtype, DType::I32 | DType::I64) {
+    // In a longer span, even 53 bits would favour some values noticeably.
+    if generator.is_philox() || !matches!(output.dtype(), DType::I32 | DType::I64) || span > 1 << 32 {
         return integers(generator, from, span.saturating_sub(1), output);
     }
     Tiles::new(&[], output, Order::RowMajor)?.fill(WORK / 8, &|start, values: &mut [i64], _| {
-        let mut units = [0.0; super::tiles::RUN];
-        f32::fill_units(generator, start, &mut units[..values.len()]);
-        let pairs = values.iter_mut().zip(units);
-        if dtype == DType::I32 {
-            pairs.for_each(|(value, unit)| *value = i64::from((from as f32 + unit * span as f32) as i32));
-        } else {
-            pairs.for_each(|(value, unit)| *value = from.wrapping_add_unsigned((f64::from(unit) * span as f64) as u64));
-        }
+        let mut units = [0.0_f64; RUN];
+        units::fill(generator, start, &mut units[..values.len()]);
+        values.iter_mut().zip(units).for_each(|(value, unit)| *value = from + (unit * span as f64) as i64);
     });
     Ok(())
 }

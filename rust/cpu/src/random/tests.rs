@@ -1,6 +1,8 @@
-//! nd4j-native's numbers, and the statistics that tell its generator from Philox. Scores are in standard deviations.
+//! nd4j-native's numbers, and each generator against the true distributions. Scores are in standard deviations.
 
-use nd4rs_core::{Algorithm, Layout, f16};
+use std::f64::consts::TAU;
+
+use nd4rs_core::{Algorithm, Layout, bf16};
 
 use super::Distribution::*;
 use super::*;
@@ -14,6 +16,22 @@ fn nd4j(seed: i64) -> Generator {
 
 fn philox(seed: i64) -> Generator {
     Generator { algorithm: Algorithm::Philox, ..Generator::default() }.seeded(seed)
+}
+
+/// An ordinary seed, one that is not, and Philox.
+fn generators() -> [Generator; 3] {
+    [nd4j(42), nd4j(-1), philox(1)]
+}
+
+/// An ordinary state whose multiplier has this many factors of 2, each of which weakens nd4j-native's hash.
+fn with_even_multiplier(twos: u32) -> Generator {
+    nd4j(42).with_states(42, (0x9E37_79B9_u32 << twos).wrapping_sub(24_243_287).into())
+}
+
+fn units_at(generator: Generator, start: usize, len: usize) -> Vec<f64> {
+    let mut values = vec![0.0; len];
+    units::fill(generator, start, &mut values);
+    values
 }
 
 fn standard(kind: NormalKind) -> Distribution {
@@ -67,96 +85,190 @@ fn seed_42_gives_nd4j_natives_numbers() {
     assert_eq!(dropped, [2.0, 2.0, 0.0, 2.0, 0.0, 0.0, 0.0, 0.0]);
 }
 
+/// Tests two runs of unit values for independence, on a grid of 16 by 16.
+fn dependence(a: &[f64], b: &[f64]) -> f64 {
+    misfit(a.iter().zip(b).map(|(a, b)| (a * 16.0) as usize * 16 + (b * 16.0) as usize), &[1.0 / 256.0; 256])
+}
+
 #[test]
-fn philox_has_no_poor_seeds() {
-    let pair_misfit = |generator| {
-        let values = drawn::<f32>(UNIT, generator, 1 << 20);
-        let cell = |pair: &[f32]| (pair[0] * 64.0) as usize * 64 + (pair[1] * 64.0) as usize;
-        misfit(values.chunks(2).map(cell), &[1.0 / 4096.0; 4096]).abs()
-    };
-    let far_correlation = |generator| {
-        let values = drawn::<f64>(UNIT, generator, 1 << 20);
-        correlation(&values[..3 << 18], &values[1 << 18..])
-    };
-    assert!(pair_misfit(nd4j(-1)) > 50.0 && far_correlation(nd4j(-7)) > 50.0);
-    for seed in [-1, -7, 0, 42] {
-        assert!(pair_misfit(philox(seed)) < SIGNIFICANT && far_correlation(philox(seed)) < SIGNIFICANT, "{seed}");
+fn seeds_that_people_choose_are_ordinary() {
+    let chosen = [12_345, 123_456, 1_234_567, 12_345_678, 20_240_101, 123_456_789, 987_654_321, 1_234_567_890];
+    assert!((1..1 << 20).chain(chosen).all(|seed| nd4j(seed).is_ordinary()));
+}
+
+#[test]
+fn no_seed_is_poor() {
+    let masks = (8..64).step_by(4).map(|ones| (1 << ones) - 1);
+    for seed in [0, 42, -1, -7, -42, -12_345, i32::MAX.into(), i64::MAX, i64::MIN].into_iter().chain(masks) {
+        for generator in [nd4j(seed), philox(seed)] {
+            let first = units_at(generator, 0, 1 << 13);
+            for lag in [1 << 13, 1 << 18] {
+                assert!(dependence(&first, &units_at(generator, lag, 1 << 13)) < SIGNIFICANT, "{generator:?} {lag}");
+            }
+            let (even, odd): (Vec<_>, Vec<_>) = first.chunks(2).map(|pair| (pair[0], pair[1])).unzip();
+            assert!(dependence(&even, &odd) < SIGNIFICANT, "{generator:?}");
+        }
     }
 }
 
 #[test]
-fn philox_uses_the_whole_seed_and_the_whole_position() {
-    let units = |generator, start| {
-        let mut units = vec![0.0; 4096];
-        f64::fill_units(generator, start, &mut units);
-        units
-    };
-    assert_eq!(units(nd4j(5), 0), units(nd4j(5 + (1 << 40)), 0));
-    assert_eq!(units(nd4j(5), 0), units(nd4j(5), 1 << 32));
-    let first = units(philox(5), 0);
-    let neighbours = [(philox(5 + (1 << 40)), 0), (philox(6), 0), (philox(5).advanced(4096), 0)];
-    for (generator, start) in neighbours.into_iter().chain([1 << 32, 1 << 33, 1 << 34].map(|far| (philox(5), far))) {
-        assert!(correlation(&first, &units(generator, start)) < SIGNIFICANT);
+fn every_bit_of_a_seed_counts() {
+    for algorithm in [nd4j, philox] {
+        let draws = |seed| units_at(algorithm(seed), 0, 4096);
+        for seed in [0, 5, 12_345, -3] {
+            let first = draws(seed);
+            for bit in 0..64 {
+                assert!(correlation(&first, &draws(seed ^ (1 << bit))) < SIGNIFICANT, "{seed}, bit {bit}");
+            }
+        }
     }
 }
 
 #[test]
-fn philox_doubles_have_53_random_bits() {
-    let values = drawn::<f64>(UNIT, philox(1), 1 << 14);
-    for bit in 0..53 {
-        let bits = values.iter().map(|value| ((value * (1_u64 << 53) as f64) as usize >> bit) & 1);
-        assert!(misfit(bits, &[0.5; 2]) < SIGNIFICANT, "bit {bit}");
+fn a_long_draw_does_not_echo_its_start() {
+    for generator in generators().into_iter().chain([8, 16, 24].map(with_even_multiplier)) {
+        let first = units_at(generator, 0, 1 << 13);
+        for start in (24..40).map(|power| 1 << power).chain([generator.nd4j_length().max(1 << 13) as usize]) {
+            assert!(dependence(&first, &units_at(generator, start, 1 << 13)) < SIGNIFICANT, "{generator:?} {start}");
+        }
     }
 }
 
 #[test]
-fn philox_uniforms_stay_below_their_bound() {
-    assert!(drawn::<f16>(UNIT, nd4j(1), 1 << 16).contains(&f16::ONE));
-    assert!(!drawn::<f16>(UNIT, philox(1), 1 << 16).contains(&f16::ONE));
-    for (from, to) in [(-1.0, 0.0), (-130.0, -128.0), (128.0, 130.0)] {
-        let values = drawn::<nd4rs_core::bf16>(Uniform { from, to }, philox(1), 1000);
-        assert!(values.iter().all(|value| (from..to).contains(&value.convert())));
+fn a_unit_value_depends_on_its_position_and_not_on_its_run() {
+    for generator in [with_even_multiplier(16), nd4j(-1)] {
+        for start in [1000, (1 << 16) - 30] {
+            let alone: Vec<_> = (start..start + 60).map(|position| units_at(generator, position, 1)[0]).collect();
+            assert_eq!(units_at(generator, start, 60), alone);
+        }
     }
-    assert!(drawn::<f32>(Uniform { from: 1e7, to: 1e7 + 2.0 }, philox(1), 1000).iter().all(|&value| value < 1e7 + 2.0));
 }
 
 #[test]
-fn philox_gaussians_have_their_tails() {
+fn doubles_have_53_random_bits() {
+    for generator in generators() {
+        let values = drawn::<f64>(UNIT, generator, 1 << 14);
+        for bit in 0..53 {
+            let bits = values.iter().map(|value| ((value * (1_u64 << 53) as f64) as usize >> bit) & 1);
+            assert!(misfit(bits, &[0.5; 2]) < SIGNIFICANT, "{generator:?}, bit {bit}");
+        }
+    }
+}
+
+#[test]
+fn draws_stay_within_their_bounds_in_every_type() {
+    fn check<T: Element>(generator: Generator) {
+        for (from, to) in [(0.0, 1.0), (-1.0, 0.0), (-130.0, -128.0), (128.0, 130.0), (0.7, 0.9), (-0.1, 0.1)] {
+            let values = drawn::<T>(Uniform { from, to }, generator, 1 << 14);
+            assert!(values.iter().all(|value| (from..to).contains(&value.convert())), "{from} {to} {generator:?}");
+        }
+        let values = drawn::<T>(Normal { kind: NormalKind::Truncated, mean: 0.7, deviation: 0.1 }, generator, 1 << 14);
+        assert!(values.iter().all(|value| (0.7 - 0.2..=0.7 + 0.2).contains(&value.convert())));
+        assert_eq!(drawn::<T>(Uniform { from: 3.0, to: 3.0 }, generator, 1)[0].convert::<f64>(), 3.0);
+    }
+    for generator in generators() {
+        [check::<f16>, check::<bf16>, check::<f32>, check::<f64>].iter().for_each(|check| check(generator));
+        assert!(drawn::<f32>(Uniform { from: 1e7, to: 1e7 + 2.0 }, generator, 1000).iter().all(|&x| x < 1e7 + 2.0));
+    }
+}
+
+#[test]
+fn gaussians_have_their_tails() {
     // The probabilities of whole numbers of deviations, with 4 standing for all beyond.
     const SIZES: [f64; 5] = [0.682_689_492, 0.271_810_244, 0.042_800_468, 0.002_636_454, 0.000_063_342];
-    let largest = |values: &[f32]| values.iter().fold(0.0, |largest, value| value.abs().max(largest));
-    let values = drawn::<f32>(standard(NormalKind::Plain), philox(1), 1 << 23);
-    assert!(misfit(values.iter().map(|value| (value.abs() as usize).min(4)), &SIZES) < SIGNIFICANT);
-    assert!(largest(&values) > 4.9 && largest(&drawn(standard(NormalKind::Plain), nd4j(1), 1 << 23)) < 4.8);
-    let values = drawn::<f64>(Normal { kind: NormalKind::Plain, mean: 3.0, deviation: 2.0 }, philox(2), 1 << 16);
-    assert_moments(&values, 3.0, 4.0);
-    assert!(correlation(&values[..1 << 15], &values[1 << 15..]) < SIGNIFICANT);
+    for generator in generators() {
+        let values = drawn::<f32>(standard(NormalKind::Plain), generator, 1 << 23);
+        assert!(misfit(values.iter().map(|value| (value.abs() as usize).min(4)), &SIZES) < SIGNIFICANT);
+        // Of 2²³ values, 13.3 are expected there.
+        let beyond = values.iter().filter(|value| value.abs() > 4.8).count();
+        assert!((3..30).contains(&beyond), "{beyond} with {generator:?}");
+        let values = drawn::<f64>(Normal { kind: NormalKind::Plain, mean: 3.0, deviation: 2.0 }, generator, 1 << 16);
+        assert_moments(&values, 3.0, 4.0);
+        assert!(correlation(&values[..1 << 15], &values[1 << 15..]) < SIGNIFICANT);
+    }
 }
 
 #[test]
-fn philox_truncates_without_bias() {
+fn a_gaussians_angle_is_independent_of_its_radius_at_any_length() {
+    for twos in [8, 9, 10, 16] {
+        let values = drawn::<f64>(standard(NormalKind::Plain), with_even_multiplier(twos), 1 << 17);
+        let (cosines, sines) = values.split_at(1 << 16);
+        let to_units = |(x, y): (&f64, &f64)| (-(-0.5 * (x * x + y * y)).exp_m1(), (y.atan2(*x) / TAU).rem_euclid(1.0));
+        let (reaches, turns): (Vec<_>, Vec<_>) = cosines.iter().zip(sines).map(to_units).unzip();
+        assert!(dependence(&reaches, &turns) < SIGNIFICANT, "{twos}");
+    }
+}
+
+#[test]
+fn gaussian_halves_do_not_pile_up_at_the_mean() {
+    fn zeros<T: Element>(generator: Generator) -> usize {
+        let values = drawn::<T>(standard(NormalKind::Plain), generator, 1 << 16);
+        values.iter().filter(|value| value.convert::<f64>() == 0.0).count()
+    }
+    assert!(generators().into_iter().all(|generator| zeros::<f16>(generator) + zeros::<bf16>(generator) == 0));
+}
+
+#[test]
+fn truncation_has_no_bias_and_keeps_the_draws_inside() {
     let halves_of_deviations = [0.382_924_923, 0.299_764_570, 0.183_696_105, 0.088_114_139].map(|p| p / 0.954_499_736);
-    let bias = |generator| {
-        let values = drawn::<f64>(standard(NormalKind::Truncated), generator, 1 << 18);
-        misfit(values.iter().map(|value| (2.0 * value.abs()) as usize), &halves_of_deviations)
-    };
-    assert!(bias(nd4j(1)) > 2.0 * SIGNIFICANT && bias(philox(1)) < SIGNIFICANT);
+    for generator in generators() {
+        let [plain, values] =
+            [NormalKind::Plain, NormalKind::Truncated].map(|kind| drawn::<f64>(standard(kind), generator, 1 << 18));
+        let (kept, redrawn): (Vec<_>, Vec<_>) = plain.iter().zip(&values).partition(|(plain, _)| plain.abs() <= 2.0);
+        assert!(kept.iter().all(|(plain, value)| plain == value));
+        let size = |value: &f64| (2.0 * value.abs()) as usize;
+        assert!(misfit(values.iter().map(size), &halves_of_deviations) < SIGNIFICANT);
+        assert!(misfit(redrawn.iter().map(|(_, value)| size(value)), &halves_of_deviations) < SIGNIFICANT);
+    }
 }
 
 #[test]
-fn philox_binomials_share_no_draws() {
-    // In nd4j-native, the second trial of element i is the first of element 2i + 1.
-    let sharing = |generator| {
+fn binomials_share_no_draws() {
+    for generator in generators() {
         let counts = filled::<f64>(1 << 15, |output| binomial(generator, 2, Chances::Same(0.5), output));
-        correlation(&counts[..1 << 14], &counts.iter().copied().skip(1).step_by(2).collect::<Vec<_>>())
-    };
-    assert!(sharing(nd4j(1)) > 50.0 && sharing(philox(1)) < SIGNIFICANT);
+        assert!(misfit(counts.iter().map(|&count| count as usize), &[0.25, 0.5, 0.25]) < SIGNIFICANT);
+        // In nd4j-native, the second trial of element i is the first of element 2i + 1.
+        let sharers: Vec<_> = counts.iter().copied().skip(1).step_by(2).collect();
+        assert!(correlation(&counts[..1 << 14], &sharers) < SIGNIFICANT);
+    }
+}
+
+#[test]
+fn nothing_of_probability_0_happens_even_at_the_extreme_unit_values() {
+    fn check<T: Element + PartialEq + std::fmt::Debug>(generator: Generator) {
+        let [zero, one] = [0, 1].map(|value| vec![value.convert::<T>(); 2]);
+        assert_eq!(drawn::<T>(Bernoulli { probability: 0.0 }, generator, 2), zero);
+        assert_eq!(drawn::<T>(Bernoulli { probability: 1.0 }, generator, 2), one);
+        assert_eq!(filled::<T>(2, |ones| draw(Dropout { keep: 0.0 }, generator, &[ones], ones)), zero);
+        assert_eq!(filled::<T>(2, |ones| draw(InvertedDropout { keep: 1.0 }, generator, &[ones], ones)), one);
+        assert_eq!(filled::<T>(2, |output| choose(generator, &[5.0, 1.0, 7.0], &[0.0, 0.99, 0.0], output)), one);
+        assert_eq!(filled::<T>(2, |output| binomial(generator, 1, Chances::Same(1.0), output)), one);
+        assert_eq!(filled::<T>(2, |output| binomial(generator, 1, Chances::Same(0.0), output)), zero);
+    }
+    for (position, unit) in [(0, 0.0), (1, 0.0), (0, 1.0 - f32::EPSILON), (1, 1.0 - f32::EPSILON)] {
+        let generator = state_with(position, unit);
+        [check::<f16>, check::<bf16>, check::<f32>, check::<f64>].iter().for_each(|check| check(generator));
+        let whole = filled::<i32>(2, |output| sampled::uniform_integers(generator, 1 << 24, 3, output));
+        assert!(whole.iter().all(|value| (1 << 24..(1 << 24) + 3).contains(value)));
+    }
+}
+
+/// Finds a state that has this unit value at this position.
+fn state_with(position: u64, unit: f32) -> Generator {
+    let mut states = (1..u64::MAX).map(|node| nd4j(1).with_states(1 + node % 61, node));
+    states.find(|generator| generator.unit(position) == unit).unwrap()
+}
+
+#[test]
+fn negative_integers_are_as_likely_as_the_others() {
+    let values = filled::<i32>(1 << 14, |output| sampled::uniform_integers(nd4j(42), -3, 6, output));
+    assert!(misfit(values.iter().map(|value| (value + 3) as usize), &[1.0 / 6.0; 6]) < SIGNIFICANT);
 }
 
 #[test]
 fn every_law_has_its_mean_and_variance() {
     const LEN: usize = 200_000;
-    for generator in [nd4j(1), philox(1)] {
+    for generator in generators() {
         let counts = |trials, chances| filled::<f64>(LEN, |output| binomial(generator, trials, chances, output));
         assert_moments(&counts(1 << 40, Chances::Same(0.25)), (1_u64 << 38) as f64, (3_u64 << 36) as f64);
         assert_moments(&counts(3, Chances::ByTrial(&[0.0, 0.5, 1.0])), 1.5, 0.25);
@@ -198,7 +310,7 @@ fn a_shuffle_reaches_every_order_equally() {
 
 #[test]
 fn an_exponential_draw_is_finite_even_from_a_unit_value_of_zero() {
-    let generator = (1..).map(nd4j).find(|generator| generator.unit(0) == 0.0).unwrap();
+    let generator = state_with(0, 0.0);
     let value = drawn::<f32>(Exponential { rate: 1.0, is_mirrored: false }, generator, 1)[0];
     assert_eq!(value, 24.0 * std::f32::consts::LN_2);
 }

@@ -43,7 +43,7 @@ struct DrawArguments {
     draw: Draw,
     working: i64,
     inputs: usize,
-    generator: [u64; 3],
+    generator: [u64; 4],
     params: Params,
     operands: [Operand; 3],
     spaces: [Space<1>; 3],
@@ -64,7 +64,7 @@ pub fn draw(drawing: &Drawing, inputs: &[View], output: View) -> bool {
                 (or_decline!(positions(&[input])), launcher.input(input, working.real())?);
         }
         operands[0] = launcher.output(output)?;
-        let generator = [generator.root, generator.node, generator.is_philox().into()];
+        let generator = [generator.root, generator.node, generator.is_philox().into(), generator.nd4j_length()];
         let arguments =
             DrawArguments { draw, working: working.code(), inputs: inputs.len(), generator, params, operands, spaces };
         // SAFETY: each space gives the offsets of its own view, which is on the GPU.

@@ -53,6 +53,9 @@ impl RandomOp for Dropout {
     }
 
     fn own_generator(&self, call: &Call) -> Option<Generator> {
-        Some(call.generator.get().with_states(ROOT, call.ints[0] as u64))
+        let (generator, seed) = (call.generator.get(), call.ints[0]);
+        // As a node, only the low bits of a seed would reach nd4j-native's hash.
+        let fits_node = generator.is_philox() || seed == 0 || generator.seeded(seed).is_ordinary();
+        Some(if fits_node { generator.with_states(ROOT, seed as u64) } else { generator.seeded(seed) })
     }
 }

@@ -7,8 +7,13 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -25,6 +30,7 @@ import org.nd4j.linalg.api.ops.random.custom.RandomNormal;
 import org.nd4j.linalg.api.ops.random.custom.RandomPoisson;
 import org.nd4j.linalg.api.ops.random.custom.RandomShuffle;
 import org.nd4j.linalg.api.rng.Random;
+import org.nd4j.linalg.api.rng.distribution.Distribution;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** How either generator is seeded and advanced, and its own methods. */
@@ -121,6 +127,67 @@ class GeneratorTest {
         long first = random.nextLong();
         random.setSeed(new int[] {1, 2});
         assertEquals(first, random.nextLong());
+    }
+
+    @Test
+    void seedingForgetsAllThatCameBefore() {
+        Supplier<Object> draws = () -> List.of(random.nextGaussian(), Nd4j.rand(4), random.nextLong());
+        for (long seed : new long[] {0, 42, -1, Long.MIN_VALUE}) {
+            random.setSeed(seed);
+            Object first = draws.get();
+            random.setSeed(seed);
+            assertEquals(first, draws.get());
+            custom("set_seed", new long[] {seed}, new double[0], shape);
+            assertEquals(first, draws.get());
+        }
+    }
+
+    @Test
+    void newGeneratorsDifferAndAGivenOneAdvances() {
+        Stream<Long> firsts = Stream.generate(
+                () -> Nd4j.getRandomFactory().getNewRandomInstance().nextLong());
+        assertEquals(1000, firsts.limit(1000).distinct().count());
+        assertFollowsTheSeed(() -> Nd4j.factory().rand(2, 3, -1, 1, random));
+    }
+
+    @Test
+    void noDoubleComesTwice() {
+        for (long seed : new long[] {42, -42}) {
+            random.setSeed(seed);
+            double[] array = Nd4j.rand(DataType.DOUBLE, 100_000).toDoubleVector();
+            DoubleStream scalars = DoubleStream.generate(random::nextDouble).limit(100_000);
+            assertEquals(
+                    200_000,
+                    DoubleStream.concat(DoubleStream.of(array), scalars)
+                            .distinct()
+                            .count());
+        }
+    }
+
+    /** Whatever their order, the threads' draws are those that one thread would have made. */
+    @Test
+    void threadsThatShareAGeneratorNeverDrawAlike() throws Exception {
+        Distribution shared = Nd4j.getDistributions().createNormal(0, 1);
+        for (Supplier<Object> draw : List.<Supplier<Object>>of(
+                () -> shared.sample(new long[] {2000}).sumNumber(), shared::sample, random::nextDouble)) {
+            Supplier<Set<Object>> many = () -> Stream.generate(draw).limit(300).collect(Collectors.toSet());
+            random.setSeed(-5);
+            Set<Object> alone = Stream.generate(draw).limit(600).collect(Collectors.toSet());
+            random.setSeed(-5);
+            CompletableFuture<Set<Object>> others = CompletableFuture.supplyAsync(many);
+            Set<Object> together = new HashSet<>(many.get());
+            together.addAll(others.get());
+            assertEquals(600, together.size());
+            assertEquals(alone, together);
+        }
+        // Custom ops on the owner's thread must not put back an earlier state.
+        CompletableFuture<Long> distinct = CompletableFuture.supplyAsync(
+                () -> Stream.generate(shared::sample).limit(20_000).distinct().count());
+        while (!distinct.isDone()) {
+            Nd4j.randomExponential(1, 2000);
+            Nd4j.concat(0, values, values);
+        }
+        assertEquals(20_000, distinct.get());
     }
 
     @Test

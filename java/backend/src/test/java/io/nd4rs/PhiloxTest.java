@@ -10,7 +10,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.api.buffer.DataType;
-import org.nd4j.linalg.api.rng.Random;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** Runs the other generator's tests again with Philox. The statistical ones are in Rust. */
@@ -31,13 +30,8 @@ class PhiloxTest {
     @Nested
     class Generator extends GeneratorTest {}
 
-    @Test
-    void seedZeroRepeatsAndSeedingForgetsAllBefore() {
-        Random random = Nd4j.getRandomFactory().getNewRandomInstance(0);
-        double first = random.nextGaussian();
-        random.setSeed(0);
-        assertEquals(first, random.nextGaussian());
-    }
+    @Nested
+    class Distributions extends DistributionsTest {}
 
     @Test
     void thePropertyChoosesIt() throws Exception {

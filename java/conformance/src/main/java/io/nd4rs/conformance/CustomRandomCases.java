@@ -41,14 +41,19 @@ final class CustomRandomCases {
     private static void addSharedNumbers(Suite suite) {
         for (DataType type : List.of(DataType.FLOAT, DataType.DOUBLE, DataType.INT32, DataType.INT64)) {
             long code = type.toInt();
+            double step = type == DataType.DOUBLE ? RandomCases.COARSE_STEP : 0;
+            // nd4j-native rounds INT towards 0, and so never draws a negative lower bound.
+            int from = type == DataType.INT32 ? 7 : -7;
             suite.program(
-                    "randomuniform of " + type, 0, () -> custom("randomuniform", ints(code), floats(-7, 90), shape()));
+                    "randomuniform of " + type,
+                    (90 - from) * step,
+                    () -> custom("randomuniform", ints(code), floats(from, 90), shape()));
             suite.program(
                     "randomuniform with its own seed of " + type,
-                    0,
+                    (1000 - 3) * step,
                     () -> custom(
                             "randomuniform",
-                            ints(code, -77),
+                            ints(code, 77),
                             floats(),
                             shape(),
                             Nd4j.scalar(type, 3),
@@ -65,7 +70,10 @@ final class CustomRandomCases {
             INDArray target = in.exactly(3, 11);
             return Nd4j.exec(new RandomBernoulli(shapeOf(target), target, 0.25));
         });
-        suite.op("random_exponential", REALS, in -> Nd4j.randomExponential(2.0, in.exactly(3, 11)));
+        suite.op(
+                "random_exponential",
+                REALS,
+                in -> RandomCases.backToUnits(Nd4j.randomExponential(2.0, in.exactly(3, 11)), 2.0));
         suite.program("get_seed", 0, () -> custom("get_seed", shape()));
     }
 

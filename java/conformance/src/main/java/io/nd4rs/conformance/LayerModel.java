@@ -135,8 +135,9 @@ final class LayerModel {
     /** Draws from ND4J's generator. */
     DataSet data() {
         INDArray labels = TrainingCases.oneHot(EXAMPLES, CLASSES).castTo(DataType.DOUBLE);
-        return new DataSet(
-                Nd4j.rand(DataType.DOUBLE, surroundings.shape).subi(0.5).muli(4), labels);
+        // Only the digits of FLOAT are the same on both backends.
+        INDArray units = Nd4j.rand(DataType.FLOAT, surroundings.shape).castTo(DataType.DOUBLE);
+        return new DataSet(units.subi(0.5).muli(4), labels);
     }
 
     @Override

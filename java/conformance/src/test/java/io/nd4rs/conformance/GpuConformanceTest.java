@@ -41,15 +41,9 @@ class GpuConformanceTest {
         Set<String> fallbacks =
                 Nd4jRust.gpuStatistics().since(AT_START).cpuFallbacks().keySet();
         Stream<String[]> rows = Native.opTable().lines().map(row -> row.split(" ", 0));
-        // Two are busy loops that no class sends, two sample with a Rust library, and the last cannot count in HALF
-        // there.
+        // Two are busy loops that no class sends, and two sample with a Rust library.
         assertEquals(
-                Set.of(
-                        "benchmark_mean",
-                        "benchmark_sum",
-                        "distribution_gamma",
-                        "distribution_poisson",
-                        "linspace_random"),
+                Set.of("benchmark_mean", "benchmark_sum", "distribution_gamma", "distribution_poisson"),
                 rows.filter(row -> row[1].equals("legacy"))
                         .map(row -> row[0])
                         .filter(fallbacks::contains)

@@ -8,6 +8,8 @@ import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.rng.Random;
+import org.nd4j.linalg.api.rng.distribution.impl.UniformDistribution;
 import org.nd4j.linalg.factory.BaseNDArrayFactory;
 import org.nd4j.linalg.factory.Nd4j;
 
@@ -340,5 +342,21 @@ abstract class CreationOverloads extends BaseNDArrayFactory {
     @Override
     public INDArray createUninitializedDetached(DataType type, char ordering, long... shape) {
         return createUninitialized(type, shape, ordering, null);
+    }
+
+    /** The base class seeds the thread's generator anew from the given one, and so repeats itself. */
+    @Override
+    public INDArray rand(long[] shape, double min, double max, Random generator) {
+        return new UniformDistribution(generator, min, max).sample(shape);
+    }
+
+    @Override
+    public INDArray rand(int[] shape, double min, double max, Random generator) {
+        return rand(longs(shape), min, max, generator);
+    }
+
+    @Override
+    public INDArray rand(long rows, long columns, double min, double max, Random generator) {
+        return rand(new long[] {rows, columns}, min, max, generator);
     }
 }

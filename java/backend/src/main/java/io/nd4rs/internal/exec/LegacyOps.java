@@ -3,8 +3,6 @@ package io.nd4rs.internal.exec;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.random.RustRandom;
 import io.nd4rs.internal.unbuilt.Unbuilt;
-import java.util.Arrays;
-import java.util.Objects;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.BaseReduceOp;
@@ -18,6 +16,7 @@ import org.nd4j.linalg.api.ops.ReduceOp;
 import org.nd4j.linalg.api.ops.ScalarOp;
 import org.nd4j.linalg.api.ops.TransformOp;
 import org.nd4j.linalg.api.ops.impl.summarystats.Variance;
+import org.nd4j.linalg.api.ops.random.impl.GaussianDistribution;
 import org.nd4j.linalg.api.rng.Random;
 import org.nd4j.linalg.factory.Nd4j;
 
@@ -238,8 +237,13 @@ final class LegacyOps {
             throw new IllegalStateException("Op " + op.opName() + " needs a generator from Nd4j.getRandom() or "
                     + "Nd4j.getRandomFactory(), not a " + random.getClass().getName());
         }
+        if (op instanceof GaussianDistribution && context == null && x == null && y == null && z != null) {
+            throw new UnsupportedOperationException("GaussianDistribution and NormalDistribution discard an array of "
+                    + "means. Use Nd4j.getDistributions().createNormal(means, deviation).");
+        }
+        // The output stands in for a missing x, so that y stays second.
         INDArray[] inputs =
-                Arrays.stream(new INDArray[] {x, y}).filter(Objects::nonNull).toArray(INDArray[]::new);
+                y != null ? new INDArray[] {x == null ? z : x, y} : x != null ? new INDArray[] {x} : new INDArray[0];
         return run(
                 OpCall.of(id(Native.FAMILY_RANDOM), inputs)
                         .floats(extraArguments())

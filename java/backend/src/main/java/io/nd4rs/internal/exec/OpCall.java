@@ -84,9 +84,9 @@ public final class OpCall {
         return this;
     }
 
-    /** Lets the op draw from a generator, and advance it. */
+    /** Lets the op, if it is a random one, draw from a generator and advance it. */
     public OpCall generator(RustRandom random) {
-        generator = random;
+        generator = OpTable.isRandom(op) ? random : null;
         return this;
     }
 
@@ -104,6 +104,17 @@ public final class OpCall {
             OpWatch.call(op, outputs, () -> into(outputs));
             return;
         }
+        RustRandom shared = generator;
+        if (shared == null) {
+            execute(outputs);
+            return;
+        }
+        synchronized (shared) {
+            execute(outputs);
+        }
+    }
+
+    private void execute(INDArray[] outputs) {
         Object[] owners = prepare(outputs);
         Frame frame = Frame.withRoomFor(words(outputs));
         int next = writeUpToOutputs(frame, owners);

@@ -3,6 +3,7 @@ package io.nd4rs.internal.exec;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.unbuilt.Unbuilt;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -25,6 +26,8 @@ public final class OpTable {
     private static final Map<String, CustomOpDescriptor> DESCRIPTORS = new HashMap<>();
     private static final Integer[][] BY_NUMBER = new Integer[Native.FAMILIES][MOST_IN_A_FAMILY];
 
+    private static final BitSet RANDOM = new BitSet();
+
     static {
         Native.opTable().lines().forEach(line -> add(line.split(" ", 0)));
     }
@@ -35,9 +38,12 @@ public final class OpTable {
         int id = NAMES.size();
         NAMES.add(fields[0]);
         if (fields[1].equals("legacy")) {
-            BY_NUMBER[Integer.parseInt(fields[2])][Integer.parseInt(fields[3])] = id;
+            int family = Integer.parseInt(fields[2]);
+            BY_NUMBER[family][Integer.parseInt(fields[3])] = id;
+            RANDOM.set(id, family == Native.FAMILY_RANDOM);
             return;
         }
+        RANDOM.set(id, fields[0].startsWith("random") || fields[0].endsWith("_seed"));
         BY_NAME.put(fields[0], id);
         if (fields[1].equals("custom")) {
             CustomOpDescriptor descriptor = CustomOpDescriptor.builder()
@@ -84,6 +90,11 @@ public final class OpTable {
         }
         counts.values().removeIf(sum -> sum == 0);
         return counts;
+    }
+
+    /** Returns whether an op uses its caller's generator. */
+    static boolean isRandom(int id) {
+        return RANDOM.get(id);
     }
 
     static String name(int id) {

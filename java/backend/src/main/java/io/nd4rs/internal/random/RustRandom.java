@@ -8,16 +8,25 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
-/** The state of a generator. It is two words, which travel with each call. */
+/**
+ * The state of a generator. It is two words, which travel with each call. Threads may share it, as they do through a
+ * {@code Distribution}, so whoever draws holds its monitor from reading the words until it has advanced them.
+ */
 public final class RustRandom extends ArrayDraws {
     private static final long NODE_SALT = 0xFFFFFFFFDEADBEEFL;
     private static final long NODE_FOR_ZERO = 1298567341;
+
+    /** nd4j-native's unit values are multiples of this. */
+    private static final double COARSE_STEP = 0x1p-23;
+
+    /** Below this, such steps would show in the tail of a Gaussian. */
+    private static final double TAIL = 0x1p-16;
 
     private long seed;
     private long root;
     private long node;
 
-    /** Gaussians come in pairs. As on nd4j-native, seeding does not drop the spare one; Philox keeps none. */
+    /** Gaussians come in pairs, of which Philox keeps no spare. */
     private double spareGaussian = Double.NaN;
 
     public RustRandom() {
@@ -34,9 +43,8 @@ public final class RustRandom extends ArrayDraws {
         setSeed(seed);
     }
 
-    /** In nd4j-native's generator, seed 0 means an arbitrary one. */
     @Override
-    public void setSeed(long newSeed) {
+    public synchronized void setSeed(long newSeed) {
         seed = newSeed;
         setStates(newSeed, newSeed ^ NODE_SALT);
     }
@@ -53,7 +61,7 @@ public final class RustRandom extends ArrayDraws {
     }
 
     @Override
-    public long getSeed() {
+    public synchronized long getSeed() {
         return seed;
     }
 
@@ -68,28 +76,27 @@ public final class RustRandom extends ArrayDraws {
     }
 
     @Override
-    public void setStates(long newRoot, long newNode) {
-        boolean takesZero = Native.usesPhilox();
-        root = newRoot == 0 && !takesZero ? freshSeed() : newRoot;
-        node = newNode == 0 && !takesZero ? NODE_FOR_ZERO : newNode;
+    public synchronized void setStates(long newRoot, long newNode) {
+        root = newRoot;
+        node = newNode == 0 && !Native.usesPhilox() ? NODE_FOR_ZERO : newNode;
+        spareGaussian = Double.NaN;
     }
 
-    /** Takes the words that an op left. Only seeding changes the root. */
-    public void advanceTo(long newRoot, long newNode) {
-        if (newRoot != root) {
-            seed = newRoot;
-            root = newRoot;
+    /** Takes the words that an op left. Only seeding changes the root, or gives the node that goes with it. */
+    public synchronized void advanceTo(long newRoot, long newNode) {
+        if (newRoot != root || newNode == (newRoot ^ NODE_SALT)) {
+            setSeed(newRoot);
         }
         node = newNode;
     }
 
     @Override
-    public long rootState() {
+    public synchronized long rootState() {
         return root;
     }
 
     @Override
-    public long nodeState() {
+    public synchronized long nodeState() {
         return node;
     }
 
@@ -106,7 +113,7 @@ public final class RustRandom extends ArrayDraws {
     }
 
     @Override
-    public int nextInt() {
+    public synchronized int nextInt() {
         return Native.randomInt(root, step());
     }
 
@@ -135,7 +142,7 @@ public final class RustRandom extends ArrayDraws {
     }
 
     @Override
-    public long nextLong() {
+    public synchronized long nextLong() {
         return Native.randomLong(root, step());
     }
 
@@ -145,30 +152,36 @@ public final class RustRandom extends ArrayDraws {
     }
 
     @Override
-    public float nextFloat() {
+    public synchronized float nextFloat() {
         return Native.randomFloat(root, step());
     }
 
     @Override
-    public double nextDouble() {
+    public synchronized double nextDouble() {
         return Native.randomDouble(root, step());
     }
 
     @Override
-    public double nextGaussian() {
+    public synchronized double nextGaussian() {
         double spare = spareGaussian;
         spareGaussian = Double.NaN;
         if (!Double.isNaN(spare)) {
             return spare;
         }
-        double reach = nextDouble();
-        double angle = 2 * Math.PI * nextDouble();
+        double reach = nextUnitOfGaussian();
+        double angle = 2 * Math.PI * nextUnitOfGaussian();
         if (reach == 0) {
             return nextGaussian();
         }
         double radius = Math.sqrt(-2 * Math.log(reach));
         spareGaussian = Native.usesPhilox() ? Double.NaN : radius * Math.sin(angle);
         return radius * Math.cos(angle);
+    }
+
+    /** Two coarse values make a sound Gaussian, and the same one as on nd4j-native. */
+    private double nextUnitOfGaussian() {
+        double unit = nextDouble();
+        return unit < TAIL || Native.usesPhilox() ? unit : Math.floor(unit / COARSE_STEP) * COARSE_STEP;
     }
 
     /** Points nowhere, since the state travels with each op. Given null, ND4J's distributions would sample in Java. */

@@ -1,8 +1,14 @@
 //! The two counter-based generators. They live here because every device must draw alike.
 
+mod hash;
+
+use self::hash::{KeyedHash, Nd4jHash};
+use crate::Element;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Algorithm {
-    /// nd4j-native's hash, bit for bit, so that a seed gives the same numbers on either backend.
+    /// nd4j-native's hash where that is sound, so that an ordinary seed gives the same numbers on either backend.
+    /// Elsewhere a hash of the same cost, with keys from Philox.
     #[default]
     Nd4j,
     /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). The root is its key, and the node half of its counter.
@@ -23,8 +29,14 @@ const NODE_FOR_ZERO: u64 = 1_298_567_341;
 /// Philox blocks from this index on seed the branches. No array is long enough to reach them.
 const FIRST_BRANCH: u64 = 1 << 63;
 
+/// Philox blocks from this index on are the keys of the stretches.
+const FIRST_KEY: u64 = 1 << 62;
+
 impl Generator {
-    /// The state that Java's `setStates` gives, for a root that is not 0.
+    /// A position beyond every array, from which an op can take unit values that are independent of its others.
+    pub const FAR: u64 = 1 << 40;
+
+    /// The state that Java's `setStates` gives.
     #[must_use]
     pub fn with_states(self, root: u64, node: u64) -> Self {
         let is_replaced = node == 0 && self.algorithm == Algorithm::Nd4j;
@@ -42,19 +54,69 @@ impl Generator {
         self.algorithm == Algorithm::Philox
     }
 
-    /// nd4j-native's 32 random bits at `index` of the current state.
     #[inline(always)]
-    fn bits(self, index: u32) -> u32 {
-        let (root, node, key) = (self.root as u32, self.node as u32, index.wrapping_add(2));
-        let first = root | key.wrapping_mul(node.wrapping_add(24_243_287));
-        let second = node ^ key.wrapping_mul(first.wrapping_add(723_829));
-        (first ^ second).wrapping_mul(0x9E37_79BB).rotate_left(5).wrapping_mul(5)
+    fn nd4j_hash(self) -> Option<Nd4jHash> {
+        let is_ordinary = !self.is_philox() && Nd4jHash::accepts(self.root);
+        is_ordinary.then_some(Nd4jHash { root: self.root as u32, node: self.node as u32 })
     }
 
-    /// nd4j-native's multiple of 2⁻²³ in [0, 1).
+    /// Whether the state comes from a seed that keeps nd4j-native's numbers.
+    pub fn is_ordinary(self) -> bool {
+        self.nd4j_hash().is_some()
+    }
+
+    /// How many positions, from 0, have nd4j-native's unit values.
+    pub fn nd4j_length(self) -> u64 {
+        self.nd4j_hash().map_or(0, Nd4jHash::sound_length)
+    }
+
+    /// Whether any unit values this far apart are unfit to be the two arguments of one draw.
+    pub fn links(self, lag: u64) -> bool {
+        self.nd4j_hash().is_some_and(|hash| lag < hash.sound_length() && hash.links(lag))
+    }
+
+    /// Sets `units` to the default algorithm's values in [0, 1) from position `start`. They have 23 random bits, and if
+    /// fine 30 more after those.
     #[inline(always)]
-    pub fn unit(self, index: u32) -> f32 {
-        (self.bits(index) >> 9) as i32 as f32 / (1 << 23) as f32
+    pub fn hashed_units<T: Element>(self, start: u64, is_fine: bool, units: &mut [T]) {
+        let (mut position, mut rest) = (start, units);
+        while !rest.is_empty() {
+            let (stretch, place) = (position / KeyedHash::STRETCH, position % KeyedHash::STRETCH);
+            let nd4j_hash = self.nd4j_hash().filter(|hash| position < hash.sound_length());
+            let sound_room = nd4j_hash.map_or(u64::MAX, |hash| hash.sound_length() - position);
+            let count = sound_room.min(KeyedHash::STRETCH - place).min(rest.len() as u64);
+            let (run, later) = rest.split_at_mut(count as usize);
+            if let Some(hash) = nd4j_hash {
+                fill_leading(
+                    run,
+                    position as u32,
+                    #[inline(always)]
+                    move |index| hash.bits(index),
+                );
+            }
+            if nd4j_hash.is_none() || is_fine {
+                let hash = KeyedHash(self.block(FIRST_KEY | stretch));
+                if nd4j_hash.is_none() {
+                    fill_leading(
+                        run,
+                        place as u32,
+                        #[inline(always)]
+                        move |index| hash.bits(index),
+                    );
+                }
+                if is_fine {
+                    add_trailing(run, (KeyedHash::STRETCH + place) as u32, hash);
+                }
+            }
+            (position, rest) = (position + count, later);
+        }
+    }
+
+    /// One of the [`Self::hashed_units`], with 23 bits.
+    pub fn unit(self, position: u64) -> f32 {
+        let mut unit = [0.0];
+        self.hashed_units(position, false, &mut unit);
+        unit[0]
     }
 
     /// Philox's 128 random bits at `index` of the current state, whatever the algorithm.
@@ -112,33 +174,62 @@ impl Generator {
 
     /// Never negative.
     pub fn int(self) -> i32 {
-        if self.is_philox() {
-            return (self.block(0)[0] >> 1) as i32;
+        match self.nd4j_hash().map(|hash| hash.bits(1)) {
+            Some(value) => i32::try_from(value).unwrap_or((value % i32::MAX as u32) as i32),
+            None => (self.block(0)[0] >> 1) as i32,
         }
-        i32::try_from(self.bits(1)).unwrap_or((self.bits(1) % i32::MAX as u32) as i32)
     }
 
     /// Never negative.
     pub fn long(self) -> i64 {
-        if self.is_philox() {
+        let Some(hash) = self.nd4j_hash() else {
             let [high, low, ..] = self.block(0);
             return (joined(high, low) >> 1) as i64;
-        }
-        let value = joined(self.bits(1), self.bits(0));
+        };
+        let value = joined(hash.bits(1), hash.bits(0));
         i64::try_from(value).unwrap_or((value % i64::MAX as u64) as i64)
     }
 
     pub fn float(self) -> f32 {
-        if self.is_philox() { self.floats(0)[0] } else { self.unit(1) }
+        self.nd4j_hash().map_or_else(|| self.floats(0)[0], |hash| leading(hash.bits(1)))
     }
 
     pub fn double(self) -> f64 {
-        if self.is_philox() { self.doubles(0)[0] } else { self.unit(1).into() }
+        match self.nd4j_hash() {
+            Some(hash) => f64::from(leading(hash.bits(1))) + trailing(self.block(0)[0]),
+            None => self.doubles(0)[0],
+        }
     }
 }
 
 fn joined(high: u32, low: u32) -> u64 {
     u64::from(high) << 32 | u64::from(low)
+}
+
+/// A multiple of 2⁻²³ in [0, 1).
+#[inline(always)]
+fn leading(word: u32) -> f32 {
+    (word >> 9) as i32 as f32 / (1 << 23) as f32
+}
+
+/// The 30 bits that DOUBLE has after those.
+#[inline(always)]
+fn trailing(word: u32) -> f64 {
+    f64::from((word >> 2) as i32) / (1_u64 << 53) as f64
+}
+
+#[inline(always)]
+fn fill_leading<T: Element>(units: &mut [T], first: u32, bits: impl Fn(u32) -> u32) {
+    for (i, unit) in units.iter_mut().enumerate() {
+        *unit = leading(bits(first.wrapping_add(i as u32))).convert();
+    }
+}
+
+#[inline(always)]
+fn add_trailing<T: Element>(units: &mut [T], first: u32, hash: KeyedHash) {
+    for (i, unit) in units.iter_mut().enumerate() {
+        *unit = (unit.convert::<f64>() + trailing(hash.bits(first.wrapping_add(i as u32)))).convert();
+    }
 }
 
 #[inline(always)]
@@ -159,7 +250,8 @@ mod tests {
     #[test]
     fn seed_42_gives_nd4j_natives_bits() {
         let generator = Generator::default().seeded(42);
-        assert_eq!([0, 1, 2, 3].map(|i| generator.bits(i)), [0x32FA_C0EA, 0x60D9_DE47, 0xEF1B_9F3B, 0x259D_3BFD]);
+        let hash = generator.nd4j_hash().unwrap();
+        assert_eq!([0, 1, 2, 3].map(|i| hash.bits(i)), [0x32FA_C0EA, 0x60D9_DE47, 0xEF1B_9F3B, 0x259D_3BFD]);
         assert_eq!(generator.advanced(4).node, 0x4827_442A_4C07_3D2A);
         assert_eq!((generator.int(), generator.stepped().long()), (1_624_890_951, 1_888_247_842_531_112_173));
     }
@@ -182,5 +274,6 @@ mod tests {
     #[test]
     fn the_largest_units_are_just_below_one() {
         assert_eq!((float_of(!0), double_of(!0, !0)), (1_f32.next_down(), 1_f64.next_down()));
+        assert_eq!(f64::from(leading(!0)) + trailing(!0), 1_f64.next_down());
     }
 }
