@@ -9,6 +9,7 @@ import org.nd4j.linalg.factory.Nd4j;
 /** Subclasses of ND4J's distributions, in which every method describes the distribution that the arrays follow. */
 public final class RustDistributions extends DefaultDistributionFactory {
     /** ND4J makes this at start-up, just after its factory of generators, which no property can replace. */
+    @SuppressWarnings("StaticAssignmentInConstructor")
     public RustDistributions() {
         Nd4j.randomFactory = new RustRandomFactory();
     }
