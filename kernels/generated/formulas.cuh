@@ -1264,13 +1264,13 @@ struct gradient_BY_EXPONENT {
     }
 };
 
-struct gradient_WHERE_AT_LEAST {
+struct gradient_WHERE_LARGER {
     static constexpr int NUMBER = 134, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
         [[maybe_unused]] const T y2 = values[2];
-        return rust::only_if(g0, (x1 >= y2));
+        return ((x1 == y2) ? (g0 * rust::of<T>(0.5)) : rust::only_if(g0, (x1 > y2)));
     }
 };
 
@@ -2333,7 +2333,7 @@ struct updater_ADAMAX {
     X(131, gradient_BY_TRUNCATED_MODULUS) \
     X(132, gradient_BY_BASE) \
     X(133, gradient_BY_EXPONENT) \
-    X(134, gradient_WHERE_AT_LEAST) \
+    X(134, gradient_WHERE_LARGER) \
     X(135, gradient_TIMES_SIGN) \
     X(136, gradient_TIMES_DIFFERENCE) \
     X(137, gradient_THROUGH_NORM_LIMIT)
@@ -2604,7 +2604,7 @@ struct updater_ADAMAX {
     X(131, gradient_BY_TRUNCATED_MODULUS) \
     X(132, gradient_BY_BASE) \
     X(133, gradient_BY_EXPONENT) \
-    X(134, gradient_WHERE_AT_LEAST) \
+    X(134, gradient_WHERE_LARGER) \
     X(135, gradient_TIMES_SIGN) \
     X(136, gradient_TIMES_DIFFERENCE) \
     X(137, gradient_THROUGH_NORM_LIMIT) \

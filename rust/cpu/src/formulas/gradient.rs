@@ -8,7 +8,8 @@ pub static BY_TRUNCATED_MODULUS: Formula = formula!(Real, |g, x, y| -g * (x / y)
 pub static BY_BASE: Formula = formula!(Real, |g, x, y| g * (y * x.powf(y - T::ONE)).only_if(y != T::ZERO));
 /// Zero for a base that is not positive, where the power has no real slope.
 pub static BY_EXPONENT: Formula = formula!(Real, |g, x, y| g * (x.powf(y) * x.ln()).only_if(x > T::ZERO || x.is_nan()));
-pub static WHERE_AT_LEAST: Formula = formula!(Real, |g, x, y| g.only_if(x >= y));
+/// Half at a tie, so that the shares of two operands add up to the whole.
+pub static WHERE_LARGER: Formula = formula!(Real, |g, x, y| if x == y { g * T::of(0.5) } else { g.only_if(x > y) });
 pub static TIMES_SIGN: Formula = formula!(Real, |g, x| g * x.sign());
 /// Params: a factor.
 pub static TIMES_DIFFERENCE: Formula = formula!(Real, |g, x, y; p| T::of(p[0]) * g * (x - y));

@@ -47,9 +47,8 @@ pub static OPS: &[Op] = &[
     row!("floormod_bp", One, Of(&BY_FLOORED_MODULUS, &[X, Y])),
     row!("mod_bp", One, Of(&BY_FLOORED_MODULUS, &[X, Y])),
     row!("reversemod_bp", Of(&BY_TRUNCATED_MODULUS, &[Y, X]), One),
-    // Where the operands tie, both get the gradient, as on nd4j-native.
-    row!("maximum_bp", Of(&WHERE_AT_LEAST, &[X, Y]), Of(&WHERE_AT_LEAST, &[Y, X])),
-    row!("minimum_bp", Of(&WHERE_AT_LEAST, &[Y, X]), Of(&WHERE_AT_LEAST, &[X, Y])),
+    row!("maximum_bp", Of(&WHERE_LARGER, &[X, Y]), Of(&WHERE_LARGER, &[Y, X])),
+    row!("minimum_bp", Of(&WHERE_LARGER, &[Y, X]), Of(&WHERE_LARGER, &[X, Y])),
     row!("squaredsubtract_bp", Of(&TIMES_DIFFERENCE, &[X, Y]), Of(&TIMES_DIFFERENCE, &[Y, X])),
     row!("Pow_bp", Of(&BY_BASE, &[X, Y]), Of(&BY_EXPONENT, &[X, Y])),
     Op::custom("broadcastgradientargs", [2, 2, 0, 0], &Planned(summed_axes))

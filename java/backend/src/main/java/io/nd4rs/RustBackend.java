@@ -4,6 +4,7 @@ import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.jni.NativeLibrary;
 import io.nd4rs.internal.runtime.BuildInfo;
 import io.nd4rs.internal.runtime.RustEnvironment;
+import io.nd4rs.internal.samediff.SameDiffHooks;
 import org.nd4j.common.config.ND4JSystemProperties;
 import org.nd4j.common.io.ClassPathResource;
 import org.nd4j.common.io.Resource;
@@ -28,6 +29,7 @@ public final class RustBackend extends Nd4jBackend {
     @Override
     public boolean isAvailable() {
         NativeLibrary.load();
+        SameDiffHooks.install();
         return true;
     }
 

@@ -200,10 +200,10 @@ final class Networks {
     }
 
     static Program transformer() {
-        SameDiff graph = Transformer.create(SEED, 32, 64);
+        SameDiff graph = Transformer.create(SEED, Transformer.Digits.ONE_HOT, 32, 64);
         graph.getTrainingConfig().setUpdater(new Adam(1e-3));
         Random random = new Random(SEED);
-        List<DataSet> data = several(128, () -> Transformer.batch(random, 16, 32));
+        List<DataSet> data = several(128, () -> Transformer.batch(random, Transformer.Digits.ONE_HOT, 16, 32));
         Map<String, INDArray> first = Map.of(
                 Transformer.DIGITS,
                 data.get(0).getFeatures(),

@@ -106,14 +106,13 @@ final class GradientOpCases {
         expectSlopes(suite, "(divide|realdiv)", (x, y) -> 1 / y, (x, y) -> -x / (y * y), Pairing.SCALAR);
         expectSlopes(suite, "reversedivide", (x, y) -> -y / (x * x), (x, y) -> 1 / x, Pairing.SCALAR);
         expectSlopes(suite, "squaredsubtract", (x, y) -> 2 * (x - y), (x, y) -> 2 * (y - x), Pairing.SCALAR);
-        Pairing[] unlike = {Pairing.ROW, Pairing.SCALAR, Pairing.BOTH_WAYS};
-        expectSlopes(suite, "maximum", (x, y) -> share(x, y), (x, y) -> share(y, x), unlike);
-        expectSlopes(suite, "minimum", (x, y) -> share(y, x), (x, y) -> share(x, y), unlike);
+        expectSlopes(suite, "maximum", (x, y) -> share(x, y), (x, y) -> share(y, x), all);
+        expectSlopes(suite, "minimum", (x, y) -> share(y, x), (x, y) -> share(x, y), all);
     }
 
     /** The share of a maximum's gradient that goes to the first of its operands. */
     private static double share(double own, double other) {
-        return own >= other ? 1 : 0;
+        return (1 + Math.signum(own - other)) / 2;
     }
 
     private static void expectSlopes(

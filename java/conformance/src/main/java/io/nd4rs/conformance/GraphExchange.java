@@ -18,21 +18,31 @@ final class GraphExchange {
     enum Graph {
         /** Saved in the middle of training, with the updater's state. */
         TRANSFORMER,
-        /** ND4J cannot load a graph that has an {@code lstmLayer}, on any backend. */
+        /** nd4j-native cannot load a graph that has an {@code lstmLayer}. */
         GRU,
+        /** Has ops that this backend mends. */
+        MENDED,
         LOOP;
 
         private SameDiff build(long seed) {
             if (this == TRANSFORMER) {
-                SameDiff graph = Transformer.create(seed);
+                SameDiff graph = Transformer.create(seed, Transformer.Digits.ONE_HOT, 6, 32);
                 graph.fit(batch(seed));
                 return graph;
             }
             Nd4j.getRandom().setSeed(seed);
             SameDiff graph = SameDiff.create();
             SDVariable digits = graph.placeHolder(Transformer.DIGITS, DataType.FLOAT, -1, 10);
-            graph.identity(Transformer.LOGITS, this == GRU ? gru(graph, digits) : loop(graph, digits));
+            graph.identity(Transformer.LOGITS, body(graph, digits));
             return graph;
+        }
+
+        private SDVariable body(SameDiff graph, SDVariable digits) {
+            if (this == MENDED) {
+                SDVariable rows = graph.gather(weights(graph, "table", 10, 3), digits.argmax(1), 0);
+                return graph.nn.logSoftmax(rows).add(graph.variance(rows, true, true, 1));
+            }
+            return this == GRU ? gru(graph, digits) : loop(graph, digits);
         }
 
         File file(Path folder, String maker, String what) {
@@ -57,7 +67,7 @@ final class GraphExchange {
     private GraphExchange() {}
 
     private static DataSet batch(long seed) {
-        return Transformer.batch(new Random(seed));
+        return Transformer.batch(new Random(seed), Transformer.Digits.ONE_HOT, 32, 6);
     }
 
     private static INDArray outputs(SameDiff graph) {

@@ -2,7 +2,6 @@ package io.nd4rs.conformance;
 
 import static io.nd4rs.conformance.FiniteDifferences.any;
 import static io.nd4rs.conformance.MovementCases.matrix;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.nd4j.linalg.api.buffer.DataType.DOUBLE;
 
@@ -13,7 +12,6 @@ import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.WorkspaceMode;
 import org.deeplearning4j.nn.conf.graph.AttentionVertex;
 import org.deeplearning4j.nn.conf.inputs.InputType;
-import org.deeplearning4j.nn.conf.layers.ActivationLayer;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
 import org.deeplearning4j.nn.conf.layers.LSTM;
 import org.deeplearning4j.nn.conf.layers.Layer;
@@ -40,9 +38,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.autodiff.samediff.SameDiff;
-import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.activations.Activation;
-import org.nd4j.linalg.activations.BaseActivationFunction;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.learning.config.NoOp;
 import org.nd4j.linalg.lossfunctions.LossFunctions.LossFunction;
@@ -56,24 +52,6 @@ class SequenceLayersTest {
     private final INDArray features = any(2, WIDTH, STEPS);
     private final INDArray labels = any(2, WIDTH, STEPS);
     private final INDArray mask = matrix(2, 1, 1, 0, 1, 1, 1).castTo(DOUBLE);
-
-    /**
-     * SameDiff counts the gradient that a layer is handed twice, in Java, as {@link #aSameDiffLayerDoublesItsGradient}
-     * shows. This identity hands on half, so that the check can see anything else.
-     */
-    private static final class HalfGradient extends BaseActivationFunction {
-        private static final long serialVersionUID = 1;
-
-        @Override
-        public INDArray getActivation(INDArray in, boolean training) {
-            return in;
-        }
-
-        @Override
-        public Pair<INDArray, INDArray> backprop(INDArray in, INDArray epsilon) {
-            return new Pair<>(epsilon.muli(0.5), null);
-        }
-    }
 
     private static final class Identity extends SameDiffLambdaLayer {
         private static final long serialVersionUID = 1;
@@ -151,10 +129,6 @@ class SequenceLayersTest {
         return new SimpleRnn.Builder().nOut(3).build();
     }
 
-    private static Layer halfGradient() {
-        return new ActivationLayer(new HalfGradient());
-    }
-
     private static NeuralNetConfiguration.Builder settings(WorkspaceMode mode) {
         return new NeuralNetConfiguration.Builder()
                 .seed(1)
@@ -201,15 +175,14 @@ class SequenceLayersTest {
     }
 
     @Test
-    void aSameDiffLayerDoublesItsGradient() {
-        assertFalse(passes(WorkspaceMode.NONE, labels, new Identity(), outputAtEachStep()));
-        assertTrue(passes(WorkspaceMode.NONE, labels, new Identity(), halfGradient(), outputAtEachStep()));
+    void sameDiffLayersHandOnTheGradientThatTheyGet() {
+        assertTrue(passes(WorkspaceMode.NONE, labels, new Identity(), new Identity(), outputAtEachStep()));
     }
 
     @ParameterizedTest
     @MethodSource
     void attention(Supplier<Layer> layer, WorkspaceMode mode) {
-        assertTrue(passes(mode, labels, layer.get(), halfGradient(), outputAtEachStep()));
+        assertTrue(passes(mode, labels, layer.get(), outputAtEachStep()));
     }
 
     @ParameterizedTest
@@ -231,8 +204,7 @@ class SequenceLayersTest {
                 .addLayer("keys", simple(), "x")
                 .addLayer("values", lstm(), "x")
                 .addVertex("attention", attention, "queries", "keys", "values")
-                .addLayer("halved", halfGradient(), "attention")
-                .addLayer("output", outputAtEachStep(), "halved")
+                .addLayer("output", outputAtEachStep(), "attention")
                 .setOutputs("output")
                 .build());
         network.init();

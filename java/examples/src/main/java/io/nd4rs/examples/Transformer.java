@@ -16,13 +16,21 @@ import org.nd4j.linalg.learning.config.Adam;
 
 /** One transformer block in plain SameDiff. It learns to reverse a sequence of digits, which takes attention. */
 public final class Transformer {
-    /** The name of the input: one-hot digits, with a row for each place of each sequence. */
+    /** How digits come in, and pick their rows of the embedding table. */
+    public enum Digits {
+        /** As integers, for {@code gather}. */
+        INDICES,
+        /** As one-hot rows, for a product. That also trains on nd4j-native, whose gradient of {@code gather} is wrong. */
+        ONE_HOT
+    }
+
+    /** The name of the input, which has a digit for each place of each sequence. */
     public static final String DIGITS = "digits";
 
-    /** The name of the output, which lies as the input does. */
+    /** The name of the output, which has a row for each digit. */
     public static final String LOGITS = "logits";
 
-    /** The name of the labels, which lie as the input does. */
+    /** The name of the labels, which are one-hot rows. */
     public static final String ANSWERS = "answers";
 
     public static final String LOSS = "loss";
@@ -44,19 +52,18 @@ public final class Transformer {
 
     /** Returns a graph that is ready for {@link SameDiff#fit(DataSet)}. */
     public static SameDiff create(long seed) {
-        return create(seed, LENGTH, WIDTH);
+        return create(seed, Digits.INDICES, LENGTH, WIDTH);
     }
 
     /** Returns a graph for sequences of this length, with so many features at each place. */
-    public static SameDiff create(long seed, int length, int width) {
+    public static SameDiff create(long seed, Digits form, int length, int width) {
         Nd4j.getRandom().setSeed(seed);
-        return new Transformer(length, width).build();
+        return new Transformer(length, width).build(form);
     }
 
-    private SameDiff build() {
-        SDVariable digits = graph.placeHolder(DIGITS, DataType.FLOAT, -1, BASE);
+    private SameDiff build(Digits form) {
         SDVariable answers = graph.placeHolder(ANSWERS, DataType.FLOAT, -1, BASE);
-        SDVariable x = dense("embedding", digits, BASE, width)
+        SDVariable x = embedded(form)
                 .reshape(-1, length, width)
                 .add(weights("places", BASE, length, width))
                 .reshape(-1, width);
@@ -71,6 +78,13 @@ public final class Transformer {
                 .dataSetLabelMapping(ANSWERS)
                 .build());
         return graph;
+    }
+
+    private SDVariable embedded(Digits form) {
+        if (form == Digits.ONE_HOT) {
+            return dense("embedding", graph.placeHolder(DIGITS, DataType.FLOAT, -1, BASE), BASE, width);
+        }
+        return graph.gather(weights("embedding", BASE, BASE, width), graph.placeHolder(DIGITS, DataType.INT32, -1), 0);
     }
 
     /** ND4J's attention takes and gives [sequence, feature, place]. */
@@ -105,16 +119,17 @@ public final class Transformer {
 
     /** Returns random sequences, labelled with their reversals. */
     public static DataSet batch(Random random) {
-        return batch(random, BATCH, LENGTH);
+        return batch(random, Digits.INDICES, BATCH, LENGTH);
     }
 
-    public static DataSet batch(Random random, int sequences, int length) {
+    public static DataSet batch(Random random, Digits form, int sequences, int length) {
         int[] digits = random.ints((long) sequences * length, 0, BASE).toArray();
         int[] reversed = IntStream.range(0, digits.length)
                 .map(i -> digits[i / length * length + length - 1 - i % length])
                 .toArray();
         INDArray oneHot = Nd4j.eye(BASE).castTo(DataType.FLOAT);
-        return new DataSet(oneHot.getRows(digits), oneHot.getRows(reversed));
+        INDArray features = form == Digits.ONE_HOT ? oneHot.getRows(digits) : Nd4j.createFromArray(digits);
+        return new DataSet(features, oneHot.getRows(reversed));
     }
 
     private static INDArray predictions(SameDiff graph, DataSet batch) {
@@ -141,7 +156,7 @@ public final class Transformer {
                 System.out.printf(Locale.ROOT, "Batch %3d: %.1f%% right%n", step, 100 * accuracy(graph, unseen));
             }
         }
-        System.out.println(firstSequence(unseen.getFeatures().argMax(1)) + " becomes "
-                + firstSequence(predictions(graph, unseen)));
+        System.out.println(
+                firstSequence(unseen.getFeatures()) + " becomes " + firstSequence(predictions(graph, unseen)));
     }
 }

@@ -27,7 +27,7 @@ final class CustomOps {
                     .types(op.dArgs());
         }
         return OpCall.of(id, arrays(context.numInputArguments() > 0 ? context.getInputArrays() : op.inputArguments()))
-                .ints(LostArguments.restore(op, ArrayUtil.toArrayLong(context.getIArguments())))
+                .ints(ArrayUtil.toArrayLong(context.getIArguments()))
                 .floats(Doubles.toArray(context.getTArguments()))
                 .flags(Booleans.toArray(context.getBArguments()))
                 .types(context.getDArguments().toArray(new DataType[0]));

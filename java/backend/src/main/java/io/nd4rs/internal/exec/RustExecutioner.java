@@ -106,7 +106,10 @@ public final class RustExecutioner extends DefaultOpExecutioner {
 
     @Override
     public INDArray[] exec(CustomOp op, OpContext context) {
-        if (!Profiling.wantsOps()) {
+        if (op instanceof ComposedOp) {
+            ((ComposedOp) op).run(context);
+            return context.getOutputArrays().toArray(new INDArray[0]);
+        } else if (!Profiling.wantsOps()) {
             return CustomOps.execute(op, context);
         }
         return OpWatch.custom(op, context, () -> CustomOps.execute(op, context));
@@ -165,7 +168,7 @@ public final class RustExecutioner extends DefaultOpExecutioner {
 
     @Override
     public Map<String, CustomOpDescriptor> getCustomOperations() {
-        return OpTable.customOps();
+        return OpListing.INSTANCE;
     }
 
     @Override

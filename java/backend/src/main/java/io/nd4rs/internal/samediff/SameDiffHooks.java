@@ -1,0 +1,54 @@
+package io.nd4rs.internal.samediff;
+
+import io.nd4rs.internal.exec.OpListing;
+import java.util.Properties;
+import org.nd4j.autodiff.samediff.SameDiff;
+import org.nd4j.context.Nd4jContext;
+
+/** Puts our mends in SameDiff's way, without loading it for a program that has no use for it. */
+public final class SameDiffHooks implements OpListing.Observer {
+    /** Spelled out, since a class literal would load the class. */
+    private static final String FACTORY = "io.nd4rs.internal.samediff.WatchingFactory";
+
+    private static volatile boolean isSameDiffInUse;
+
+    private SameDiffHooks() {}
+
+    /**
+     * Must run before ND4J reads the backend's properties. SameDiff takes its factory from {@link Nd4jContext} as its class
+     * starts, and the context copies the system's properties as it is made. So a context that lacks the property which was
+     * just set is older than this call, and SameDiff may have read it already.
+     */
+    public static void install() {
+        OpListing.observe(new SameDiffHooks());
+        String key = SameDiff.INFERENCE_FACTORY_CLASS;
+        if (System.getProperty(key) != null) {
+            WatchingFactory.bind();
+            return;
+        }
+        System.setProperty(key, FACTORY);
+        Properties context = Nd4jContext.getInstance().getConf();
+        System.clearProperty(key);
+        if (!FACTORY.equals(context.getProperty(key))) {
+            WatchingFactory.bind();
+        }
+    }
+
+    static void noteSameDiffInUse() {
+        isSameDiffInUse = true;
+    }
+
+    /** SameDiff looks each custom op up as a graph gets it, which is the chance to wrap a factory that the program bound. */
+    @Override
+    public void beforeLookUp() {
+        if (isSameDiffInUse) {
+            WatchingFactory.bind();
+        }
+    }
+
+    /** SameDiff lists the ops once, just before it settles which class stands for each in a copied or loaded graph. */
+    @Override
+    public void beforeListing() {
+        OpClasses.register();
+    }
+}
