@@ -102,7 +102,7 @@ class CompressorTest {
                 assertRestores(expected, throughBinarySerde(writtenAndRead(compressed)));
                 assertEquals(expected, SerializationUtils.deserialize(SerializationUtils.toByteArray(compressed)));
                 assertRestores(expected, compressed);
-                assertEquals(expected, array);
+                assertEquals(codec.endsWith("THRESHOLD") ? Nd4j.zeros(type, expected.shape()) : expected, array);
             }
         }
     }
@@ -206,7 +206,7 @@ class CompressorTest {
     }
 
     @ParameterizedTest
-    @FieldSource("CODECS")
+    @ValueSource(strings = {"GZIP", "NOOP", "FLOAT16", "FLOAT8", "INT16", "INT8", "UINT8"})
     void whatIsCompressedStaysAsItIs(String codec) {
         float[] values = {70_000, 0.1f, -5.5f, 4};
         INDArray array = Nd4j.createFromArray(values);
@@ -226,7 +226,7 @@ class CompressorTest {
         int[] words = new int[payload(compressed).limit() / Integer.BYTES];
         payload(compressed).asIntBuffer().get(words);
         assertArrayEquals(new int[] {2, 4, Float.floatToIntBits(6), 0, -2, 3}, words);
-        assertArrayEquals(new float[] {5.5f, -8, 6, 1}, values.toFloatVector());
+        assertArrayEquals(new float[] {5.5f, -2, 0, 1}, values.toFloatVector());
         assertEquals(
                 16, payload(compressor.compress(Nd4j.zeros(9), "FTHRESHOLD")).limit());
         for (Object setting : List.of(1, Double.NaN, "0.1")) {

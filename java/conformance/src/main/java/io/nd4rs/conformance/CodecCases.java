@@ -50,10 +50,12 @@ final class CodecCases {
             return List.of(payload(compressed.data()), Nd4j.getCompressor().decompress(compressed));
         });
         suite.program("THRESHOLD", 0, () -> {
-            // The source is not compared: the peer subtracts from it, and CompressorTest shows that ours stays.
-            INDArray compressed = Nd4j.getCompressor().compress(noise(DataType.FLOAT), "THRESHOLD");
+            INDArray values = noise(DataType.FLOAT);
+            INDArray compressed = Nd4j.getCompressor().compress(values, "THRESHOLD");
             return List.of(
-                    payload(compressed.data()), exactly(Nd4j.getCompressor().decompress(compressed)));
+                    payload(compressed.data()),
+                    exactly(values),
+                    exactly(Nd4j.getCompressor().decompress(compressed)));
         });
         for (DataTypeEx format : List.of(DataTypeEx.FLOAT16, DataTypeEx.INT8, DataTypeEx.INT16)) {
             suite.program("convertDataEx to " + format, 0, () -> {

@@ -31,11 +31,16 @@ abstract class Codec implements NDArrayCompressor {
         this.kind = kind;
     }
 
-    /** Returns the payload: a new buffer of any type, outside any workspace. The source stays as it is. */
+    /** Returns the payload: a new buffer of any type, outside any workspace. */
     abstract DataBuffer encode(RustBuffer source);
 
     /** Checks the payload, and returns a new buffer of {@code type} with as many elements as were compressed. */
     abstract RustBuffer decode(DataBuffer compressed, DataType type);
+
+    /** Returns whether {@link #encode} leaves in its source what the payload does not carry. */
+    boolean leavesResidual() {
+        return false;
+    }
 
     @Override
     public final String getDescriptor() {
@@ -80,6 +85,9 @@ abstract class Codec implements NDArrayCompressor {
         INDArray compressed = RustNDArray.over(compress(source.data()), dense);
         compressed.markAsCompressed(true);
         if (!isWholeBuffer) {
+            if (leavesResidual()) {
+                array.assign(source);
+            }
             source.close();
         }
         return compressed;

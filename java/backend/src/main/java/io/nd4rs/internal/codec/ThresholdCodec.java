@@ -66,6 +66,11 @@ public abstract class ThresholdCodec extends Codec {
     }
 
     @Override
+    final boolean leavesResidual() {
+        return true;
+    }
+
+    @Override
     final boolean decodes(String codec) {
         return isOne(codec);
     }
@@ -76,10 +81,7 @@ public abstract class ThresholdCodec extends Codec {
 
     @Override
     final DataBuffer encode(RustBuffer source) {
-        // An encoder subtracts what it sends.
-        try (DataBuffer residual = source.dup()) {
-            return message(Payloads.asVector(RustBuffer.of(residual)), setting).data();
-        }
+        return message(Payloads.asVector(source), setting).data();
     }
 
     @Override
