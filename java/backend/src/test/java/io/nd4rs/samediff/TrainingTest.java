@@ -153,6 +153,17 @@ class TrainingTest {
                 assertValues(graph.getArrForVarName(name), values.ravel().toDoubleVector()));
     }
 
+    /** That is the graph which a listener is handed, and which {@code CheckpointListener} saves within an epoch. */
+    @Test
+    void aGradientGraphSavesAndLoadsForInference() throws IOException {
+        SDVariable rows = graph.gather("rows", graph.var("table", matrix(3, 5, 6, 7)), new int[] {2, 0}, 0);
+        graph.setLossVariables(graph.loss.meanSquaredError(graph.constant(matrix(2, 0, 0)), rows, null));
+        graph.createGradFunction();
+        SameDiff loaded = SameDiff.fromFlatBuffers(graph.getFunction("grad").asFlatBuffers(false));
+        assertValues(loaded.outputSingle(Map.of(), "rows"), 7, 5);
+        assertThrows(IllegalStateException.class, () -> loaded.outputSingle(Map.of(), "table-grad"));
+    }
+
     @Test
     void aBiasedVarianceStaysSoWhenLoaded() throws IOException {
         graph.variance("spread", graph.var("x", matrix(1, 1, 3)), false);

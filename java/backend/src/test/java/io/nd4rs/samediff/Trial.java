@@ -1,5 +1,7 @@
 package io.nd4rs.samediff;
 
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -85,7 +87,7 @@ final class Trial {
             compare(form, asTheLoss(), weights.stream().map(Nd4j::onesLike).collect(Collectors.toList()), slopes);
             if (isAlsoLoaded) {
                 form = "saved and loaded";
-                compare(form, SameDiff.fromFlatBuffers(weighted(weights).asFlatBuffers(false)), weights, slopes);
+                compare(form, loaded(weighted(weights)), weights, slopes);
             }
         } catch (RuntimeException | IOException e) {
             fail(Verdict.THROWS, form + ": " + e + (e.getCause() == null ? "" : " / " + e.getCause()));
@@ -141,6 +143,15 @@ final class Trial {
                 .reduce(SDVariable::add)
                 .orElseThrow());
         return scene.graph;
+    }
+
+    /** ND4J's {@code OpValidation} wants the loaded ops to have its own classes. */
+    private static SameDiff loaded(SameDiff graph) throws IOException {
+        SameDiff loaded = SameDiff.fromFlatBuffers(graph.asFlatBuffers(false));
+        Arrays.stream(loaded.ops())
+                .map(op -> op.getClass().getName())
+                .forEach(name -> assertTrue(name.startsWith("org.nd4j."), name));
+        return loaded;
     }
 
     private SameDiff asTheLoss() {

@@ -8,11 +8,10 @@ import org.nd4j.linalg.api.ops.OpContext;
 /** A node of a graph that has no row in Rust, and does its work by running other ops. */
 public abstract class ComposedOp extends DynamicCustomOp {
     protected ComposedOp(String name, SameDiff graph, SDVariable[] inputs) {
-        // The node takes its name from opName(), which is not set until the superclass is built.
+        // The constructors that take a graph would name the node after opName().
         super(name);
-        sameDiff = graph;
-        ownName = null;
-        setInstanceId();
+        setSameDiff(graph);
+        setOwnName(graph.getOpName(name));
         graph.addArgsFor(inputs, this);
     }
 

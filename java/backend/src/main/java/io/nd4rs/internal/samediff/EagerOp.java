@@ -4,6 +4,7 @@ import io.nd4rs.internal.exec.ComposedOp;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.nd4j.autodiff.samediff.SDVariable;
@@ -59,5 +60,19 @@ final class EagerOp extends ComposedOp {
                         ? model.shapeDescriptor()
                         : LongShapeDescriptor.fromShape(model.shape(), model.dataType()))
                 .collect(Collectors.toList());
+    }
+
+    /**
+     * A checkpoint within an epoch saves the gradient graph, and must open on any backend. So a node is saved as an op that
+     * all know. Loaded, it throws if it is run, for having more inputs than outputs, unless it was a plain copy.
+     */
+    @Override
+    public String opName() {
+        return "identity_n";
+    }
+
+    @Override
+    public Map<String, Object> propertiesForFunction() {
+        return Map.of();
     }
 }

@@ -1,12 +1,17 @@
 package io.nd4rs.internal.samediff;
 
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.nd4j.autodiff.functions.DifferentialFunction;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.imports.converters.ImportClassMapping;
 import org.nd4j.linalg.api.ops.impl.image.ResizeBilinear;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.Col2Im;
+import org.nd4j.linalg.api.ops.impl.layers.convolution.config.PaddingMode;
 import org.nd4j.linalg.api.ops.impl.layers.recurrent.LSTMLayer;
 import org.nd4j.linalg.api.ops.impl.loss.CtcLoss;
 import org.nd4j.linalg.api.ops.impl.shape.CreateView;
@@ -19,7 +24,7 @@ import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.FModOp;
 import org.nd4j.linalg.api.ops.impl.transforms.same.Max;
 import org.nd4j.linalg.api.ops.impl.transforms.strict.Mish;
 
-/** Subclasses for the ops whose own classes do not survive being copied or loaded. Files hold only names, so they do not change. */
+/** Tells SameDiff how to read back the ops whose own classes fail at that, in loading or in copying. Files do not change. */
 public final class OpClasses {
     private OpClasses() {}
 
@@ -27,11 +32,11 @@ public final class OpClasses {
         List<DifferentialFunction> prototypes = List.of(
                 new CreateView(),
                 new CtcLoss(),
-                new LoadableLstmLayer(),
-                new LoadableLogSoftMax(),
-                new LoadableResizeBilinear(),
-                new LoadableCol2Im(),
-                new LoadableSvd(),
+                new LstmLayerReader(),
+                new LogSoftMaxReader(),
+                new ResizeBilinearReader(),
+                new Col2ImReader(),
+                new SvdReader(),
                 new LegacySettings.VariancePrototype());
         for (DifferentialFunction op : prototypes) {
             ImportClassMapping.getOpNameMapping().put(op.opName(), op);
@@ -42,43 +47,69 @@ public final class OpClasses {
         }
     }
 
+    /** Puts an op of the reader's superclass in its place, since {@code OpValidation} wants a loaded op to keep its class. */
+    private static void handOver(DifferentialFunction reader, DifferentialFunction heir, SameDiff graph) {
+        for (Field field : FieldUtils.getAllFieldsList(heir.getClass())) {
+            if (!Modifier.isStatic(field.getModifiers())) {
+                Originals.copyField(field, reader, heir);
+            }
+        }
+        graph.getOps().get(reader.getOwnName()).setOp(heir);
+    }
+
     /** The superclass looks its inputs up before a loaded graph has connected them, and needs them only for its own gradient. */
-    public static final class LoadableLstmLayer extends LSTMLayer {
+    public static final class LstmLayerReader extends LSTMLayer {
         @Override
         public void configureWithSameDiff(SameDiff graph) {
-            setSameDiff(graph);
+            handOver(this, new LSTMLayer(), graph);
         }
     }
 
-    /** The superclass throws on a property that only repeats an argument. So do those of the next two. */
-    public static final class LoadableLogSoftMax extends LogSoftMax {
-        @Override
-        public void setPropertiesForFunction(Map<String, Object> properties) {}
-    }
-
-    public static final class LoadableResizeBilinear extends ResizeBilinear {
-        @Override
-        public void setPropertiesForFunction(Map<String, Object> properties) {}
-    }
-
-    public static final class LoadableCol2Im extends Col2Im {
+    /** The superclass throws on a property that only repeats an argument. So does that of the next class. */
+    public static final class LogSoftMaxReader extends LogSoftMax {
         @Override
         public void setPropertiesForFunction(Map<String, Object> properties) {}
 
         @Override
-        public Map<String, Object> propertiesForFunction() {
-            return Map.of();
+        public void configureWithSameDiff(SameDiff graph) {
+            handOver(this, new LogSoftMax(), graph);
         }
     }
 
-    /** The superclass forgets whether it has singular vectors. */
-    public static final class LoadableSvd extends Svd {
+    public static final class ResizeBilinearReader extends ResizeBilinear {
         @Override
         public void setPropertiesForFunction(Map<String, Object> properties) {}
 
         @Override
-        public int getNumOutputs() {
-            return numIArguments() > 1 && getIArgument(1) != 0 ? 3 : 1;
+        public void configureWithSameDiff(SameDiff graph) {
+            handOver(this, new ResizeBilinear(), graph);
+        }
+    }
+
+    /** The superclass writes its padding mode as a name, and reads it as a number. */
+    public static final class Col2ImReader extends Col2Im {
+        @Override
+        public void setPropertiesForFunction(Map<String, Object> properties) {
+            Map<String, Object> readable = new HashMap<>(properties);
+            readable.computeIfPresent("paddingMode", (key, name) -> PaddingMode.valueOf(name.toString()).index);
+            super.setPropertiesForFunction(readable);
+        }
+
+        @Override
+        public void configureWithSameDiff(SameDiff graph) {
+            handOver(this, new Col2Im(), graph);
+        }
+    }
+
+    /** The superclass forgets whether it has singular vectors, and so how many outputs. */
+    public static final class SvdReader extends Svd {
+        @Override
+        public void setPropertiesForFunction(Map<String, Object> properties) {}
+
+        @Override
+        public void configureWithSameDiff(SameDiff graph) {
+            setValueFor(FieldUtils.getField(Svd.class, "computeUv", true), numIArguments() > 1 && getIArgument(1) != 0);
+            handOver(this, new Svd(), graph);
         }
     }
 

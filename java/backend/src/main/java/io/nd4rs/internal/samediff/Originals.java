@@ -81,11 +81,7 @@ final class Originals extends LinkedHashMap<String, SameDiffOp> {
         copied.setOwnNameSetWithDefault(original.isOwnNameSetWithDefault());
         for (Field field : FieldUtils.getAllFieldsList(original.getClass())) {
             if (isSetting(field)) {
-                try {
-                    FieldUtils.writeField(field, copied, FieldUtils.readField(field, original, true), true);
-                } catch (IllegalAccessException e) {
-                    throw new IllegalStateException("Cannot copy the settings of the op " + original.opName(), e);
-                }
+                copyField(field, original, copied);
             }
         }
     }
@@ -107,5 +103,13 @@ final class Originals extends LinkedHashMap<String, SameDiffOp> {
                 || type.isEnum()
                 || type == String.class
                 || BaseConvolutionConfig.class.isAssignableFrom(type);
+    }
+
+    static void copyField(Field field, DifferentialFunction from, DifferentialFunction to) {
+        try {
+            FieldUtils.writeField(field, to, FieldUtils.readField(field, from, true), true);
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException("Cannot copy the settings of the op " + from.opName(), e);
+        }
     }
 }

@@ -23,8 +23,9 @@ final class Refusal {
         return throwing(graph.constant(0f), message, null);
     }
 
+    /** The input is there twice so that the node also throws after being saved and loaded. */
     private static SDVariable throwing(SDVariable model, String message, Throwable cause) {
-        return new EagerOp("no_gradient", List.of(model), new int[] {0}, (inputs, outputs) -> {
+        return new EagerOp("no_gradient", List.of(model, model), new int[] {0}, (inputs, outputs) -> {
                     throw new UnsupportedOperationException(message, cause);
                 })
                 .outputVariable();
