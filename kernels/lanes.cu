@@ -1,6 +1,7 @@
 // Kernels that need a whole lane at once, as in rust/cpu/src/lanes.rs and search.rs. A block takes a lane. No element
 // is written before the last barrier or by another thread than reads it, so the output may coincide with an input.
 #include "formulas.cuh"
+#include "rescue.cuh"
 
 enum LaneTask : i64 {
     SOFTMAX, SOFTMAX_GRADIENT, STANDARDISE, STANDARDISE_GRADIENT,
@@ -30,13 +31,15 @@ template <class T> struct Lane {
         }
     }
 
-    template <class Term> T sum(Term term, double divisor = 1) const {
+    template <class Summand> double wide_sum(Summand term) const {
         double total = 0;
         for_each([&](i64, T x, T gradient, i64) { total += term(x, gradient); });
-        return sum_block(total) / divisor;
+        return sum_block(total);
     }
 
-    template <class Term> T mean(Term term) const { return sum(term, arguments.lane.count); }
+    template <class Summand> T sum(Summand term) const { return wide_sum(term); }
+
+    template <class Summand> double mean(Summand term) const { return wide_sum(term) / arguments.lane.count; }
 
     template <class Formula> void write(Formula formula) const {
         for_each([&](i64, T x, T gradient, i64 to) { store(arguments.output, to, formula(x, gradient)); });
@@ -53,15 +56,39 @@ template <class T> inline void softmax(const Lane<T>& lane, bool is_gradient) {
     lane.write([=](T x, T gradient) { return is_gradient ? share(x) * (gradient - expected) : share(x); });
 }
 
-// The first param is what is added to the deviation.
-template <class T> inline void standardise(const Lane<T>& lane, bool is_gradient) {
-    const T floor = lane.arguments.params[0], mean = lane.mean([](T x, T) { return x; });
-    const T deviation = rust::sqrt(lane.mean([=](T x, T) { return (x - mean) * (x - mean); })) + floor;
-    const auto standard = [=](T x) { return (x - mean) / deviation; };
+// `standard` gives the standardised value of an element.
+template <class T, class Standard>
+inline void write_standardised(const Lane<T>& lane, bool is_gradient, T deviation, Standard standard) {
     if (!is_gradient) return lane.write([=](T x, T) { return standard(x); });
     const T shift = lane.mean([](T, T gradient) { return gradient; });
     const T tilt = lane.mean([=](T x, T gradient) { return standard(x) * gradient; });
-    lane.write([=](T x, T gradient) { return deviation <= floor ? 0 : (gradient - shift - standard(x) * tilt) / deviation; });
+    lane.write([=](T x, T gradient) { return deviation == 0 ? 0 : (gradient - shift - standard(x) * tilt) / deviation; });
+}
+
+// In DOUBLE, on the distances from the first value, at a scale where their squares are in range.
+template <class T> inline void standardise_rescaled(const Lane<T>& lane, bool is_gradient) {
+    const double first = lane.arguments.lane.count == 0 ? 0 : load<T>(lane.arguments.x, lane.starts[0]);
+    double peak = 0;
+    lane.for_each([&](i64, T x, T, i64) { peak = rust::max(peak, rust::abs(double(x))); });
+    peak = fold_block(peak, [](double a, double b) { return rust::max(a, b); });
+    const double scale = peak < 1e-100 ? MAGNIFIER : peak >= 1e100 ? 1 / MAGNIFIER : 1;
+    const auto moved = [=](T x) { return x * scale - first * scale; };
+    const double mean = lane.mean([=](T x, T) { return moved(x); });
+    const double deviation = rust::sqrt(lane.mean([=](T x, T) { return (moved(x) - mean) * (moved(x) - mean); }));
+    const auto standard = [=](T x) { return T(deviation == 0 ? 0 : (moved(x) - mean) / deviation); };
+    write_standardised(lane, is_gradient, T(deviation / scale), standard);
+}
+
+// The first param is the share of the mean below which a deviation may be the mean's own rounding.
+template <class T> inline void standardise(const Lane<T>& lane, bool is_gradient) {
+    const T mean = lane.mean([](T x, T) { return x; });
+    const T variance = lane.mean([=](T x, T) { return (x - mean) * (x - mean); }), deviation = rust::sqrt(variance);
+    const bool is_in_range = rust::is_finite(variance) && variance >= T(least_safe_total<T>(1));
+    if (is_in_range && deviation > T(lane.arguments.params[0]) * rust::abs(mean)) {
+        write_standardised(lane, is_gradient, deviation, [=](T x) { return (x - mean) / deviation; });
+    } else {
+        standardise_rescaled(lane, is_gradient);
+    }
 }
 
 // A place of -1 stands for none.

@@ -75,6 +75,10 @@ template <class T> inline auto math_set_range(T argument0, T argument1, T argume
     const auto x0 = argument0; const auto low1 = argument1; const auto high2 = argument2; const auto scaled3 = (((low1 == T(0)) && (high2 == T(1))) ? rust::sigmoid(x0) : (x0 * (high2 - low1))); return (((low1 <= x0) && (x0 <= high2)) ? x0 : (rust::floor(scaled3) + low1));
 }
 
+template <class T> inline auto norm_unit(T argument0, double argument1) {
+    const auto peak0 = argument0; const auto power1 = argument1; return ((((power1 > 1.0) && (peak0 > T(0))) && rust::is_finite(peak0)) ? peak0 : T(1));
+}
+
 template <class T> inline auto totals_corrected_mean(T argument0, T argument1) {
     const auto sum0 = argument0; const auto count1 = argument1; return (sum0 / rust::larger((count1 - T(1)), rust::smaller(count1, T(1))));
 }
@@ -574,8 +578,17 @@ struct arithmetic_AXPY {
     }
 };
 
-struct arithmetic_REPLACE_NAN {
+struct arithmetic_WEIGHTED_SUM {
     static constexpr int NUMBER = 57, INPUTS = 2, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T x1 = values[0];
+        [[maybe_unused]] const T y2 = values[1];
+        return rust::plus(rust::times(rust::of<T>(p0[0]), x1), rust::times(rust::of<T>(p0[1]), y2));
+    }
+};
+
+struct arithmetic_REPLACE_NAN {
+    static constexpr int NUMBER = 58, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -584,7 +597,7 @@ struct arithmetic_REPLACE_NAN {
 };
 
 struct arithmetic_ABS {
-    static constexpr int NUMBER = 58, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 59, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::magnitude(x0);
@@ -592,7 +605,7 @@ struct arithmetic_ABS {
 };
 
 struct arithmetic_SIGN {
-    static constexpr int NUMBER = 59, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 60, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sign(x0);
@@ -600,7 +613,7 @@ struct arithmetic_SIGN {
 };
 
 struct arithmetic_NEGATE {
-    static constexpr int NUMBER = 60, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 61, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::negated(x0);
@@ -608,7 +621,7 @@ struct arithmetic_NEGATE {
 };
 
 struct arithmetic_SQUARE {
-    static constexpr int NUMBER = 61, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 62, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::times(x0, x0);
@@ -616,7 +629,7 @@ struct arithmetic_SQUARE {
 };
 
 struct arithmetic_CUBE {
-    static constexpr int NUMBER = 62, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 63, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::times(rust::times(x0, x0), x0);
@@ -624,7 +637,7 @@ struct arithmetic_CUBE {
 };
 
 struct arithmetic_ONE_MINUS {
-    static constexpr int NUMBER = 63, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 64, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::minus(T(1), x0);
@@ -632,7 +645,7 @@ struct arithmetic_ONE_MINUS {
 };
 
 struct arithmetic_TIMES_ONE_MINUS {
-    static constexpr int NUMBER = 64, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 65, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::times(x0, rust::minus(T(1), x0));
@@ -640,7 +653,7 @@ struct arithmetic_TIMES_ONE_MINUS {
 };
 
 struct arithmetic_RECIPROCAL {
-    static constexpr int NUMBER = 65, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 66, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::over(T(1), x0);
@@ -648,7 +661,7 @@ struct arithmetic_RECIPROCAL {
 };
 
 struct arithmetic_FLOOR {
-    static constexpr int NUMBER = 66, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 67, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::rounded(x0, [](double x) { return rust::floor(x); });
@@ -656,7 +669,7 @@ struct arithmetic_FLOOR {
 };
 
 struct arithmetic_CEILING {
-    static constexpr int NUMBER = 67, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 68, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::rounded(x0, [](double x) { return rust::ceil(x); });
@@ -664,7 +677,7 @@ struct arithmetic_CEILING {
 };
 
 struct arithmetic_ROUND {
-    static constexpr int NUMBER = 68, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 69, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::rounded(x0, [](double x) { return rust::round(x); });
@@ -672,7 +685,7 @@ struct arithmetic_ROUND {
 };
 
 struct arithmetic_ROUND_TO_EVEN {
-    static constexpr int NUMBER = 69, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 70, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::rounded(x0, [](double x) { return rust::round_ties_even(x); });
@@ -680,7 +693,7 @@ struct arithmetic_ROUND_TO_EVEN {
 };
 
 struct arithmetic_AFFINE {
-    static constexpr int NUMBER = 70, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 71, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return rust::plus(rust::times(x1, rust::of<T>(p0[0])), rust::of<T>(p0[1]));
@@ -688,7 +701,7 @@ struct arithmetic_AFFINE {
 };
 
 struct arithmetic_SCALE {
-    static constexpr int NUMBER = 71, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 72, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return rust::times(x1, rust::of<T>(p0[0]));
@@ -696,7 +709,7 @@ struct arithmetic_SCALE {
 };
 
 struct arithmetic_CLIP {
-    static constexpr int NUMBER = 72, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 73, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return rust::smaller(rust::larger(x1, rust::of<T>(p0[0])), rust::of<T>(p0[1]));
@@ -704,7 +717,7 @@ struct arithmetic_CLIP {
 };
 
 struct colour_MIX {
-    static constexpr int NUMBER = 73, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 74, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T a1 = values[0];
         [[maybe_unused]] const T b2 = values[1];
@@ -714,7 +727,7 @@ struct colour_MIX {
 };
 
 struct colour_RGB_TO_HSV {
-    static constexpr int NUMBER = 74, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 75, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T r0 = values[0];
         [[maybe_unused]] const T g1 = values[1];
@@ -724,7 +737,7 @@ struct colour_RGB_TO_HSV {
 };
 
 struct colour_HSV_TO_RGB {
-    static constexpr int NUMBER = 75, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 76, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T h0 = values[0];
         [[maybe_unused]] const T s1 = values[1];
@@ -734,7 +747,7 @@ struct colour_HSV_TO_RGB {
 };
 
 struct colour_ADJUST {
-    static constexpr int NUMBER = 76, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 77, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T r1 = values[0];
         [[maybe_unused]] const T g2 = values[1];
@@ -744,7 +757,7 @@ struct colour_ADJUST {
 };
 
 struct comparison_EQUAL {
-    static constexpr int NUMBER = 77, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 78, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -753,7 +766,7 @@ struct comparison_EQUAL {
 };
 
 struct comparison_NOT_EQUAL {
-    static constexpr int NUMBER = 78, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 79, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -762,7 +775,7 @@ struct comparison_NOT_EQUAL {
 };
 
 struct comparison_LESS {
-    static constexpr int NUMBER = 79, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 80, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -771,7 +784,7 @@ struct comparison_LESS {
 };
 
 struct comparison_LESS_OR_EQUAL {
-    static constexpr int NUMBER = 80, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 81, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -780,7 +793,7 @@ struct comparison_LESS_OR_EQUAL {
 };
 
 struct comparison_GREATER {
-    static constexpr int NUMBER = 81, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 82, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -789,7 +802,7 @@ struct comparison_GREATER {
 };
 
 struct comparison_GREATER_OR_EQUAL {
-    static constexpr int NUMBER = 82, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 83, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -798,7 +811,7 @@ struct comparison_GREATER_OR_EQUAL {
 };
 
 struct comparison_IS_ZERO {
-    static constexpr int NUMBER = 83, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 84, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return (x0 == T(0));
@@ -806,7 +819,7 @@ struct comparison_IS_ZERO {
 };
 
 struct comparison_IS_NONZERO {
-    static constexpr int NUMBER = 84, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 85, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return (x0 != T(0));
@@ -814,7 +827,7 @@ struct comparison_IS_NONZERO {
 };
 
 struct comparison_IS_POSITIVE {
-    static constexpr int NUMBER = 85, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 86, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return (x0 > T(0));
@@ -822,7 +835,7 @@ struct comparison_IS_POSITIVE {
 };
 
 struct comparison_IS_NEGATIVE {
-    static constexpr int NUMBER = 86, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 87, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return (x0 < T(0));
@@ -830,7 +843,7 @@ struct comparison_IS_NEGATIVE {
 };
 
 struct comparison_IS_NAN {
-    static constexpr int NUMBER = 87, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 88, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::is_nan(x0);
@@ -838,7 +851,7 @@ struct comparison_IS_NAN {
 };
 
 struct comparison_IS_INFINITE {
-    static constexpr int NUMBER = 88, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 89, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::is_infinite(x0);
@@ -846,7 +859,7 @@ struct comparison_IS_INFINITE {
 };
 
 struct comparison_IS_FINITE {
-    static constexpr int NUMBER = 89, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 90, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::is_finite(x0);
@@ -854,7 +867,7 @@ struct comparison_IS_FINITE {
 };
 
 struct comparison_IS_NOT_FINITE {
-    static constexpr int NUMBER = 90, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 91, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::inverted(rust::is_finite(x0));
@@ -862,7 +875,7 @@ struct comparison_IS_NOT_FINITE {
 };
 
 struct comparison_NEAR {
-    static constexpr int NUMBER = 91, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 92, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -871,7 +884,7 @@ struct comparison_NEAR {
 };
 
 struct comparison_PICK_BY_EQUALITY {
-    static constexpr int NUMBER = 92, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 93, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -880,16 +893,26 @@ struct comparison_PICK_BY_EQUALITY {
 };
 
 struct comparison_DIFFERS {
-    static constexpr int NUMBER = 93, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 94, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
-        const auto gap3 = rust::to_f64(rust::minus(rust::larger(x1, y2), rust::smaller(x1, y2))); const auto scale4 = (IS_REAL<T> ? rust::larger(rust::to_f64(rust::larger(rust::magnitude(x1), rust::magnitude(y2))), 1.0) : 1.0); return rust::inverted(((x1 == y2) || ((gap3 <= (p0[0] * scale4)) && (gap3 < infinity()))));
+        const auto gap3 = rust::to_f64(rust::minus(rust::larger(x1, y2), rust::smaller(x1, y2))); const auto scale4 = (IS_REAL<T> ? rust::larger(rust::to_f64(rust::larger(rust::magnitude(x1), rust::magnitude(y2))), 1.0) : 1.0); return rust::inverted(((x1 == y2) || (((0.0 <= gap3) && (gap3 <= (p0[0] * scale4))) && (gap3 < infinity()))));
+    }
+};
+
+struct comparison_GAP {
+    static constexpr int NUMBER = 95, INPUTS = 3, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T x0 = values[0];
+        [[maybe_unused]] const T y1 = values[1];
+        [[maybe_unused]] const T residue2 = values[2];
+        return ((x0 == y1) ? residue2 : (x0 - y1));
     }
 };
 
 struct comparison_MATCHES {
-    static constexpr int NUMBER = 94, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 96, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return comparison_holds(x1, p0);
@@ -897,7 +920,7 @@ struct comparison_MATCHES {
 };
 
 struct comparison_MATCHES_OPERAND {
-    static constexpr int NUMBER = 95, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 97, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -906,7 +929,7 @@ struct comparison_MATCHES_OPERAND {
 };
 
 struct comparison_SET_WHERE_MATCHING {
-    static constexpr int NUMBER = 96, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 98, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return (comparison_holds(x1, p0) ? rust::of<T>(p0[5]) : x1);
@@ -914,7 +937,7 @@ struct comparison_SET_WHERE_MATCHING {
 };
 
 struct comparison_REPLACE_WHERE_X_MATCHES {
-    static constexpr int NUMBER = 97, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 99, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -923,7 +946,7 @@ struct comparison_REPLACE_WHERE_X_MATCHES {
 };
 
 struct comparison_REPLACE_WHERE_Y_MATCHES {
-    static constexpr int NUMBER = 98, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 100, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -932,7 +955,7 @@ struct comparison_REPLACE_WHERE_Y_MATCHES {
 };
 
 struct distance_RELATIVE_ERROR {
-    static constexpr int NUMBER = 99, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 101, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -941,7 +964,7 @@ struct distance_RELATIVE_ERROR {
 };
 
 struct distance_EXCEEDS_ERROR {
-    static constexpr int NUMBER = 100, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 102, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -950,7 +973,7 @@ struct distance_EXCEEDS_ERROR {
 };
 
 struct distance_COSINE {
-    static constexpr int NUMBER = 101, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 103, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T dot0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -960,7 +983,7 @@ struct distance_COSINE {
 };
 
 struct distance_ONE_MINUS_COSINE {
-    static constexpr int NUMBER = 102, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 104, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T dot0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -970,7 +993,7 @@ struct distance_ONE_MINUS_COSINE {
 };
 
 struct distance_ONE_MINUS_RATIO {
-    static constexpr int NUMBER = 103, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 105, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -979,23 +1002,15 @@ struct distance_ONE_MINUS_RATIO {
 };
 
 struct distance_ENTROPY_TERM {
-    static constexpr int NUMBER = 104, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 106, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::only_if(((-x0) * rust::ln(x0)), (x0 != T(0)));
     }
 };
 
-struct distance_POWER_OF_MAGNITUDE {
-    static constexpr int NUMBER = 105, INPUTS = 1, OUTPUTS = 1;
-    template <class T> static auto at(const Values<T>& values, const Params& p0) {
-        [[maybe_unused]] const T x1 = values[0];
-        return rust::powf(rust::abs(x1), rust::of<T>(p0[0]));
-    }
-};
-
 struct distance_LOG_POISSON {
-    static constexpr int NUMBER = 106, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 107, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T count0 = values[0];
         [[maybe_unused]] const T log_rate1 = values[1];
@@ -1004,7 +1019,7 @@ struct distance_LOG_POISSON {
 };
 
 struct distance_FULL_LOG_POISSON {
-    static constexpr int NUMBER = 107, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 108, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T count0 = values[0];
         [[maybe_unused]] const T log_rate1 = values[1];
@@ -1013,7 +1028,7 @@ struct distance_FULL_LOG_POISSON {
 };
 
 struct distance_SMOOTH_LABEL {
-    static constexpr int NUMBER = 108, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 109, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T label0 = values[0];
         [[maybe_unused]] const T share1 = values[1];
@@ -1022,7 +1037,7 @@ struct distance_SMOOTH_LABEL {
 };
 
 struct division_FLOORED_QUOTIENT {
-    static constexpr int NUMBER = 109, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 110, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1031,7 +1046,7 @@ struct division_FLOORED_QUOTIENT {
 };
 
 struct division_TRUNCATED_QUOTIENT {
-    static constexpr int NUMBER = 110, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 111, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1040,7 +1055,7 @@ struct division_TRUNCATED_QUOTIENT {
 };
 
 struct division_QUOTIENT_OR_ZERO {
-    static constexpr int NUMBER = 111, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 112, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1049,7 +1064,7 @@ struct division_QUOTIENT_OR_ZERO {
 };
 
 struct division_FLOORED_REMAINDER {
-    static constexpr int NUMBER = 112, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 113, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1058,7 +1073,7 @@ struct division_FLOORED_REMAINDER {
 };
 
 struct division_TRUNCATED_REMAINDER {
-    static constexpr int NUMBER = 113, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 114, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1067,7 +1082,7 @@ struct division_TRUNCATED_REMAINDER {
 };
 
 struct division_REVERSE_TRUNCATED_REMAINDER {
-    static constexpr int NUMBER = 114, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 115, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1076,7 +1091,7 @@ struct division_REVERSE_TRUNCATED_REMAINDER {
 };
 
 struct division_NEAREST_REMAINDER {
-    static constexpr int NUMBER = 115, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 116, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1085,7 +1100,7 @@ struct division_NEAREST_REMAINDER {
 };
 
 struct gamma_LOG_GAMMA {
-    static constexpr int NUMBER = 116, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 117, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::lgamma(x); });
@@ -1101,7 +1116,7 @@ struct gamma_LOG_GAMMA {
 // gamma_INCOMPLETE_BETA runs on the CPU: number.cuh has no unwrap_or.
 
 struct gate_MULTIPLY_ADD {
-    static constexpr int NUMBER = 117, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 118, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1111,7 +1126,7 @@ struct gate_MULTIPLY_ADD {
 };
 
 struct gate_CELL_STATE {
-    static constexpr int NUMBER = 118, INPUTS = 4, OUTPUTS = 1;
+    static constexpr int NUMBER = 119, INPUTS = 4, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T forget1 = values[0];
         [[maybe_unused]] const T old2 = values[1];
@@ -1122,7 +1137,7 @@ struct gate_CELL_STATE {
 };
 
 struct gate_CLIPPED_GRADIENT {
-    static constexpr int NUMBER = 119, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 120, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T gradient2 = values[1];
@@ -1131,7 +1146,7 @@ struct gate_CLIPPED_GRADIENT {
 };
 
 struct gate_BLEND {
-    static constexpr int NUMBER = 120, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 121, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T gate0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1141,7 +1156,7 @@ struct gate_BLEND {
 };
 
 struct gate_BLEND_GRADIENTS {
-    static constexpr int NUMBER = 121, INPUTS = 4, OUTPUTS = 3;
+    static constexpr int NUMBER = 122, INPUTS = 4, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T gate0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1152,7 +1167,7 @@ struct gate_BLEND_GRADIENTS {
 };
 
 struct gate_SIGMOID_OF_SUM {
-    static constexpr int NUMBER = 122, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 123, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1161,7 +1176,7 @@ struct gate_SIGMOID_OF_SUM {
 };
 
 struct gate_BEFORE_SIGMOID {
-    static constexpr int NUMBER = 123, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 124, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1170,7 +1185,7 @@ struct gate_BEFORE_SIGMOID {
 };
 
 struct gate_BEFORE_TANH {
-    static constexpr int NUMBER = 124, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 125, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1179,7 +1194,7 @@ struct gate_BEFORE_TANH {
 };
 
 struct gate_BEFORE_SOFTMAX {
-    static constexpr int NUMBER = 125, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 126, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1189,7 +1204,7 @@ struct gate_BEFORE_SOFTMAX {
 };
 
 struct gate_LEAKY {
-    static constexpr int NUMBER = 126, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 127, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 < T(0)) ? (rust::of<T>(p0[0]) * x1) : x1);
@@ -1197,7 +1212,7 @@ struct gate_LEAKY {
 };
 
 struct gate_AFFINE_GRADIENT {
-    static constexpr int NUMBER = 127, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 128, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T _x1 = values[0];
         [[maybe_unused]] const T gradient2 = values[1];
@@ -1206,7 +1221,7 @@ struct gate_AFFINE_GRADIENT {
 };
 
 struct gate_SCALED_TANH_GRADIENT {
-    static constexpr int NUMBER = 128, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 129, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T gradient2 = values[1];
@@ -1215,7 +1230,7 @@ struct gate_SCALED_TANH_GRADIENT {
 };
 
 struct gradient_BY_DIVISOR {
-    static constexpr int NUMBER = 129, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 130, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1225,7 +1240,7 @@ struct gradient_BY_DIVISOR {
 };
 
 struct gradient_BY_FLOORED_MODULUS {
-    static constexpr int NUMBER = 130, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 131, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1235,7 +1250,7 @@ struct gradient_BY_FLOORED_MODULUS {
 };
 
 struct gradient_BY_TRUNCATED_MODULUS {
-    static constexpr int NUMBER = 131, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 132, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1245,7 +1260,7 @@ struct gradient_BY_TRUNCATED_MODULUS {
 };
 
 struct gradient_BY_BASE {
-    static constexpr int NUMBER = 132, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 133, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1255,7 +1270,7 @@ struct gradient_BY_BASE {
 };
 
 struct gradient_BY_EXPONENT {
-    static constexpr int NUMBER = 133, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 134, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1265,7 +1280,7 @@ struct gradient_BY_EXPONENT {
 };
 
 struct gradient_WHERE_LARGER {
-    static constexpr int NUMBER = 134, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 135, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1275,7 +1290,7 @@ struct gradient_WHERE_LARGER {
 };
 
 struct gradient_TIMES_SIGN {
-    static constexpr int NUMBER = 135, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 136, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1284,7 +1299,7 @@ struct gradient_TIMES_SIGN {
 };
 
 struct gradient_TIMES_DIFFERENCE {
-    static constexpr int NUMBER = 136, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 137, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T g1 = values[0];
         [[maybe_unused]] const T x2 = values[1];
@@ -1294,7 +1309,7 @@ struct gradient_TIMES_DIFFERENCE {
 };
 
 struct gradient_THROUGH_NORM_LIMIT {
-    static constexpr int NUMBER = 137, INPUTS = 4, OUTPUTS = 1;
+    static constexpr int NUMBER = 138, INPUTS = 4, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T g1 = values[0];
         [[maybe_unused]] const T x2 = values[1];
@@ -1305,7 +1320,7 @@ struct gradient_THROUGH_NORM_LIMIT {
 };
 
 struct layer_LEAKY {
-    static constexpr int NUMBER = 138, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 139, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 < T(0)) ? (rust::of<T>(p0[0]) * x1) : x1);
@@ -1313,7 +1328,7 @@ struct layer_LEAKY {
 };
 
 struct layer_BOTH_PARTS {
-    static constexpr int NUMBER = 139, INPUTS = 1, OUTPUTS = 2;
+    static constexpr int NUMBER = 140, INPUTS = 1, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::array(rust::larger(x0, T(0)), rust::larger((-x0), T(0)));
@@ -1321,7 +1336,7 @@ struct layer_BOTH_PARTS {
 };
 
 struct layer_BOTH_PARTS_GRADIENT {
-    static constexpr int NUMBER = 140, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 141, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T positive1 = values[1];
@@ -1331,7 +1346,7 @@ struct layer_BOTH_PARTS_GRADIENT {
 };
 
 struct layer_EXP_OF_DIFFERENCE {
-    static constexpr int NUMBER = 141, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 142, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1340,7 +1355,7 @@ struct layer_EXP_OF_DIFFERENCE {
 };
 
 struct layer_MINUS_BOTH {
-    static constexpr int NUMBER = 142, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 143, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1350,7 +1365,7 @@ struct layer_MINUS_BOTH {
 };
 
 struct layer_MINUS_PRODUCT {
-    static constexpr int NUMBER = 143, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 144, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1360,7 +1375,7 @@ struct layer_MINUS_PRODUCT {
 };
 
 struct layer_LARGER_SUM {
-    static constexpr int NUMBER = 144, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 145, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T largest0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1370,7 +1385,7 @@ struct layer_LARGER_SUM {
 };
 
 struct layer_RESCALE {
-    static constexpr int NUMBER = 145, INPUTS = 4, OUTPUTS = 1;
+    static constexpr int NUMBER = 146, INPUTS = 4, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T centre1 = values[1];
@@ -1381,7 +1396,7 @@ struct layer_RESCALE {
 };
 
 struct layer_OVER_DEVIATION {
-    static constexpr int NUMBER = 146, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 147, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T variance2 = values[1];
@@ -1390,7 +1405,7 @@ struct layer_OVER_DEVIATION {
 };
 
 struct layer_BATCH_GRADIENT {
-    static constexpr int NUMBER = 147, INPUTS = 6, OUTPUTS = 1;
+    static constexpr int NUMBER = 148, INPUTS = 6, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1403,7 +1418,7 @@ struct layer_BATCH_GRADIENT {
 };
 
 struct layer_DAMPED {
-    static constexpr int NUMBER = 148, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 149, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T energy2 = values[1];
@@ -1412,7 +1427,7 @@ struct layer_DAMPED {
 };
 
 struct layer_DAMPED_GRADIENTS {
-    static constexpr int NUMBER = 149, INPUTS = 3, OUTPUTS = 2;
+    static constexpr int NUMBER = 150, INPUTS = 3, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T energy2 = values[1];
@@ -1422,7 +1437,7 @@ struct layer_DAMPED_GRADIENTS {
 };
 
 struct levels_BIN {
-    static constexpr int NUMBER = 150, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 151, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         const auto place2 = (((x1 - rust::of<T>(p0[0])) * rust::of<T>(p0[2])) / rust::of<T>((p0[1] - p0[0]))); return rust::only_if(rust::smaller(rust::floor(place2), rust::of<T>((p0[2] - 1.0))), (place2 > T(0)));
@@ -1430,7 +1445,7 @@ struct levels_BIN {
 };
 
 struct levels_NEAREST_LEVEL {
-    static constexpr int NUMBER = 151, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 152, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T low2 = values[1];
@@ -1440,7 +1455,7 @@ struct levels_NEAREST_LEVEL {
 };
 
 struct logic_BOTH {
-    static constexpr int NUMBER = 152, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 153, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1449,7 +1464,7 @@ struct logic_BOTH {
 };
 
 struct logic_EITHER {
-    static constexpr int NUMBER = 153, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 154, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1458,7 +1473,7 @@ struct logic_EITHER {
 };
 
 struct logic_JUST_ONE {
-    static constexpr int NUMBER = 154, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 155, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1467,7 +1482,7 @@ struct logic_JUST_ONE {
 };
 
 struct logic_BITS_AND {
-    static constexpr int NUMBER = 155, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 156, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1476,7 +1491,7 @@ struct logic_BITS_AND {
 };
 
 struct logic_NOT_BOTH {
-    static constexpr int NUMBER = 156, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 157, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1485,7 +1500,7 @@ struct logic_NOT_BOTH {
 };
 
 struct logic_BITS_OR {
-    static constexpr int NUMBER = 157, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 158, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1494,7 +1509,7 @@ struct logic_BITS_OR {
 };
 
 struct logic_BITS_XOR {
-    static constexpr int NUMBER = 158, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 159, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1503,7 +1518,7 @@ struct logic_BITS_XOR {
 };
 
 struct loss_ABSOLUTE_ERROR_SLOPES {
-    static constexpr int NUMBER = 159, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 160, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1512,7 +1527,7 @@ struct loss_ABSOLUTE_ERROR_SLOPES {
 };
 
 struct loss_SQUARED_ERROR_SLOPES {
-    static constexpr int NUMBER = 160, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 161, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1521,7 +1536,7 @@ struct loss_SQUARED_ERROR_SLOPES {
 };
 
 struct loss_HUBER {
-    static constexpr int NUMBER = 161, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 162, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T prediction1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1530,7 +1545,7 @@ struct loss_HUBER {
 };
 
 struct loss_HUBER_SLOPES {
-    static constexpr int NUMBER = 162, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 163, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T prediction1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1539,7 +1554,7 @@ struct loss_HUBER_SLOPES {
 };
 
 struct loss_HINGE {
-    static constexpr int NUMBER = 163, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 164, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1548,7 +1563,7 @@ struct loss_HINGE {
 };
 
 struct loss_HINGE_SLOPES {
-    static constexpr int NUMBER = 164, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 165, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1557,7 +1572,7 @@ struct loss_HINGE_SLOPES {
 };
 
 struct loss_LOG_LOSS {
-    static constexpr int NUMBER = 165, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 166, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T chance1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1566,7 +1581,7 @@ struct loss_LOG_LOSS {
 };
 
 struct loss_LOG_LOSS_SLOPES {
-    static constexpr int NUMBER = 166, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 167, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T chance1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1575,7 +1590,7 @@ struct loss_LOG_LOSS_SLOPES {
 };
 
 struct loss_LOG_POISSON_SLOPES {
-    static constexpr int NUMBER = 167, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 168, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T count1 = values[0];
         [[maybe_unused]] const T log_rate2 = values[1];
@@ -1584,7 +1599,7 @@ struct loss_LOG_POISSON_SLOPES {
 };
 
 struct loss_SIGMOID_CROSS_ENTROPY {
-    static constexpr int NUMBER = 168, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 169, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1593,7 +1608,7 @@ struct loss_SIGMOID_CROSS_ENTROPY {
 };
 
 struct loss_SIGMOID_CROSS_ENTROPY_SLOPES {
-    static constexpr int NUMBER = 169, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 170, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1602,7 +1617,7 @@ struct loss_SIGMOID_CROSS_ENTROPY_SLOPES {
 };
 
 struct loss_WEIGHTED_CROSS_ENTROPY {
-    static constexpr int NUMBER = 170, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 171, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1612,7 +1627,7 @@ struct loss_WEIGHTED_CROSS_ENTROPY {
 };
 
 struct loss_SHIFTED_EXP {
-    static constexpr int NUMBER = 171, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 172, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T largest1 = values[1];
@@ -1621,7 +1636,7 @@ struct loss_SHIFTED_EXP {
 };
 
 struct loss_SURPRISAL {
-    static constexpr int NUMBER = 172, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 173, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T largest1 = values[1];
@@ -1631,7 +1646,7 @@ struct loss_SURPRISAL {
 };
 
 struct loss_CROSS_ENTROPY_TERM {
-    static constexpr int NUMBER = 173, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 174, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T surprisal0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1640,7 +1655,7 @@ struct loss_CROSS_ENTROPY_TERM {
 };
 
 struct loss_CROSS_ENTROPY_SLOPE {
-    static constexpr int NUMBER = 174, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 175, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T surprisal0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1650,7 +1665,7 @@ struct loss_CROSS_ENTROPY_SLOPE {
 };
 
 struct loss_SHARE {
-    static constexpr int NUMBER = 175, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 176, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T total1 = values[1];
@@ -1659,7 +1674,7 @@ struct loss_SHARE {
 };
 
 struct math_EXP {
-    static constexpr int NUMBER = 176, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 177, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::exponential(x0);
@@ -1667,7 +1682,7 @@ struct math_EXP {
 };
 
 struct math_EXPM1 {
-    static constexpr int NUMBER = 177, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 178, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::exp_m1(x0);
@@ -1675,7 +1690,7 @@ struct math_EXPM1 {
 };
 
 struct math_LOG {
-    static constexpr int NUMBER = 178, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 179, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::ln(x0);
@@ -1683,7 +1698,7 @@ struct math_LOG {
 };
 
 struct math_LOG1P {
-    static constexpr int NUMBER = 179, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 180, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::ln_1p(x0);
@@ -1691,7 +1706,7 @@ struct math_LOG1P {
 };
 
 struct math_LOG_TO_BASE {
-    static constexpr int NUMBER = 180, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 181, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T base1 = values[1];
@@ -1700,7 +1715,7 @@ struct math_LOG_TO_BASE {
 };
 
 struct math_SQRT {
-    static constexpr int NUMBER = 181, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 182, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sqrt(x0);
@@ -1708,7 +1723,7 @@ struct math_SQRT {
 };
 
 struct math_RECIPROCAL_SQRT {
-    static constexpr int NUMBER = 182, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 183, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::sqrt(x0));
@@ -1716,25 +1731,25 @@ struct math_RECIPROCAL_SQRT {
 };
 
 struct math_POWER {
-    static constexpr int NUMBER = 183, INPUTS = 2, OUTPUTS = 1;
-    template <class T> static auto at(const Values<T>& values, const Params& ) {
-        [[maybe_unused]] const T x0 = values[0];
-        [[maybe_unused]] const T y1 = values[1];
-        return rust::powf(x0, y1);
-    }
-};
-
-struct math_REVERSE_POWER {
     static constexpr int NUMBER = 184, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
-        return rust::powf(y1, x0);
+        return rust::raised(x0, y1);
+    }
+};
+
+struct math_REVERSE_POWER {
+    static constexpr int NUMBER = 185, INPUTS = 2, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T x0 = values[0];
+        [[maybe_unused]] const T y1 = values[1];
+        return rust::raised(y1, x0);
     }
 };
 
 struct math_POWER_DERIVATIVE {
-    static constexpr int NUMBER = 185, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 186, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1743,7 +1758,7 @@ struct math_POWER_DERIVATIVE {
 };
 
 struct math_SIN {
-    static constexpr int NUMBER = 186, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 187, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sin(x0);
@@ -1751,7 +1766,7 @@ struct math_SIN {
 };
 
 struct math_COS {
-    static constexpr int NUMBER = 187, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 188, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::cos(x0);
@@ -1759,7 +1774,7 @@ struct math_COS {
 };
 
 struct math_TAN {
-    static constexpr int NUMBER = 188, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 189, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::tan(x0);
@@ -1767,7 +1782,7 @@ struct math_TAN {
 };
 
 struct math_TAN_DERIVATIVE {
-    static constexpr int NUMBER = 189, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 190, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::powi(rust::cos(x0), 2));
@@ -1775,7 +1790,7 @@ struct math_TAN_DERIVATIVE {
 };
 
 struct math_ASIN {
-    static constexpr int NUMBER = 190, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 191, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::asin(x0);
@@ -1783,7 +1798,7 @@ struct math_ASIN {
 };
 
 struct math_ACOS {
-    static constexpr int NUMBER = 191, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 192, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::acos(x0);
@@ -1791,7 +1806,7 @@ struct math_ACOS {
 };
 
 struct math_ATAN {
-    static constexpr int NUMBER = 192, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 193, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::atan(x0);
@@ -1799,7 +1814,7 @@ struct math_ATAN {
 };
 
 struct math_ANGLE {
-    static constexpr int NUMBER = 193, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 194, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1808,7 +1823,7 @@ struct math_ANGLE {
 };
 
 struct math_ATAN2 {
-    static constexpr int NUMBER = 194, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 195, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1817,7 +1832,7 @@ struct math_ATAN2 {
 };
 
 struct math_SINH {
-    static constexpr int NUMBER = 195, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 196, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sinh(x0);
@@ -1825,7 +1840,7 @@ struct math_SINH {
 };
 
 struct math_COSH {
-    static constexpr int NUMBER = 196, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 197, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::cosh(x0);
@@ -1833,7 +1848,7 @@ struct math_COSH {
 };
 
 struct math_ASINH {
-    static constexpr int NUMBER = 197, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 198, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::asinh(x); });
@@ -1841,7 +1856,7 @@ struct math_ASINH {
 };
 
 struct math_ACOSH {
-    static constexpr int NUMBER = 198, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 199, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::acosh(x); });
@@ -1849,7 +1864,7 @@ struct math_ACOSH {
 };
 
 struct math_ATANH {
-    static constexpr int NUMBER = 199, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 200, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::atanh(x); });
@@ -1857,7 +1872,7 @@ struct math_ATANH {
 };
 
 struct math_ASINH_DERIVATIVE {
-    static constexpr int NUMBER = 200, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 201, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::hypot(x0, T(1)));
@@ -1865,7 +1880,7 @@ struct math_ASINH_DERIVATIVE {
 };
 
 struct math_ACOSH_DERIVATIVE {
-    static constexpr int NUMBER = 201, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 202, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip((rust::sqrt((x0 - T(1))) * rust::sqrt((x0 + T(1)))));
@@ -1873,7 +1888,7 @@ struct math_ACOSH_DERIVATIVE {
 };
 
 struct math_STABILISE {
-    static constexpr int NUMBER = 202, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 203, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         const auto limit2 = rust::of<T>(rust::abs((p0[1] / p0[0]))); return rust::smaller(rust::larger(x1, (-limit2)), limit2);
@@ -1881,7 +1896,7 @@ struct math_STABILISE {
 };
 
 struct math_POSITIVE_OR {
-    static constexpr int NUMBER = 203, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 204, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 <= T(0)) ? rust::of<T>(p0[0]) : x1);
@@ -1889,7 +1904,7 @@ struct math_POSITIVE_OR {
 };
 
 struct math_SET_RANGE {
-    static constexpr int NUMBER = 204, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 205, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return math_set_range(x1, rust::of<T>(p0[0]), rust::of<T>(p0[1]));
@@ -1897,16 +1912,60 @@ struct math_SET_RANGE {
 };
 
 struct norm_WITHIN_NORM {
-    static constexpr int NUMBER = 205, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 206, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T norm2 = values[1];
-        return ((norm2 > rust::of<T>(p0[0])) ? (x1 * (rust::of<T>(p0[0]) / norm2)) : x1);
+        return ((norm2 > rust::of<T>(p0[0])) ? ((x1 / norm2) * rust::of<T>(p0[0])) : x1);
+    }
+};
+
+struct norm_LASTING_SQUARE {
+    static constexpr int NUMBER = 207, INPUTS = 1, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T x1 = values[0];
+        return ((x1 * x1) + rust::only_if(rust::of<T>(p0[0]), (x1 != T(0))));
+    }
+};
+
+struct norm_LASTING_SQUARED_GAP {
+    static constexpr int NUMBER = 208, INPUTS = 2, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T x1 = values[0];
+        [[maybe_unused]] const T y2 = values[1];
+        return (((x1 - y2) * (x1 - y2)) + rust::only_if(rust::of<T>(p0[0]), (x1 != y2)));
+    }
+};
+
+struct norm_RESCALED_TERM {
+    static constexpr int NUMBER = 209, INPUTS = 2, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T x1 = values[0];
+        [[maybe_unused]] const T y2 = values[1];
+        const auto gap3 = (((x1 * rust::of<T>(p0[0])) - (y2 * rust::of<T>(p0[0]))) * rust::of<T>(p0[1])); return ((p0[2] == 2.0) ? (gap3 * gap3) : ((p0[2] == 1.0) ? rust::abs(gap3) : gap3));
+    }
+};
+
+struct norm_POWER_OF_SHARE {
+    static constexpr int NUMBER = 210, INPUTS = 2, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T x1 = values[0];
+        [[maybe_unused]] const T peak2 = values[1];
+        return rust::powf((rust::abs(x1) / norm_unit(peak2, p0[0])), rust::of<T>(p0[0]));
+    }
+};
+
+struct norm_ROOT_OF_SHARES {
+    static constexpr int NUMBER = 211, INPUTS = 2, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T sum1 = values[0];
+        [[maybe_unused]] const T peak2 = values[1];
+        return (rust::powf(sum1, rust::of<T>((1.0 / p0[0]))) * norm_unit(peak2, p0[0]));
     }
 };
 
 struct norm_EXP_BELOW_PEAK {
-    static constexpr int NUMBER = 206, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 212, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T peak1 = values[1];
@@ -1915,7 +1974,7 @@ struct norm_EXP_BELOW_PEAK {
 };
 
 struct norm_LOG_ABOVE_PEAK {
-    static constexpr int NUMBER = 207, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 213, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T peak1 = values[1];
@@ -1924,7 +1983,7 @@ struct norm_LOG_ABOVE_PEAK {
 };
 
 struct selection_SELECT {
-    static constexpr int NUMBER = 208, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 214, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T condition0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1934,7 +1993,7 @@ struct selection_SELECT {
 };
 
 struct selection_COMPARES {
-    static constexpr int NUMBER = 209, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 215, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1943,7 +2002,7 @@ struct selection_COMPARES {
 };
 
 struct selection_PRODUCT_OF_OTHERS {
-    static constexpr int NUMBER = 210, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 216, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T product1 = values[1];
@@ -1963,7 +2022,7 @@ struct selection_PRODUCT_OF_OTHERS {
 // shift_DIFFERING_BITS runs on the CPU: number.cuh has no count_ones.
 
 struct special_ERF {
-    static constexpr int NUMBER = 211, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 217, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::erf(x); });
@@ -1971,7 +2030,7 @@ struct special_ERF {
 };
 
 struct special_ERFC {
-    static constexpr int NUMBER = 212, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 218, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::erfc(x); });
@@ -1979,7 +2038,7 @@ struct special_ERFC {
 };
 
 struct special_LOWER_GAMMA {
-    static constexpr int NUMBER = 213, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 219, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T a0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1988,7 +2047,7 @@ struct special_LOWER_GAMMA {
 };
 
 struct special_UPPER_GAMMA {
-    static constexpr int NUMBER = 214, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 220, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T a0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1997,7 +2056,7 @@ struct special_UPPER_GAMMA {
 };
 
 struct totals_ITSELF {
-    static constexpr int NUMBER = 215, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 221, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T total0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2006,7 +2065,7 @@ struct totals_ITSELF {
 };
 
 struct totals_MEAN {
-    static constexpr int NUMBER = 216, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 222, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2015,7 +2074,7 @@ struct totals_MEAN {
 };
 
 struct totals_ROOT {
-    static constexpr int NUMBER = 217, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 223, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2024,7 +2083,7 @@ struct totals_ROOT {
 };
 
 struct totals_ROOT_OF_MEAN {
-    static constexpr int NUMBER = 218, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 224, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2033,7 +2092,7 @@ struct totals_ROOT_OF_MEAN {
 };
 
 struct totals_CORRECTED_MEAN {
-    static constexpr int NUMBER = 219, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 225, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2042,7 +2101,7 @@ struct totals_CORRECTED_MEAN {
 };
 
 struct totals_ROOT_OF_CORRECTED_MEAN {
-    static constexpr int NUMBER = 220, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 226, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2051,7 +2110,7 @@ struct totals_ROOT_OF_CORRECTED_MEAN {
 };
 
 struct totals_LOGARITHM {
-    static constexpr int NUMBER = 221, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 227, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T total0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2060,7 +2119,7 @@ struct totals_LOGARITHM {
 };
 
 struct totals_NATS_TO_BITS {
-    static constexpr int NUMBER = 222, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 228, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T nats0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2069,7 +2128,7 @@ struct totals_NATS_TO_BITS {
 };
 
 struct totals_NOT_NEGATIVE {
-    static constexpr int NUMBER = 223, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 229, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T largest0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2078,7 +2137,7 @@ struct totals_NOT_NEGATIVE {
 };
 
 struct totals_ANY {
-    static constexpr int NUMBER = 224, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 230, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T matches0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2087,7 +2146,7 @@ struct totals_ANY {
 };
 
 struct totals_NONE {
-    static constexpr int NUMBER = 225, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 231, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T matches0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2096,7 +2155,7 @@ struct totals_NONE {
 };
 
 struct updater_NESTEROV {
-    static constexpr int NUMBER = 226, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 232, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T velocity2 = values[1];
@@ -2105,7 +2164,7 @@ struct updater_NESTEROV {
 };
 
 struct updater_ADAGRAD {
-    static constexpr int NUMBER = 227, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 233, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T squares2 = values[1];
@@ -2114,7 +2173,7 @@ struct updater_ADAGRAD {
 };
 
 struct updater_RMSPROP {
-    static constexpr int NUMBER = 228, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 234, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2123,7 +2182,7 @@ struct updater_RMSPROP {
 };
 
 struct updater_ADADELTA {
-    static constexpr int NUMBER = 229, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 235, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2133,7 +2192,7 @@ struct updater_ADADELTA {
 };
 
 struct updater_ADAM {
-    static constexpr int NUMBER = 230, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 236, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2143,7 +2202,7 @@ struct updater_ADAM {
 };
 
 struct updater_NADAM {
-    static constexpr int NUMBER = 231, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 237, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2153,7 +2212,7 @@ struct updater_NADAM {
 };
 
 struct updater_AMSGRAD {
-    static constexpr int NUMBER = 232, INPUTS = 4, OUTPUTS = 4;
+    static constexpr int NUMBER = 238, INPUTS = 4, OUTPUTS = 4;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2164,7 +2223,7 @@ struct updater_AMSGRAD {
 };
 
 struct updater_ADABELIEF {
-    static constexpr int NUMBER = 233, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 239, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T spread2 = values[1];
@@ -2174,7 +2233,7 @@ struct updater_ADABELIEF {
 };
 
 struct updater_ADAMAX {
-    static constexpr int NUMBER = 234, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 240, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -2242,222 +2301,228 @@ struct updater_ADAMAX {
     X(54, arithmetic_NEARER_TO_ZERO) \
     X(55, arithmetic_CLIP_MAGNITUDE) \
     X(56, arithmetic_AXPY) \
-    X(57, arithmetic_REPLACE_NAN) \
-    X(58, arithmetic_ABS) \
-    X(59, arithmetic_SIGN) \
-    X(60, arithmetic_NEGATE) \
-    X(61, arithmetic_SQUARE) \
-    X(62, arithmetic_CUBE) \
-    X(63, arithmetic_ONE_MINUS) \
-    X(64, arithmetic_TIMES_ONE_MINUS) \
-    X(65, arithmetic_RECIPROCAL) \
-    X(66, arithmetic_FLOOR) \
-    X(67, arithmetic_CEILING) \
-    X(68, arithmetic_ROUND) \
-    X(69, arithmetic_ROUND_TO_EVEN) \
-    X(70, arithmetic_AFFINE) \
-    X(71, arithmetic_SCALE) \
-    X(72, arithmetic_CLIP)
+    X(57, arithmetic_WEIGHTED_SUM) \
+    X(58, arithmetic_REPLACE_NAN) \
+    X(59, arithmetic_ABS) \
+    X(60, arithmetic_SIGN) \
+    X(61, arithmetic_NEGATE) \
+    X(62, arithmetic_SQUARE) \
+    X(63, arithmetic_CUBE) \
+    X(64, arithmetic_ONE_MINUS) \
+    X(65, arithmetic_TIMES_ONE_MINUS) \
+    X(66, arithmetic_RECIPROCAL) \
+    X(67, arithmetic_FLOOR) \
+    X(68, arithmetic_CEILING) \
+    X(69, arithmetic_ROUND) \
+    X(70, arithmetic_ROUND_TO_EVEN) \
+    X(71, arithmetic_AFFINE) \
+    X(72, arithmetic_SCALE) \
+    X(73, arithmetic_CLIP)
 
 #define FORMULAS_OF_colour(X) \
-    X(73, colour_MIX) \
-    X(74, colour_RGB_TO_HSV) \
-    X(75, colour_HSV_TO_RGB) \
-    X(76, colour_ADJUST)
+    X(74, colour_MIX) \
+    X(75, colour_RGB_TO_HSV) \
+    X(76, colour_HSV_TO_RGB) \
+    X(77, colour_ADJUST)
 
 #define FORMULAS_OF_comparison(X) \
-    X(77, comparison_EQUAL) \
-    X(78, comparison_NOT_EQUAL) \
-    X(79, comparison_LESS) \
-    X(80, comparison_LESS_OR_EQUAL) \
-    X(81, comparison_GREATER) \
-    X(82, comparison_GREATER_OR_EQUAL) \
-    X(83, comparison_IS_ZERO) \
-    X(84, comparison_IS_NONZERO) \
-    X(85, comparison_IS_POSITIVE) \
-    X(86, comparison_IS_NEGATIVE) \
-    X(87, comparison_IS_NAN) \
-    X(88, comparison_IS_INFINITE) \
-    X(89, comparison_IS_FINITE) \
-    X(90, comparison_IS_NOT_FINITE) \
-    X(91, comparison_NEAR) \
-    X(92, comparison_PICK_BY_EQUALITY) \
-    X(93, comparison_DIFFERS) \
-    X(94, comparison_MATCHES) \
-    X(95, comparison_MATCHES_OPERAND) \
-    X(96, comparison_SET_WHERE_MATCHING) \
-    X(97, comparison_REPLACE_WHERE_X_MATCHES) \
-    X(98, comparison_REPLACE_WHERE_Y_MATCHES)
+    X(78, comparison_EQUAL) \
+    X(79, comparison_NOT_EQUAL) \
+    X(80, comparison_LESS) \
+    X(81, comparison_LESS_OR_EQUAL) \
+    X(82, comparison_GREATER) \
+    X(83, comparison_GREATER_OR_EQUAL) \
+    X(84, comparison_IS_ZERO) \
+    X(85, comparison_IS_NONZERO) \
+    X(86, comparison_IS_POSITIVE) \
+    X(87, comparison_IS_NEGATIVE) \
+    X(88, comparison_IS_NAN) \
+    X(89, comparison_IS_INFINITE) \
+    X(90, comparison_IS_FINITE) \
+    X(91, comparison_IS_NOT_FINITE) \
+    X(92, comparison_NEAR) \
+    X(93, comparison_PICK_BY_EQUALITY) \
+    X(94, comparison_DIFFERS) \
+    X(95, comparison_GAP) \
+    X(96, comparison_MATCHES) \
+    X(97, comparison_MATCHES_OPERAND) \
+    X(98, comparison_SET_WHERE_MATCHING) \
+    X(99, comparison_REPLACE_WHERE_X_MATCHES) \
+    X(100, comparison_REPLACE_WHERE_Y_MATCHES)
 
 #define FORMULAS_OF_distance(X) \
-    X(99, distance_RELATIVE_ERROR) \
-    X(100, distance_EXCEEDS_ERROR) \
-    X(101, distance_COSINE) \
-    X(102, distance_ONE_MINUS_COSINE) \
-    X(103, distance_ONE_MINUS_RATIO) \
-    X(104, distance_ENTROPY_TERM) \
-    X(105, distance_POWER_OF_MAGNITUDE) \
-    X(106, distance_LOG_POISSON) \
-    X(107, distance_FULL_LOG_POISSON) \
-    X(108, distance_SMOOTH_LABEL)
+    X(101, distance_RELATIVE_ERROR) \
+    X(102, distance_EXCEEDS_ERROR) \
+    X(103, distance_COSINE) \
+    X(104, distance_ONE_MINUS_COSINE) \
+    X(105, distance_ONE_MINUS_RATIO) \
+    X(106, distance_ENTROPY_TERM) \
+    X(107, distance_LOG_POISSON) \
+    X(108, distance_FULL_LOG_POISSON) \
+    X(109, distance_SMOOTH_LABEL)
 
 #define FORMULAS_OF_division(X) \
-    X(109, division_FLOORED_QUOTIENT) \
-    X(110, division_TRUNCATED_QUOTIENT) \
-    X(111, division_QUOTIENT_OR_ZERO) \
-    X(112, division_FLOORED_REMAINDER) \
-    X(113, division_TRUNCATED_REMAINDER) \
-    X(114, division_REVERSE_TRUNCATED_REMAINDER) \
-    X(115, division_NEAREST_REMAINDER)
+    X(110, division_FLOORED_QUOTIENT) \
+    X(111, division_TRUNCATED_QUOTIENT) \
+    X(112, division_QUOTIENT_OR_ZERO) \
+    X(113, division_FLOORED_REMAINDER) \
+    X(114, division_TRUNCATED_REMAINDER) \
+    X(115, division_REVERSE_TRUNCATED_REMAINDER) \
+    X(116, division_NEAREST_REMAINDER)
 
 #define FORMULAS_OF_gamma(X) \
-    X(116, gamma_LOG_GAMMA)
+    X(117, gamma_LOG_GAMMA)
 
 #define FORMULAS_OF_gate(X) \
-    X(117, gate_MULTIPLY_ADD) \
-    X(118, gate_CELL_STATE) \
-    X(119, gate_CLIPPED_GRADIENT) \
-    X(120, gate_BLEND) \
-    X(121, gate_BLEND_GRADIENTS) \
-    X(122, gate_SIGMOID_OF_SUM) \
-    X(123, gate_BEFORE_SIGMOID) \
-    X(124, gate_BEFORE_TANH) \
-    X(125, gate_BEFORE_SOFTMAX) \
-    X(126, gate_LEAKY) \
-    X(127, gate_AFFINE_GRADIENT) \
-    X(128, gate_SCALED_TANH_GRADIENT)
+    X(118, gate_MULTIPLY_ADD) \
+    X(119, gate_CELL_STATE) \
+    X(120, gate_CLIPPED_GRADIENT) \
+    X(121, gate_BLEND) \
+    X(122, gate_BLEND_GRADIENTS) \
+    X(123, gate_SIGMOID_OF_SUM) \
+    X(124, gate_BEFORE_SIGMOID) \
+    X(125, gate_BEFORE_TANH) \
+    X(126, gate_BEFORE_SOFTMAX) \
+    X(127, gate_LEAKY) \
+    X(128, gate_AFFINE_GRADIENT) \
+    X(129, gate_SCALED_TANH_GRADIENT)
 
 #define FORMULAS_OF_gradient(X) \
-    X(129, gradient_BY_DIVISOR) \
-    X(130, gradient_BY_FLOORED_MODULUS) \
-    X(131, gradient_BY_TRUNCATED_MODULUS) \
-    X(132, gradient_BY_BASE) \
-    X(133, gradient_BY_EXPONENT) \
-    X(134, gradient_WHERE_LARGER) \
-    X(135, gradient_TIMES_SIGN) \
-    X(136, gradient_TIMES_DIFFERENCE) \
-    X(137, gradient_THROUGH_NORM_LIMIT)
+    X(130, gradient_BY_DIVISOR) \
+    X(131, gradient_BY_FLOORED_MODULUS) \
+    X(132, gradient_BY_TRUNCATED_MODULUS) \
+    X(133, gradient_BY_BASE) \
+    X(134, gradient_BY_EXPONENT) \
+    X(135, gradient_WHERE_LARGER) \
+    X(136, gradient_TIMES_SIGN) \
+    X(137, gradient_TIMES_DIFFERENCE) \
+    X(138, gradient_THROUGH_NORM_LIMIT)
 
 #define FORMULAS_OF_layer(X) \
-    X(138, layer_LEAKY) \
-    X(139, layer_BOTH_PARTS) \
-    X(140, layer_BOTH_PARTS_GRADIENT) \
-    X(141, layer_EXP_OF_DIFFERENCE) \
-    X(142, layer_MINUS_BOTH) \
-    X(143, layer_MINUS_PRODUCT) \
-    X(144, layer_LARGER_SUM) \
-    X(145, layer_RESCALE) \
-    X(146, layer_OVER_DEVIATION) \
-    X(147, layer_BATCH_GRADIENT) \
-    X(148, layer_DAMPED) \
-    X(149, layer_DAMPED_GRADIENTS)
+    X(139, layer_LEAKY) \
+    X(140, layer_BOTH_PARTS) \
+    X(141, layer_BOTH_PARTS_GRADIENT) \
+    X(142, layer_EXP_OF_DIFFERENCE) \
+    X(143, layer_MINUS_BOTH) \
+    X(144, layer_MINUS_PRODUCT) \
+    X(145, layer_LARGER_SUM) \
+    X(146, layer_RESCALE) \
+    X(147, layer_OVER_DEVIATION) \
+    X(148, layer_BATCH_GRADIENT) \
+    X(149, layer_DAMPED) \
+    X(150, layer_DAMPED_GRADIENTS)
 
 #define FORMULAS_OF_levels(X) \
-    X(150, levels_BIN) \
-    X(151, levels_NEAREST_LEVEL)
+    X(151, levels_BIN) \
+    X(152, levels_NEAREST_LEVEL)
 
 #define FORMULAS_OF_logic(X) \
-    X(152, logic_BOTH) \
-    X(153, logic_EITHER) \
-    X(154, logic_JUST_ONE) \
-    X(155, logic_BITS_AND) \
-    X(156, logic_NOT_BOTH) \
-    X(157, logic_BITS_OR) \
-    X(158, logic_BITS_XOR)
+    X(153, logic_BOTH) \
+    X(154, logic_EITHER) \
+    X(155, logic_JUST_ONE) \
+    X(156, logic_BITS_AND) \
+    X(157, logic_NOT_BOTH) \
+    X(158, logic_BITS_OR) \
+    X(159, logic_BITS_XOR)
 
 #define FORMULAS_OF_loss(X) \
-    X(159, loss_ABSOLUTE_ERROR_SLOPES) \
-    X(160, loss_SQUARED_ERROR_SLOPES) \
-    X(161, loss_HUBER) \
-    X(162, loss_HUBER_SLOPES) \
-    X(163, loss_HINGE) \
-    X(164, loss_HINGE_SLOPES) \
-    X(165, loss_LOG_LOSS) \
-    X(166, loss_LOG_LOSS_SLOPES) \
-    X(167, loss_LOG_POISSON_SLOPES) \
-    X(168, loss_SIGMOID_CROSS_ENTROPY) \
-    X(169, loss_SIGMOID_CROSS_ENTROPY_SLOPES) \
-    X(170, loss_WEIGHTED_CROSS_ENTROPY) \
-    X(171, loss_SHIFTED_EXP) \
-    X(172, loss_SURPRISAL) \
-    X(173, loss_CROSS_ENTROPY_TERM) \
-    X(174, loss_CROSS_ENTROPY_SLOPE) \
-    X(175, loss_SHARE)
+    X(160, loss_ABSOLUTE_ERROR_SLOPES) \
+    X(161, loss_SQUARED_ERROR_SLOPES) \
+    X(162, loss_HUBER) \
+    X(163, loss_HUBER_SLOPES) \
+    X(164, loss_HINGE) \
+    X(165, loss_HINGE_SLOPES) \
+    X(166, loss_LOG_LOSS) \
+    X(167, loss_LOG_LOSS_SLOPES) \
+    X(168, loss_LOG_POISSON_SLOPES) \
+    X(169, loss_SIGMOID_CROSS_ENTROPY) \
+    X(170, loss_SIGMOID_CROSS_ENTROPY_SLOPES) \
+    X(171, loss_WEIGHTED_CROSS_ENTROPY) \
+    X(172, loss_SHIFTED_EXP) \
+    X(173, loss_SURPRISAL) \
+    X(174, loss_CROSS_ENTROPY_TERM) \
+    X(175, loss_CROSS_ENTROPY_SLOPE) \
+    X(176, loss_SHARE)
 
 #define FORMULAS_OF_math(X) \
-    X(176, math_EXP) \
-    X(177, math_EXPM1) \
-    X(178, math_LOG) \
-    X(179, math_LOG1P) \
-    X(180, math_LOG_TO_BASE) \
-    X(181, math_SQRT) \
-    X(182, math_RECIPROCAL_SQRT) \
-    X(183, math_POWER) \
-    X(184, math_REVERSE_POWER) \
-    X(185, math_POWER_DERIVATIVE) \
-    X(186, math_SIN) \
-    X(187, math_COS) \
-    X(188, math_TAN) \
-    X(189, math_TAN_DERIVATIVE) \
-    X(190, math_ASIN) \
-    X(191, math_ACOS) \
-    X(192, math_ATAN) \
-    X(193, math_ANGLE) \
-    X(194, math_ATAN2) \
-    X(195, math_SINH) \
-    X(196, math_COSH) \
-    X(197, math_ASINH) \
-    X(198, math_ACOSH) \
-    X(199, math_ATANH) \
-    X(200, math_ASINH_DERIVATIVE) \
-    X(201, math_ACOSH_DERIVATIVE) \
-    X(202, math_STABILISE) \
-    X(203, math_POSITIVE_OR) \
-    X(204, math_SET_RANGE)
+    X(177, math_EXP) \
+    X(178, math_EXPM1) \
+    X(179, math_LOG) \
+    X(180, math_LOG1P) \
+    X(181, math_LOG_TO_BASE) \
+    X(182, math_SQRT) \
+    X(183, math_RECIPROCAL_SQRT) \
+    X(184, math_POWER) \
+    X(185, math_REVERSE_POWER) \
+    X(186, math_POWER_DERIVATIVE) \
+    X(187, math_SIN) \
+    X(188, math_COS) \
+    X(189, math_TAN) \
+    X(190, math_TAN_DERIVATIVE) \
+    X(191, math_ASIN) \
+    X(192, math_ACOS) \
+    X(193, math_ATAN) \
+    X(194, math_ANGLE) \
+    X(195, math_ATAN2) \
+    X(196, math_SINH) \
+    X(197, math_COSH) \
+    X(198, math_ASINH) \
+    X(199, math_ACOSH) \
+    X(200, math_ATANH) \
+    X(201, math_ASINH_DERIVATIVE) \
+    X(202, math_ACOSH_DERIVATIVE) \
+    X(203, math_STABILISE) \
+    X(204, math_POSITIVE_OR) \
+    X(205, math_SET_RANGE)
 
 #define FORMULAS_OF_mod(X)
 
 #define FORMULAS_OF_norm(X) \
-    X(205, norm_WITHIN_NORM) \
-    X(206, norm_EXP_BELOW_PEAK) \
-    X(207, norm_LOG_ABOVE_PEAK)
+    X(206, norm_WITHIN_NORM) \
+    X(207, norm_LASTING_SQUARE) \
+    X(208, norm_LASTING_SQUARED_GAP) \
+    X(209, norm_RESCALED_TERM) \
+    X(210, norm_POWER_OF_SHARE) \
+    X(211, norm_ROOT_OF_SHARES) \
+    X(212, norm_EXP_BELOW_PEAK) \
+    X(213, norm_LOG_ABOVE_PEAK)
 
 #define FORMULAS_OF_selection(X) \
-    X(208, selection_SELECT) \
-    X(209, selection_COMPARES) \
-    X(210, selection_PRODUCT_OF_OTHERS)
+    X(214, selection_SELECT) \
+    X(215, selection_COMPARES) \
+    X(216, selection_PRODUCT_OF_OTHERS)
 
 #define FORMULAS_OF_shift(X)
 
 #define FORMULAS_OF_special(X) \
-    X(211, special_ERF) \
-    X(212, special_ERFC) \
-    X(213, special_LOWER_GAMMA) \
-    X(214, special_UPPER_GAMMA)
+    X(217, special_ERF) \
+    X(218, special_ERFC) \
+    X(219, special_LOWER_GAMMA) \
+    X(220, special_UPPER_GAMMA)
 
 #define FORMULAS_OF_totals(X) \
-    X(215, totals_ITSELF) \
-    X(216, totals_MEAN) \
-    X(217, totals_ROOT) \
-    X(218, totals_ROOT_OF_MEAN) \
-    X(219, totals_CORRECTED_MEAN) \
-    X(220, totals_ROOT_OF_CORRECTED_MEAN) \
-    X(221, totals_LOGARITHM) \
-    X(222, totals_NATS_TO_BITS) \
-    X(223, totals_NOT_NEGATIVE) \
-    X(224, totals_ANY) \
-    X(225, totals_NONE)
+    X(221, totals_ITSELF) \
+    X(222, totals_MEAN) \
+    X(223, totals_ROOT) \
+    X(224, totals_ROOT_OF_MEAN) \
+    X(225, totals_CORRECTED_MEAN) \
+    X(226, totals_ROOT_OF_CORRECTED_MEAN) \
+    X(227, totals_LOGARITHM) \
+    X(228, totals_NATS_TO_BITS) \
+    X(229, totals_NOT_NEGATIVE) \
+    X(230, totals_ANY) \
+    X(231, totals_NONE)
 
 #define FORMULAS_OF_updater(X) \
-    X(226, updater_NESTEROV) \
-    X(227, updater_ADAGRAD) \
-    X(228, updater_RMSPROP) \
-    X(229, updater_ADADELTA) \
-    X(230, updater_ADAM) \
-    X(231, updater_NADAM) \
-    X(232, updater_AMSGRAD) \
-    X(233, updater_ADABELIEF) \
-    X(234, updater_ADAMAX)
+    X(232, updater_NESTEROV) \
+    X(233, updater_ADAGRAD) \
+    X(234, updater_RMSPROP) \
+    X(235, updater_ADADELTA) \
+    X(236, updater_ADAM) \
+    X(237, updater_NADAM) \
+    X(238, updater_AMSGRAD) \
+    X(239, updater_ADABELIEF) \
+    X(240, updater_ADAMAX)
 
 #define NUMBER_FORMULAS(X) \
     X(1, activation_RELU6) \
@@ -2476,52 +2541,55 @@ struct updater_ADAMAX {
     X(54, arithmetic_NEARER_TO_ZERO) \
     X(55, arithmetic_CLIP_MAGNITUDE) \
     X(56, arithmetic_AXPY) \
-    X(57, arithmetic_REPLACE_NAN) \
-    X(58, arithmetic_ABS) \
-    X(59, arithmetic_SIGN) \
-    X(60, arithmetic_NEGATE) \
-    X(61, arithmetic_SQUARE) \
-    X(62, arithmetic_CUBE) \
-    X(63, arithmetic_ONE_MINUS) \
-    X(64, arithmetic_TIMES_ONE_MINUS) \
-    X(65, arithmetic_RECIPROCAL) \
-    X(66, arithmetic_FLOOR) \
-    X(67, arithmetic_CEILING) \
-    X(68, arithmetic_ROUND) \
-    X(69, arithmetic_ROUND_TO_EVEN) \
-    X(70, arithmetic_AFFINE) \
-    X(71, arithmetic_SCALE) \
-    X(72, arithmetic_CLIP) \
-    X(77, comparison_EQUAL) \
-    X(78, comparison_NOT_EQUAL) \
-    X(79, comparison_LESS) \
-    X(80, comparison_LESS_OR_EQUAL) \
-    X(81, comparison_GREATER) \
-    X(82, comparison_GREATER_OR_EQUAL) \
-    X(83, comparison_IS_ZERO) \
-    X(84, comparison_IS_NONZERO) \
-    X(91, comparison_NEAR) \
-    X(93, comparison_DIFFERS) \
-    X(94, comparison_MATCHES) \
-    X(96, comparison_SET_WHERE_MATCHING) \
-    X(97, comparison_REPLACE_WHERE_X_MATCHES) \
-    X(98, comparison_REPLACE_WHERE_Y_MATCHES) \
-    X(109, division_FLOORED_QUOTIENT) \
-    X(110, division_TRUNCATED_QUOTIENT) \
-    X(111, division_QUOTIENT_OR_ZERO) \
-    X(112, division_FLOORED_REMAINDER) \
-    X(113, division_TRUNCATED_REMAINDER) \
-    X(114, division_REVERSE_TRUNCATED_REMAINDER) \
-    X(115, division_NEAREST_REMAINDER) \
-    X(152, logic_BOTH) \
-    X(153, logic_EITHER) \
-    X(154, logic_JUST_ONE) \
-    X(155, logic_BITS_AND) \
-    X(156, logic_NOT_BOTH) \
-    X(157, logic_BITS_OR) \
-    X(158, logic_BITS_XOR) \
-    X(208, selection_SELECT) \
-    X(209, selection_COMPARES)
+    X(57, arithmetic_WEIGHTED_SUM) \
+    X(58, arithmetic_REPLACE_NAN) \
+    X(59, arithmetic_ABS) \
+    X(60, arithmetic_SIGN) \
+    X(61, arithmetic_NEGATE) \
+    X(62, arithmetic_SQUARE) \
+    X(63, arithmetic_CUBE) \
+    X(64, arithmetic_ONE_MINUS) \
+    X(65, arithmetic_TIMES_ONE_MINUS) \
+    X(66, arithmetic_RECIPROCAL) \
+    X(67, arithmetic_FLOOR) \
+    X(68, arithmetic_CEILING) \
+    X(69, arithmetic_ROUND) \
+    X(70, arithmetic_ROUND_TO_EVEN) \
+    X(71, arithmetic_AFFINE) \
+    X(72, arithmetic_SCALE) \
+    X(73, arithmetic_CLIP) \
+    X(78, comparison_EQUAL) \
+    X(79, comparison_NOT_EQUAL) \
+    X(80, comparison_LESS) \
+    X(81, comparison_LESS_OR_EQUAL) \
+    X(82, comparison_GREATER) \
+    X(83, comparison_GREATER_OR_EQUAL) \
+    X(84, comparison_IS_ZERO) \
+    X(85, comparison_IS_NONZERO) \
+    X(92, comparison_NEAR) \
+    X(94, comparison_DIFFERS) \
+    X(96, comparison_MATCHES) \
+    X(98, comparison_SET_WHERE_MATCHING) \
+    X(99, comparison_REPLACE_WHERE_X_MATCHES) \
+    X(100, comparison_REPLACE_WHERE_Y_MATCHES) \
+    X(110, division_FLOORED_QUOTIENT) \
+    X(111, division_TRUNCATED_QUOTIENT) \
+    X(112, division_QUOTIENT_OR_ZERO) \
+    X(113, division_FLOORED_REMAINDER) \
+    X(114, division_TRUNCATED_REMAINDER) \
+    X(115, division_REVERSE_TRUNCATED_REMAINDER) \
+    X(116, division_NEAREST_REMAINDER) \
+    X(153, logic_BOTH) \
+    X(154, logic_EITHER) \
+    X(155, logic_JUST_ONE) \
+    X(156, logic_BITS_AND) \
+    X(157, logic_NOT_BOTH) \
+    X(158, logic_BITS_OR) \
+    X(159, logic_BITS_XOR) \
+    X(184, math_POWER) \
+    X(185, math_REVERSE_POWER) \
+    X(214, selection_SELECT) \
+    X(215, selection_COMPARES)
 
 #define REAL_FORMULAS(X) \
     X(2, activation_RELU_GRADIENT) \
@@ -2564,135 +2632,138 @@ struct updater_ADAMAX {
     X(40, activation_THRESHOLDED_RELU) \
     X(41, activation_RATIONAL_TANH) \
     X(42, activation_RATIONAL_TANH_GRADIENT) \
-    X(73, colour_MIX) \
-    X(74, colour_RGB_TO_HSV) \
-    X(75, colour_HSV_TO_RGB) \
-    X(76, colour_ADJUST) \
-    X(85, comparison_IS_POSITIVE) \
-    X(86, comparison_IS_NEGATIVE) \
-    X(87, comparison_IS_NAN) \
-    X(88, comparison_IS_INFINITE) \
-    X(89, comparison_IS_FINITE) \
-    X(90, comparison_IS_NOT_FINITE) \
-    X(92, comparison_PICK_BY_EQUALITY) \
-    X(95, comparison_MATCHES_OPERAND) \
-    X(99, distance_RELATIVE_ERROR) \
-    X(100, distance_EXCEEDS_ERROR) \
-    X(101, distance_COSINE) \
-    X(102, distance_ONE_MINUS_COSINE) \
-    X(103, distance_ONE_MINUS_RATIO) \
-    X(104, distance_ENTROPY_TERM) \
-    X(105, distance_POWER_OF_MAGNITUDE) \
-    X(106, distance_LOG_POISSON) \
-    X(107, distance_FULL_LOG_POISSON) \
-    X(108, distance_SMOOTH_LABEL) \
-    X(116, gamma_LOG_GAMMA) \
-    X(117, gate_MULTIPLY_ADD) \
-    X(118, gate_CELL_STATE) \
-    X(119, gate_CLIPPED_GRADIENT) \
-    X(120, gate_BLEND) \
-    X(121, gate_BLEND_GRADIENTS) \
-    X(122, gate_SIGMOID_OF_SUM) \
-    X(123, gate_BEFORE_SIGMOID) \
-    X(124, gate_BEFORE_TANH) \
-    X(125, gate_BEFORE_SOFTMAX) \
-    X(126, gate_LEAKY) \
-    X(127, gate_AFFINE_GRADIENT) \
-    X(128, gate_SCALED_TANH_GRADIENT) \
-    X(129, gradient_BY_DIVISOR) \
-    X(130, gradient_BY_FLOORED_MODULUS) \
-    X(131, gradient_BY_TRUNCATED_MODULUS) \
-    X(132, gradient_BY_BASE) \
-    X(133, gradient_BY_EXPONENT) \
-    X(134, gradient_WHERE_LARGER) \
-    X(135, gradient_TIMES_SIGN) \
-    X(136, gradient_TIMES_DIFFERENCE) \
-    X(137, gradient_THROUGH_NORM_LIMIT) \
-    X(138, layer_LEAKY) \
-    X(139, layer_BOTH_PARTS) \
-    X(140, layer_BOTH_PARTS_GRADIENT) \
-    X(141, layer_EXP_OF_DIFFERENCE) \
-    X(142, layer_MINUS_BOTH) \
-    X(143, layer_MINUS_PRODUCT) \
-    X(144, layer_LARGER_SUM) \
-    X(145, layer_RESCALE) \
-    X(146, layer_OVER_DEVIATION) \
-    X(147, layer_BATCH_GRADIENT) \
-    X(148, layer_DAMPED) \
-    X(149, layer_DAMPED_GRADIENTS) \
-    X(150, levels_BIN) \
-    X(151, levels_NEAREST_LEVEL) \
-    X(159, loss_ABSOLUTE_ERROR_SLOPES) \
-    X(160, loss_SQUARED_ERROR_SLOPES) \
-    X(161, loss_HUBER) \
-    X(162, loss_HUBER_SLOPES) \
-    X(163, loss_HINGE) \
-    X(164, loss_HINGE_SLOPES) \
-    X(165, loss_LOG_LOSS) \
-    X(166, loss_LOG_LOSS_SLOPES) \
-    X(167, loss_LOG_POISSON_SLOPES) \
-    X(168, loss_SIGMOID_CROSS_ENTROPY) \
-    X(169, loss_SIGMOID_CROSS_ENTROPY_SLOPES) \
-    X(170, loss_WEIGHTED_CROSS_ENTROPY) \
-    X(171, loss_SHIFTED_EXP) \
-    X(172, loss_SURPRISAL) \
-    X(173, loss_CROSS_ENTROPY_TERM) \
-    X(174, loss_CROSS_ENTROPY_SLOPE) \
-    X(175, loss_SHARE) \
-    X(176, math_EXP) \
-    X(177, math_EXPM1) \
-    X(178, math_LOG) \
-    X(179, math_LOG1P) \
-    X(180, math_LOG_TO_BASE) \
-    X(181, math_SQRT) \
-    X(182, math_RECIPROCAL_SQRT) \
-    X(183, math_POWER) \
-    X(184, math_REVERSE_POWER) \
-    X(185, math_POWER_DERIVATIVE) \
-    X(186, math_SIN) \
-    X(187, math_COS) \
-    X(188, math_TAN) \
-    X(189, math_TAN_DERIVATIVE) \
-    X(190, math_ASIN) \
-    X(191, math_ACOS) \
-    X(192, math_ATAN) \
-    X(193, math_ANGLE) \
-    X(194, math_ATAN2) \
-    X(195, math_SINH) \
-    X(196, math_COSH) \
-    X(197, math_ASINH) \
-    X(198, math_ACOSH) \
-    X(199, math_ATANH) \
-    X(200, math_ASINH_DERIVATIVE) \
-    X(201, math_ACOSH_DERIVATIVE) \
-    X(202, math_STABILISE) \
-    X(203, math_POSITIVE_OR) \
-    X(204, math_SET_RANGE) \
-    X(205, norm_WITHIN_NORM) \
-    X(206, norm_EXP_BELOW_PEAK) \
-    X(207, norm_LOG_ABOVE_PEAK) \
-    X(210, selection_PRODUCT_OF_OTHERS) \
-    X(211, special_ERF) \
-    X(212, special_ERFC) \
-    X(213, special_LOWER_GAMMA) \
-    X(214, special_UPPER_GAMMA) \
-    X(215, totals_ITSELF) \
-    X(216, totals_MEAN) \
-    X(217, totals_ROOT) \
-    X(218, totals_ROOT_OF_MEAN) \
-    X(219, totals_CORRECTED_MEAN) \
-    X(220, totals_ROOT_OF_CORRECTED_MEAN) \
-    X(221, totals_LOGARITHM) \
-    X(222, totals_NATS_TO_BITS) \
-    X(223, totals_NOT_NEGATIVE) \
-    X(224, totals_ANY) \
-    X(225, totals_NONE) \
-    X(226, updater_NESTEROV) \
-    X(227, updater_ADAGRAD) \
-    X(228, updater_RMSPROP) \
-    X(229, updater_ADADELTA) \
-    X(230, updater_ADAM) \
-    X(231, updater_NADAM) \
-    X(232, updater_AMSGRAD) \
-    X(233, updater_ADABELIEF) \
-    X(234, updater_ADAMAX)
+    X(74, colour_MIX) \
+    X(75, colour_RGB_TO_HSV) \
+    X(76, colour_HSV_TO_RGB) \
+    X(77, colour_ADJUST) \
+    X(86, comparison_IS_POSITIVE) \
+    X(87, comparison_IS_NEGATIVE) \
+    X(88, comparison_IS_NAN) \
+    X(89, comparison_IS_INFINITE) \
+    X(90, comparison_IS_FINITE) \
+    X(91, comparison_IS_NOT_FINITE) \
+    X(93, comparison_PICK_BY_EQUALITY) \
+    X(95, comparison_GAP) \
+    X(97, comparison_MATCHES_OPERAND) \
+    X(101, distance_RELATIVE_ERROR) \
+    X(102, distance_EXCEEDS_ERROR) \
+    X(103, distance_COSINE) \
+    X(104, distance_ONE_MINUS_COSINE) \
+    X(105, distance_ONE_MINUS_RATIO) \
+    X(106, distance_ENTROPY_TERM) \
+    X(107, distance_LOG_POISSON) \
+    X(108, distance_FULL_LOG_POISSON) \
+    X(109, distance_SMOOTH_LABEL) \
+    X(117, gamma_LOG_GAMMA) \
+    X(118, gate_MULTIPLY_ADD) \
+    X(119, gate_CELL_STATE) \
+    X(120, gate_CLIPPED_GRADIENT) \
+    X(121, gate_BLEND) \
+    X(122, gate_BLEND_GRADIENTS) \
+    X(123, gate_SIGMOID_OF_SUM) \
+    X(124, gate_BEFORE_SIGMOID) \
+    X(125, gate_BEFORE_TANH) \
+    X(126, gate_BEFORE_SOFTMAX) \
+    X(127, gate_LEAKY) \
+    X(128, gate_AFFINE_GRADIENT) \
+    X(129, gate_SCALED_TANH_GRADIENT) \
+    X(130, gradient_BY_DIVISOR) \
+    X(131, gradient_BY_FLOORED_MODULUS) \
+    X(132, gradient_BY_TRUNCATED_MODULUS) \
+    X(133, gradient_BY_BASE) \
+    X(134, gradient_BY_EXPONENT) \
+    X(135, gradient_WHERE_LARGER) \
+    X(136, gradient_TIMES_SIGN) \
+    X(137, gradient_TIMES_DIFFERENCE) \
+    X(138, gradient_THROUGH_NORM_LIMIT) \
+    X(139, layer_LEAKY) \
+    X(140, layer_BOTH_PARTS) \
+    X(141, layer_BOTH_PARTS_GRADIENT) \
+    X(142, layer_EXP_OF_DIFFERENCE) \
+    X(143, layer_MINUS_BOTH) \
+    X(144, layer_MINUS_PRODUCT) \
+    X(145, layer_LARGER_SUM) \
+    X(146, layer_RESCALE) \
+    X(147, layer_OVER_DEVIATION) \
+    X(148, layer_BATCH_GRADIENT) \
+    X(149, layer_DAMPED) \
+    X(150, layer_DAMPED_GRADIENTS) \
+    X(151, levels_BIN) \
+    X(152, levels_NEAREST_LEVEL) \
+    X(160, loss_ABSOLUTE_ERROR_SLOPES) \
+    X(161, loss_SQUARED_ERROR_SLOPES) \
+    X(162, loss_HUBER) \
+    X(163, loss_HUBER_SLOPES) \
+    X(164, loss_HINGE) \
+    X(165, loss_HINGE_SLOPES) \
+    X(166, loss_LOG_LOSS) \
+    X(167, loss_LOG_LOSS_SLOPES) \
+    X(168, loss_LOG_POISSON_SLOPES) \
+    X(169, loss_SIGMOID_CROSS_ENTROPY) \
+    X(170, loss_SIGMOID_CROSS_ENTROPY_SLOPES) \
+    X(171, loss_WEIGHTED_CROSS_ENTROPY) \
+    X(172, loss_SHIFTED_EXP) \
+    X(173, loss_SURPRISAL) \
+    X(174, loss_CROSS_ENTROPY_TERM) \
+    X(175, loss_CROSS_ENTROPY_SLOPE) \
+    X(176, loss_SHARE) \
+    X(177, math_EXP) \
+    X(178, math_EXPM1) \
+    X(179, math_LOG) \
+    X(180, math_LOG1P) \
+    X(181, math_LOG_TO_BASE) \
+    X(182, math_SQRT) \
+    X(183, math_RECIPROCAL_SQRT) \
+    X(186, math_POWER_DERIVATIVE) \
+    X(187, math_SIN) \
+    X(188, math_COS) \
+    X(189, math_TAN) \
+    X(190, math_TAN_DERIVATIVE) \
+    X(191, math_ASIN) \
+    X(192, math_ACOS) \
+    X(193, math_ATAN) \
+    X(194, math_ANGLE) \
+    X(195, math_ATAN2) \
+    X(196, math_SINH) \
+    X(197, math_COSH) \
+    X(198, math_ASINH) \
+    X(199, math_ACOSH) \
+    X(200, math_ATANH) \
+    X(201, math_ASINH_DERIVATIVE) \
+    X(202, math_ACOSH_DERIVATIVE) \
+    X(203, math_STABILISE) \
+    X(204, math_POSITIVE_OR) \
+    X(205, math_SET_RANGE) \
+    X(206, norm_WITHIN_NORM) \
+    X(207, norm_LASTING_SQUARE) \
+    X(208, norm_LASTING_SQUARED_GAP) \
+    X(209, norm_RESCALED_TERM) \
+    X(210, norm_POWER_OF_SHARE) \
+    X(211, norm_ROOT_OF_SHARES) \
+    X(212, norm_EXP_BELOW_PEAK) \
+    X(213, norm_LOG_ABOVE_PEAK) \
+    X(216, selection_PRODUCT_OF_OTHERS) \
+    X(217, special_ERF) \
+    X(218, special_ERFC) \
+    X(219, special_LOWER_GAMMA) \
+    X(220, special_UPPER_GAMMA) \
+    X(221, totals_ITSELF) \
+    X(222, totals_MEAN) \
+    X(223, totals_ROOT) \
+    X(224, totals_ROOT_OF_MEAN) \
+    X(225, totals_CORRECTED_MEAN) \
+    X(226, totals_ROOT_OF_CORRECTED_MEAN) \
+    X(227, totals_LOGARITHM) \
+    X(228, totals_NATS_TO_BITS) \
+    X(229, totals_NOT_NEGATIVE) \
+    X(230, totals_ANY) \
+    X(231, totals_NONE) \
+    X(232, updater_NESTEROV) \
+    X(233, updater_ADAGRAD) \
+    X(234, updater_RMSPROP) \
+    X(235, updater_ADADELTA) \
+    X(236, updater_ADAM) \
+    X(237, updater_NADAM) \
+    X(238, updater_AMSGRAD) \
+    X(239, updater_ADABELIEF) \
+    X(240, updater_ADAMAX)

@@ -99,7 +99,10 @@ template <class T> inline T min(T x, T y) { return y < x || x != x ? y : x; }
 template <class T> inline T clamp(T x, T low, T high) { return x < low ? low : x > high ? high : x; }
 template <class T> inline T recip(T x) { return T(1) / x; }
 template <class T> inline T exponential(T x) { return exp(x); }
-template <class T> inline T sigmoid(T x) { return T(1) / (T(1) + exp(-x)); }
+template <class T> inline T sigmoid(T x) {
+    const T small = exp(-abs(x));
+    return (x < 0 ? small : T(1)) / (T(1) + small);
+}
 template <class T> inline T softplus(T x) { return larger(x, T(0)) + ln_1p(exp(-abs(x))); }
 template <class T, class F> inline T through(T x, F function) { return T(function(double(x))); }
 
@@ -131,6 +134,19 @@ template <class T> inline bool is_minus_one(T x) { return is_below_zero(x) && ne
 
 template <class T> inline T over(T x, T y) {
     if constexpr (IS_REAL<T>) return x / y; else return y == 0 ? 0 : is_minus_one(y) ? negated(x) : x / y;
+}
+
+template <class T> inline T raised(T base, T exponent) {
+    if constexpr (IS_REAL<T>) {
+        return powf(base, exponent);
+    } else {
+        T power = 1, square = is_below_zero(exponent) ? over(T(1), base) : base;
+        for (u64 bits = is_below_zero(exponent) ? 0 - u64(exponent) : u64(exponent); bits != 0; bits >>= 1) {
+            if (bits & 1) power = times(power, square);
+            square = times(square, square);
+        }
+        return power;
+    }
 }
 
 // These two are for integers.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "evaluate.cuh"
+#include "rescue.cuh"
 
 enum Fold : i64 { SUM, PRODUCT, MAX, MIN };
 
@@ -11,12 +12,15 @@ struct ReduceArguments {
     i64 formula;
     Fold fold;
     i64 finish;
+    Care care;
+    Term term;
+    i64 is_rooted;
     double count;
     i64 across;
     i64 splits;
     i64 split_stride;
     Params params;
-    Operand x, y, output;
+    Operand x, y, output, scales;
     Space<3> results;
     Space<2> lane;
 };
@@ -31,7 +35,8 @@ template <class T> inline T combine(Fold fold, T a, T b) {
 }
 
 // The formulas of the common norms, without a call.
-template <class T> inline T map_simply(i64 formula, T x) {
+template <class T> inline T map_simply(i64 formula, T x, T least_normal) {
+    if (formula == norm_LASTING_SQUARE::NUMBER) return x * x + rust::only_if(least_normal, x != 0);
     return formula == arithmetic_SQUARE::NUMBER ? rust::times(x, x) : formula == COPY ? x : rust::magnitude(x);
 }
 
@@ -42,7 +47,9 @@ inline Total fold_lane(const ReduceArguments& arguments, Array<i64, 3> starts, i
     const Fold fold = arguments.fold;
     const Space<2>& lane = arguments.lane;
     Total total = identity_of<Total>(fold);
-    const bool is_simple = formula == COPY || formula == arithmetic_SQUARE::NUMBER || formula == arithmetic_ABS::NUMBER;
+    const bool is_simple = formula == COPY || formula == arithmetic_SQUARE::NUMBER || formula == arithmetic_ABS::NUMBER ||
+                           formula == norm_LASTING_SQUARE::NUMBER;
+    const T least_normal = convert<T>(arguments.params[0]);
     if (is_simple && lane.rank == 1 && arguments.x.first != nullptr && arguments.x.dtype == DTYPE_OF<T>) {
         // Loads that do not wait for each other fill the bus, and one wide addition for all of them spares cards
         // that are slow in DOUBLE.
@@ -55,7 +62,7 @@ inline Total fold_lane(const ReduceArguments& arguments, Array<i64, 3> starts, i
             }
             T part = identity_of<T>(fold);
 #pragma unroll
-            for (T value : values) part = combine(fold, part, map_simply(formula, value));
+            for (T value : values) part = combine(fold, part, map_simply(formula, value, least_normal));
             total = combine(fold, total, Total(part));
         }
     }
@@ -63,10 +70,40 @@ inline Total fold_lane(const ReduceArguments& arguments, Array<i64, 3> starts, i
     for (; at < lane.count; at += step) {
         const auto offsets = lane.offsets(at);
         Values<T> values = {{load<T>(arguments.x, starts[0] + offsets[0]), load<T>(arguments.y, starts[1] + offsets[1])}};
-        const T value = is_simple ? map_simply(formula, values[0]) : evaluate(formula, values, arguments.params)[0];
+        const T value = is_simple ? map_simply(formula, values[0], least_normal)
+                                  : evaluate(formula, values, arguments.params)[0];
         total = combine(fold, total, Total(value));
     }
     return total;
+}
+
+// As `fold_lane`, for a sum that may be out of range.
+template <class T> inline Scaled sum_with_care(const ReduceArguments& arguments, Array<i64, 3> starts, i64 at, i64 step) {
+    const bool merges = arguments.care == MERGE;
+    Scaled sum = {0, 1};
+    if (!merges) {
+        const double quick = fold_lane<T, double>(arguments, starts, at, step);
+        sum.scale = scale_for<T>(quick, arguments.count, arguments.is_rooted);
+        if (sum.scale == 0) return {quick, 1};
+    }
+#pragma unroll 1
+    for (; at < arguments.lane.count; at += step) {
+        const auto offsets = arguments.lane.offsets(at);
+        const double x = load<T>(arguments.x, starts[0] + offsets[0]), y = load<T>(arguments.y, starts[1] + offsets[1]);
+        const Scaled next = merges ? Scaled{x, y} : Scaled{rescaled_term(arguments.term, x, y, sum.scale), sum.scale};
+        sum = merged(arguments.term, sum, next);
+    }
+    return sum;
+}
+
+// Stores the result of a sum that was done with care, or a share of it.
+inline void store_scaled(const ReduceArguments& arguments, i64 to, Scaled sum) {
+    if (arguments.finish == COPY) {
+        if (arguments.scales.first != nullptr) store(arguments.scales, to, sum.scale);
+        return store(arguments.output, to, sum.total);
+    }
+    const double result = finish_total(arguments.finish, sum.total, arguments.count) / sum.scale;
+    store(arguments.output, to, arguments.term == SQUARE && !arguments.is_rooted ? result / sum.scale : result);
 }
 
 template <class T, class Total> inline void reduce(const ReduceArguments& arguments) {
@@ -77,11 +114,22 @@ template <class T, class Total> inline void reduce(const ReduceArguments& argume
         const bool exists = result < arguments.results.count;
         const auto starts = arguments.results.offsets(exists ? result : 0);
         const i64 first = exists ? split * along + threadIdx.x / across : arguments.lane.count;
-        Total total = fold_lane<T, Total>(arguments, starts, first, arguments.splits * along);
+        const i64 step = arguments.splits * along, to = starts[2] + split * arguments.split_stride;
+        const bool stores = exists && int(threadIdx.x) < across;
+        if constexpr (IS_REAL<T>) {
+            if (arguments.care != NO_CARE) {
+                Scaled sum = sum_with_care<T>(arguments, starts, first, step);
+                if (along > 1) sum = fold_block(sum, [&](Scaled a, Scaled b) { return merged(arguments.term, a, b); }, across);
+                if (stores) store_scaled(arguments, to, sum);
+                continue;
+            }
+        }
+        Total total = fold_lane<T, Total>(arguments, starts, first, step);
         if (along > 1) total = fold_block(total, [&](Total a, Total b) { return combine(arguments.fold, a, b); }, across);
-        if (exists && int(threadIdx.x) < across) {
-            if (arguments.finish != COPY) total = convert<Total>(finish_total(arguments.finish, total, arguments.count));
-            store(arguments.output, starts[2] + split * arguments.split_stride, total);
+        if (stores && arguments.finish == COPY) {
+            store(arguments.output, to, total);
+        } else if (stores) {
+            store(arguments.output, to, finish_total(arguments.finish, total, arguments.count));
         }
     }
 }

@@ -1,20 +1,23 @@
 //! Kernels that need a whole lane at once. A lane is all that lies along the marked axes, in row-major order.
 //! An output may coincide with an input.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use nd4rs_core::walk::{Patch, TILE_LEN};
-use nd4rs_core::{Element, Layout, Order, Result, View};
+use nd4rs_core::{DType, Element, Layout, Order, Result, View};
 use nd4rs_cuda::lanes::LaneTask;
 
 use crate::fold::{MaxOfNumbers, Sum, fold_run};
 use crate::items::for_each_item;
 use crate::number::{Real, with_real};
+use crate::rescue::{MAGNIFIER, least_safe_total};
 use crate::{parallel, simd};
 
 /// The work of one element, in streamed elements.
 const WORK: usize = 8;
 
-/// Added to the standard deviation, so that a constant lane standardises to zeros.
-const DEVIATION_FLOOR: f64 = 1e-12;
+/// A deviation below this share of the mean may be the mean's own rounding.
+const LEAST_PLAIN_SPREAD: f64 = 1e-9;
 
 /// An output with one element for each lane has size one on the marked axes.
 pub(crate) fn for_each_lane<I: Element, O: Element, const N: usize>(
@@ -35,7 +38,7 @@ pub(crate) fn for_each_lane<I: Element, O: Element, const N: usize>(
 }
 
 fn offload(task: LaneTask, inputs: &[View], along: &[bool], output: View) -> bool {
-    let params = [DEVIATION_FLOOR; 6];
+    let params = [LEAST_PLAIN_SPREAD; 6];
     output.can_be_on_device() && nd4rs_cuda::lanes::run(task, inputs[0].dtype().real(), &params, inputs, along, output)
 }
 
@@ -164,9 +167,9 @@ pub fn softmax_gradient(x: View, gradient: View, along: &[bool], output: View) -
 }
 
 /// For lanes that lie packed and fit the cache, writes the sum of each one's squared distances from its mean, reading memory
-/// once. Returns false, having done nothing, for others.
+/// once. Returns false for others, and if a sum has overflowed or vanished.
 pub fn squared_deviations(x: View, along: &[bool], output: View) -> Result<bool> {
-    fn lane<T: Real>([x]: [&[T]; 1], output: &mut [f64]) {
+    fn lane<T: Real>(x: &[T], output: &mut [f64], has_failed: &AtomicBool) {
         output[0] = simd::dispatch(
             #[inline(always)]
             || {
@@ -179,25 +182,61 @@ pub fn squared_deviations(x: View, along: &[bool], output: View) -> Result<bool>
                 )
             },
         );
+        let may_have_vanished = T::DTYPE == DType::F64 && output[0] < least_safe_total(T::DTYPE, x.len() as f64);
+        if !output[0].is_finite() || (may_have_vanished && !is_constant(x)) {
+            has_failed.store(true, Ordering::Relaxed);
+        }
     }
     let lie_ready = x.dtype() == x.dtype().real() && x.is_dense(Order::RowMajor) && along.is_sorted();
     if !lie_ready || output.can_be_on_device() || !(simd::GROUP..=16 << 10).contains(&(x.len() / output.len().max(1))) {
         return Ok(false);
     }
-    with_real!(x.dtype(), T => for_each_lane(along, [x], output, lane::<T>)).map(|()| true)
+    let has_failed = AtomicBool::new(false);
+    with_real!(x.dtype(), T => for_each_lane(along, [x], output, |[x], output| lane::<T>(x, output, &has_failed)))?;
+    Ok(!has_failed.into_inner())
 }
 
-/// Writes (x − mean) / deviation, and returns the deviation.
+#[inline(always)]
+fn is_constant<T: Real>(x: &[T]) -> bool {
+    x.iter().fold(true, |all, &value| all & (value == x[0]))
+}
+
+/// Writes (x − mean) / deviation, or zeros for a constant lane, and returns the deviation.
 fn standardise_lane<T: Real>(x: &[T], output: &mut [T]) -> T {
     simd::dispatch(
         #[inline(always)]
         || {
             let mean = mean_of(x, x, |x, _| x);
-            let deviation = mean_of(x, x, |x, _| (x - mean) * (x - mean)).sqrt() + T::of(DEVIATION_FLOOR);
-            simd::map_slice(Some(x), output, |x| (x - mean) / deviation);
-            deviation
+            let variance = mean_of(x, x, |x, _| (x - mean) * (x - mean));
+            let deviation = variance.sqrt();
+            let is_in_range = variance.is_finite() && variance >= T::of(least_safe_total(T::DTYPE, 1.0));
+            if is_in_range && deviation > T::of(LEAST_PLAIN_SPREAD) * mean.abs() {
+                simd::map_slice(Some(x), output, |x| (x - mean) / deviation);
+                deviation
+            } else if is_constant(x) && x.first().is_none_or(|first| first.is_finite()) {
+                output.fill(T::ZERO);
+                T::ZERO
+            } else {
+                standardise_rescaled(x, output)
+            }
         },
     )
+}
+
+/// As [`standardise_lane`] in DOUBLE, on the distances from the first value, at a scale where their squares are in range.
+#[cold]
+fn standardise_rescaled<T: Real>(x: &[T], output: &mut [T]) -> T {
+    let (peak, count) = (x.iter().fold(0.0, |peak, &x| Element::to_f64(x).abs().max(peak)), x.len() as f64);
+    let scale = match peak {
+        ..1e-100 => MAGNIFIER,
+        1e100.. => MAGNIFIER.recip(),
+        _ => 1.0,
+    };
+    let moved = |value: T| Element::to_f64(value) * scale - Element::to_f64(x[0]) * scale;
+    let mean = sum_of(x, x, |x, _| moved(x)) / count;
+    let deviation = (sum_of(x, x, |x, _| (moved(x) - mean).powi(2)) / count).sqrt();
+    output.iter_mut().zip(x).for_each(|(standard, &x)| *standard = T::of((moved(x) - mean) / deviation));
+    T::of(deviation / scale)
 }
 
 /// Gives each lane mean 0 and (biased) standard deviation 1.
@@ -211,8 +250,8 @@ pub fn standardise(x: View, along: &[bool], output: View) -> Result<()> {
 pub fn standardise_gradient(x: View, gradient: View, along: &[bool], output: View) -> Result<()> {
     fn lane<T: Real>([x, gradient]: [&[T]; 2], output: &mut [T]) {
         let deviation = standardise_lane(x, output);
-        // A constant lane has no gradient; the formula would give one of 10¹².
-        if deviation <= T::of(DEVIATION_FLOOR) {
+        // A constant lane has no gradient.
+        if deviation == T::ZERO {
             return output.fill(T::ZERO);
         }
         simd::dispatch(

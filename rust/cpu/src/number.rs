@@ -14,6 +14,8 @@ pub trait Number: Element + PartialOrd {
     fn times(self, other: Self) -> Self;
     /// Truncates toward zero for integers.
     fn over(self, other: Self) -> Self;
+    /// This to a power. For integers, a negative exponent gives one over the power.
+    fn raised(self, exponent: Self) -> Self;
     /// What is left after a quotient that is rounded toward zero. It has the sign of `self`.
     fn truncated_remainder(self, other: Self) -> Self;
     /// What is left after a quotient that is rounded to nearest even, as in IEEE 754.
@@ -94,6 +96,17 @@ fn nearest_remainder(x: i128, y: i128) -> i128 {
     if rounds_away { rest - rest.signum() * y.abs() } else { rest }
 }
 
+/// By squaring. The standard library's exponents have only 32 bits.
+fn integer_power<T: Number>(base: T, exponent: i128) -> T {
+    let (mut power, mut square) = (T::ONE, if exponent < 0 { T::ONE.over(base) } else { base });
+    let mut bits = exponent.unsigned_abs();
+    while bits != 0 {
+        power = if bits & 1 == 1 { power.times(square) } else { power };
+        (square, bits) = (square.times(square), bits >> 1);
+    }
+    power
+}
+
 macro_rules! integers {
     ($($integer:ty),+) => {$(
         impl Number for $integer {
@@ -110,6 +123,8 @@ macro_rules! integers {
             fn times(self, other: Self) -> Self { self.wrapping_mul(other) }
             #[inline(always)]
             fn over(self, other: Self) -> Self { if other == 0 { 0 } else { self.wrapping_div(other) } }
+            #[inline(always)]
+            fn raised(self, exponent: Self) -> Self { integer_power(self, exponent.into()) }
             #[inline(always)]
             fn truncated_remainder(self, other: Self) -> Self { self.checked_rem(other).unwrap_or(0) }
             #[inline(always)]
@@ -137,6 +152,8 @@ macro_rules! floats {
             #[inline(always)]
             fn over(self, other: Self) -> Self { self / other }
             #[inline(always)]
+            fn raised(self, exponent: Self) -> Self { self.powf(exponent) }
+            #[inline(always)]
             fn truncated_remainder(self, other: Self) -> Self { self % other }
             #[inline(always)]
             fn nearest_remainder(self, other: Self) -> Self { libm::remainder(self.into(), other.into()) as Self }
@@ -161,10 +178,8 @@ pub trait Real: Number + num_traits::Float + std::ops::AddAssign {
     fn exponential(self) -> Self;
     fn hyperbolic_tangent(self) -> Self;
 
-    #[inline(always)]
-    fn sigmoid(self) -> Self {
-        Self::ONE / (Self::ONE + (-self).exponential())
-    }
+    /// 1 / (1 + e⁻ˣ), with both terms scaled down so that e⁻ˣ does not overflow before the result has vanished.
+    fn sigmoid(self) -> Self;
 
     /// Applies a function that exists only for DOUBLE.
     #[inline(always)]
@@ -223,6 +238,13 @@ impl Real for f64 {
         (rest + 1.0) * power_of_two(n >> 1) * power_of_two(n - (n >> 1))
     }
 
+    #[inline(always)]
+    fn sigmoid(self) -> Self {
+        const SHIFT: i64 = -128;
+        let (n, rest) = reduced_exponential((-self).clamp(-50.0, 746.0));
+        power_of_two(SHIFT) / (power_of_two(SHIFT) + (rest + 1.0) * power_of_two(n + SHIFT))
+    }
+
     /// t / (t + 2) with t = e²ˣ − 1, which is found without cancellation. From 20 on, the result rounds to 1.
     #[inline(always)]
     fn hyperbolic_tangent(self) -> Self {
@@ -232,23 +254,38 @@ impl Real for f64 {
     }
 }
 
+/// Returns n and eʳ, where x = n·ln 2 + r and |r| ≤ ln 2 / 2. Taylor's series to the seventh power is exact to a float there.
+#[inline(always)]
+fn reduced_float_exponential(x: f32) -> (i32, f32) {
+    // Adding 1.5·2²³ rounds to an integer and leaves it in the low bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    // ln 2 in two parts; the first is short enough for its product with n to be exact.
+    const LN_2: [f32; 2] = [355.0 / 512.0, (std::f64::consts::LN_2 - 355.0 / 512.0) as f32];
+    let shifted = x * std::f32::consts::LOG2_E + ROUNDER;
+    let n = shifted - ROUNDER;
+    let r = x - n * LN_2[0] - n * LN_2[1];
+    let tail = polynomial(r, [1.0 / 5040.0, 1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5]);
+    (shifted.to_bits().wrapping_sub(ROUNDER.to_bits()) as i32, tail * r * r + r + 1.0)
+}
+
+#[inline(always)]
+fn float_power_of_two(exponent: i32) -> f32 {
+    f32::from_bits((exponent.wrapping_add(127) as u32) << 23)
+}
+
 impl Real for f32 {
-    /// eˣ = 2ⁿ·eʳ with |r| ≤ ln 2 / 2, where Taylor's series to the seventh power is exact to a float.
     #[inline(always)]
     fn exponential(self) -> Self {
-        // Adding 1.5·2²³ rounds to an integer and leaves it in the low bits.
-        const ROUNDER: f32 = 12_582_912.0;
-        // ln 2 in two parts; the first is short enough for its product with n to be exact.
-        const LN_2: [f32; 2] = [355.0 / 512.0, (std::f64::consts::LN_2 - 355.0 / 512.0) as f32];
-        let x = self.clamp(-104.0, 89.0);
-        let shifted = x * std::f32::consts::LOG2_E + ROUNDER;
-        let n = shifted - ROUNDER;
-        let r = x - n * LN_2[0] - n * LN_2[1];
-        let tail = polynomial(r, [1.0 / 5040.0, 1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5]);
+        let (n, rest) = reduced_float_exponential(self.clamp(-104.0, 89.0));
         // Scaling in two halves reaches subnormal results and infinity.
-        let exponent = shifted.to_bits().wrapping_sub(ROUNDER.to_bits()) as i32;
-        let power_of_two = |e: i32| f32::from_bits((e.wrapping_add(127) as u32) << 23);
-        (tail * r * r + r + 1.0) * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1))
+        rest * float_power_of_two(n >> 1) * float_power_of_two(n - (n >> 1))
+    }
+
+    #[inline(always)]
+    fn sigmoid(self) -> Self {
+        const SHIFT: i32 = -64;
+        let (n, rest) = reduced_float_exponential((-self).clamp(-30.0, 104.0));
+        float_power_of_two(SHIFT) / (float_power_of_two(SHIFT) + rest * float_power_of_two(n + SHIFT))
     }
 
     #[inline(always)]

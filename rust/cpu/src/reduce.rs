@@ -14,6 +14,7 @@ use crate::elementwise::{Formula, Loop, Params, Runs, apply_as, shared_type};
 use crate::fold::{Combine, Foldable, Max, Min, Product, Sum, fold_tile};
 use crate::number::with_wide_number;
 use crate::parallel;
+use crate::rescue::{self, Rescue, Summed};
 use crate::staging::Stage;
 
 #[derive(Clone, Copy)]
@@ -21,8 +22,14 @@ pub struct Reduction {
     /// Applied to the inputs first. A test counts as 0 or 1.
     pub map: Option<&'static Formula>,
     pub fold: Fold,
-    /// One of [`crate::formulas::totals`]. With this, integers are computed as DOUBLE.
+    /// One of [`crate::formulas::totals`]. With this, integers are computed as DOUBLE, unless the map is a test.
     pub finish: Option<&'static Formula>,
+}
+
+impl Reduction {
+    fn is_of_test(self) -> bool {
+        self.map.is_some_and(Formula::yields_bool)
+    }
 }
 
 /// With up to this many results, each task gathers its own set; with more, tasks share out the results.
@@ -42,8 +49,23 @@ const UNSTAGED_COLUMNS: usize = 2048;
 /// Reduces the axes of `inputs[0]` that `reduced` marks. Other inputs broadcast to the first. `output` has one
 /// element for each index of the other axes, with the reduced ones either left out or of size one.
 pub fn reduce(reduction: Reduction, inputs: &[View], reduced: &[bool], params: &Params, output: View) -> Result<()> {
-    let shared = if reduction.finish.is_some() { shared_type(inputs).real() } else { shared_type(inputs) };
-    let shared = if shared == DType::I32 { DType::I64 } else { shared };
+    let is_real = reduction.finish.is_some() && !reduction.is_of_test();
+    let shared = if is_real { shared_type(inputs).real() } else { shared_type(inputs) };
+    reduce_as(if shared == DType::I32 { DType::I64 } else { shared }, reduction, inputs, reduced, params, output)
+}
+
+/// As [`reduce`], working in `shared`.
+pub(crate) fn reduce_as(
+    shared: DType,
+    reduction: Reduction,
+    inputs: &[View],
+    reduced: &[bool],
+    params: &Params,
+    output: View,
+) -> Result<()> {
+    let rescue = rescue::of(reduction);
+    let is_rooted = rescue.is_some_and(|rescue| rescue.is_rooted);
+    let (reduction, ref params) = if is_rooted { rescue::lasting(reduction, shared) } else { (reduction, *params) };
     assert_eq!(inputs.len(), reduction.map.map_or(1, Formula::inputs));
     let (computed, map) = reduction.map.map_or((shared, None), |formula| {
         let (computed, run) = formula.select(shared);
@@ -51,14 +73,13 @@ pub fn reduce(reduction: Reduction, inputs: &[View], reduced: &[bool], params: &
     });
     if output.can_be_on_device() {
         let [map, finish] = [reduction.map, reduction.finish].map(|formula| formula.map(|formula| (formula.path)()));
-        let twin = nd4rs_cuda::reduce::Reduction { map, fold: reduction.fold, finish, computed, params };
+        let twin = nd4rs_cuda::reduce::Reduction { map, fold: reduction.fold, finish, rescue, computed, params };
         if nd4rs_cuda::reduce::reduce(twin, inputs, reduced, output) {
             return Ok(());
         }
     }
-    let is_test = reduction.map.is_some_and(Formula::yields_bool);
-    let folded = if is_test && reduction.finish.is_none() { DType::I64 } else { computed };
-    let job = Job { reduction, inputs, reduced, params, output, computed, map };
+    let folded = if reduction.is_of_test() && reduction.finish.is_none() { DType::I64 } else { computed };
+    let job = Job { reduction, rescue, inputs, reduced, params, output, computed, map };
     with_wide_number!(folded, T => match reduction.fold {
         Fold::Sum => job.run::<T, Sum>(),
         Fold::Product => job.run::<T, Product>(),
@@ -69,6 +90,7 @@ pub fn reduce(reduction: Reduction, inputs: &[View], reduced: &[bool], params: &
 
 struct Job<'a> {
     reduction: Reduction,
+    rescue: Option<Rescue>,
     inputs: &'a [View<'a>],
     reduced: &'a [bool],
     params: &'a Params,
@@ -97,8 +119,7 @@ impl Job<'_> {
         if let Some(size) = self.as_one_tile(Patch::packed(few.as_mut_ptr().cast(), T::Total::DTYPE, 1), &mut patches) {
             // SAFETY: the patches cover the inputs and the totals.
             Stage::with(|stage| unsafe { self.tile(folder, stage, &patches[..=self.inputs.len()], size) });
-            self.finish(View::of_slice::<T::Total>(&mut few, self.output.layout()));
-            return Ok(());
+            return self.finish(View::of_slice::<T::Total>(&mut few, self.output.layout()));
         }
         let most_sets = if results <= PRIVATE_RESULTS_UP_TO { (x.len() / results / LEAST_PER_TOTAL).max(2) } else { 1 };
         let sets = parallel::task_count(x.len()).min(MAX_TASKS).min(most_sets);
@@ -108,8 +129,7 @@ impl Job<'_> {
         for set in other_sets.chunks(results) {
             totals.iter_mut().zip(set).for_each(|(total, &other)| *total = F::combine(*total, other));
         }
-        self.finish(View::of_slice(totals, &layout));
-        Ok(())
+        self.finish(View::of_slice(totals, &layout))
     }
 
     /// Sets the patches, inputs then totals, if the job is small and plain. Its totals then lie as the output does.
@@ -135,12 +155,21 @@ impl Job<'_> {
         Some(size)
     }
 
-    fn finish(&self, totals: View) {
+    fn finish(&self, totals: View) -> Result<()> {
         let count = (self.inputs[0].len() / self.output.len()) as f64;
+        if let (Some(rescue), Some(finish)) = (self.rescue, self.reduction.finish) {
+            let Self { inputs, reduced, computed, .. } = *self;
+            if (Summed { rescue, finish, inputs, reduced, computed, count })
+                .finish_if_out_of_range(totals, self.output)?
+            {
+                return Ok(());
+            }
+        }
         match self.reduction.finish {
             Some(finish) => apply_as(DType::F64, finish, &[totals, View::scalar(&count)], &[self.output], self.params),
             None => copy(totals, self.output),
         }
+        Ok(())
     }
 
     /// Folds everything into `sets` consecutive sets of totals. Returns a set's layout in the output's shape.

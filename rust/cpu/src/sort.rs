@@ -149,7 +149,9 @@ pub fn quantile(x: View, along: &[bool], position: f64, output: View) -> Result<
         let (_, &mut lower, above) = lane.select_nth_unstable(position as usize);
         let upper = if position.fract() == 0.0 { lower } else { above.iter().copied().min().unwrap_or(lower) };
         let [low, high] = [lower, upper].map(value_of);
-        result[0] = if low == high { low } else { low + position.fract() * (high - low) };
+        let (share, gap) = (position.fract(), high - low);
+        let between = if gap.is_finite() { low + share * gap } else { (1.0 - share) * low + share * high };
+        result[0] = if low == high { low } else { between };
     })
 }
 

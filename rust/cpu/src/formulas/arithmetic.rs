@@ -20,6 +20,8 @@ pub static NEARER_TO_ZERO: Formula =
 pub static CLIP_MAGNITUDE: Formula = formula!(Number, |x, limit| x.larger(limit.negated()).smaller(limit));
 /// Params: the factor of x.
 pub static AXPY: Formula = formula!(Number, |x, y; p| T::of(p[0]).times(x).plus(y));
+/// Params: the factors of x and of y.
+pub static WEIGHTED_SUM: Formula = formula!(Number, |x, y; p| T::of(p[0]).times(x).plus(T::of(p[1]).times(y)));
 pub static REPLACE_NAN: Formula = formula!(Number, |x, y| if x.is_unordered() { y } else { x });
 
 pub static ABS: Formula = formula!(Number, |x| x.magnitude());

@@ -30,9 +30,12 @@ pub static PICK_BY_EQUALITY: Formula = formula!(Real, |x, y; p| T::of(if x.trunc
 pub static DIFFERS: Formula = formula!(Number -> bool, |x, y; p| {
     let gap = x.larger(y).minus(x.smaller(y)).to_f64();
     let scale = if T::DTYPE.is_float() { x.magnitude().larger(y.magnitude()).to_f64().larger(1.0) } else { 1.0 };
-    !(x == y || (gap <= p[0] * scale && gap < f64::INFINITY))
+    // A gap between integers that is too wide for their type wraps to a negative one.
+    !(x == y || (0.0 <= gap && gap <= p[0] * scale && gap < f64::INFINITY))
 });
 
+/// x − y, given their exact difference modulo 2⁶⁴, which decides where they round to one value.
+pub static GAP: Formula = formula!(Real, |x, y, residue| if x == y { residue } else { x - y });
 /// Params: a [`Condition`].
 pub static MATCHES: Formula = formula!(Number -> bool, |x; p| holds(x, p));
 /// Whether x matches a condition whose value is y. Params: a [`Condition`] on the gap between them, then 1 if that is

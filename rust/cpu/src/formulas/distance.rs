@@ -17,9 +17,6 @@ pub static ONE_MINUS_RATIO: Formula = formula!(Real, |x, y| T::ONE - x / y);
 
 /// −x·ln x, which tends to 0 at 0.
 pub static ENTROPY_TERM: Formula = formula!(Real, |x| (-x * x.ln()).only_if(x != T::ZERO));
-/// Params: the exponent.
-pub static POWER_OF_MAGNITUDE: Formula = formula!(Real, |x; p| x.abs().powf(T::of(p[0])));
-
 pub static LOG_POISSON: Formula = formula!(Real, |count, log_rate| log_rate.exponential() - count * log_rate);
 /// Adds Stirling's estimate of ln(count!), unless the count is 0 and it has no value.
 pub static FULL_LOG_POISSON: Formula = formula!(Real, |count, log_rate| {

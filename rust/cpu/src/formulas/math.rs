@@ -10,8 +10,8 @@ pub static LOG1P: Formula = formula!(Real, |x| x.ln_1p());
 pub static LOG_TO_BASE: Formula = formula!(Real, |x, base| x.ln() / base.ln());
 pub static SQRT: Formula = formula!(Real, |x| x.sqrt());
 pub static RECIPROCAL_SQRT: Formula = formula!(Real, |x| x.sqrt().recip());
-pub static POWER: Formula = formula!(Real, |x, y| x.powf(y));
-pub static REVERSE_POWER: Formula = formula!(Real, |x, y| y.powf(x));
+pub static POWER: Formula = formula!(Number, |x, y| x.raised(y));
+pub static REVERSE_POWER: Formula = formula!(Number, |x, y| y.raised(x));
 pub static POWER_DERIVATIVE: Formula = formula!(Real, |x, y| (y * x.powf(y - T::ONE)).only_if(y != T::ZERO));
 
 pub static SIN: Formula = formula!(Real, |x| x.sin());

@@ -18,6 +18,16 @@ pub static NOT_NEGATIVE: Formula = formula!(Real, |largest, _count| largest.larg
 pub static ANY: Formula = formula!(Real, |matches, _count| T::ONE.only_if(matches > T::ZERO));
 pub static NONE: Formula = formula!(Real, |matches, _count| T::ONE.only_if(matches == T::ZERO));
 
+/// The last step of a variance or a standard deviation.
+pub fn of_variance(is_corrected: bool, is_rooted: bool) -> &'static Formula {
+    match (is_corrected, is_rooted) {
+        (false, false) => &MEAN,
+        (false, true) => &ROOT_OF_MEAN,
+        (true, false) => &CORRECTED_MEAN,
+        (true, true) => &ROOT_OF_CORRECTED_MEAN,
+    }
+}
+
 /// A single value has variance 0 even when corrected, as on nd4j-native.
 #[inline(always)]
 fn corrected_mean<T: Real>(sum: T, count: T) -> T {

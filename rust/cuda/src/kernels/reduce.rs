@@ -22,12 +22,39 @@ pub enum Fold {
     Min,
 }
 
+/// What a sum adds up of each element, or of its gap from a second operand.
+#[repr(i64)]
+#[derive(Clone, Copy)]
+pub enum Term {
+    Value,
+    Magnitude,
+    Square,
+}
+
+/// Describes a sum that must be done again if it overflows, or, if its root is taken, if it vanishes.
+#[derive(Clone, Copy)]
+pub struct Rescue {
+    pub term: Term,
+    pub is_rooted: bool,
+}
+
+/// What a launch does about totals that are out of range.
+#[repr(i64)]
+#[derive(Clone, Copy)]
+enum Care {
+    None,
+    Refold,
+    /// x holds the totals of an earlier launch, and y their scales.
+    Merge,
+}
+
 /// The formulas are given by their paths.
 #[derive(Clone, Copy)]
 pub struct Reduction<'a> {
     pub map: Option<&'static str>,
     pub fold: Fold,
     pub finish: Option<&'static str>,
+    pub rescue: Option<Rescue>,
     pub computed: DType,
     pub params: &'a Params,
 }
@@ -38,6 +65,9 @@ struct ReduceArguments {
     formula: i64,
     fold: Fold,
     finish: i64,
+    care: Care,
+    term: Term,
+    is_rooted: i64,
     count: f64,
     across: usize,
     splits: usize,
@@ -46,6 +76,8 @@ struct ReduceArguments {
     x: Operand,
     y: Operand,
     output: Operand,
+    /// Where a share of a DOUBLE sum leaves the scale of its total.
+    scales: Operand,
     results: Space<3>,
     lane: Space<2>,
 }
@@ -78,10 +110,14 @@ impl Launcher {
         let y = inputs.get(1).map_or(Ok(Operand::default()), |&y| self.input(y, computed))?;
         let (x, fold, params) = (self.input(inputs[0], computed)?, reduction.fold, *reduction.params);
         let (formula, finish, count, none) = (map.number, finish.number, lane.count as f64, Operand::default());
+        let Rescue { term, is_rooted } = reduction.rescue.unwrap_or(Rescue { term: Term::Value, is_rooted: false });
         let whole = ReduceArguments {
             formula,
             fold,
             finish,
+            care: if reduction.rescue.is_some() { Care::Refold } else { Care::None },
+            term,
+            is_rooted: is_rooted.into(),
             count,
             across: 1,
             splits: 1,
@@ -90,6 +126,7 @@ impl Launcher {
             x,
             y,
             output: none,
+            scales: none,
             results,
             lane,
         };
@@ -105,19 +142,31 @@ impl Launcher {
         let into_totals =
             or_decline!(Space::in_memory_order(with_totals().map(|((side, [x, y, _]), &at)| (side, [x, y, at]))));
         let from_totals =
-            or_decline!(Space::in_memory_order(with_totals().map(|((side, [.., to]), &at)| (side, [at, 0, to]))));
-        let shares = or_decline!(Space::in_order([(first.splits, [results.count as isize, 0])].into_iter()));
+            or_decline!(Space::in_memory_order(with_totals().map(|((side, [.., to]), &at)| (side, [at, at, to]))));
+        let shares = or_decline!(Space::in_order([(first.splits, [results.count as isize; 2])].into_iter()));
         let partial = self.output(totals.view())?;
+        // A DOUBLE total holds any sum of FLOAT terms as it is.
+        let is_scaled = reduction.rescue.is_some() && computed == DType::F64;
+        let scale_of_each =
+            is_scaled.then(|| Tensor::new(total, totals.view().shape(), Order::RowMajor)).transpose()?;
+        let scales = scale_of_each.as_ref().map_or(Ok(none), |scales| self.output(scales.view()))?;
         let (split_stride, no_formula) = (results.count, COPY.number);
-        let split =
-            ReduceArguments { finish: no_formula, split_stride, output: partial, results: into_totals, ..whole };
+        let split = ReduceArguments {
+            finish: no_formula,
+            split_stride,
+            output: partial,
+            scales,
+            results: into_totals,
+            ..whole
+        };
         self.fold(split, computed, first.splits)?;
         let output = self.output(output)?;
         self.fold(
             ReduceArguments {
                 formula: no_formula,
                 x: partial,
-                y: none,
+                y: scales,
+                care: if is_scaled { Care::Merge } else { Care::None },
                 output,
                 results: from_totals,
                 lane: shares,

@@ -89,8 +89,14 @@ pub unsafe fn dot(x: Listed, y: View, output: View) -> bool {
         unsafe {
             launcher.over_indices(Kernel { module: "sparse", name: ["sparse", "products"] }, x.values.len(), &arguments)
         }?;
-        let sum =
-            Reduction { map: None, fold: Fold::Sum, finish: None, computed: DType::F64, params: &Params::default() };
+        let sum = Reduction {
+            map: None,
+            fold: Fold::Sum,
+            finish: None,
+            rescue: None,
+            computed: DType::F64,
+            params: &Params::default(),
+        };
         launcher.reduce(sum, &[products.view()], &[true], output)
     })
 }

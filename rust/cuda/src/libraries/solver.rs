@@ -90,8 +90,14 @@ impl Matrix {
         let matrix = Self::new(launcher, dtype, a.shape()[0] as c_int, a.shape()[1] as c_int)?;
         or_decline!(launcher.copy(a, matrix.view())?);
         let (largest, params) = (Tensor::new(DType::F64, &[], Order::RowMajor)?, &Params::default());
-        let farthest =
-            Reduction { map: Some("arithmetic::ABS::This"), fold: Fold::Max, finish: None, computed: dtype, params };
+        let farthest = Reduction {
+            map: Some("arithmetic::ABS::This"),
+            fold: Fold::Max,
+            finish: None,
+            rescue: None,
+            computed: dtype,
+            params,
+        };
         or_decline!(launcher.reduce(farthest, &[matrix.view()], &[true, true], largest.view())?);
         Ok(TAME.contains(&fetch::<f64>(largest.view())?[0]).then_some(matrix))
     }

@@ -5,6 +5,7 @@ use nd4rs_cpu::copy::copy;
 use nd4rs_cpu::elementwise::{Formula, Params, apply_as, shared_type};
 use smallvec::SmallVec;
 
+use crate::arguments::scalar_of;
 use crate::{Arguments, Behaviour, Call, Reshaped, Spec, Specs, Traits, mark_axes};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,11 +23,15 @@ enum Alignment {
     AlongAxes,
 }
 
+/// Applies a formula, as [`apply_as`] does.
+type Driver = fn(DType, &Formula, &[View], &[View], &Params) -> Result<()>;
+
 pub struct Elementwise {
     /// Without one, the op copies its last operand.
     formula: Option<&'static Formula>,
     alignment: Alignment,
     params: fn(&Call) -> Result<Params>,
+    driver: Option<Driver>,
 }
 
 /// Params that start with `values`.
@@ -36,8 +41,12 @@ pub fn leading_params(values: &[f64]) -> Params {
 
 impl Elementwise {
     /// Copies the last operand. Its params, as any row's unless it says otherwise, are the floating-point arguments.
-    pub const COPY: Self =
-        Self { formula: None, alignment: Alignment::Paired, params: |call| Ok(leading_params(call.floats)) };
+    pub const COPY: Self = Self {
+        formula: None,
+        alignment: Alignment::Paired,
+        params: |call| Ok(leading_params(call.floats)),
+        driver: None,
+    };
 
     /// A legacy transform, or a legacy pairwise op.
     pub const fn paired(formula: &'static Formula) -> Self {
@@ -70,6 +79,12 @@ impl Elementwise {
     #[must_use]
     pub const fn params(self, params: fn(&Call) -> Result<Params>) -> Self {
         Self { params, ..self }
+    }
+
+    /// For a formula that needs more than one type for all its operands.
+    #[must_use]
+    pub const fn driven_by(self, driver: Driver) -> Self {
+        Self { driver: Some(driver), ..self }
     }
 
     #[inline]
@@ -138,9 +153,10 @@ impl Elementwise {
 
     #[inline]
     fn compute(&self, shared: DType, operands: &[View], call: &Call) -> Result<()> {
-        match self.formula {
-            Some(formula) => apply_as(shared, formula, operands, call.outputs, &(self.params)(call)?),
-            None => copy(operands[operands.len() - 1], call.outputs[0]),
+        match (self.formula, self.driver) {
+            (Some(formula), None) => apply_as(shared, formula, operands, call.outputs, &(self.params)(call)?),
+            (Some(formula), Some(drive)) => drive(shared, formula, operands, call.outputs, &(self.params)(call)?)?,
+            (None, _) => copy(operands[operands.len() - 1], call.outputs[0]),
         }
         Ok(())
     }
@@ -155,9 +171,24 @@ impl Elementwise {
             _ => (View::scalar(&call.ints[0]), call.floats),
         };
         let call = &Call { arguments: &Arguments { floats, ..*call.arguments }, ..*call };
-        // A scalar takes the array's type, unless a fraction meets integers and the result has room for it.
-        let is_promoted = call.ints.is_empty() && output.dtype().is_float();
-        self.compute(if is_promoted { x.dtype().real() } else { x.dtype().computed_as() }, &[x, scalar], call)
+        let (own, is_float) = (x.dtype().computed_as(), x.dtype().is_float());
+        if is_float && self.driver.is_some() {
+            // A FLOAT 0.1 must equal the 0.1 that the caller wrote, so the scalar is rounded as it is read.
+            return Self { driver: None, ..*self }.compute(own, &[x, scalar], call);
+        }
+        // A scalar takes the array's type, unless that is an integer type which would change it.
+        let shared = match call.ints.first() {
+            _ if is_float => own,
+            Some(&whole) if own == DType::I32 && i32::try_from(whole).is_err() => DType::I64,
+            Some(_) => own,
+            None if output.dtype().is_float() || output.dtype() == DType::Bool => DType::F64,
+            None if scalar_of::<f64>(scalar)?.fract() != 0.0 => DType::F64,
+            None => own.computed_with(DType::I64),
+        };
+        // A LONG stands for the UINT64 with its bits, as Java has no other way to write one.
+        let scalar =
+            if shared == DType::U64 && scalar.dtype() == DType::I64 { scalar.reinterpreted(shared) } else { scalar };
+        self.compute(shared, &[x, scalar], call)
     }
 
     #[cold]

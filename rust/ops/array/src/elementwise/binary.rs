@@ -2,6 +2,7 @@
 //! same length, with an array that spans some axes, or with a scalar.
 
 use nd4rs_cpu::elementwise::Formula;
+use nd4rs_cpu::exact;
 use nd4rs_cpu::formulas::activation::*;
 use nd4rs_cpu::formulas::arithmetic::*;
 use nd4rs_cpu::formulas::comparison::*;
@@ -38,6 +39,10 @@ const fn aligned(behaviour: Elementwise, family: Family) -> Elementwise {
 
 const fn of(formula: &'static Formula) -> Elementwise {
     Elementwise::paired(formula)
+}
+
+const fn comparison(formula: &'static Formula) -> Elementwise {
+    of(formula).driven_by(exact::compare)
 }
 
 pub static OPS: &[Op] = rows! {
@@ -102,16 +107,16 @@ pub static OPS: &[Op] = rows! {
     "logical_nand", of(&NOT_BOTH) => Pairwise 29, Broadcast 29, Scalar 29;
     "logical_and", of(&BITS_AND) => Pairwise 30, Broadcast 30, Scalar 30;
 
-    "equals", of(&EQUAL) => PairwiseBool 0, BroadcastBool 0, ScalarBool 0;
-    "greater", of(&GREATER) => PairwiseBool 1, BroadcastBool 1, ScalarBool 1;
-    "less", of(&LESS) => PairwiseBool 2, BroadcastBool 2, ScalarBool 2;
-    "eps", of(&NEAR) => PairwiseBool 3, BroadcastBool 3, ScalarBool 3;
-    "greater_equal", of(&GREATER_OR_EQUAL) => PairwiseBool 4, BroadcastBool 4, ScalarBool 4;
-    "match_condition", of(&MATCHES_OPERAND).params(condition::matching_operand) => PairwiseBool 5, ScalarBool 5;
-    "not_equals", of(&NOT_EQUAL) => PairwiseBool 6, BroadcastBool 6, ScalarBool 6;
+    "equals", comparison(&EQUAL) => PairwiseBool 0, BroadcastBool 0, ScalarBool 0;
+    "greater", comparison(&GREATER) => PairwiseBool 1, BroadcastBool 1, ScalarBool 1;
+    "less", comparison(&LESS) => PairwiseBool 2, BroadcastBool 2, ScalarBool 2;
+    "eps", comparison(&NEAR) => PairwiseBool 3, BroadcastBool 3, ScalarBool 3;
+    "greater_equal", comparison(&GREATER_OR_EQUAL) => PairwiseBool 4, BroadcastBool 4, ScalarBool 4;
+    "match_condition", of(&MATCHES_OPERAND).params(condition::matching_operand).driven_by(exact::match_operand) => PairwiseBool 5, ScalarBool 5;
+    "not_equals", comparison(&NOT_EQUAL) => PairwiseBool 6, BroadcastBool 6, ScalarBool 6;
     "and", of(&BOTH) => PairwiseBool 7, BroadcastBool 7, ScalarBool 7;
     "or", of(&EITHER) => PairwiseBool 8, BroadcastBool 8, ScalarBool 8;
     "xor", of(&JUST_ONE) => PairwiseBool 9, BroadcastBool 9, ScalarBool 9;
     "not", of(&NOT_EQUAL) => PairwiseBool 10, BroadcastBool 10, ScalarBool 10;
-    "less_equal", of(&LESS_OR_EQUAL) => PairwiseBool 11, BroadcastBool 11, ScalarBool 11;
+    "less_equal", comparison(&LESS_OR_EQUAL) => PairwiseBool 11, BroadcastBool 11, ScalarBool 11;
 };

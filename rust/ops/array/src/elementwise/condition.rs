@@ -70,6 +70,7 @@ fn condition(call: &Call, mode: f64, value: f64, tolerance: f64) -> Result<Condi
         13 => magnitude(at_most),
         14 => finite,
         15 => not(finite),
+        -1 => return Err(invalid!("this op does not keep a compound or custom condition: use INDArray.cond")),
         other => return Err(invalid!("{other} is not the mode of a simple condition")),
     })
 }

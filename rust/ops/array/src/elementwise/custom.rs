@@ -1,5 +1,6 @@
 use nd4rs_core::ensure;
 use nd4rs_cpu::elementwise::Formula;
+use nd4rs_cpu::exact;
 use nd4rs_cpu::formulas::arithmetic::*;
 use nd4rs_cpu::formulas::comparison::*;
 use nd4rs_cpu::formulas::division::*;
@@ -18,7 +19,7 @@ static CLIP_BY_VALUE: Elementwise = Elementwise::broadcast(&CLIP).params(|call| 
 
 /// As on nd4j-native, two arrays must have one type. A single number may have any.
 const fn comparison(formula: &'static Formula) -> Elementwise {
-    Elementwise::broadcast(formula).params(|call| {
+    Elementwise::broadcast(formula).driven_by(exact::compare).params(|call| {
         let [x, y] = call.first_inputs()?;
         ensure!(x.dtype() == y.dtype() || x.len() <= 1 || y.len() <= 1, "the arrays differ in type: cast one of them");
         Ok(leading_params(&[]))

@@ -2,11 +2,12 @@
 
 use nd4rs_core::{DType, Dims, Layout, Order, Result, Tensor, View, ensure};
 use nd4rs_cpu::elementwise::{Formula, Params, apply};
-use nd4rs_cpu::formulas::arithmetic::{MAXIMUM, MINIMUM, MULTIPLY, SQUARE};
+use nd4rs_cpu::formulas::arithmetic::{DIVIDE, MAXIMUM, MINIMUM, MULTIPLY, SQUARE};
 use nd4rs_cpu::formulas::distance::ONE_MINUS_RATIO;
 use nd4rs_cpu::matmul::matmul;
+use nd4rs_cpu::norms::{is_all_finite, peaks, shrunk};
 use nd4rs_cpu::reduce::{Reduction, reduce};
-use nd4rs_op::{AxisMarks, Behaviour, Call, Reshaped, Spec, Specs, leading_params, mark_axes};
+use nd4rs_op::{AxisMarks, Behaviour, Call, Reshaped, Spec, Specs, elements_of, leading_params, mark_axes};
 
 use super::fold::result_spec;
 use super::{ITSELF, ROOT, reduced_shape, sum_of};
@@ -103,6 +104,51 @@ impl Pairing<'_> {
             Self::AllPairs { x, y } => [norms(x, &ROWS, true)?, norms(y, &ROWS, false)?],
         })
     }
+
+    /// The sums of the smaller and of the larger elements.
+    fn overlaps(&self) -> Result<[Tensor; 2]> {
+        let (shared, joint) = (self.partial_results()?, self.partial_results()?);
+        self.fold(sum_of(&MINIMUM, &ITSELF), &Params::default(), shared.view())?;
+        self.fold(sum_of(&MAXIMUM, &ITSELF), &Params::default(), joint.view())?;
+        Ok([shared, joint])
+    }
+
+    fn angles(&self, formula: &Formula, [x, y]: [Tensor; 2], output: View) -> Result<()> {
+        let dots = self.partial_results()?;
+        self.dot(dots.view())?;
+        finish(formula, &[dots.view(), x.view(), y.view()], output)
+    }
+
+    /// Whether the dot products of sub-arrays with these norms can neither overflow nor vanish.
+    fn has_plain_dots(&self, norms: &[Tensor; 2]) -> Result<bool> {
+        let (Self::Aligned { x, y, .. } | Self::AllPairs { x, y }) = *self;
+        let is_single = x.dtype().real() == DType::F32 || y.dtype().real() == DType::F32;
+        let limit: f64 = if is_single { 1e13 } else { 1e140 };
+        let is_extreme = |&norm: &f64| norm > limit || (norm > 0.0 && norm < limit.recip());
+        let [x, y] = [elements_of::<f64>(norms[0].view())?, elements_of(norms[1].view())?];
+        Ok(!x.iter().chain(&y).any(is_extreme))
+    }
+
+    /// Both arrays, with each sub-array divided by its largest magnitude, which changes no angle.
+    fn over_peaks(&self) -> Result<[Tensor; 2]> {
+        let (x, y, reduced) = match *self {
+            Self::Aligned { x, y, ref reduced } => (x, y, reduced.as_slice()),
+            Self::AllPairs { x, y } => (x, y, ROWS.as_slice()),
+        };
+        let over_peaks = |x: View| -> Result<Tensor> {
+            let shares = Tensor::new(x.dtype().real(), x.shape(), x.order())?;
+            apply(&DIVIDE, &[x, peaks(x, reduced)?.view()], &[shares.view()], &Params::default());
+            Ok(shares)
+        };
+        Ok([over_peaks(x)?, over_peaks(y)?])
+    }
+
+    fn with_arrays<'b>(&self, x: View<'b>, y: View<'b>) -> Pairing<'b> {
+        match self {
+            Self::Aligned { reduced, .. } => Pairing::Aligned { x, y, reduced: reduced.clone() },
+            Self::AllPairs { .. } => Pairing::AllPairs { x, y },
+        }
+    }
 }
 
 fn finish(formula: &Formula, parts: &[View], output: View) -> Result<()> {
@@ -120,15 +166,21 @@ impl Distance {
             Self::Folded(reduction) => pairing.fold(reduction, &params, output),
             Self::Dot => pairing.dot(output),
             Self::Angular(formula) => {
-                let (dots, [x, y]) = (pairing.partial_results()?, pairing.norms()?);
-                pairing.dot(dots.view())?;
-                finish(formula, &[dots.view(), x.view(), y.view()], output)
+                let norms = pairing.norms()?;
+                if pairing.has_plain_dots(&norms)? {
+                    return pairing.angles(formula, norms, output);
+                }
+                let [x, y] = pairing.over_peaks()?;
+                let rescaled = pairing.with_arrays(x.view(), y.view());
+                rescaled.angles(formula, rescaled.norms()?, output)
             }
             Self::Jaccard => {
-                let (shared, joint) = (pairing.partial_results()?, pairing.partial_results()?);
-                pairing.fold(sum_of(&MINIMUM, &ITSELF), &params, shared.view())?;
-                pairing.fold(sum_of(&MAXIMUM, &ITSELF), &params, joint.view())?;
-                finish(&ONE_MINUS_RATIO, &[shared.view(), joint.view()], output)
+                let mut sums = pairing.overlaps()?;
+                if !is_all_finite(sums[1].view())? {
+                    let (Pairing::Aligned { x, y, .. } | Pairing::AllPairs { x, y }) = *pairing;
+                    sums = pairing.with_arrays(shrunk(x)?.view(), shrunk(y)?.view()).overlaps()?;
+                }
+                finish(&ONE_MINUS_RATIO, &sums.each_ref().map(Tensor::view), output)
             }
         }
     }

@@ -1,12 +1,12 @@
 use nd4rs_core::{DType, Layout, Order, Result, Tensor, View};
 use nd4rs_cpu::elementwise::{Formula, Params, apply};
 use nd4rs_cpu::formulas::arithmetic::SQUARED_DIFFERENCE;
-use nd4rs_cpu::formulas::distance::POWER_OF_MAGNITUDE;
-use nd4rs_cpu::formulas::math::POWER;
-use nd4rs_cpu::formulas::totals::{CORRECTED_MEAN, ITSELF, MEAN, ROOT_OF_CORRECTED_MEAN, ROOT_OF_MEAN};
+use nd4rs_cpu::formulas::totals::{MEAN, of_variance};
 use nd4rs_cpu::lanes::squared_deviations;
+use nd4rs_cpu::norms::p_norm;
 use nd4rs_cpu::reduce::{Fold, Reduction, reduce};
-use nd4rs_op::{Behaviour, Call, Spec, Specs, leading_params, mark_axes};
+use nd4rs_op::plan::write_reshaped;
+use nd4rs_op::{Behaviour, Call, Spec, Specs, mark_axes};
 
 use super::{reduced_shape, sum_of};
 
@@ -77,11 +77,8 @@ impl Behaviour for PNorm {
 
     fn run_kernels(&self, call: &Call) -> Result<()> {
         let (x, p) = (call.inputs[0], call.floats[0]);
-        let sums = Tensor::new(DType::F64, call.outputs[0].shape(), Order::RowMajor)?;
         let reduced = mark_axes(call.ints, x.rank())?;
-        reduce(sum_of(&POWER_OF_MAGNITUDE, &ITSELF), &[x], &reduced, &leading_params(&[p]), sums.view())?;
-        apply(&POWER, &[sums.view(), View::scalar(&p.recip())], call.outputs, &Params::default());
-        Ok(())
+        write_reshaped(call.outputs[0], &reduced_shape(x, &reduced, true), |output| p_norm(x, &reduced, p, output))
     }
 }
 
@@ -99,12 +96,7 @@ impl Behaviour for Variance {
         let (x, params) = (call.inputs[0], Params::default());
         let reduced = mark_axes(call.ints, x.rank())?;
         let by_lane = Tensor::new(DType::F64, &reduced_shape(x, &reduced, true), x.order())?;
-        let finish = match (call.flag_or(1, true), self.is_rooted) {
-            (false, false) => &MEAN,
-            (false, true) => &ROOT_OF_MEAN,
-            (true, false) => &CORRECTED_MEAN,
-            (true, true) => &ROOT_OF_CORRECTED_MEAN,
-        };
+        let finish = of_variance(call.flag_or(1, true), self.is_rooted);
         let (totals, output) = (by_lane.view(), call.outputs[0]);
         if squared_deviations(x, &reduced, totals)? {
             let (layout, count) = (Layout::dense(output.shape(), x.order())?, (x.len() / output.len()) as f64);

@@ -5,11 +5,13 @@ use nd4rs_cpu::elementwise::apply_as;
 use nd4rs_cpu::formulas::arithmetic::MULTIPLY;
 use nd4rs_cpu::formulas::gradient::THROUGH_NORM_LIMIT;
 use nd4rs_cpu::formulas::norm::WITHIN_NORM;
+use nd4rs_cpu::formulas::totals::ROOT_OF_MEAN;
+use nd4rs_cpu::reduce::Reduction;
 use nd4rs_op::arguments::{ensure_shape, scalar_of};
 use nd4rs_op::plan::{Plan, write_values};
 use nd4rs_op::{Call, Spec, leading_params};
 
-use super::lanes::{Lanes, NORM2, SQUARED_NORM};
+use super::lanes::{Lanes, NORM2};
 use crate::steps::{float_type, sum_of, total, write};
 
 fn checked(limit: f64) -> Result<f64> {
@@ -28,7 +30,9 @@ fn lanes_and_limit(call: Call, arrays: usize, is_averaged: bool) -> Result<(Lane
 pub fn by_norm(call: Call, is_averaged: bool) -> Result<Plan> {
     let (lanes, limit) = lanes_and_limit(call, 1, is_averaged)?;
     Plan::one(Spec::like(lanes.x), move |output| {
-        write(&WITHIN_NORM, &[lanes.x, lanes.fold(NORM2, None)?.view()], &[limit], output)
+        // A norm may be too large for the array's type, but a root mean square is not.
+        let sizes = lanes.fold(Reduction { finish: Some(&ROOT_OF_MEAN), ..NORM2 }, None)?;
+        write(&WITHIN_NORM, &[lanes.x, sizes.view()], &[limit / lanes.length().sqrt()], output)
     })
 }
 
@@ -48,7 +52,8 @@ pub fn by_global_norm(call: Call) -> Result<Plan> {
     let limit = checked(call.floats[0])?;
     let specs = call.inputs.iter().copied().map(Spec::like).chain([Spec::new(float_type(call.inputs[0]), &[])]);
     Plan::many(specs, move |outputs| {
-        let norm = call.inputs.iter().map(|&x| total::<f64>(SQUARED_NORM, &[x], &[])).sum::<Result<f64>>()?.sqrt();
+        let norm =
+            call.inputs.iter().try_fold(0.0, |norm, &x| total::<f64>(NORM2, &[x], &[]).map(|own| own.hypot(norm)))?;
         for (&x, &output) in call.inputs.iter().zip(outputs) {
             apply_as(x.dtype().real(), &WITHIN_NORM, &[x, View::scalar(&norm)], &[output], &leading_params(&[limit]));
         }

@@ -1,13 +1,12 @@
 //! Each rule takes the gradient of every lane's result, which broadcasts to the array.
 
-use nd4rs_core::{Result, Tensor, View};
+use nd4rs_core::{DType, Result, Tensor, View};
 use nd4rs_cpu::copy::copy;
 use nd4rs_cpu::elementwise::{Formula, Params, apply_as};
 use nd4rs_cpu::formulas::arithmetic::{ABS, MULTIPLY, NEGATE, SCALE};
 use nd4rs_cpu::formulas::comparison::{Condition, IS_ZERO, SET_WHERE_MATCHING};
 use nd4rs_cpu::formulas::division::QUOTIENT_OR_ZERO;
 use nd4rs_cpu::formulas::gradient::{TIMES_DIFFERENCE, TIMES_SIGN};
-use nd4rs_cpu::formulas::math::SQRT;
 use nd4rs_cpu::formulas::selection::{PRODUCT_OF_OTHERS, SELECT};
 use nd4rs_cpu::reduce::{Fold, Reduction};
 use nd4rs_cpu::search::mark_largest;
@@ -80,10 +79,10 @@ pub fn variance(lanes: &Lanes, gradient: View, output: View) -> Result<()> {
 
 /// A constant lane gets zeros.
 pub fn standard_deviation(lanes: &Lanes, gradient: View, output: View) -> Result<()> {
-    let [means, factors] = lanes.means_and_squares()?;
-    write(&SQRT, &[factors.view()], &[], factors.view())?;
+    let factors = lanes.per_lane(DType::F64)?;
+    let means = lanes.spread_into(true, factors.view())?;
     write(&QUOTIENT_OR_ZERO, &[gradient, factors.view()], &[], factors.view())?;
-    write(&TIMES_DIFFERENCE, &[factors.view(), lanes.x, means.view()], &[lanes.freedom().sqrt().recip()], output)
+    write(&TIMES_DIFFERENCE, &[factors.view(), lanes.x, means.view()], &[lanes.freedom().recip()], output)
 }
 
 pub fn product(lanes: &Lanes, gradient: View, output: View) -> Result<()> {

@@ -79,11 +79,18 @@ impl<'a> Lanes<'a> {
         Ok(result)
     }
 
-    /// The means, and the sums of squares about them. Two passes let a large mean cancel before anything is squared.
-    pub fn means_and_squares(&self) -> Result<[Tensor; 2]> {
-        let [means, squares] = [self.per_lane(DType::F64)?, self.per_lane(DType::F64)?];
+    /// Writes the variances, or their roots, and returns the means. Two passes let a large mean cancel before anything is
+    /// squared.
+    pub fn spread_into(&self, is_rooted: bool, output: View) -> Result<Tensor> {
+        let means = self.per_lane(DType::F64)?;
         self.fold_into(MEAN, None, &Params::default(), means.view())?;
-        self.fold_into(sum_of(&SQUARED_DIFFERENCE), Some(means.view()), &Params::default(), squares.view())?;
-        Ok([means, squares])
+        let finish = Some(totals::of_variance(self.is_corrected, is_rooted));
+        self.fold_into(
+            Reduction { finish, ..sum_of(&SQUARED_DIFFERENCE) },
+            Some(means.view()),
+            &Params::default(),
+            output,
+        )?;
+        Ok(means)
     }
 }

@@ -13,10 +13,8 @@ use crate::steps::{computed, float_type, plain, sum_of, write};
 pub fn moments(call: Call) -> Result<Plan> {
     let lanes = Lanes { keeps_axes: call.flag_or(0, false), ..Lanes::without_switches(call, 1)? };
     Plan::many([(); 2].map(|()| lanes.result(float_type(lanes.x))), move |outputs| {
-        let [means, squares] = lanes.means_and_squares()?;
-        copy_reshaped(means.view(), outputs[0])?;
         write_reshaped(outputs[1], &lanes.kept_shape(), |variances| {
-            write(&DIVIDE, &[squares.view(), View::scalar(&lanes.length())], &[], variances)
+            copy_reshaped(lanes.spread_into(false, variances)?.view(), outputs[0])
         })
     })
 }

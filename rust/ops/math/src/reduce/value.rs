@@ -1,13 +1,12 @@
 use nd4rs_core::{DType, Result, View, ensure, invalid};
 use nd4rs_cpu::elementwise::Params;
-use nd4rs_cpu::formulas::arithmetic::{DIVIDE, MAXIMUM, MINIMUM, SQUARED_DIFFERENCE};
+use nd4rs_cpu::formulas::arithmetic::{MAXIMUM, MINIMUM, SQUARED_DIFFERENCE};
 use nd4rs_cpu::formulas::comparison::IS_ZERO;
-use nd4rs_cpu::formulas::distance::POWER_OF_MAGNITUDE;
-use nd4rs_cpu::formulas::math::{POWER, SQRT};
 use nd4rs_cpu::formulas::norm::{EXP_BELOW_PEAK, LOG_ABOVE_PEAK};
+use nd4rs_cpu::norms::p_norm;
 use nd4rs_cpu::reduce::{Fold, Reduction};
 use nd4rs_op::plan::{Plan, write_reshaped, write_values};
-use nd4rs_op::{Call, Reshaped, Spec, leading_params};
+use nd4rs_op::{Call, Reshaped, Spec};
 
 use super::lanes::{LARGEST_MAGNITUDE, Lanes, NORM1, NORM2};
 use crate::steps::{computed, count_of, float_type, plain, sum_of, total, write};
@@ -29,12 +28,7 @@ pub fn folded(call: Call, reduction: Reduction) -> Result<Plan> {
 }
 
 pub fn variance(call: Call, is_rooted: bool) -> Result<Plan> {
-    per_lane(Lanes::of(call, 1)?, move |lanes, output| {
-        let [_, squares] = lanes.means_and_squares()?;
-        let variances = if is_rooted { squares.view() } else { output };
-        write(&DIVIDE, &[squares.view(), View::scalar(&lanes.freedom())], &[], variances)?;
-        if is_rooted { write(&SQRT, &[variances], &[], output) } else { Ok(()) }
-    })
+    per_lane(Lanes::of(call, 1)?, move |lanes, output| lanes.spread_into(is_rooted, output).map(drop))
 }
 
 pub fn log_sum_exp(call: Call) -> Result<Plan> {
@@ -58,11 +52,7 @@ pub fn norm(call: Call) -> Result<Plan> {
         4.0 => fold(lanes, LARGEST_MAGNITUDE),
         5.0 => {
             let [_, p] = call.first_floats()?;
-            per_lane(lanes, move |lanes, output| {
-                let sums = lanes.per_lane(DType::F64)?;
-                lanes.fold_into(sum_of(&POWER_OF_MAGNITUDE), None, &leading_params(&[p]), sums.view())?;
-                write(&POWER, &[sums.view(), View::scalar(&p.recip())], &[], output)
-            })
+            per_lane(lanes, move |lanes, output| p_norm(lanes.x, &lanes.along, p, output))
         }
         mode => Err(invalid!("there is no norm of mode {mode}; the modes are 0 to 5")),
     }

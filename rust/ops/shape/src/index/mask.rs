@@ -1,15 +1,14 @@
 //! Ops that pick by a mask or a condition. Places count in row-major order.
 
-use nd4rs_core::{Bool, DType, Dims, Layout, Order, Result, View, ensure, invalid};
-use nd4rs_cpu::copy::copy;
+use nd4rs_core::{Bool, DType, Dims, Layout, Order, Result, View, broadcast_shapes, ensure, invalid};
 use nd4rs_cpu::elementwise::{Params, apply_as, shared_type};
 use nd4rs_cpu::formulas::selection::{COMPARES, SELECT};
-use nd4rs_cpu::picks::{Combine, gather, scatter};
+use nd4rs_cpu::picks::gather;
 use nd4rs_op::{Call, Reshaped, Spec, elements_of};
 
 use super::places::along;
 use crate::arguments::ensure_shape;
-use crate::plan::{Plan, write_reshaped, write_values};
+use crate::plan::{Plan, write_values};
 use crate::window::Window;
 
 /// ND4J's tolerance for equality in a condition.
@@ -96,8 +95,7 @@ pub fn where_as_tensorflow(call: Call) -> Result<Plan> {
     })
 }
 
-/// Of one input, the true elements' indices along each axis. Of three, the second with its marked places replaced by
-/// the elements of the third in turn, as by NumPy's `place`; but as [`select`] if the mask marks slices.
+/// Of one input, the true elements' indices along each axis. Of three, as [`select`], but the last two broadcast together.
 pub fn where_as_numpy(call: Call) -> Result<Plan> {
     if let [given] = *call.inputs {
         let mask = Mask::of(given)?;
@@ -105,23 +103,13 @@ pub fn where_as_numpy(call: Call) -> Result<Plan> {
         let specs = (0..given.rank().max(1)).map(|_| Spec::new(DType::I64, &[count]));
         return Plan::many(specs, move |outputs| mask.write_indices(given.shape(), outputs));
     }
-    let [given, x, values] = call.first_inputs()?;
-    if given.shape() != x.shape() {
-        return select(call);
-    } else if values.len() == 1 {
-        return selection(given, values, x, Spec::like(x));
-    }
-    let mask = Mask::of(given)?;
-    let count = mask.count();
-    ensure!(count <= values.len(), "{values:?} has too few elements for {count} places");
-    Plan::one(Spec::like(x), move |output| {
-        copy(x, output);
-        let values = Reshaped::new(values, &[values.len()])?;
-        let used = Window::new(values.view()).range(0, 0, count)?;
-        write_reshaped(output, &[x.len()], |flat| {
-            scatter(Combine::Replace, used.view(), 0, flat, &along(flat, 0, mask.places())?)
-        })
-    })
+    let [mask, x, y] = call.first_inputs()?;
+    let values = broadcast_shapes(x.shape(), y.shape())?;
+    let shape = if x.len() == 1 && y.len() == 1 { broadcast_shapes(&values, mask.shape())? } else { values };
+    // The choice between a number and an array has the array's type.
+    let dtype = if x.len() == 1 && y.len() != 1 { y.dtype() } else { x.dtype() };
+    let spec = Spec { shape, dtype: dtype.result_with(x.dtype()).result_with(y.dtype()), order: x.order() };
+    selection(mask, x, y, spec)
 }
 
 /// The params of [`COMPARES`] for a `Conditions.ConditionMode`, and whether it compares with infinity.

@@ -1,10 +1,10 @@
 use nd4rs_core::{DType, Order, Result, Tensor, View};
 use nd4rs_cpu::copy::copy;
 use nd4rs_cpu::elementwise::{Params, apply, apply_as, shared_type};
-use nd4rs_cpu::formulas::arithmetic::{ADD, DIVIDE, MAXIMUM};
+use nd4rs_cpu::formulas::arithmetic::{ADD, DIVIDE, MAXIMUM, WEIGHTED_SUM};
 use nd4rs_cpu::formulas::comparison::EQUAL;
 use nd4rs_cpu::search::{Sought, index_of};
-use nd4rs_op::{Call, Spec, mark_axes};
+use nd4rs_op::{Call, Spec, leading_params, mark_axes};
 
 use crate::arguments::{dtype_or_int, ensure_shape, last_input, without_last_input};
 use crate::index::mask::select_into;
@@ -25,8 +25,8 @@ fn model<'a>(call: Call<'a>) -> Result<View<'a>> {
     Ok(first)
 }
 
-fn divide(x: View, count: usize, output: View) {
-    apply_as(x.dtype().computed_as(), &DIVIDE, &[x, View::scalar(&(count as i64))], &[output], &Params::default());
+fn divide(x: View, count: f64, output: View) {
+    apply_as(x.dtype().computed_as(), &DIVIDE, &[x, View::scalar(&count)], &[output], &Params::default());
 }
 
 pub fn merge(call: Call, kind: Merge) -> Result<Plan> {
@@ -36,18 +36,21 @@ pub fn merge(call: Call, kind: Merge) -> Result<Plan> {
         let holds_total = output.dtype() == shared && !inputs.iter().skip(2).any(|input| input.overlaps(&output));
         let spare = (!holds_total).then(|| Tensor::new(shared, output.shape(), output.order())).transpose()?;
         let (total, mut so_far) = (spare.as_ref().map_or(output, Tensor::view), inputs[0]);
-        for &input in &inputs[1..] {
-            apply_as(
-                shared,
-                if kind == Merge::Max { &MAXIMUM } else { &ADD },
-                &[so_far, input],
-                &[total],
-                &Params::default(),
-            );
+        // Scaling by a power of two is exact, and keeps the sum of a mean in range.
+        let is_scaled = kind == Merge::Mean && shared.is_float();
+        let weight = if is_scaled { (inputs.len().next_power_of_two() as f64).recip() } else { 1.0 };
+        let formula = match kind {
+            Merge::Max => &MAXIMUM,
+            _ if is_scaled => &WEIGHTED_SUM,
+            _ => &ADD,
+        };
+        for (step, &input) in inputs[1..].iter().enumerate() {
+            let weights = leading_params(&[if step == 0 { weight } else { 1.0 }, weight]);
+            apply_as(shared, formula, &[so_far, input], &[total], &weights);
             so_far = total;
         }
         if kind == Merge::Mean {
-            divide(so_far, inputs.len(), output)
+            divide(so_far, inputs.len() as f64 * weight, output)
         } else {
             copy(so_far, output)
         }
@@ -75,7 +78,7 @@ pub fn gradient(call: Call, kind: Merge) -> Result<Plan> {
     Plan::many(inputs.iter().copied().map(Spec::like), move |outputs| {
         if kind != Merge::Max {
             let shares = if kind == Merge::Mean { inputs.len() } else { 1 };
-            outputs.iter().for_each(|&output| divide(gradient, shares, output));
+            outputs.iter().for_each(|&output| divide(gradient, shares as f64, output));
             return Ok(());
         }
         let (winners, has_won) =

@@ -47,8 +47,7 @@ public enum VectorisedFunction {
             float[] y = ours.apply(Nd4j.createFromArray(x)).data().asFloat();
             for (int i = 0; i < BATCH; i++) {
                 double exact = reference.applyAsDouble(x[i]);
-                // A result below the normal range may be taken as zero.
-                if (Float.compare(y[i], (float) exact) != 0 && !(y[i] == 0 && Math.abs(exact) < Float.MIN_NORMAL)) {
+                if (Float.compare(y[i], (float) exact) != 0) {
                     worst = Math.max(worst, Math.abs(y[i] - exact) / Math.ulp((float) exact));
                 }
             }
@@ -67,7 +66,7 @@ public enum VectorisedFunction {
         double worst = 0;
         for (int i = 0; i < count; i++) {
             double exact = reference.applyAsDouble(x[i]);
-            if (y[i] != exact && !(y[i] == 0 && Math.abs(exact) < Double.MIN_NORMAL)) {
+            if (y[i] != exact) {
                 worst = Math.max(worst, Math.abs(y[i] - exact) / Math.ulp(exact));
             }
         }
