@@ -3,7 +3,6 @@ package io.nd4rs;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.nd4j.linalg.indexing.NDArrayIndex.all;
 import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
@@ -21,7 +20,6 @@ import org.nd4j.linalg.api.ops.impl.scalar.comparison.ScalarSetValue;
 import org.nd4j.linalg.api.ops.impl.transforms.comparison.CompareAndSet;
 import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.CopyOp;
 import org.nd4j.linalg.api.shape.Shape;
-import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.conditions.Conditions;
 import org.nd4j.linalg.ops.transforms.Transforms;
@@ -143,10 +141,20 @@ class RightResultsTest {
     }
 
     @Test
-    void arraysOfTwoTypesAreNotCompared() {
+    void arraysOfTwoTypesAreCompared() {
         INDArray ints = Nd4j.createFromArray(1, 2);
-        assertThrows(ND4JIllegalStateException.class, () -> ints.eq(Nd4j.createFromArray(1L, 2L)));
+        assertEquals(Nd4j.createFromArray(true, false), ints.eq(Nd4j.createFromArray(1L, 3L)));
+        assertEquals(
+                Nd4j.createFromArray(false, true, true, true).reshape(2, 2),
+                ints.neq(Nd4j.createFromArray(1f, 3f).reshape(2, 1)));
         assertEquals(Nd4j.createFromArray(false, true), ints.gt(Nd4j.scalar(1.5)));
+    }
+
+    @Test
+    void ameanKeepsToItsAxes() {
+        assertEquals(
+                Nd4j.createFromArray(2f, 3f),
+                Nd4j.createFromArray(-1f, 3f, 2f, -4f).reshape(2, 2).amean(1));
     }
 
     @Test

@@ -111,6 +111,26 @@ class MatrixOpsTest {
     }
 
     @Test
+    void generalisedEigenvaluesSatisfyTheirEquation() {
+        INDArray a = Nd4j.createFromArray(new double[][] {{2, 1, 0}, {1, 3, -1}, {0, -1, -4}});
+        INDArray b = Nd4j.createFromArray(new double[][] {{4, 1, 2}, {1, 2, 0}, {2, 0, 5}});
+        // With A = 3B, every value is 3, and the vectors must still be independent.
+        for (INDArray left : new INDArray[] {a, b.mul(3)}) {
+            INDArray vectors = left.dup();
+            INDArray values = Eigen.symmetricGeneralizedEigenvalues(vectors, b, true);
+            assertEquals(0, left.mmul(vectors).distance2(b.mmul(vectors).mulRowVector(values)), 1e-12);
+            assertEquals(Nd4j.sort(values.dup(), true), values);
+            assertEquals(
+                    Nd4j.eye(3).castTo(DataType.DOUBLE),
+                    vectors.mmul(Nd4j.linalg().matrixInverse(vectors)));
+            assertEquals(values, Eigen.symmetricGeneralizedEigenvalues(left, b).castTo(DataType.DOUBLE));
+        }
+        INDArray swap = Nd4j.createFromArray(new double[][] {{0, 1}, {1, 0}});
+        INDArray indefinite = Nd4j.createFromArray(new double[][] {{1, 0}, {0, -1}});
+        assertRefused("complex", () -> Eigen.symmetricGeneralizedEigenvalues(swap, indefinite));
+    }
+
+    @Test
     void eigenvectorsHaveLengthOneAndSatisfyTheirEquation() {
         for (int side : new int[] {1, 2, 3, 7, 30, 90}) {
             List<INDArray> kinds = new ArrayList<>(samples.kinds(side, side));

@@ -146,9 +146,10 @@ final class MovementCases {
                 MOVED,
                 in -> List.of(
                         in.exactly(6).get(longs(5, 0, 5)),
-                        in.exactly(4, 5).get(matrix(1, 2, 0)),
                         in.exactly(4, 5).get(matrix(2, 0, 3, 1, 4, 4, 0)),
                         in.exactly(3, 4, 2).get(matrix(2, 2, 0, 1, 3))));
+        suite.opLike("move: get by one row", MOVED, in -> in.exactly(4, 5).get(matrix(1, 2, 0)), in -> in.exactly(4, 5)
+                .getRows(2, 0));
         suite.op(
                 "move: put by an array",
                 MOVED,
@@ -175,23 +176,28 @@ final class MovementCases {
                         in.exactly(3, 4).putColumn(1, in.exactly(3)),
                         in.exactly(2, 3, 4).putSlice(1, in.exactly(3, 4)),
                         in.exactly(4).putSlice(0, in.exactly(4))));
-        suite.op(
-                "move: putWhereWithMask",
+        suite.op("move: putWhereWithMask", MOVED, in -> in.exactly(3, 5)
+                .putWhereWithMask(in.exactly(3, 5).gt(0), 2.0));
+        suite.opLike(
+                "move: putWhereWithMask of an array",
                 MOVED,
-                in -> List.of(
-                        in.exactly(3, 5).putWhereWithMask(in.exactly(3, 5).gt(0), 2.0),
-                        in.exactly(3, 5).putWhereWithMask(in.exactly(3, 5).gt(0), in.exactly(3, 5))));
+                in -> {
+                    INDArray mask = in.exactly(3, 5).gt(0);
+                    INDArray values = in.exactly(3, 5);
+                    return in.exactly(3, 5).putWhereWithMask(mask, values);
+                },
+                MovementCases::selection);
         suite.opLike(
                 "move: putWhereWithMask of an integer",
                 ONE_TYPE,
                 in -> in.exactly(3, 5).putWhereWithMask(in.exactly(3, 5).gt(0), 2),
                 in -> in.exactly(3, 5).putWhereWithMask(in.exactly(3, 5).gt(0), 2.0));
-        suite.op(
-                "move: where",
+        suite.op("move: where", MOVED, in -> Nd4j.where(in.exactly(2, 3, 4).gt(0), null, null));
+        suite.opLike(
+                "move: where of three",
                 MOVED,
-                in -> List.of(
-                        Nd4j.where(in.exactly(2, 3, 4).gt(0), null, null),
-                        Nd4j.where(in.exactly(3, 5).gt(0), in.exactly(3, 5), in.exactly(3, 5))));
+                in -> Nd4j.where(in.exactly(3, 5).gt(0), in.exactly(3, 5), in.exactly(3, 5)),
+                MovementCases::selection);
         for (Condition condition : List.of(
                 Conditions.equals(0),
                 Conditions.notEquals(0),
@@ -210,6 +216,10 @@ final class MovementCases {
                             in.exactly(7, 9).getWhere(1.5, condition),
                             in.exactly(7, 9).getWhere(in.exactly(7, 9), condition)));
         }
+    }
+
+    private static INDArray[] selection(Operands in) {
+        return custom("select", in.exactly(3, 5).gt(0), in.exactly(3, 5), in.exactly(3, 5));
     }
 
     private static void addRearranging(Suite suite) {

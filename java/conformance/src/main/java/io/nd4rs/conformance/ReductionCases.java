@@ -16,6 +16,7 @@ import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ops.impl.indexaccum.FirstIndex;
 import org.nd4j.linalg.api.ops.impl.indexaccum.LastIndex;
+import org.nd4j.linalg.api.ops.impl.reduce.floating.AMean;
 import org.nd4j.linalg.api.ops.impl.reduce.floating.Entropy;
 import org.nd4j.linalg.api.ops.impl.reduce.floating.LogEntropy;
 import org.nd4j.linalg.api.ops.impl.reduce.floating.ShannonEntropy;
@@ -68,7 +69,7 @@ final class ReductionCases {
                     in -> List.of(
                             in.any(2, 3, 5).amax(axes.clone()),
                             in.any(2, 3, 5).amin(axes.clone()),
-                            in.any(2, 3, 5).amean(axes.clone()),
+                            Nd4j.exec(new AMean(in.any(2, 3, 5), false, axes.clone())),
                             Nd4j.exec(new ASum(in.any(2, 3, 5), axes.clone()))));
             suite.op(
                     "var and std" + along,

@@ -1,11 +1,13 @@
 package io.nd4rs.internal.array;
 
+import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.exec.Profiling;
 import io.nd4rs.internal.exec.ShortCall;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.shape.InternedShape;
 import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.BaseScalarOp;
 import org.nd4j.linalg.api.shape.Shape;
@@ -21,10 +23,17 @@ abstract class ComputingArray extends OrderedArray {
 
     private static final int ASSIGN = OpTable.legacy(Native.FAMILY_TRANSFORM_ANY, 0);
     private static final int FILL = OpTable.legacy(Native.FAMILY_SCALAR, 14);
+    private static final int REMAINDER = OpTable.legacy(Native.FAMILY_SCALAR, 17);
+    private static final int FMOD = OpTable.legacy(Native.FAMILY_SCALAR, 18);
     private static final int MATMUL = OpTable.named("matmul");
 
     ComputingArray(DataBuffer buffer, InternedShape shape) {
         super(buffer, shape);
+    }
+
+    /** Compressed arrays count by their elements' type. */
+    final boolean hasIntegers() {
+        return internedShape().type().isIntType() && !isEmpty();
     }
 
     private boolean hasSidesOf(INDArray other) {
@@ -85,6 +94,16 @@ abstract class ComputingArray extends OrderedArray {
     @Override
     public final INDArray subi(INDArray other, INDArray result) {
         return Profiling.wantsOps() ? super.subi(other, result) : pairwise(Arithmetic.SUBTRACT, other, result);
+    }
+
+    /** For this operator alone, the base class keeps an integer type whatever the scalar. */
+    @Override
+    public final INDArray sub(Number scalar) {
+        if (!isZ() || OpCall.isWhole(scalar)) {
+            return super.sub(scalar);
+        }
+        return subi(
+                scalar, Nd4j.createUninitialized(Shape.pickPairwiseDataType(dataType(), scalar), shape(), ordering()));
     }
 
     @Override
@@ -166,15 +185,80 @@ abstract class ComputingArray extends OrderedArray {
         return isPlain;
     }
 
+    /** Applies the operator with a vector of one integer, which the base class would pass through a double. */
+    private boolean appliedAsInteger(INDArray vector, char letter) {
+        if (!vector.isScalar() || !vector.isZ() || !isZ()) {
+            return false;
+        }
+        Arithmetic operator = Arithmetic.withLetter(letter);
+        if (operator == null) {
+            assign(vector.getNumber(0L));
+        } else {
+            withScalar(operator, vector.getNumber(0L), this);
+        }
+        return true;
+    }
+
     @Override
     protected final INDArray doRowWise(INDArray row, char letter) {
-        return row.isRowVector() && appliedAlong(1, row, letter) ? this : super.doRowWise(row, letter);
+        boolean isDone = row.isRowVector() ? appliedAlong(1, row, letter) : appliedAsInteger(row, letter);
+        return isDone ? this : super.doRowWise(row, letter);
     }
 
     @Override
     protected final INDArray doColumnWise(INDArray column, char letter) {
         boolean isColumn = column.isColumnVector() || column.rank() == 1;
-        return isColumn && appliedAlong(0, column, letter) ? this : super.doColumnWise(column, letter);
+        boolean isDone = (isColumn && appliedAlong(0, column, letter)) || appliedAsInteger(column, letter);
+        return isDone ? this : super.doColumnWise(column, letter);
+    }
+
+    /** The base class takes a product of one element from BLAS, as a double. */
+    @Override
+    public final INDArray mmul(INDArray other, char order) {
+        boolean isOneInteger = isZ()
+                && other.dataType() == dataType()
+                && rank() == 2
+                && other.rank() <= 2
+                && size(0) == 1
+                && other.length() == size(1)
+                && other.size(0) == size(1);
+        if (!isOneInteger) {
+            return super.mmul(other, order);
+        }
+        return mmuli(other.reshape(other.length(), 1), Nd4j.createUninitialized(dataType(), 1, 1));
+    }
+
+    /** Here and in the next three methods, the base class cuts the divisor to an integer array's type. */
+    @Override
+    public final INDArray remainder(Number divisor, INDArray result) {
+        return hasIntegers()
+                ? ShortCall.withScalar(REMAINDER, this, divisor, result)
+                : super.remainder(divisor, result);
+    }
+
+    @Override
+    public final INDArray remainderi(Number divisor) {
+        return remainder(divisor, this);
+    }
+
+    @Override
+    public final INDArray fmod(Number divisor, INDArray result) {
+        return hasIntegers() ? ShortCall.withScalar(FMOD, this, divisor, result) : super.fmod(divisor, result);
+    }
+
+    @Override
+    public final INDArray fmodi(Number divisor) {
+        return fmod(divisor, this);
+    }
+
+    /** The base class gives the default floating-point type, whatever the operands'. */
+    @Override
+    public final INDArray fmod(INDArray divisor) {
+        if (!Shape.areShapesBroadcastable(shape(), divisor.shape())) {
+            return super.fmod(divisor);
+        }
+        DataType type = Shape.pickPairwiseDataType(dataType(), divisor.dataType());
+        return fmod(divisor, Nd4j.createUninitialized(type, Shape.broadcastOutputShape(shape(), divisor.shape())));
     }
 
     /** The base class would multiply into a column-major temporary and copy that. */
@@ -183,9 +267,9 @@ abstract class ComputingArray extends OrderedArray {
         boolean isPlain = rank() == 2
                 && other.rank() == 2
                 && result.rank() == 2
-                && shape()[1] == other.shape()[0]
-                && shape()[0] == result.shape()[0]
-                && other.shape()[1] == result.shape()[1];
+                && sides()[1] == other.size(0)
+                && sides()[0] == result.size(0)
+                && other.size(1) == result.size(1);
         if (!isPlain || Profiling.wantsOps()) {
             return super.mmuli(other, result);
         }

@@ -1,6 +1,7 @@
 package io.nd4rs.internal.array;
 
 import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.exec.Callers;
 import io.nd4rs.internal.shape.Strides;
 import java.util.List;
 import org.nd4j.common.util.ArrayUtil;
@@ -291,7 +292,18 @@ abstract class CreationOverloads extends BaseNDArrayFactory {
 
     @Override
     public INDArray create(int[] shape, int[] strides, long offset, char ordering) {
+        if (areValuesAndShape(shape, strides)) {
+            long[] sides = longs(strides);
+            return create(shape, sides, Strides.dense(sides, 'c'), 'c', DataType.INT32, RustBuffer.currentWorkspace());
+        }
         return create(longs(shape), longs(strides), offset, ordering);
+    }
+
+    /** {@code Nd4j.create} of an int[][][] or an int[][][][] passes its values as a shape, and its shape as strides. */
+    private static boolean areValuesAndShape(int[] values, int[] shape) {
+        return (shape.length == 3 || shape.length == 4)
+                && ArrayUtil.prodLong(shape) == values.length
+                && Callers.include(Nd4j.class, "create", shape.length == 3 ? int[][][].class : int[][][][].class);
     }
 
     @Override

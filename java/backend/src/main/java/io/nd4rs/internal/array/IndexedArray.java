@@ -1,6 +1,8 @@
 package io.nd4rs.internal.array;
 
+import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.shape.InternedShape;
+import java.math.BigInteger;
 import java.util.Arrays;
 import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.buffer.DataBuffer;
@@ -15,6 +17,9 @@ import org.nd4j.linalg.factory.Nd4j;
 @SuppressWarnings("overrides") // See ShapedArray.
 abstract class IndexedArray extends ShapedArray {
     private static final long serialVersionUID = 1;
+
+    /** A double holds every integer below this size. */
+    static final double EXACT_IN_A_DOUBLE = 0x1p53;
 
     IndexedArray(DataBuffer buffer, InternedShape shape) {
         super(buffer, shape);
@@ -55,8 +60,8 @@ abstract class IndexedArray extends ShapedArray {
         if (rest == 0) {
             return 0;
         }
-        long[] shape = shape();
-        long[] strides = stride();
+        long[] shape = sides();
+        long[] strides = steps();
         int rank = shape.length;
         boolean isColumnMajor = ordering() == 'f';
         long offset = 0;
@@ -69,11 +74,11 @@ abstract class IndexedArray extends ShapedArray {
     }
 
     private long offsetOf(long row, long column) {
-        long[] shape = shape();
+        long[] shape = sides();
         if (shape.length != 2) {
             return offsetOf(new long[] {row, column});
         }
-        return within(row, shape[0]) * stride()[0] + within(column, shape[1]) * stride()[1];
+        return within(row, shape[0]) * steps()[0] + within(column, shape[1]) * steps()[1];
     }
 
     /**
@@ -81,7 +86,7 @@ abstract class IndexedArray extends ShapedArray {
      * a row or as a column.
      */
     final long offsetOf(long[] indices) {
-        long[] shape = shape();
+        long[] shape = sides();
         if (indices.length == 1 && isVector()) {
             return offsetOf(indices[0]);
         } else if (indices.length == 2 && shape.length == 1 && indices[0] == 0) {
@@ -92,7 +97,7 @@ abstract class IndexedArray extends ShapedArray {
         long offset = 0;
         for (int axis = 0; axis < indices.length; axis++) {
             if (axis < shape.length) {
-                offset += within(indices[axis], shape[axis]) * stride()[axis];
+                offset += within(indices[axis], shape[axis]) * steps()[axis];
             } else if (indices[axis] != 0) {
                 throw outside(Arrays.toString(indices));
             }
@@ -106,6 +111,14 @@ abstract class IndexedArray extends ShapedArray {
             throw new IllegalArgumentException("A BOOL array takes only 0 and 1, not " + value);
         }
         buffer.put(offset, value);
+        return this;
+    }
+
+    private INDArray store(long offset, INDArray element) {
+        if (!isZ() || !element.isZ()) {
+            return store(offset, element.getDouble(0));
+        }
+        numbers().put(offset, element.getLong(0));
         return this;
     }
 
@@ -195,6 +208,43 @@ abstract class IndexedArray extends ShapedArray {
             throw new IllegalArgumentException(
                     "Only a scalar fits one element, not " + Arrays.toString(element.shape()));
         }
-        return store(offsetOf(ArrayUtil.toLongArray(indices)), element.getDouble(0));
+        return store(offsetOf(ArrayUtil.toLongArray(indices)), element);
+    }
+
+    @Override
+    public final INDArray put(int index, INDArray element) {
+        return element.isScalar() ? store(offsetOf(index), element) : super.put(index, element);
+    }
+
+    @Override
+    public final INDArray put(int row, int column, Number value) {
+        if (!isZ() || !OpCall.isWhole(value) || rank() > 2) {
+            return super.put(row, column, value);
+        }
+        long offset = offsetOf(row, column);
+        numbers().put(offset, value.longValue());
+        return this;
+    }
+
+    /** A Double, as ND4J's callers expect, unless that would lose digits of an integer. */
+    static Number valueOf(INDArray scalar) {
+        double rounded = scalar.getDouble(0);
+        if (Math.abs(rounded) < EXACT_IN_A_DOUBLE || !scalar.isZ()) {
+            return rounded;
+        }
+        BigInteger exact = integerIn(scalar);
+        return exact.bitLength() < Long.SIZE ? (Number) exact.longValue() : exact;
+    }
+
+    static BigInteger integerIn(INDArray scalar) {
+        long bits = scalar.getLong(0);
+        return scalar.dataType() == DataType.UINT64
+                ? new BigInteger(Long.toUnsignedString(bits))
+                : BigInteger.valueOf(bits);
+    }
+
+    @Override
+    public final Object element() {
+        return isScalar() && isZ() ? valueOf(this) : super.element();
     }
 }

@@ -3,6 +3,7 @@ package io.nd4rs.internal.array;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.shape.InternedShape;
+import java.math.BigInteger;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -57,6 +58,23 @@ abstract class OrderedArray extends PickingArray {
     @Override
     public final Number percentileNumber(Number percent) {
         return percentiles(percent, DataType.DOUBLE).getDouble(0);
+    }
+
+    /** The median of integers that a double cannot hold is rounded toward zero. */
+    @Override
+    public final Number medianNumber() {
+        Number rounded = super.medianNumber();
+        if (!isZ() || isScalar() || Math.abs(rounded.doubleValue()) < EXACT_IN_A_DOUBLE) {
+            return rounded;
+        }
+        INDArray sorted = Nd4j.sort(dup('c').ravel(), true);
+        BigInteger lower = integerIn(sorted.getScalar((length() - 1) / 2));
+        return lower.add(integerIn(sorted.getScalar(length() / 2))).divide(BigInteger.TWO);
+    }
+
+    @Override
+    public final INDArray median(int... dimensions) {
+        return dimensions.length == 0 && isZ() ? Nd4j.scalar(dataType(), medianNumber()) : super.median(dimensions);
     }
 
     /** As in ND4J, the result is a vector however many axes remain. */

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.INDArrayIndex;
 import org.nd4j.linalg.indexing.NDArrayIndex;
@@ -43,23 +44,15 @@ abstract class PickingArray extends ViewingArray {
         return rank() == 2 ? taken(1, Nd4j.createFromArray(columns)) : super.getColumns(columns);
     }
 
-    /**
-     * A vector lists slices. Each column of a matrix holds one place's indices along the leading axes; as in ND4J, the
-     * slices that a single row lists are joined end to end.
-     */
+    /** A vector lists slices. Each column of a matrix holds one place's indices along the leading axes. */
     @Override
     public final INDArray get(INDArray indices) {
-        if (indices.rank() > Math.min(rank(), 2) || (rank() > 1 && indices.rank() == 2 && indices.length() == 1)) {
+        if (indices.rank() > 2 || rank() == 0) {
             return super.get(indices);
-        }
-        if (indices.rank() < 2) {
+        } else if (indices.rank() < 2 || indices.size(0) == 1) {
             return taken(0, indices);
-        } else if (indices.size(0) > 1) {
-            return OpCall.of(TAKE_AT, this, indices.transpose()).intoNew()[0];
         }
-        long[] joined = Arrays.copyOfRange(shape(), 1, rank());
-        joined[0] *= indices.length();
-        return taken(0, indices).reshape('c', joined);
+        return OpCall.of(TAKE_AT, this, indices.transpose()).intoNew()[0];
     }
 
     /**
@@ -100,7 +93,7 @@ abstract class PickingArray extends ViewingArray {
             return target.assign(values);
         }
         long[] axes = listed.build().toArray();
-        long[] picked = target.shape().clone();
+        long[] picked = target.shape();
         for (int i = 0; i < axes.length; i++) {
             picked[(int) axes[i]] = lists.get(i).length();
         }
@@ -116,8 +109,7 @@ abstract class PickingArray extends ViewingArray {
 
     @Override
     public final INDArray put(INDArrayIndex[] indices, Number value) {
-        boolean isWhole = value instanceof Long || value instanceof Integer;
-        put(indices, isWhole ? Nd4j.scalar(value.longValue()) : Nd4j.scalar(value.doubleValue()));
+        put(indices, OpCall.asArray(value));
         return this;
     }
 
@@ -139,6 +131,11 @@ abstract class PickingArray extends ViewingArray {
     /** As in ND4J, a vector takes a whole vector, whatever the slice. */
     @Override
     public final INDArray putSlice(int slice, INDArray values) {
+        if (values.length() == 1 && rank() > 0 && !isEmpty()) {
+            // The base class takes the slice's number for that of an element.
+            slice(slice).assign(values.reshape('c', new long[] {1}));
+            return this;
+        }
         boolean isWhole = isVector() && values.isVector() && values.length() == length();
         return isWhole ? assign(values) : super.putSlice(slice, values);
     }
@@ -146,6 +143,10 @@ abstract class PickingArray extends ViewingArray {
     /** The base class returns a scalar's broadcast in a new array, and also lines up leading axes. */
     @Override
     public final INDArray broadcast(INDArray result) {
+        if (isScalar() && isZ() && !Shape.shapeEquals(result.shape(), shape())) {
+            // It would pass the value through a double.
+            return Nd4j.createUninitialized(dataType(), result.shape()).assign(getNumber(0L));
+        }
         boolean isPlain = length() != result.length() && length() > 1 && broadcasts(shape(), result.shape());
         return isPlain ? result.assign(this) : super.broadcast(result);
     }

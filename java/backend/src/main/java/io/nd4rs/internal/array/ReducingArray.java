@@ -10,23 +10,21 @@ import io.nd4rs.internal.shape.ShapeCache;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.impl.reduce.floating.AMean;
 import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** The layer of {@link RustNDArray} that runs the commonest reductions without op objects. */
 @SuppressWarnings("overrides") // See ShapedArray.
-abstract class ReducingArray extends ComputingArray {
+abstract class ReducingArray extends MaskingArray {
     private static final long serialVersionUID = 1;
 
-    private static final int SUM = OpTable.legacy(Native.FAMILY_REDUCE_SAME, 0);
-    private static final int MAX = OpTable.legacy(Native.FAMILY_REDUCE_SAME, 1);
-    private static final int MIN = OpTable.legacy(Native.FAMILY_REDUCE_SAME, 2);
-    private static final int MEAN = OpTable.legacy(Native.FAMILY_REDUCE_FLOAT, 0);
-    private static final int NORM1 = OpTable.legacy(Native.FAMILY_REDUCE_FLOAT, 2);
-    private static final int NORM2 = OpTable.legacy(Native.FAMILY_REDUCE_FLOAT, 3);
-
-    /** A double holds every integer up to this size. */
-    private static final long EXACT_IN_A_DOUBLE = 1L << 53;
+    static final int SUM = OpTable.legacy(Native.FAMILY_REDUCE_SAME, 0);
+    static final int MAX = OpTable.legacy(Native.FAMILY_REDUCE_SAME, 1);
+    static final int MIN = OpTable.legacy(Native.FAMILY_REDUCE_SAME, 2);
+    static final int MEAN = OpTable.legacy(Native.FAMILY_REDUCE_FLOAT, 0);
+    static final int NORM1 = OpTable.legacy(Native.FAMILY_REDUCE_FLOAT, 2);
+    static final int NORM2 = OpTable.legacy(Native.FAMILY_REDUCE_FLOAT, 3);
 
     ReducingArray(DataBuffer buffer, InternedShape shape) {
         super(buffer, shape);
@@ -40,7 +38,7 @@ abstract class ReducingArray extends ComputingArray {
         return isR() ? dataType() : Nd4j.defaultFloatingPointType();
     }
 
-    private INDArray reduce(int op, DataType type, boolean keepDims, int[] dimensions) {
+    final INDArray reduce(int op, DataType type, boolean keepDims, int[] dimensions) {
         boolean isOneAxis =
                 dimensions != null && dimensions.length == 1 && dimensions[0] >= 0 && dimensions[0] < rank();
         if (isOneAxis && !keepDims && type == dataType()) {
@@ -54,17 +52,6 @@ abstract class ReducingArray extends ComputingArray {
                     .intoNew()[0];
         }
         return ShortCall.run(op, this, null, RustNDArray.uninitialized(ShapeCache.scalar(type)));
-    }
-
-    /** A Double, as ND4J's callers expect, unless that would lose digits of a LONG. */
-    private static Number valueOf(INDArray scalar) {
-        if (scalar.dataType() == DataType.INT64) {
-            long exact = scalar.getLong(0);
-            if (exact > EXACT_IN_A_DOUBLE || exact < -EXACT_IN_A_DOUBLE) {
-                return exact;
-            }
-        }
-        return scalar.getDouble(0);
     }
 
     @Override
@@ -92,6 +79,13 @@ abstract class ReducingArray extends ComputingArray {
         return isPlain() ? reduce(MEAN, realType(), keepDims, dimensions) : super.mean(keepDims, dimensions);
     }
 
+    /** The op object that the base class makes drops the dimensions. */
+    @Override
+    public final INDArray amean(int... dimensions) {
+        validateNumericalArray("amean", false);
+        return Nd4j.exec(new AMean(this, false, dimensions));
+    }
+
     @Override
     public final INDArray norm1(boolean keepDims, int... dimensions) {
         return isPlain() ? reduce(NORM1, realType(), keepDims, dimensions) : super.norm1(keepDims, dimensions);
@@ -100,20 +94,5 @@ abstract class ReducingArray extends ComputingArray {
     @Override
     public final INDArray norm2(boolean keepDims, int... dimensions) {
         return isPlain() ? reduce(NORM2, realType(), keepDims, dimensions) : super.norm2(keepDims, dimensions);
-    }
-
-    @Override
-    public final Number sumNumber() {
-        return isScalar() ? super.sumNumber() : valueOf(sum(false, Integer.MAX_VALUE));
-    }
-
-    @Override
-    public final Number maxNumber() {
-        return isScalar() ? super.maxNumber() : valueOf(max(false, Integer.MAX_VALUE));
-    }
-
-    @Override
-    public final Number minNumber() {
-        return isScalar() ? super.minNumber() : valueOf(min(false, Integer.MAX_VALUE));
     }
 }

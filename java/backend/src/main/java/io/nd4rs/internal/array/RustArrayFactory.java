@@ -193,7 +193,7 @@ public final class RustArrayFactory extends RearrangingMethods {
                     + Arrays.toString(source.shape()) + " and " + dimension);
         }
         Nd4j.getCompressor().autoDecompress(source);
-        long[] shape = source.shape().clone();
+        long[] shape = source.shape();
         shape[1 - dimension] = indices.length;
         INDArray result = target == null ? Nd4j.createUninitialized(source.dataType(), shape, ordering) : target;
         OpCall.of(OpTable.named("take"), source, Nd4j.createFromArray(indices))

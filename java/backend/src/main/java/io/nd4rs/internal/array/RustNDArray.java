@@ -12,10 +12,10 @@ import org.nd4j.linalg.workspace.WorkspaceUtils;
 
 /**
  * The one array class, since Kryo's registrators know only one. Its superclasses each add a layer: shape, elements,
- * strings, views, arithmetic and reductions. This one makes arrays and copies them.
+ * strings, views, arithmetic, conditions and reductions. This one makes arrays and copies them.
  */
 @SuppressWarnings("overrides") // See ShapedArray.
-public final class RustNDArray extends ReducingArray {
+public final class RustNDArray extends SummarisingArray {
     private static final long serialVersionUID = 1;
 
     private RustNDArray(DataBuffer buffer, InternedShape shape) {

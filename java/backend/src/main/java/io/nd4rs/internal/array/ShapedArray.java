@@ -25,7 +25,7 @@ abstract class ShapedArray extends BaseNDArray {
     ShapedArray(DataBuffer buffer, InternedShape shape) {
         data = buffer;
         interned = shape;
-        jvmShapeInfo = shape.forOneArray();
+        jvmShapeInfo = shape.information();
     }
 
     /** Returns {@code buffer}, or a longer view of the same memory if the shape reaches past its end. */
@@ -45,10 +45,49 @@ abstract class ShapedArray extends BaseNDArray {
         return interned;
     }
 
+    /** Returns the shape itself, which is shared and must be neither changed nor passed on. */
+    final long[] sides() {
+        return jvmShapeInfo.getShape();
+    }
+
+    /** Returns the strides, as {@link #sides} does the shape. */
+    final long[] steps() {
+        return jvmShapeInfo.getStride();
+    }
+
+    /** Returns a copy, since callers change it, ND4J's own among them. */
+    @Override
+    public final long[] shape() {
+        return copyOf(sides());
+    }
+
+    @Override
+    public final long[] stride() {
+        return copyOf(steps());
+    }
+
+    /** The JIT can leave out a copy whose length it knows, and vectors and matrices ask most often. */
+    private static long[] copyOf(long[] words) {
+        switch (words.length) {
+            case 1:
+                return new long[] {words[0]};
+            case 2:
+                return new long[] {words[0], words[1]};
+            default:
+                return words.clone();
+        }
+    }
+
+    /** As in the base class, which would copy the shape to find out. */
+    @Override
+    public final boolean isScalar() {
+        return interned.length() == 1 && rank() <= 2;
+    }
+
     final void reshapeInPlace(InternedShape shape) {
         data = fitted(data, shape);
         interned = shape;
-        jvmShapeInfo = shape.forOneArray();
+        jvmShapeInfo = shape.information();
     }
 
     private InternedShape withLayout(long[] shape, long[] strides, long elementWiseStride, char order, DataType type) {
@@ -58,7 +97,7 @@ abstract class ShapedArray extends BaseNDArray {
     @Override
     @SuppressWarnings("deprecation")
     public final void setOrder(char order) {
-        reshapeInPlace(withLayout(shape(), stride(), elementWiseStride(), order, interned.type()));
+        reshapeInPlace(withLayout(sides(), steps(), elementWiseStride(), order, interned.type()));
     }
 
     @Override
@@ -72,7 +111,7 @@ abstract class ShapedArray extends BaseNDArray {
     public final void setData(DataBuffer buffer) {
         InternedShape shape = interned;
         if (buffer instanceof RegionBuffer && buffer.dataType() != shape.type()) {
-            shape = withLayout(shape(), stride(), elementWiseStride(), ordering(), buffer.dataType());
+            shape = withLayout(sides(), steps(), elementWiseStride(), ordering(), buffer.dataType());
         }
         data = fitted(buffer, shape);
         reshapeInPlace(shape);

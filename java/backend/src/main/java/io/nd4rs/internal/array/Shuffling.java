@@ -49,7 +49,7 @@ final class Shuffling {
     }
 
     private static long subArrays(INDArray array, int[] spanned) {
-        long[] sides = array.shape().clone();
+        long[] sides = array.shape();
         for (int axis : spanned) {
             if (axis < -sides.length || axis >= sides.length) {
                 throw new IllegalArgumentException("Shape " + Arrays.toString(array.shape()) + " has no axis " + axis);

@@ -35,9 +35,9 @@ abstract class TextArray extends IndexedArray {
         // From the innermost axis out, each axis repeats the block so far with its stride added.
         for (int i = 0, block = 1; i < rank() && places.length > 0; i++) {
             int axis = order == 'f' ? i : rank() - 1 - i;
-            int end = block * (int) shape()[axis];
+            int end = block * (int) sides()[axis];
             for (int at = block; at < end; at++) {
-                places[at] = places[at - block] + stride()[axis];
+                places[at] = places[at - block] + steps()[axis];
             }
             block = end;
         }
@@ -73,10 +73,19 @@ abstract class TextArray extends IndexedArray {
     @Override
     public final boolean equalsWithEps(Object other, double tolerance) {
         if (!isS() || !(other instanceof TextArray) || !((TextArray) other).isS()) {
-            return super.equalsWithEps(other, tolerance);
+            return super.equalsWithEps(other, tolerance) || isTheInfinity(other);
         }
         TextArray that = (TextArray) other;
         return Arrays.equals(shape(), that.shape()) && strings('c').equals(that.strings('c'));
+    }
+
+    /** The base class compares scalars by their difference, which for equal infinities is NaN. */
+    private boolean isTheInfinity(Object other) {
+        if (!isScalar() || !isR() || !(other instanceof INDArray) || !Double.isInfinite(getDouble(0))) {
+            return false;
+        }
+        INDArray that = (INDArray) other;
+        return equalShapes(that) && that.dataType() == dataType() && that.getDouble(0) == getDouble(0);
     }
 
     @Override

@@ -50,6 +50,13 @@ abstract class ViewingArray extends TextArray {
         return (isInOrder ? this : dup(order)).reshape(order, new long[] {length()});
     }
 
+    /** The base class writes the length into a caller's {-1}. */
+    @Override
+    public final INDArray reshape(char order, boolean enforceView, long... shape) {
+        boolean isFlat = shape != null && shape.length == 1 && shape[0] == -1;
+        return super.reshape(order, enforceView, isFlat ? new long[] {length()} : shape);
+    }
+
     /** Returns null if the axes are in their present order. */
     private InternedShape permuted(int[] axes) {
         checkArrangeArray(axes);
@@ -127,8 +134,8 @@ abstract class ViewingArray extends TextArray {
      */
     @Override
     public final INDArray get(INDArrayIndex... indices) {
-        long[] sides = shape();
-        long[] steps = stride();
+        long[] sides = sides();
+        long[] steps = steps();
         long[] shape = new long[sides.length + indices.length];
         long[] strides = new long[shape.length];
         long[][] picks = null;

@@ -1,9 +1,11 @@
 package io.nd4rs.internal.blas;
 
+import io.nd4rs.internal.exec.Callers;
 import io.nd4rs.internal.unbuilt.Unbuilt;
 import java.util.Arrays;
 import org.nd4j.common.base.Preconditions;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.eigen.Eigen;
 import org.nd4j.linalg.factory.BaseBlasWrapper;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
@@ -38,6 +40,18 @@ public final class RustBlasWrapper extends BaseBlasWrapper {
         level3().trsm('f', 'L', uplo, isLower ? 'N' : 'T', 'N', 1, factor, asColumns(b));
         level3().trsm('f', 'L', uplo, isLower ? 'T' : 'N', 'N', 1, factor, asColumns(b));
         Matrices.copyTriangle(factor, isLower, a);
+    }
+
+    /** For A x = λ B x, {@code Eigen} passes B⁻¹A, which is not symmetric. */
+    @Override
+    public int syev(char jobz, char uplo, INDArray a, INDArray values) {
+        boolean isGeneralised =
+                Callers.include(Eigen.class, "symmetricGeneralizedEigenvalues", INDArray.class, INDArray.class);
+        if (!isGeneralised || a.eq(a.transpose()).all()) {
+            return super.syev(jobz, uplo, a, values);
+        }
+        RealSpectrum.decompose(a, values);
+        return 0;
     }
 
     @Override

@@ -4,6 +4,7 @@ import static io.nd4rs.internal.blas.Vectors.first;
 import static io.nd4rs.internal.blas.Vectors.shapedLike;
 import static io.nd4rs.internal.blas.Vectors.within;
 
+import io.nd4rs.internal.exec.Callers;
 import io.nd4rs.internal.unbuilt.Unbuilt;
 import org.nd4j.common.base.Preconditions;
 import org.nd4j.linalg.api.blas.Level1;
@@ -17,9 +18,6 @@ import org.nd4j.linalg.ops.transforms.Transforms;
 
 /** The vector routines, composed from the array's own ops. */
 public final class RustLevel1 implements Level1 {
-    /** A smaller norm may have lost squares to underflow in FLOAT. */
-    private static final double LEAST_PLAIN_NORM = 1e-12;
-
     /** ND4J's signature has an alpha that no backend uses. */
     @Override
     public double dot(long count, double alpha, INDArray x, INDArray y) {
@@ -37,21 +35,9 @@ public final class RustLevel1 implements Level1 {
         return dot(count, 1, within(count, x, xOffset, xStep), within(count, y, yOffset, yStep));
     }
 
-    /** BLAS promises the norm even where the squares overflow or underflow. */
     @Override
     public double nrm2(INDArray x) {
-        if (x.isEmpty()) {
-            return 0;
-        }
-        double norm = x.norm2Number().doubleValue();
-        if (norm >= LEAST_PLAIN_NORM && Double.isFinite(norm)) {
-            return norm;
-        }
-        double largest = x.normmaxNumber().doubleValue();
-        if (largest == 0 || !Double.isFinite(largest)) {
-            return largest;
-        }
-        return largest * x.castTo(DataType.DOUBLE).div(largest).norm2Number().doubleValue();
+        return x.isEmpty() ? 0 : x.norm2Number().doubleValue();
     }
 
     @Override
@@ -129,7 +115,15 @@ public final class RustLevel1 implements Level1 {
 
     @Override
     public void scal(long count, double alpha, INDArray x) {
-        if (count > 0) {
+        if (count <= 0) {
+            return;
+        }
+        // unitVec scales by one over the norm, which may be out of range though the result is not.
+        double least = x.dataType() == DataType.DOUBLE ? Double.MIN_NORMAL : Float.MIN_NORMAL;
+        if ((alpha < least || alpha > 1 / least) && alpha >= 0 && Callers.include(Transforms.class, "unitVec")) {
+            x.divi(x.normmaxNumber());
+            x.divi(x.norm2Number());
+        } else {
             first(count, x).muli(alpha);
         }
     }

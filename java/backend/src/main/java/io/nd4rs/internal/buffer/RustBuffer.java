@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
+import java.util.stream.LongStream;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -231,12 +232,67 @@ public final class RustBuffer extends RegionBuffer {
     @Override
     public void assign(Number value, long start) {
         RustBuffer one = allocate(type, 1, false, null);
-        if (value instanceof Long) {
+        if (value instanceof Long || value instanceof Integer) {
             one.put(0, value.longValue());
         } else {
             one.put(0, value.doubleValue());
         }
         copy(one, 1, start, Math.max(0, length - start));
+    }
+
+    /** The base class passes integers through doubles, here and in the next two methods. */
+    @Override
+    public void copyAtStride(
+            DataBuffer source, long count, long stride, long sourceStride, long start, long sourceStart) {
+        for (long i = 0; i < count; i++) {
+            copyElement(source, sourceStart + i * sourceStride, start + i * stride);
+        }
+    }
+
+    @Override
+    public void assign(long[] starts, long[] strides, long count, DataBuffer... sources) {
+        if (starts.length != sources.length || strides.length != sources.length) {
+            throw new IllegalArgumentException(
+                    "Each of " + sources.length + " buffers needs one offset and one stride");
+        }
+        long filled = 0;
+        for (int i = 0; i < sources.length; i++) {
+            for (long at = starts[i]; at < sources[i].length(); at += strides[i]) {
+                copyElement(sources[i], at, filled++);
+            }
+        }
+        if (filled != count) {
+            throw new IllegalArgumentException("The offsets and strides give " + filled + " elements, not " + count);
+        }
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        if (!(other instanceof DataBuffer) || ((DataBuffer) other).length() != length) {
+            return false;
+        }
+        DataBuffer that = (DataBuffer) other;
+        boolean areIntegers = type.isIntType() && that.dataType().isIntType();
+        return LongStream.range(0, length)
+                .allMatch(i -> areIntegers ? getLong(i) == that.getLong(i) : isNear(getDouble(i), that.getDouble(i)));
+    }
+
+    /** The tolerance is the base class's, for which NaN equals every number. */
+    private static boolean isNear(double x, double y) {
+        return Double.compare(x, y) == 0 || Math.abs(x - y) <= 1e-12;
+    }
+
+    @Override
+    public int hashCode() {
+        return super.hashCode();
+    }
+
+    private void copyElement(DataBuffer source, long from, long to) {
+        if (type.isIntType() && source.dataType().isIntType()) {
+            put(to, source.getLong(from));
+        } else {
+            put(to, source.getDouble(from));
+        }
     }
 
     @Override

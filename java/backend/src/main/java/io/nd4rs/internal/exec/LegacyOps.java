@@ -17,8 +17,11 @@ import org.nd4j.linalg.api.ops.ScalarOp;
 import org.nd4j.linalg.api.ops.TransformOp;
 import org.nd4j.linalg.api.ops.impl.summarystats.Variance;
 import org.nd4j.linalg.api.ops.random.impl.GaussianDistribution;
+import org.nd4j.linalg.api.ops.impl.transforms.bool.MatchConditionTransform;
 import org.nd4j.linalg.api.rng.Random;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.conditions.Condition;
+import org.nd4j.linalg.indexing.conditions.Conditions.ConditionMode;
 
 /** Turns one legacy op object into a call. A context, where there is one, supplies x, y and z. */
 final class LegacyOps {
@@ -49,6 +52,10 @@ final class LegacyOps {
 
     /** Runs the op, and returns its z. Only a random op uses the generator, and null means this thread's. */
     INDArray execute(Random random) {
+        Condition kept = Masks.keptBy(op);
+        if (kept != null) {
+            return byMask(Masks.of(x, kept));
+        }
         // A test for a class is one comparison, and one for an interface is a search.
         if (op instanceof BaseTransformOp) {
             return transform((BaseTransformOp) op);
@@ -61,7 +68,7 @@ final class LegacyOps {
         } else if (op instanceof BroadcastOp) {
             return broadcast((BroadcastOp) op);
         } else if (op instanceof IndexAccumulation) {
-            return indexReduce((IndexAccumulation) op);
+            return indexReduce((IndexAccumulation) op, x, extraArguments());
         } else if (op instanceof RandomOp) {
             return draw(random == null ? Nd4j.getRandom() : random);
         }
@@ -109,6 +116,17 @@ final class LegacyOps {
             context.setOutputArray(0, output);
         }
         return output;
+    }
+
+    /** Runs an op that takes a condition, given where x meets it. */
+    private INDArray byMask(INDArray mask) {
+        if (op instanceof IndexAccumulation) {
+            return indexReduce((IndexAccumulation) op, mask, new double[] {0, 0, ConditionMode.GREATER_THAN.index});
+        } else if (op instanceof MatchConditionTransform) {
+            return run(OpCall.of(ASSIGN, mask), z);
+        }
+        INDArray values = y == null ? OpCall.asArray((Number) op.extraArgs()[1]) : y;
+        return run(OpCall.of(OpTable.named("where_np"), mask, values.castTo(x.dataType()), x), z);
     }
 
     private INDArray scalar(ScalarOp scalarOp) {
@@ -224,10 +242,10 @@ final class LegacyOps {
         }
     }
 
-    private INDArray indexReduce(IndexAccumulation reduction) {
-        OpCall call = OpCall.of(id(Native.FAMILY_INDEX_REDUCE), x)
+    private INDArray indexReduce(IndexAccumulation reduction, INDArray input, double[] extras) {
+        OpCall call = OpCall.of(id(Native.FAMILY_INDEX_REDUCE), input)
                 .axes(axesIn(reduction.dimensions()))
-                .floats(extraArguments())
+                .floats(extras)
                 .flags(reduction.isKeepDims());
         return run(call, hasOwnOutput() ? z : null);
     }

@@ -6,11 +6,14 @@ import io.nd4rs.internal.random.RustRandom;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import java.lang.ref.Reference;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
 
 /** One call of one op, with any operands and arguments. With {@link ShortCall}, it is the only way from arrays to kernels. */
 public final class OpCall {
@@ -70,8 +73,22 @@ public final class OpCall {
         return this;
     }
 
-    static boolean isWhole(Number value) {
-        return value instanceof Integer || value instanceof Long || value instanceof Short || value instanceof Byte;
+    /** Returns whether {@code longValue()} is the number itself, by its class. */
+    public static boolean isWhole(Number value) {
+        if (value instanceof Double || value instanceof Float) {
+            return false;
+        }
+        return value instanceof Integer
+                || value instanceof Long
+                || value instanceof Short
+                || value instanceof Byte
+                || value instanceof AtomicLong
+                || (value instanceof BigInteger && ((BigInteger) value).bitLength() < Long.SIZE);
+    }
+
+    /** Returns a LONG or DOUBLE scalar, whichever keeps the number's digits. */
+    public static INDArray asArray(Number value) {
+        return isWhole(value) ? Nd4j.scalar(value.longValue()) : Nd4j.scalar(value.doubleValue());
     }
 
     public OpCall flags(boolean... values) {

@@ -17,6 +17,7 @@ import org.nd4j.linalg.api.shape.options.ArrayOptionsHelper;
 /** Shape information that Rust has checked and interned. Rust keeps it while this object is reachable. */
 public final class InternedShape extends CacheEntry {
     private final long[] words;
+    private final JvmShapeInfo information;
     private final long handle;
 
     /** Holds the handle, which a buffer that a caller supplied does not. */
@@ -49,6 +50,7 @@ public final class InternedShape extends CacheEntry {
     private InternedShape(long[] words, long handle, Storage published, RustBuffer shown) {
         super(shown == null ? RustBuffer.over(Region.partOf(published, 0, published.bytes()), DataType.INT64) : shown);
         this.words = words;
+        information = new JvmShapeInfo(words);
         this.handle = handle;
         this.published = published;
         type = ArrayOptionsHelper.dataType(words);
@@ -74,9 +76,9 @@ public final class InternedShape extends CacheEntry {
         return words.clone();
     }
 
-    /** Returns a description with shape and stride arrays of its own, because ND4J's callers change those. */
-    public JvmShapeInfo forOneArray() {
-        return new JvmShapeInfo(words);
+    /** Returns the description that all arrays of this shape share. Its Java arrays must never reach a caller. */
+    public JvmShapeInfo information() {
+        return information;
     }
 
     public DataType type() {

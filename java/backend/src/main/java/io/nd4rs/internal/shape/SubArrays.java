@@ -21,11 +21,13 @@ public final class SubArrays {
         long[] strides = new long[innerRank];
         outerShape = new long[rank - innerRank];
         outerStrides = new long[rank - innerRank];
+        long[] sides = array.shape();
+        long[] steps = array.stride();
         for (int axis = 0, inner = 0; axis < rank; axis++) {
             boolean isInner = spansAll || Arrays.binarySearch(axes, axis) >= 0;
             int place = isInner ? inner++ : axis - inner;
-            (isInner ? shape : outerShape)[place] = array.shape()[axis];
-            (isInner ? strides : outerStrides)[place] = array.stride()[axis];
+            (isInner ? shape : outerShape)[place] = sides[axis];
+            (isInner ? strides : outerStrides)[place] = steps[axis];
         }
         // A sub-array keeps its parent's order, unless only the other one steps through it evenly.
         char order = array.ordering();

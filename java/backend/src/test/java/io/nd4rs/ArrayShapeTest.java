@@ -1,0 +1,69 @@
+package io.nd4rs;
+
+import static io.nd4rs.NamedOps.doubles;
+import static io.nd4rs.NamedOps.longs;
+import static io.nd4rs.Refusals.assertRefused;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.NDArrayIndex;
+
+/** An array's shape is its own, and no Java array that a caller holds is part of it. */
+class ArrayShapeTest {
+    private static INDArray twelve() {
+        return Nd4j.arange(1, 13).castTo(DataType.DOUBLE).reshape(4, 3);
+    }
+
+    @Test
+    void changingWhatAnArrayReturnsChangesNoBound() {
+        INDArray whole = twelve();
+        INDArray view = whole.get(NDArrayIndex.interval(0, 2));
+        for (long[] words : List.of(
+                view.shape(),
+                view.stride(),
+                view.shapeInfoJava(),
+                view.shapeDescriptor().getShape())) {
+            Arrays.fill(words, 4);
+        }
+        assertArrayEquals(new long[] {2, 3}, view.shape());
+        assertArrayEquals(new long[] {3, 1}, view.stride());
+        assertEquals(6, view.getDouble(1, 2));
+        assertRefused("outside", () -> view.putScalar(3, 0, -1));
+        assertEquals(twelve(), whole);
+    }
+
+    @Test
+    void nothingThatWasPassedInIsKeptOrChanged() {
+        long[] shape = {2, 1, 3};
+        long[] strides = {3, 3, 1};
+        INDArray array = Nd4j.create(twelve().data(), shape, strides, 0, 'c');
+        shape[0] = 4;
+        strides[0] = 6;
+        assertArrayEquals(new long[] {2, 1, 3}, array.shape());
+        assertEquals(4, array.getDouble(1, 0, 0));
+        long[] flat = {-1};
+        assertEquals(6, array.reshape(flat).length());
+        assertEquals(12, twelve().reshape(flat).length());
+    }
+
+    @Test
+    void aMatrixOfOneRowListsSlices() {
+        assertEquals(
+                doubles(7, 8, 9, 1, 2, 3).reshape(2, 3),
+                twelve().get(longs(2, 0).reshape(1, 2)));
+        assertEquals(doubles(4, 5, 6).reshape(1, 3), twelve().get(longs(1).reshape(1, 1)));
+    }
+
+    @Test
+    void aSingleValueFillsItsSlice() {
+        assertEquals(
+                doubles(1, 2, 0, 0).reshape(2, 2),
+                doubles(1, 2, 3, 4).reshape(2, 2).putSlice(1, Nd4j.scalar(0.0)));
+    }
+}
