@@ -235,6 +235,10 @@ fn nd4js_text_is_read_only_if_it_is_whole() {
         "{\n\"filefrom\": \"dl4j\",\n\"ordering\": \"f\",\n\"shape\":\t[2, 1],\n\"data\":\n[[1.0E-1],\n [-∞]]\n}";
     let (table, order) = Table::written_by_nd4j(text.as_bytes(), DType::F64).unwrap();
     assert_eq!((contents(table), order), ((vec![2, 1], vec![0.1, f64::NEG_INFINITY]), Order::ColumnMajor));
+    let read = |text: String, dtype| Table::written_by_nd4j(text.as_bytes(), dtype).unwrap().0;
+    assert_eq!(contents::<u64>(read(text.replace("1.0E-1", "1").replace('∞', "1"), DType::U64)).1, [1, u64::MAX]);
+    let empty = text.replace("2, 1", "").replace("[1.0E-1],\n [-∞]", "");
+    assert_eq!(contents::<f32>(read(empty, DType::F32)).0, [0]);
     assert!((0..text.len()).all(|end| Table::written_by_nd4j(&text.as_bytes()[..end], DType::F64).is_err()));
     assert!(Table::written_by_nd4j(text.replace("[2, 1]", "[3, 1]").as_bytes(), DType::F64).is_err());
 }

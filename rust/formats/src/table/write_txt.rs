@@ -41,7 +41,9 @@ impl Table {
                 }
                 (Part::Data, "}") => part = Part::End,
                 (Part::Data, value) => {
-                    if !cells::push(&mut values, value.trim_matches('"'), dtype)? {
+                    // A UINT64 is written as the LONG that has its bits.
+                    let written_as = if dtype == DType::U64 && value.starts_with('-') { DType::I64 } else { dtype };
+                    if !cells::push(&mut values, value.trim_matches('"'), written_as)? {
                         return Err(cells::refusal(value, dtype, "read the file in the type that its array had"));
                     }
                 }
@@ -50,6 +52,10 @@ impl Table {
         }
         ensure!(part != Part::Data, "it is truncated");
         ensure!(part == Part::End, "it lacks the ordering, shape and data that Nd4j.writeTxt writes");
+        // `Nd4j.empty()` has neither sides nor values.
+        if shape.is_empty() && values.len() == 0 {
+            shape.push(0);
+        }
         let (layout, found) = (Layout::dense(&shape, Order::RowMajor)?, values.len() / dtype.width());
         ensure!(found == layout.len(), "it has {found} values, and shape {shape:?} needs {}", layout.len());
         let mut elements = Bytes::new(values.len())?;

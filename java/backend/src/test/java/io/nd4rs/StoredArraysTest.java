@@ -3,10 +3,15 @@ package io.nd4rs;
 import static io.nd4rs.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.flatbuffers.FlatBufferBuilder;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -14,11 +19,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.lang3.SerializationUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.nd4j.autodiff.samediff.SameDiff;
+import org.nd4j.autodiff.samediff.internal.memory.ArrayCacheMemoryMgr;
 import org.nd4j.graph.DType;
 import org.nd4j.graph.FlatArray;
 import org.nd4j.linalg.api.buffer.DataBuffer;
@@ -26,6 +35,10 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.serde.binary.BinarySerde;
+import org.nd4j.serde.jackson.shaded.NDArrayTextDeSerializer;
+import org.nd4j.serde.jackson.shaded.NDArrayTextSerializer;
+import org.nd4j.shade.jackson.databind.ObjectMapper;
+import org.nd4j.shade.jackson.databind.module.SimpleModule;
 
 /** ND4J's own formats, for what the exchange with nd4j-native does not cover: odd arrays and damaged input. */
 @Tag("anyDevice")
@@ -89,18 +102,61 @@ class StoredArraysTest {
         assertRefused("two lengths of the GZIP", () -> readBinary(withWord(written, secondLength, Integer.MAX_VALUE)));
     }
 
-    @Test
-    void anArrayWithoutABufferKeepsItsType() throws IOException {
-        INDArray empty = Nd4j.empty(DataType.INT16);
-        Path file = folder.resolve("empty");
-        Nd4j.saveBinary(empty, file.toFile());
+    @ParameterizedTest
+    @EnumSource(names = {"SHORT", "FLOAT", "UTF8"})
+    void anEmptyArrayWithoutSidesKeepsItsTypeAndSparesTheNext(DataType type) throws IOException {
+        INDArray empty = Nd4j.empty(type);
+        ByteArrayOutputStream both = new ByteArrayOutputStream();
+        Nd4j.write(empty, new DataOutputStream(both));
+        Nd4j.write(matrix(), new DataOutputStream(both));
+        DataInputStream in = new DataInputStream(new ByteArrayInputStream(both.toByteArray()));
+        // nd4j-native writes nothing after the shape.
+        ByteArrayOutputStream shapeAlone = new ByteArrayOutputStream();
+        empty.shapeInfoDataBuffer().write(shapeAlone);
         for (INDArray read : List.of(
-                ArrayFiles.readBinary(file),
+                Nd4j.read(in),
+                Nd4j.fromByteArray(Nd4j.toByteArray(empty)),
+                readBinary(Nd4j.toByteArray(empty)),
+                readBinary(shapeAlone.toByteArray()),
                 ArrayFiles.fromFlatArray(flat(empty)),
                 SerializationUtils.roundtrip(empty))) {
             assertTrue(read.isEmpty());
-            assertEquals(DataType.INT16, read.dataType());
+            assertEquals(0, read.rank());
+            assertEquals(type, read.dataType());
         }
+        assertEquals(matrix(), Nd4j.read(in));
+        assertRefused("BinarySerde cannot store it", () -> BinarySerde.toByteBuffer(empty));
+    }
+
+    @Test
+    void sameDiffMayReleaseTheOneEmptyArrayAgainAndAgain() {
+        ArrayCacheMemoryMgr cache = new ArrayCacheMemoryMgr();
+        for (DataType type : List.of(DataType.FLOAT, DataType.FLOAT, DataType.UTF8, DataType.UTF8)) {
+            cache.release(Nd4j.empty(type));
+            assertFalse(Nd4j.empty(type).wasClosed());
+        }
+        assertFalse(cache.allocate(false, DataType.FLOAT).isEmpty());
+    }
+
+    @Test
+    void jsonKeepsTheValuesOfEveryTypeOrRefusesIt() throws IOException {
+        ObjectMapper json = new ObjectMapper()
+                .registerModule(new SimpleModule()
+                        .addSerializer(INDArray.class, new NDArrayTextSerializer())
+                        .addDeserializer(INDArray.class, new NDArrayTextDeSerializer()));
+        for (Map.Entry<DataType, Long> large : Map.of(
+                        DataType.BFLOAT16, 3L << 40, DataType.UINT16, 65_535L, DataType.UINT32, 4_294_967_295L)
+                .entrySet()) {
+            long[] values = {0, 1, large.getValue()};
+            String text = json.writeValueAsString(Nd4j.createFromArray(values).castTo(large.getKey()));
+            assertFalse(text.contains("-"), text);
+            INDArray read = json.readValue(text, INDArray.class);
+            assertEquals(large.getKey(), read.dataType());
+            assertArrayEquals(values, read.castTo(DataType.INT64).toLongVector());
+        }
+        String refusal = assertThrows(IOException.class, () -> json.writeValueAsString(Nd4j.ones(DataType.UINT64, 2)))
+                .getMessage();
+        assertTrue(refusal.contains("Cannot JSON serialize array with datatype: UINT64"), refusal);
     }
 
     @Test

@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.nd4rs.internal.memory.MemoryLimit;
+import io.nd4rs.internal.files.Reading;
 import io.nd4rs.sparse.Sparse;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -28,8 +28,8 @@ class TextFilesTest {
     @TempDir
     Path folder;
 
-    private Path packed(String text) throws IOException {
-        Path file = Files.createTempFile(folder, "text", ".gz");
+    private Path packed(String name, String text) throws IOException {
+        Path file = folder.resolve(name + ".gz");
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(file))) {
             out.write(text.getBytes(UTF_8));
         }
@@ -38,7 +38,7 @@ class TextFilesTest {
 
     @Test
     void aSpreadsheetsTableIsFoundOrTold() throws IOException {
-        Path file = packed("Umsatz\r\n\r\nMenge;Preis\r\n1.234,5;\r\n#NV;\"0,25\"\r\n");
+        Path file = packed("sales", "Umsatz\r\n\r\nMenge;Preis\r\n1.234,5;\r\n#NV;\"0,25\"\r\n");
         double[][] expected = {{1234.5, Double.NaN}, {Double.NaN, 0.25}};
         assertArrayEquals(expected, ArrayFiles.readTable(file, DataType.DOUBLE).toDoubleMatrix());
         assertArrayEquals(
@@ -48,7 +48,7 @@ class TextFilesTest {
 
     @Test
     void aTableHasTheTypeThatWasAskedFor() throws IOException {
-        Path file = packed("a\tb\n1\t0\n1\t1\n");
+        Path file = packed("bits", "a\tb\n1\t0\n1\t1\n");
         for (DataType type : DataType.values()) {
             if (type.isNumerical() || type == DataType.BOOL) {
                 INDArray read = ArrayFiles.readTable(file, type);
@@ -62,12 +62,12 @@ class TextFilesTest {
 
     @Test
     void whatTheCallerLeavesOpenASparseFileSettles() throws IOException {
-        Path examples = packed("# Column indices are zero-based\n1 1:3\n");
+        Path examples = packed("examples", "# Column indices are zero-based\n1 1:3\n");
         assertArrayEquals(
                 new long[] {1, 2}, Sparse.readLibSvm(examples).getFeatures().shape());
         assertThrows(IOException.class, () -> Sparse.readLibSvm(examples, DataType.FLOAT, -1, false));
 
-        Path counts = packed("%%MatrixMarket matrix coordinate integer general\n1 1 1\n1 1 16777217\n");
+        Path counts = packed("counts", "%%MatrixMarket matrix coordinate integer general\n1 1 1\n1 1 16777217\n");
         String refusal = assertThrows(IOException.class, () -> Sparse.readMatrixMarket(counts))
                 .getMessage();
         assertTrue(refusal.contains("line 3: FLOAT would round the integer 16777217"), refusal);
@@ -76,37 +76,57 @@ class TextFilesTest {
     }
 
     @Test
-    void smallFilesThatUnpackToMuchStayWithinTheLimit() throws IOException {
+    void aReaderThatRanOutOfMemoryRunsAgainOnlyOnceSomeIsFree() {
+        INDArray held = Nd4j.create(DataType.INT8, 1 << 20);
+        int[] runs = {0};
+        Reading reading = new Reading(() -> {
+            runs[0]++;
+            throw new OutOfMemoryError();
+        });
+        assertThrows(OutOfMemoryError.class, reading::getAsLong);
+        INDArray more = Nd4j.create(DataType.INT8, Nd4j.getMemoryManager().allocatedMemory(0));
+        assertThrows(OutOfMemoryError.class, reading::getAsLong);
+        assertEquals(1, runs[0]);
+        more.close();
+        held.close();
+        assertThrows(OutOfMemoryError.class, reading::getAsLong);
+        assertEquals(2, runs[0]);
+    }
+
+    @Test
+    void smallFilesThatUnpackToMuchStayWithinTheLimit() throws Exception {
         int count = 1 << 18;
-        Path emptyCells = packed("1" + ",".repeat(63) + "\n" + (",".repeat(63) + "\n").repeat(count / 64) + "1");
-        Path oneLine = packed("1".repeat(8 * count));
-        Path oneRow = packed(",".repeat(count));
-        Path examples = packed("1 1:1\n".repeat(count));
-        Path entries = packed("%%MatrixMarket matrix array real general\n" + count + " 1\n" + "1\n".repeat(count));
-        Path txt = packed("{\"ordering\": \"c\", \"shape\": [" + count + "], \"data\": [" + "1,".repeat(count) + "]}");
-        Path strings = folder.resolve("strings.npz");
-        try (INDArray letters = Nd4j.create(Collections.nCopies(count, "a"), new long[] {count}, 'c')) {
-            ArrayFiles.writeNpz(Map.of("letters", letters), strings, true);
-        }
-        Nd4j.getMemoryManager().invokeGc();
-        Nd4j.getMemoryManager().purgeCaches();
-        Nd4j.getEnvironment().setMaxPrimaryMemory(Nd4j.getMemoryManager().allocatedMemory(0) + count);
-        try {
+        packed("cells", ("1" + ",".repeat(62) + ",1\n").repeat(count / 64));
+        packed("line", "1".repeat(8 * count));
+        packed("row", ",".repeat(count / 2));
+        packed("examples", "1 1:1\n".repeat(count));
+        packed("entries", "%%MatrixMarket matrix array real general\n" + count + " 1\n" + "1\n".repeat(count));
+        packed("txt", "{\"ordering\": \"c\", \"shape\": [" + count + "], \"data\": [" + "1,".repeat(count) + "]}");
+        INDArray letters = Nd4j.create(Collections.nCopies(count, "a"), new long[] {count}, 'c');
+        ArrayFiles.writeNpz(Map.of("letters", letters), folder.resolve("letters.npz"), true);
+        ArrayFiles.writeNpz(Map.of("word", Nd4j.create("a".repeat(4 * count))), folder.resolve("word.npz"), true);
+        ChildJvm.run(ReadsTooMuch.class, "-Dnd4rs.maxBytes=1m", "-Dfolder=" + folder);
+    }
+
+    static final class ReadsTooMuch {
+        public static void main(String[] args) {
+            Path folder = Path.of(System.getProperty("folder"));
             for (Executable reading : new Executable[] {
-                () -> ArrayFiles.readTable(emptyCells, DataType.DOUBLE, ",", 0),
-                () -> ArrayFiles.readTable(oneLine, DataType.DOUBLE),
-                () -> ArrayFiles.readTable(oneRow, DataType.DOUBLE),
-                () -> ArrayFiles.readTxt(txt, DataType.DOUBLE),
-                () -> Sparse.readLibSvm(examples),
-                () -> Sparse.readLibSvm(oneLine),
-                () -> Sparse.readMatrixMarket(entries),
-                () -> Nd4j.createFromNpzFile(strings.toFile())
+                () -> ArrayFiles.readTable(folder.resolve("cells.gz"), DataType.DOUBLE, ",", 0),
+                () -> ArrayFiles.readTable(folder.resolve("line.gz"), DataType.DOUBLE),
+                () -> ArrayFiles.readTable(folder.resolve("row.gz"), DataType.DOUBLE),
+                () -> ArrayFiles.readTxt(folder.resolve("txt.gz"), DataType.DOUBLE),
+                () -> Sparse.readLibSvm(folder.resolve("examples.gz")),
+                () -> Sparse.readMatrixMarket(folder.resolve("entries.gz")),
+                () -> Nd4j.createFromNpzFile(folder.resolve("letters.npz").toFile()),
+                () -> Nd4j.createFromNpzFile(folder.resolve("word.npz").toFile())
             }) {
                 String refusal = assertThrows(OutOfMemoryError.class, reading).getMessage();
                 assertTrue(refusal.contains("nd4rs.maxBytes"), refusal);
             }
-        } finally {
-            Nd4j.getEnvironment().setMaxPrimaryMemory(MemoryLimit.configured());
+            assertEquals(
+                    1 << 18,
+                    ArrayFiles.readTxt(folder.resolve("txt.gz"), DataType.INT8).length());
         }
     }
 }

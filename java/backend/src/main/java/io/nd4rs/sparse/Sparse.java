@@ -4,6 +4,7 @@ import static io.nd4rs.sparse.SparseArray.make;
 import static io.nd4rs.sparse.SparseArray.op;
 
 import io.nd4rs.internal.array.RustNDArray;
+import io.nd4rs.internal.files.Reading;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.shape.ShapeCache;
 import java.io.IOException;
@@ -175,7 +176,7 @@ public final class Sparse {
 
     private static SparseArray read(Path file, ToLongFunction<String> reader) throws IOException {
         try {
-            return make(() -> reader.applyAsLong(file.toFile().getAbsolutePath()));
+            return make(new Reading(() -> reader.applyAsLong(file.toFile().getAbsolutePath())));
         } catch (ND4JIllegalStateException e) {
             throw new IOException("Cannot read " + file + ": " + e.getMessage(), e);
         }

@@ -24,17 +24,22 @@ import org.nd4j.linalg.factory.Nd4j;
 /** Each backend reads what the other wrote, in every format, type and layout. docs/files.md lists the exceptions. */
 class FileExchangeTest {
     /** What nd4j-api's own code cannot store and restore, on any backend. */
-    private static final List<String> BEYOND_THE_API = List.of(
-            "flat UINT(32|64) (?!EMPTY).*", "json (BFLOAT16|UINT..) .*", "txt .* EMPTY", "txt BOOL (?!SCALAR).*");
+    private static final List<String> BEYOND_THE_API =
+            List.of("flat UINT(32|64) (?!EMPTY).*", "json UINT64 .*", "txt .* EMPTY", "txt BOOL (?!SCALAR).*");
 
     private static final List<String> NOT_IN_NUMPY = List.of("npy BFLOAT16 .*");
 
     /** What nd4j-native cannot read besides. */
-    private static final List<String> MISREAD_BY_PEER =
-            List.of("serde .* EMPTY", "serde (BFLOAT16|UINT..|BOOL) .*", "json HALF EMPTY", "npy UINT32 .*");
+    private static final List<String> MISREAD_BY_PEER = List.of(
+            "serde .* EMPTY",
+            "serde (BFLOAT16|UINT..|BOOL) .*",
+            "json HALF EMPTY",
+            "json (BFLOAT16|UINT16|UINT32) .*",
+            "npy UINT32 .*");
 
     /** What nd4j-native writes wrongly or not at all. */
-    private static final List<String> MISWRITTEN_BY_PEER = List.of("serde .* EMPTY", "npy .* (F|STRIDED|OFFSET)");
+    private static final List<String> MISWRITTEN_BY_PEER =
+            List.of("serde .* EMPTY", "npy .* (F|STRIDED|OFFSET)", "json (BFLOAT16|UINT16|UINT32) (?!EMPTY).*");
 
     /** What nd4j-native writes correctly, but only {@link ArrayFiles} reads. */
     private static final List<String> MISREAD_BY_THE_API =

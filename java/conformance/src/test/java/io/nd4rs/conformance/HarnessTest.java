@@ -29,7 +29,7 @@ class HarnessTest {
             HarnessTest::panic,
             in -> Nd4j.exec(new DynamicCustomOp("testcustom", new INDArray[] {in.any()}, null)),
             throwing(Unbuilt.feature("a feature")),
-            in -> Nd4j.empty().data().length(),
+            in -> Nd4j.ones(1).data().getParentWorkspace().getId(),
             in -> in.any().shape()[2],
             in -> new ArrayList<>().get(0),
             throwing(new ND4JIllegalStateException("wrapped", new NullPointerException())),

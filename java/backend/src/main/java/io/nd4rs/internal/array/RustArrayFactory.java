@@ -13,6 +13,7 @@ import io.nd4rs.internal.codec.Descriptor;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.exec.Profiling;
+import io.nd4rs.internal.files.JsonTypes;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.shape.Strides;
@@ -38,6 +39,7 @@ public final class RustArrayFactory extends RearrangingMethods {
 
     public RustArrayFactory(DataType type, char order) {
         super(type, order);
+        JsonTypes.addMissing();
     }
 
     /** An offset above 0 counts from the buffer's root; 0 means the buffer as it is. */
@@ -47,6 +49,11 @@ public final class RustArrayFactory extends RearrangingMethods {
         }
         boolean isShifted = offset > 0 && shape.length() > 0;
         return RustNDArray.over(isShifted ? RegionBuffer.own(buffer).view(offset, shape.span()) : buffer, shape);
+    }
+
+    /** A saved {@code Nd4j.empty()} comes back as no sides and no elements. */
+    private static boolean isSavedEmpty(DataBuffer buffer, long[] shape) {
+        return shape.length == 0 && buffer instanceof RegionBuffer && ShapedArray.elementsIn(buffer) == 0;
     }
 
     /** The type of a buffer's elements, also while they are compressed. */
@@ -60,8 +67,7 @@ public final class RustArrayFactory extends RearrangingMethods {
     @Override
     public INDArray create(
             DataBuffer buffer, long[] shape, long[] strides, long offset, long elementWiseStride, char ordering) {
-        // A serialized Nd4j.empty() comes back as no sides and no elements.
-        if (shape.length == 0 && buffer instanceof RegionBuffer && ShapedArray.elementsIn(buffer) == 0) {
+        if (isSavedEmpty(buffer, shape)) {
             return empty(buffer.dataType());
         }
         long extras = ShapeCache.extras(typeOf(buffer, dtype()), false);
@@ -71,6 +77,9 @@ public final class RustArrayFactory extends RearrangingMethods {
     /** The buffer's own type wins over {@code type}, which would misread its bytes. */
     @Override
     public INDArray create(DataBuffer buffer, long[] shape, long[] strides, long offset, char ordering, DataType type) {
+        if (isSavedEmpty(buffer, shape)) {
+            return empty(buffer.dataType());
+        }
         return wrap(buffer, offset, ShapeCache.strided(typeOf(buffer, type), shape, strides, ordering));
     }
 

@@ -23,9 +23,16 @@ abstract class ShapedArray extends BaseNDArray {
     private transient InternedShape interned;
 
     ShapedArray(DataBuffer buffer, InternedShape shape) {
-        data = buffer;
+        data = shape.length() > 0 ? buffer : forNoElements(buffer, shape);
         interned = shape;
         jvmShapeInfo = shape.information();
+    }
+
+    private static DataBuffer forNoElements(DataBuffer buffer, InternedShape shape) {
+        boolean hasNoSides = shape.words()[0] == 0;
+        return hasNoSides && (buffer == null || buffer instanceof RegionBuffer)
+                ? RegionBuffer.placeholder(shape.type())
+                : buffer;
     }
 
     /** Returns {@code buffer}, or a longer view of the same memory if the shape reaches past its end. */

@@ -41,6 +41,8 @@ public abstract class RegionBuffer extends BaseDataBuffer {
     transient long constantRound;
     transient int constantDevice;
 
+    private transient boolean isPlaceholder;
+
     RegionBuffer() {}
 
     /** Returns a buffer that ND4J passed, which must be one of ours and not compressed. */
@@ -55,6 +57,18 @@ public abstract class RegionBuffer extends BaseDataBuffer {
     /** Allocates in {@code workspace}, or outside any if that is null. UTF8 gets empty strings, outside any. */
     public static RegionBuffer allocateAny(DataType type, long count, boolean zeroed, MemoryWorkspace workspace) {
         return type == DataType.UTF8 ? Utf8Buffer.blank(count) : RustBuffer.allocate(type, count, zeroed, workspace);
+    }
+
+    /**
+     * Returns a buffer for {@code Nd4j.empty()}, since {@code Nd4j.read} expects one after every shape. It counts as
+     * shared, so that SameDiff never takes that one array for its own to reuse.
+     */
+    public static RegionBuffer placeholder(DataType type) {
+        RegionBuffer buffer = allocateAny(type, 0, true, null);
+        buffer.isPlaceholder = true;
+        buffer.hasViews = true;
+        buffer.setConstant(true);
+        return buffer;
     }
 
     /** Returns a view of {@code count} elements. {@code start} counts from the root, and not from this buffer. */
@@ -300,6 +314,11 @@ public abstract class RegionBuffer extends BaseDataBuffer {
     /** Points at the root's start, even for a view, as ND4J's callers expect. */
     @Override
     public final Pointer pointer() {
+        // JavaCPP takes a pointer without a length for one element, which BinarySerde would read back as a scalar.
+        if (isPlaceholder) {
+            throw new IllegalStateException(
+                    "Nd4j.empty() has no memory to point at, and BinarySerde cannot store it: use Nd4j.write");
+        }
         return Pointers.typed(type, region(), 0, capacity());
     }
 

@@ -1,5 +1,6 @@
 package io.nd4rs.internal.exec;
 
+import io.nd4rs.internal.buffer.RegionBuffer;
 import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.buffer.Utf8Buffer;
 import io.nd4rs.internal.codec.Messages;
@@ -248,7 +249,7 @@ public final class RustExecutioner extends DefaultOpExecutioner {
     /** SameDiff asks only whether this exceeds 1, and recycles the memory if it does not. */
     @Override
     public int useCount(DataBuffer buffer) {
-        return buffer instanceof RustBuffer && ((RustBuffer) buffer).isShared() ? 2 : 1;
+        return buffer instanceof RegionBuffer && ((RegionBuffer) buffer).isShared() ? 2 : 1;
     }
 
     @Override
