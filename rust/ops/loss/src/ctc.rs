@@ -1,4 +1,5 @@
-//! Connectionist temporal classification. Frames are logarithms of chances, as [example, frame, class].
+//! Connectionist temporal classification. Frames are [example, frame, class]. The loss takes logits, and the search
+//! takes logarithms of chances unless its flag is set.
 
 use nd4rs_core::{DType, Element, Result, View, ensure, invalid};
 use nd4rs_cpu::ctc::{self, Frames, for_each_example};
@@ -32,6 +33,12 @@ impl<'a> Batch<'a> {
         let blank = usize::try_from(blank).unwrap_or(classes.saturating_sub(1));
         ensure!(blank < classes, "the blank {blank} is not one of the {classes} classes");
         Ok(Self { chances: chances.into(), frames, classes, lengths: lengths(frame_counts, examples, frames)?, blank })
+    }
+
+    /// Takes the log-softmax of each frame, which leaves logarithms of chances as they are.
+    fn normalised(self) -> Result<Self> {
+        let surprisals = CrossEntropy::along(self.chances.view(), -1)?.surprisals(&self.chances)?;
+        Ok(Self { chances: Array::map(&NEGATE, &[&surprisals], &[])?, ..self })
     }
 
     /// The labels of each example.
@@ -74,14 +81,14 @@ fn write_leading<T: Element>(values: &mut [T], target: &Array) -> Result<()> {
 pub fn loss(call: Call) -> Result<Plan> {
     let (batch, spellings) = labelled_batch(call)?;
     Plan::one(real_shaped(call.inputs[1], &[spellings.len()]), move |output| {
-        write_values(&mut batch.map(|number, frames| Ok(ctc::loss(frames, &spellings[number])))?, output)
+        write_values(&mut batch.normalised()?.map(|number, frames| Ok(ctc::loss(frames, &spellings[number])))?, output)
     })
 }
 
 pub fn gradient(call: Call) -> Result<Plan> {
     let (batch, spellings) = labelled_batch(call)?;
     Plan::one(gradient_spec(call.inputs[1]), move |output| {
-        let mut gradients = batch.map(|number, frames| ctc::gradient(frames, &spellings[number]))?;
+        let mut gradients = batch.normalised()?.map(|number, frames| ctc::gradient(frames, &spellings[number]))?;
         zero(output);
         let output = Array::from(output);
         gradients.iter_mut().enumerate().try_for_each(|(number, slopes)| write_leading(slopes, &output.at(number)?))
@@ -91,7 +98,7 @@ pub fn gradient(call: Call) -> Result<Plan> {
 /// The outputs are the best sequences padded with zeros, the logarithms of their chances, and their lengths.
 pub fn decode(call: Call) -> Result<Plan> {
     let [chances, frame_counts] = call.first_inputs()?;
-    let mut batch = Batch::new(chances, frame_counts, call.int_or(0, -1))?;
+    let batch = Batch::new(chances, frame_counts, call.int_or(0, -1))?;
     let (width, wanted) = (count(call.int_or(1, USUAL_BEAM_WIDTH))?, count(call.int_or(2, 1))?);
     ensure!((1..=width).contains(&wanted), "a beam of width {width} cannot give {wanted} results");
     ensure!(
@@ -102,10 +109,7 @@ pub fn decode(call: Call) -> Result<Plan> {
     let shape = [batch.lengths.len(), wanted, batch.frames];
     let specs = [Spec::new(index_type, &shape), real_shaped(chances, &shape[..2]), Spec::new(index_type, &shape[..2])];
     Plan::many(specs, move |outputs| {
-        if call.flag_or(0, false) {
-            let surprisals = CrossEntropy::along(chances, -1)?.surprisals(&batch.chances)?;
-            batch.chances = Array::map(&NEGATE, &[&surprisals], &[])?;
-        }
+        let batch = if call.flag_or(0, false) { batch.normalised()? } else { batch };
         let found = batch.map(|_, frames| ctc::best_guesses(frames, width, wanted))?;
         let [sequences, scores, lengths] = [0, 1, 2].map(|i| Array::from(outputs[i]));
         zero(sequences.view());

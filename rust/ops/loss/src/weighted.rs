@@ -1,14 +1,22 @@
 //! What the losses of predictions, weights and labels share: weighing their terms, and reducing them.
 
 use nd4rs_core::{Dims, Result, View, broadcasts_to, ensure, invalid};
-use nd4rs_cpu::formulas::arithmetic::{MULTIPLY, SUBTRACT};
+use nd4rs_cpu::elementwise::Formula;
+use nd4rs_cpu::formulas::arithmetic::SUBTRACT;
 use nd4rs_cpu::formulas::comparison::IS_NONZERO;
-use nd4rs_cpu::formulas::loss::SHARE;
+use nd4rs_cpu::formulas::loss::{CROSS_ENTROPY_TERM, SHARE};
 use nd4rs_cpu::reduce::Fold;
 use nd4rs_op::arguments::ensure_shape;
 use nd4rs_op::array::{Array, real_shaped};
 use nd4rs_op::plan::Plan;
 use nd4rs_op::{Call, Spec};
+
+/// A product that is zero wherever its second factor is, so that a weight of zero removes NaN and infinity too.
+static WEIGHTED: &Formula = &CROSS_ENTROPY_TERM;
+
+fn weighted<'a>(values: &Array<'a>, weights: &Array<'a>) -> Result<Array<'a>> {
+    Array::map(WEIGHTED, &[values, weights], &[])
+}
 
 /// A loss before it is weighed.
 pub trait Terms {
@@ -68,7 +76,7 @@ impl<'a> Loss<'a> {
     }
 
     fn reduced(&self, terms: &Array<'a>) -> Result<Array<'a>> {
-        self.averaged(Array::reduce(Fold::Sum, Some(&MULTIPLY), &[terms, &self.weights], &all_axes(terms))?, terms)
+        self.averaged(Array::reduce(Fold::Sum, Some(WEIGHTED), &[terms, &self.weights], &all_axes(terms))?, terms)
     }
 
     fn weight_gradient(&self, terms: &Array<'a>) -> Result<Array<'a>> {
@@ -111,7 +119,7 @@ pub fn value<'a>(call: Call<'a>, terms: impl Terms + 'a) -> Result<Plan<'a>> {
     let shape = if loss.mode == Mode::Each { terms.output_shape(model.shape()) } else { Dims::new() };
     Plan::computing([real_shaped(model, &shape)], move || {
         let terms = terms.values(&loss.predictions, &loss.labels)?;
-        Ok([if loss.mode == Mode::Each { terms.times(&loss.weights)? } else { loss.reduced(&terms)? }])
+        Ok([if loss.mode == Mode::Each { weighted(&terms, &loss.weights)? } else { loss.reduced(&terms)? }])
     })
 }
 
@@ -122,7 +130,7 @@ pub fn gradients<'a>(call: Call<'a>, terms: impl Terms + 'a) -> Result<Plan<'a>>
         let values = terms.values(&loss.predictions, &loss.labels)?;
         let factors = loss.averaged(loss.weights.clone(), &values)?;
         let [by_predictions, by_labels] = terms.slopes(&loss.predictions, &loss.labels)?;
-        Ok([by_predictions.times(&factors)?, loss.weight_gradient(&values)?, by_labels.times(&factors)?])
+        Ok([weighted(&by_predictions, &factors)?, loss.weight_gradient(&values)?, weighted(&by_labels, &factors)?])
     })
 }
 

@@ -77,17 +77,16 @@ fn assert(call: Call) -> Result<Plan> {
     pass_unless(call, &IS_ZERO, "the assertion failed")
 }
 
-/// The least value of a type if the second argument is 0, and else the greatest. As on nd4j-native, the least of a
-/// float type other than BFLOAT16 is its smallest positive normal value.
+/// The least value of a type if the second argument is 0, and else the greatest. Both are finite.
 fn extreme_of_type(call: Call) -> Result<Plan> {
     let (dtype, which) = (DType::from_code(call.ints[0])?, usize::from(call.ints[1] != 0));
     let spec = Spec::new(dtype, &[]);
     let sign_bit = 1_u64 << (8 * dtype.width() - 1);
     match dtype {
-        DType::F16 => Plan::listing(spec, vec![[f16::MIN_POSITIVE, f16::MAX][which]]),
+        DType::F16 => Plan::listing(spec, vec![[f16::MIN, f16::MAX][which]]),
         DType::BF16 => Plan::listing(spec, vec![[bf16::MIN, bf16::MAX][which]]),
-        DType::F32 => Plan::listing(spec, vec![[f32::MIN_POSITIVE, f32::MAX][which]]),
-        DType::F64 => Plan::listing(spec, vec![[f64::MIN_POSITIVE, f64::MAX][which]]),
+        DType::F32 => Plan::listing(spec, vec![[f32::MIN, f32::MAX][which]]),
+        DType::F64 => Plan::listing(spec, vec![[f64::MIN, f64::MAX][which]]),
         DType::I8 | DType::I16 | DType::I32 | DType::I64 => {
             Plan::listing(spec, vec![[(sign_bit as i64).wrapping_neg(), (sign_bit - 1) as i64][which]])
         }

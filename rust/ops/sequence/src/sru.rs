@@ -3,6 +3,7 @@
 use nd4rs_core::{Result, View, ensure};
 use nd4rs_cpu::formulas::activation::TANH;
 use nd4rs_cpu::formulas::gate::{BEFORE_SIGMOID, BEFORE_TANH, BLEND, BLEND_GRADIENTS, SIGMOID_OF_SUM};
+use nd4rs_cpu::formulas::loss::CROSS_ENTROPY_TERM as WEIGHTED;
 use nd4rs_op::arguments::ensure_fits;
 use nd4rs_op::array::{Array, real_shaped};
 use nd4rs_op::plan::{Plan, Planned};
@@ -68,7 +69,7 @@ impl<'a> Layer<'a> {
     }
 
     fn masked(&self, values: &Array<'a>) -> Result<Array<'a>> {
-        self.mask.as_ref().map_or_else(|| Ok(values.clone()), |mask| values.times(mask))
+        self.mask.as_ref().map_or_else(|| Ok(values.clone()), |mask| Array::map(&WEIGHTED, &[values, mask], &[]))
     }
 
     fn masked_if_two_way(&self, values: &Array<'a>) -> Result<Array<'a>> {

@@ -9,13 +9,9 @@ use nd4rs_cpu::formulas::math::*;
 use nd4rs_cpu::formulas::special::*;
 use nd4rs_op::{Elementwise, Op, leading_params};
 
-const BINARY: [i8; 4] = [2, 1, 0, 0];
+use super::clip::ClipByValue;
 
-static CLIP_BY_VALUE: Elementwise = Elementwise::broadcast(&CLIP).params(|call| {
-    let [lowest, highest] = call.first_floats()?;
-    ensure!(lowest <= highest, "the lower bound {lowest} is above the upper bound {highest}");
-    Ok(leading_params(&[lowest, highest]))
-});
+const BINARY: [i8; 4] = [2, 1, 0, 0];
 
 /// As on nd4j-native, two arrays must have one type. A single number may have any.
 const fn comparison(formula: &'static Formula) -> Elementwise {
@@ -57,5 +53,5 @@ pub static OPS: &[Op] = &[
     Op::custom("less_equal", BINARY, &comparison(&LESS_OR_EQUAL)),
     Op::custom("greater", BINARY, &comparison(&GREATER)),
     Op::custom("greater_equal", BINARY, &comparison(&GREATER_OR_EQUAL)),
-    Op::custom("clipbyvalue", [-2, 1, -2, 0], &CLIP_BY_VALUE).in_place().also(&["ClipByValue"]),
+    Op::custom("clipbyvalue", [-2, 1, -2, 0], &ClipByValue).in_place().also(&["ClipByValue"]),
 ];

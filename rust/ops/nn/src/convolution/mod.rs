@@ -64,7 +64,7 @@ pub static OPS: &[Op] = &[
     Op::custom("maxpool3dnew_bp", [2, 1, 0, 14], given!(pooling::gradient, Max, 3)),
     Op::custom("avgpool3dnew", [1, 1, 0, 14], given!(pooling::forward, Average, 3)),
     Op::custom("avgpool3dnew_bp", [2, 1, 0, 14], given!(pooling::gradient, Average, 3)),
-    Op::custom("upsampling2d", [1, 1, 0, 2], given!(upsampling::forward, 2)).also(&["upsampling"]),
+    Op::custom("upsampling2d", [1, 1, 0, 1], given!(upsampling::forward, 2)).also(&["upsampling"]),
     Op::custom("upsampling2d_bp", [2, 1, 0, 0], given!(upsampling::gradient, 2)).also(&["upsampling_bp"]),
     Op::custom("upsampling3d", [1, 1, 0, 3], given!(upsampling::forward, 3)),
     Op::custom("upsampling3d_bp", [2, 1, 0, 0], given!(upsampling::gradient, 3)),

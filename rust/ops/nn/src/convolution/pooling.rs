@@ -4,11 +4,13 @@
 
 use nd4rs_core::{DType, Layout, Order, Result, Tensor, View, ensure};
 use nd4rs_cpu::convolution::{Slide, Window};
-use nd4rs_cpu::elementwise::apply;
-use nd4rs_cpu::formulas::arithmetic::AXPY;
+use nd4rs_cpu::copy::copy;
+use nd4rs_cpu::elementwise::{Params, apply};
+use nd4rs_cpu::formulas::arithmetic::{AXPY, MAXIMUM};
 use nd4rs_cpu::pooling::{Pooling, places_of_largest, pool, pool_gradient};
 use nd4rs_op::arguments::ensure_shape;
 use nd4rs_op::plan::{Plan, write_reshaped};
+use nd4rs_op::window::Window as Part;
 use nd4rs_op::{Call, Reshaped, Spec, leading_params};
 
 use super::window::{Padding, Stepping, setting, slides_over, unmoved};
@@ -44,7 +46,8 @@ impl Pool {
         let extra = call.int_or(4 * dimensions + 1, 0);
         let format = Channels::last_if(call.int_or(4 * dimensions + 2, 0) != 0);
         let images = format.images(call.inputs[0].shape(), dimensions)?;
-        let slides = slides_over(&Stepping::each(call.ints, dimensions, &[Padding::Same])?, &images.sides)?;
+        let slides =
+            slides_over(&Stepping::each(call.ints, dimensions, &[Padding::Same, Padding::Causal])?, &images.sides)?;
         let pooling = match kind {
             Kind::Max => Pooling::Max,
             Kind::Average => Pooling::Average { counts_padding: extra == 1 },
@@ -85,6 +88,9 @@ impl Pool {
             return Ok(());
         }
         let (image, output) = (self.format.put_first(image)?, self.format.put_first(output)?);
+        if matches!(self.pooling, Pooling::Max) && matches!(image.view().dtype(), DType::I64 | DType::U64) {
+            return largest_integers(image.view(), &self.slides, output.view());
+        }
         let Some(passes) = self.passes()? else {
             return pool(self.pooling, image.view(), self.window(), output.view());
         };
@@ -130,6 +136,26 @@ impl Pool {
         apply(&AXPY, &inputs, &[output.view()], &leading_params(&[place_step as f64]));
         Ok(())
     }
+}
+
+/// Max pooling of [example, channel, sides…], an axis and a tap at a time. The kernel works in floats, which do not hold
+/// every LONG.
+fn largest_integers(image: View, slides: &[Slide], output: View) -> Result<()> {
+    let Some((slide, others)) = slides.split_last() else {
+        copy(image, output);
+        return Ok(());
+    };
+    let (axis, mut shape) = (2 + others.len(), image.shape().to_vec());
+    shape[axis] = slide.output;
+    let pooled = Tensor::new(image.dtype(), &shape, Order::RowMajor)?;
+    copy(View::scalar(if image.dtype() == DType::I64 { &i64::MIN } else { &0 }), pooled.view());
+    for (tap, windows) in slide.windows_inside().into_iter().enumerate() {
+        let first = slide.place(windows.start, tap) as usize;
+        let taps = Part::new(image).stepped(axis, first, windows.len(), slide.stride as isize)?;
+        let largest = Part::new(pooled.view()).range(axis, windows.start, windows.len())?;
+        apply(&MAXIMUM, &[largest.view(), taps.view()], &[largest.view()], &Params::default());
+    }
+    largest_integers(pooled.view(), others, output)
 }
 
 pub fn forward(kind: Kind, dimensions: usize, call: Call) -> Result<Plan> {

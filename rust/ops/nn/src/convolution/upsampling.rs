@@ -22,6 +22,7 @@ fn paired<'a>(small: View<'a>, large: View<'a>) -> Result<[Part<'a>; 2]> {
 pub fn forward(dimensions: usize, call: Call) -> Result<Plan> {
     let (image, format) = (call.inputs[0], Channels::last_if(call.int_or(dimensions, 0) == 0));
     let images = format.images(image.shape(), dimensions)?;
+    ensure!(call.ints.len() >= dimensions, "{dimensions} factors are needed");
     let enlarge = |(&side, &factor): (&usize, _)| Ok(side.saturating_mul(setting("factor", factor, 1)?));
     let sides: Dims = images.sides.iter().zip(call.ints).map(enlarge).collect::<Result<_>>()?;
     Plan::one(Spec::new(image.dtype(), &format.shape(images.examples, images.channels, sides)), move |output| {

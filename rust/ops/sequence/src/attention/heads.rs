@@ -73,6 +73,14 @@ impl<'a> Heads<'a> {
         })
     }
 
+    /// Masks the keys and values before they are projected, so that they reach no gradient of the weights either.
+    fn masked(mut self) -> Result<Self> {
+        for projection in &mut self.projections[1..] {
+            projection.x = self.scoring.masked(&projection.x)?;
+        }
+        Ok(self)
+    }
+
     /// The projected operands, the weights, and the heads' results side by side.
     fn run(&self) -> Result<(Triple<'a>, Array<'a>, Array<'a>)> {
         let [queries, keys, values] = &self.projections;
@@ -86,6 +94,7 @@ impl<'a> Heads<'a> {
 pub fn attend(call: Call) -> Result<Plan> {
     let heads = Heads::new(call, 7)?;
     Plan::computing(output_specs(call, [&heads.output_shape, &heads.weights_shape]), move || {
+        let heads = heads.masked()?;
         let (_, weights, results) = heads.run()?;
         Ok([results.dot(&heads.output_weights)?.transposed()?, weights.transposed()?])
     })
@@ -95,6 +104,7 @@ pub fn gradients(call: Call) -> Result<Plan> {
     let heads = Heads::new(call, 8)?;
     let at_output = expect(call.inputs[7], &heads.output_shape)?.transposed()?;
     Plan::computing(call.first_inputs::<7>()?.map(gradient_spec), move || {
+        let heads = heads.masked()?;
         let (triple, weights, results) = heads.run()?;
         let at_results = at_output.dot(&heads.output_weights.transposed()?)?;
         let at_results = split_heads(&at_results, heads.projections[2].weights.shape())?;

@@ -3,9 +3,10 @@
 
 mod heads;
 
-use nd4rs_core::{Dims, Result, View, ensure};
-use nd4rs_cpu::formulas::arithmetic::{AFFINE, MULTIPLY};
+use nd4rs_core::{DType, Dims, Result, View, ensure};
+use nd4rs_cpu::formulas::arithmetic::MULTIPLY;
 use nd4rs_cpu::formulas::gate::BEFORE_SOFTMAX;
+use nd4rs_cpu::formulas::selection::SELECT;
 use nd4rs_cpu::lanes::softmax;
 use nd4rs_cpu::reduce::Fold;
 use nd4rs_op::arguments::ensure_fits;
@@ -22,16 +23,13 @@ pub static OPS: &[Op] = &[
     Op::custom("multi_head_dot_product_attention_bp", [8, 7, 0, 1], &Planned(heads::gradients)),
 ];
 
-/// Taken from a masked key's score. It is finite, so that a query whose keys are all masked still has weights.
-const MASK_PENALTY: f64 = 1e9;
-
 /// Queries, keys and values, or their gradients.
 type Triple<'a> = [Array<'a>; 3];
 
 /// How queries and keys become weights.
 struct Scoring<'a> {
     scale: f64,
-    /// One for each example and key.
+    /// One for each example and key. Zero removes the key and its value, whatever they hold.
     mask: Option<Array<'a>>,
 }
 
@@ -44,15 +42,33 @@ impl<'a> Scoring<'a> {
         Ok(Self { scale, mask: mask.map(Array::from) })
     }
 
+    /// The mask in the type of `array`, and in a shape that broadcasts to it if its keys lie along `key_axis`.
+    fn mask_for(&self, array: &Array, key_axis: usize) -> Result<Option<Array<'a>>> {
+        let side = |(axis, &size): (usize, &usize)| if axis == 0 || axis == key_axis { size } else { 1 };
+        let shape: Dims = array.shape().iter().enumerate().map(side).collect();
+        self.mask.as_ref().map(|mask| mask.converted(Array::real_type(&[array]))?.reshaped(&shape)).transpose()
+    }
+
+    /// Zero at the masked keys of [example, .., key, feature]. A weight of zero would not cancel NaN or infinity.
+    fn masked(&self, array: &Array<'a>) -> Result<Array<'a>> {
+        match self.mask_for(array, array.shape().len() - 2)? {
+            Some(mask) => Array::map(&SELECT, &[&mask, array, &View::scalar(&0_u8).into()], &[]),
+            None => Ok(array.clone()),
+        }
+    }
+
+    fn masked_triple(&self, [queries, keys, values]: Triple<'a>) -> Result<Triple<'a>> {
+        Ok([queries, self.masked(&keys)?, self.masked(&values)?])
+    }
+
     /// As [.., query, key].
     fn weights(&self, [queries, keys, _]: &Triple<'a>) -> Result<Array<'a>> {
         let scores = queries.scaled_dot(&keys.transposed()?, self.scale)?;
         let last = scores.shape().len() - 1;
-        if let Some(mask) = &self.mask {
-            let shape: Dims = (0..=last).map(|axis| if axis % last == 0 { scores.shape()[axis] } else { 1 }).collect();
-            let penalties = mask.converted(scores.dtype())?.reshaped(&shape)?;
-            penalties.set(&AFFINE, &[&penalties], &[MASK_PENALTY, -MASK_PENALTY]);
-            scores.increase(&penalties);
+        if let Some(mask) = self.mask_for(&scores, last)? {
+            // It is finite, so that a query whose keys are all masked still has weights.
+            let lowest = if scores.dtype() == DType::F64 { View::scalar(&f64::MIN) } else { View::scalar(&f32::MIN) };
+            scores.set(&SELECT, &[&mask, &scores, &lowest.into()], &[]);
         }
         let weights = Array::new(scores.dtype(), scores.shape())?;
         softmax(scores.view(), &mark_axes(&[-1], last + 1)?, weights.view())?;
@@ -69,7 +85,7 @@ impl<'a> Scoring<'a> {
         let expected =
             Array::reduce(Fold::Sum, Some(&MULTIPLY), &[weights, &at_weights], &[weights.shape().len() - 1])?;
         let at_scores = Array::map(&BEFORE_SOFTMAX, &[weights, &at_weights, &expected], &[])?;
-        Ok([
+        self.masked_triple([
             at_scores.scaled_dot(keys, self.scale)?,
             at_scores.transposed()?.scaled_dot(queries, self.scale)?,
             weights.transposed()?.dot(at_output)?,
@@ -120,6 +136,7 @@ fn attend(call: Call) -> Result<Plan> {
     let Operands { triple, features, output_shape, weights_shape } = Operands::new(call.first_inputs()?)?;
     let scoring = Scoring::new(call, 3, features)?;
     Plan::computing(output_specs(call, [&output_shape, &weights_shape]), move || {
+        let triple = scoring.masked_triple(triple)?;
         let weights = scoring.weights(&triple)?;
         Ok([weights.dot(&triple[2])?.transposed()?, weights.transposed()?])
     })
@@ -129,6 +146,7 @@ fn gradients(call: Call) -> Result<Plan> {
     let Operands { triple, features, output_shape, .. } = Operands::new(call.first_inputs()?)?;
     let (scoring, at_output) = (Scoring::new(call, 4, features)?, expect(call.inputs[3], &output_shape)?.transposed()?);
     Plan::computing(call.first_inputs::<3>()?.map(gradient_spec), move || {
+        let triple = scoring.masked_triple(triple)?;
         transposed(&scoring.gradients(&triple, &scoring.weights(&triple)?, &at_output)?)
     })
 }

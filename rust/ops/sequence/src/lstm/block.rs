@@ -2,15 +2,15 @@
 
 use nd4rs_core::{Result, View, invalid};
 use nd4rs_op::Call;
-use nd4rs_op::arguments::ensure_fits;
+use nd4rs_op::arguments::{ensure_fits, scalar_of};
 use nd4rs_op::array::{Array, real_shaped};
-use nd4rs_op::plan::Plan;
+use nd4rs_op::plan::{Plan, zero};
 
 use super::cell::{Cell, Rules, State};
 use crate::format::{Format, expect, single_step, sizes};
 use crate::schedule::{Direction, Schedule};
 
-/// The first input is a greatest number of steps, which ND4J has never applied.
+/// The first input is the greatest number of steps, after which every output is zero. One below 1 sets no limit.
 pub fn layer(call: Call) -> Result<Plan> {
     let format = match call.ints[1] {
         0 => Format::TIME_FIRST,
@@ -18,17 +18,19 @@ pub fn layer(call: Call) -> Result<Plan> {
         2 => Format::TIME_SECOND,
         other => return Err(invalid!("the data format is {other}, but must be 0 to 2")),
     };
-    run(Call { inputs: &call.inputs[1..], ..call }, format.read(call.inputs[1])?, format)
+    let most_steps = usize::try_from(scalar_of::<i64>(call.inputs[0])?).ok().filter(|&steps| steps > 0);
+    run(Call { inputs: &call.inputs[1..], ..call }, format.read(call.inputs[1])?, format, most_steps)
 }
 
 pub fn cell(call: Call) -> Result<Plan> {
-    run(call, single_step(call.inputs[0])?, Format::TIME_FIRST)
+    run(call, single_step(call.inputs[0])?, Format::TIME_FIRST, None)
 }
 
 fn run<'a>(
     call: Call<'a>,
     (x, [steps, examples, features]): (Array<'a>, [usize; 3]),
     format: Format,
+    most_steps: Option<usize>,
 ) -> Result<Plan<'a>> {
     let [model, memory, output, weights, to_input, to_forget, to_output, bias] = call.first_inputs()?;
     let [_, units] = sizes(memory)?;
@@ -51,7 +53,11 @@ fn run<'a>(
     Plan::many([(); 7].map(|()| real_shaped(model, &shape[3 - model.rank()..])), move |outputs| {
         let as_sequence = |&output| if model.rank() == 3 { format.read(output) } else { single_step(output) };
         let sequences: Vec<Array> = outputs.iter().map(|output| Ok(as_sequence(output)?.0)).collect::<Result<_>>()?;
-        let schedule = Schedule::full(&sequences[0], Direction::Forward);
+        let taken = most_steps.unwrap_or(steps).min(steps);
+        for sequence in &sequences {
+            zero(sequence.range(0, taken, steps - taken)?.view());
+        }
+        let schedule = Schedule::full(&sequences[0].range(0, 0, taken)?, Direction::Forward);
         let last = cell.run(&x, initial, &schedule, |step| {
             let (gates, after) = (step.gates, step.after);
             let results =

@@ -53,7 +53,7 @@ pub static OPS: &[Op] = &[
     scatter!("scatter_nd_sub", at_coordinates, Subtract),
     scatter!("scatter_nd_update", at_coordinates, Replace),
     Op::custom("scatter_nd", TERNARY, &Planned(scatter::into_zeros)),
-    Op::custom("compat_sparse_to_dense", [4, 1, 0, 0], &Planned(ragged::to_dense)),
+    Op::custom("compat_sparse_to_dense", [4, 1, 0, 0], &Planned(ragged::to_dense)).with_optional_input(),
     Op::custom("compat_string_split", [2, 2, 0, 0], &Planned(ragged::placed_pieces)),
     Op::custom("split_string", BINARY, &Planned(ragged::pieces)).in_place(),
     Op::custom("scatter_update", [2, 1, 0, -1], &PlannedInPlace(scatter::into_sub_arrays))

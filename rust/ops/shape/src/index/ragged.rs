@@ -3,7 +3,7 @@
 //! Java cuts strings and numbers the pieces, so an op that splits gets two arrays of UINT64: how many pieces each string
 //! has, and all the pieces.
 
-use nd4rs_core::{DType, Result, ensure};
+use nd4rs_core::{DType, Result, View, ensure};
 use nd4rs_cpu::copy::copy;
 use nd4rs_cpu::picks::Combine;
 use nd4rs_op::{Call, Reshaped, Spec, elements_of};
@@ -42,9 +42,10 @@ pub fn placed_pieces(call: Call) -> Result<Plan> {
     Plan::listing(Spec::new(DType::I64, &[places.len()]), places)?.and(pieces)
 }
 
-/// The inputs are the coordinates, the shape, the values, and what stands everywhere else.
+/// The inputs are the coordinates, the shape, the values, and what stands everywhere else, by default zero.
 pub fn to_dense(call: Call) -> Result<Plan> {
-    let [places, shape, values, filler] = call.first_inputs()?;
+    let [places, shape, values] = call.first_inputs()?;
+    let filler = call.inputs.get(3).copied().unwrap_or(View::scalar(&0_u8));
     let shape = sizes(&elements_of(shape)?)?;
     ensure!(filler.len() == 1, "the default must be one value");
     ensure!(

@@ -2,7 +2,7 @@
 
 use nd4rs_core::{DType, Dims, Layout, Order, Result, Tensor, View, bf16, ensure, f16, invalid};
 use nd4rs_cpu::copy::copy;
-use nd4rs_cpu::elementwise::{Formula, Params, apply};
+use nd4rs_cpu::elementwise::{Formula, Params, apply, apply_as};
 use nd4rs_cpu::formulas::arithmetic::{DIVIDE, MULTIPLY};
 use nd4rs_cpu::formulas::comparison::{EQUAL, IS_ZERO};
 use nd4rs_cpu::formulas::selection::{PRODUCT_OF_OTHERS, SELECT};
@@ -69,15 +69,19 @@ impl<'a> Segments<'a> {
             copy(totals, output);
             return Ok(());
         }
-        let mut divisors = vec![0.0_f64; self.shape[0]];
-        self.ids.iter().for_each(|&id| divisors[id as usize] += 1.0);
-        for divisor in &mut divisors {
-            *divisor = if statistic == Statistic::Mean { divisor.max(1.0) } else { divisor.max(1.0).sqrt() };
-        }
+        let mut counts = vec![0_i64; self.shape[0]];
+        self.ids.iter().for_each(|&id| counts[id as usize] += 1);
+        counts.iter_mut().for_each(|count| *count = 1.max(*count));
+        let mut roots: Vec<f64> = counts.iter().map(|&count| (count as f64).sqrt()).collect();
         let mut column = Dims::from_elem(1, self.shape.len());
         column[0] = self.shape[0];
         let column = Layout::dense(&column, Order::RowMajor)?;
-        apply(&DIVIDE, &[totals, View::of_slice(&mut divisors, &column)], &[output], &Params::default());
+        // A mean of integers is taken in integers, which keeps all their digits.
+        let (dtype, divisors) = match statistic {
+            Statistic::Mean => (totals.dtype().computed_with(output.dtype()), View::of_slice(&mut counts, &column)),
+            _ => (DType::F64, View::of_slice(&mut roots, &column)),
+        };
+        apply_as(dtype, &DIVIDE, &[totals, divisors], &[output], &Params::default());
         Ok(())
     }
 

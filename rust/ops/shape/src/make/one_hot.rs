@@ -1,38 +1,34 @@
 //! Arrays with a new axis, along which each element of the input marks places.
 
-use nd4rs_core::{DType, Dims, Order, Result, Tensor, View};
+use nd4rs_core::{DType, Dims, Order, Result, Tensor, View, ensure};
 use nd4rs_cpu::elementwise::{Formula, Params, apply};
 use nd4rs_cpu::formulas::comparison::{GREATER, PICK_BY_EQUALITY};
 use nd4rs_cpu::sequence::count_integers;
-use nd4rs_op::{Call, Spec, elements_of, leading_params, resolve_axis};
+use nd4rs_op::{Call, Reshaped, Spec, elements_of, leading_params, resolve_axis};
 
 use crate::arguments::{count, dtype_or_int, first_of, input_or, scalar_of};
+use crate::index::mask::select_into;
 use crate::plan::Plan;
 use crate::window::Window;
 
-/// Applies `formula` to each element of `x` and each of `depth` places along a new axis.
-fn marked<'a>(
-    x: View<'a>,
-    axis: usize,
-    depth: usize,
-    dtype: DType,
-    formula: &'static Formula,
-    params: Params,
-) -> Result<Plan<'a>> {
+fn with_new_axis(x: View, axis: usize, depth: usize, dtype: DType) -> Spec {
     let mut spec = Spec::new(dtype, x.shape());
     spec.shape.insert(axis, depth);
-    Plan::one(spec, move |output| {
-        if output.is_empty() {
-            return Ok(());
-        }
-        let mut shape = Dims::from_elem(1, output.rank() - axis);
-        shape[0] = depth;
-        // LONG places keep the comparison exact, but would make a FLOAT input's work in FLOAT.
-        let places = Tensor::new(if x.dtype().is_float() { DType::F64 } else { DType::I64 }, &shape, Order::RowMajor)?;
-        count_integers(0, &vec![1; shape.len()], places.view())?;
-        apply(formula, &[Window::new(x).with_axis(axis, 1)?.view(), places.view()], &[output], &params);
-        Ok(())
-    })
+    spec
+}
+
+/// Applies `formula` to each element of `x` and each place along `axis` of the output, which `x` lacks.
+fn mark(x: View, axis: usize, formula: &Formula, params: &Params, output: View) -> Result<()> {
+    if output.is_empty() {
+        return Ok(());
+    }
+    let mut shape = Dims::from_elem(1, output.rank() - axis);
+    shape[0] = output.shape()[axis];
+    // LONG places keep the comparison exact, but would make a FLOAT input's work in FLOAT.
+    let places = Tensor::new(if x.dtype().is_float() { DType::F64 } else { DType::I64 }, &shape, Order::RowMajor)?;
+    count_integers(0, &vec![1; shape.len()], places.view())?;
+    apply(formula, &[Window::new(x).with_axis(axis, 1)?.view(), places.view()], &[output], params);
+    Ok(())
 }
 
 /// Integer arguments: the new axis, and its length. Floats: the value at each index, and the value elsewhere. All but
@@ -43,12 +39,21 @@ pub fn one_hot(call: Call) -> Result<Plan> {
         Some(&depth) => depth,
         None => first_of(&input_or(call, 1, &[])?, "the depth")?,
     };
-    let value = |number: usize, default| {
-        call.inputs.get(number + 2).map_or(Ok(call.float_or(number, default)), |&input| scalar_of(input))
-    };
-    let (axis, params) =
-        (resolve_axis(call.int_or(0, -1), x.rank() + 1)?, leading_params(&[value(0, 1.0)?, value(1, 0.0)?]));
-    marked(x, axis, count(depth)?, call.dtype_or(DType::F32)?, &PICK_BY_EQUALITY, params)
+    let axis = resolve_axis(call.int_or(0, -1), x.rank() + 1)?;
+    let spec = with_new_axis(x, axis, count(depth)?, call.dtype_or(DType::F32)?);
+    if let [_, _, on, off] = *call.inputs {
+        ensure!(on.len() == 1 && off.len() == 1, "the two values must have one element each");
+        // A formula's params are floats, which do not hold every integer.
+        return Plan::one(spec, move |output| {
+            let is_on = Tensor::new(DType::Bool, output.shape(), output.order())?;
+            mark(x, axis, &PICK_BY_EQUALITY, &leading_params(&[1.0, 0.0]), is_on.view())?;
+            select_into(is_on.view(), Reshaped::new(on, &[])?.view(), Reshaped::new(off, &[])?.view(), output);
+            Ok(())
+        });
+    }
+    let on = call.inputs.get(2).map_or(Ok(call.float_or(0, 1.0)), |&input| scalar_of(input))?;
+    let params = leading_params(&[on, call.float_or(1, 0.0)]);
+    Plan::one(spec, move |output| mark(x, axis, &PICK_BY_EQUALITY, &params, output))
 }
 
 /// Marks as many places as each length says. The new axis fits the longest, and is no shorter than the second input or
@@ -58,5 +63,6 @@ pub fn sequence_mask(call: Call) -> Result<Plan> {
     let least = input_or(call, 1, call.ints)?.first().copied().unwrap_or(0);
     let depth = elements_of::<i64>(lengths)?.into_iter().fold(least.max(0), i64::max);
     let dtype = dtype_or_int(call, usize::from(call.inputs.len() == 1), DType::Bool)?;
-    marked(lengths, lengths.rank(), depth as usize, dtype, &GREATER, Params::default())
+    let spec = with_new_axis(lengths, lengths.rank(), depth as usize, dtype);
+    Plan::one(spec, move |output| mark(lengths, lengths.rank(), &GREATER, &Params::default(), output))
 }

@@ -8,7 +8,7 @@ use nd4rs_op::{AxisMarks, Call, Reshaped, Spec, elements_of, mark_axes};
 
 use crate::arguments::{count, ensure_shape, input_or, scalar_of};
 use crate::index::places::{Negatives, along, places_in};
-use crate::plan::{Plan, shaped, write_reshaped, write_values};
+use crate::plan::{Plan, copy_reshaped, shaped, write_reshaped, write_values};
 use crate::window::Window;
 
 fn direction(is_descending: bool) -> Direction {
@@ -34,7 +34,23 @@ fn ranked<'a>(call: Call<'a>, dtype: DType, keeps_axes: bool, position: impl Fn(
     let position = position(percent / 100.0, len).clamp(0.0, len - 1.0);
     let kept: Dims = x.shape().iter().zip(&along).map(|(&side, &marked)| if marked { 1 } else { side }).collect();
     let spec = Spec::new(dtype, &if keeps_axes { kept.clone() } else { sides(false).collect() });
+    if matches!(dtype, DType::I64 | DType::U64) && position.fract() == 0.0 {
+        return Plan::one(spec, move |output| pick_ranked(x, &along, position as usize, output));
+    }
     Plan::one(spec, move |output| write_reshaped(output, &kept, |output| sort::quantile(x, &along, position, output)))
+}
+
+/// Writes the element of each lane that has this rank. It keeps the digits that a quantile in DOUBLE would lose.
+fn pick_ranked(x: View, along: &[bool], rank: usize, output: View) -> Result<()> {
+    if output.is_empty() {
+        return Ok(());
+    }
+    let with_mark = |marked: bool| (0..x.rank()).filter(move |&axis| along[axis] == marked);
+    let lanes_last = Window::new(x).permuted(with_mark(false).chain(with_mark(true)))?;
+    let lanes = Tensor::new(x.dtype(), &[output.len(), x.len() / output.len()], Order::RowMajor)?;
+    copy_reshaped(lanes_last.view(), lanes.view())?;
+    sort::sort(lanes.view(), &[false, true], Direction::Ascending, lanes.view())?;
+    copy_reshaped(Window::new(lanes.view()).at(1, rank)?.view(), output)
 }
 
 /// `INDArray.percentile`, which is NumPy's with the Weibull method.

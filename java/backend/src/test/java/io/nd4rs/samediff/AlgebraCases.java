@@ -51,9 +51,10 @@ final class AlgebraCases {
                 MMulTranspose.builder().transposeA(true).build());
         sweep.base.call("batchMmul", several(any(3, 3), any(3, 3)), several(any(3, 3), any(3, 3)), FLAG, FLAG);
         sweep.base.call("batchMmul", several(any(2, 3), any(2, 3)), several(any(3, 4), any(3, 4)));
+        sweep.base.call("tensorMmul", any(2, 3, 4), any(4, 2, 5), axes(2, 0), axes(0, 1));
         sweep.base.call("tensorMmul", any(2, 3), any(3, 2), axes(1), axes(0));
         sweep.base.call("tensorMmul", any(3, 3, 3), any(3, 3, 3), oneOf(axes(0), axes(2)), oneOf(axes(1), axes(-1)));
-        sweep.base.call("tensorMmul", any(2, 3, 4), any(4, 2, 5), axes(2, 0), axes(0, 1));
+
         sweep.base.call("tensorMmul", any(3, 3), any(3, 3), axes(1), axes(0), FLAG, FLAG, FLAG);
         sweep.math.call("cross", any(2, 3), any(2, 3));
         sweep.linalg.call("cross", any(3), any(3));

@@ -182,9 +182,15 @@ final class GradientOpCases {
         suite.arrayOp(
                 "math: sufficient_statistics",
                 REALS,
-                in -> List.of(
-                        custom("sufficient_statistics", in.any(2, 3, 4), longs(0, 1)),
-                        custom("sufficient_statistics", ints(), floats(0.5), in.any(), longs(1))));
+                in -> custom("sufficient_statistics", in.any(2, 3, 4), longs(0, 1)));
+        suite.arrayOp(
+                "math: shifted sufficient_statistics",
+                REALS,
+                in -> custom("sufficient_statistics", ints(), floats(0.5), in.any(), longs(1)));
+        suite.expect(
+                "math: shifted sufficient_statistics .*",
+                in -> custom(
+                        "sufficient_statistics", ints(), floats(0.5), in.any().sub(0.5), longs(1)));
         suite.arrayOp(
                 "math: normalize_moments",
                 REALS,

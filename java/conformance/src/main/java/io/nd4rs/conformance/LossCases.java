@@ -15,6 +15,7 @@ import java.util.List;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.ops.transforms.Transforms;
 
 /** The loss ops and their gradients, and decoding by CTC. */
 final class LossCases {
@@ -116,7 +117,10 @@ final class LossCases {
     private static void addCtc(Suite suite) {
         for (String op : List.of("ctc_loss", "ctc_loss_grad")) {
             suite.arrayOp("loss: " + op, REALS, in -> {
-                INDArray frames = in.exactly(2, 6, 4).muli(0.25).subi(1.5);
+                // nd4j-native takes its frames for logarithms of chances, and does not make them so.
+                INDArray frames = in.exactly(2, 6, 4);
+                INDArray chances = Transforms.exp(frames.dup('c'));
+                frames.assign(Transforms.log(chances.div(chances.sum(true, 2))));
                 return List.of(
                         run(op, ints(0), matrix(2, 1, 1, 3, 2, 3, 0), frames, longs(3, 2), longs(6, 6)),
                         run(op, ints(3), matrix(2, 0, 1, 2, 2, 0, 0), frames, longs(3, 1), longs(6, 6)));

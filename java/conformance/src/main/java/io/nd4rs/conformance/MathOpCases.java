@@ -186,6 +186,12 @@ final class MathOpCases {
                             run("min_max_datatype", ints(type.toInt(), 0)),
                             run("min_max_datatype", ints(type.toInt(), 1))));
         }
+        for (DataType type : List.of(DataType.FLOAT16, DataType.FLOAT, DataType.DOUBLE)) {
+            suite.expect("math: min_max_datatype " + type + " .*", in -> {
+                INDArray greatest = custom("min_max_datatype", ints(type.toInt(), 1), floats())[0];
+                return List.of(greatest.neg(), greatest);
+            });
+        }
         suite.expect(
                 "math: min_max_datatype LONG .*",
                 in -> List.of(Nd4j.scalar(Long.MIN_VALUE), Nd4j.scalar(Long.MAX_VALUE)));

@@ -65,6 +65,7 @@ final class Suite {
         ConvolutionCases.addTo(this);
         ImageCases.addTo(this);
         LayerModel.addTo(this);
+        MaskedLayerCases.addTo(this);
         RandomCases.addTo(this);
         CodecCases.addTo(this);
         WorkspaceCases.addTo(this);

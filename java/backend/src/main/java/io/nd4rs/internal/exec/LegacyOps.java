@@ -16,8 +16,8 @@ import org.nd4j.linalg.api.ops.ReduceOp;
 import org.nd4j.linalg.api.ops.ScalarOp;
 import org.nd4j.linalg.api.ops.TransformOp;
 import org.nd4j.linalg.api.ops.impl.summarystats.Variance;
-import org.nd4j.linalg.api.ops.random.impl.GaussianDistribution;
 import org.nd4j.linalg.api.ops.impl.transforms.bool.MatchConditionTransform;
+import org.nd4j.linalg.api.ops.random.impl.GaussianDistribution;
 import org.nd4j.linalg.api.rng.Random;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.conditions.Condition;
@@ -33,9 +33,13 @@ final class LegacyOps {
     private final INDArray y;
     private final INDArray z;
 
+    /** The id of the op that {@link Repairs} puts in the place of the class's own, if any. */
+    private final int repaired;
+
     LegacyOps(Op op, OpContext context) {
         this.op = op;
         this.context = context;
+        repaired = Repairs.apply(op, context);
         x = context == null ? op.x() : context.getInputArray(0);
         y = context == null ? op.y() : context.getInputArray(1);
         z = context == null ? op.z() : context.getOutputArray(0);
@@ -80,7 +84,7 @@ final class LegacyOps {
     }
 
     private int id(int family) {
-        int meant = Misnumbered.meaning(op, y != null);
+        int meant = repaired == OpTable.ABSENT ? Misnumbered.meaning(op, y != null) : repaired;
         int id = meant == OpTable.ABSENT ? OpTable.legacyOrAbsent(family, op.opNum()) : meant;
         if (id == OpTable.ABSENT) {
             throw unbuilt();

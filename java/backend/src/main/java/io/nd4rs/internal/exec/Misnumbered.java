@@ -1,7 +1,6 @@
 package io.nd4rs.internal.exec;
 
 import io.nd4rs.internal.jni.Native;
-import org.apache.commons.lang3.reflect.FieldUtils;
 import org.nd4j.linalg.api.ops.Op;
 import org.nd4j.linalg.api.ops.impl.broadcast.BroadcastGradientArgs;
 import org.nd4j.linalg.api.ops.impl.scalar.comparison.ScalarSetValue;
@@ -58,12 +57,7 @@ final class Misnumbered {
      * that Eps's number names, which tests whether x is finite.
      */
     private static boolean isForLineSearch() {
-        return StackWalker.getInstance()
-                .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
-                        .filter(owner -> !owner.startsWith("io.nd4rs.internal."))
-                        .findFirst())
-                .filter("org.deeplearning4j.optimize.solvers.BackTrackLineSearch"::equals)
-                .isPresent();
+        return Caller.is("org.deeplearning4j.optimize.solvers.BackTrackLineSearch");
     }
 
     /** Returns the op's extra arguments. Stabilize keeps its own in fields, and never sends them. */
@@ -74,10 +68,6 @@ final class Misnumbered {
         } else if (!(op instanceof Stabilize)) {
             return op.extraArgs();
         }
-        try {
-            return new Object[] {FieldUtils.readField(op, "k", true), FieldUtils.readField(op, "cutOff", true)};
-        } catch (IllegalAccessException e) {
-            throw new IllegalStateException("Cannot read the settings of Stabilize", e);
-        }
+        return new Object[] {Repairs.field(op, "k", Number.class), Repairs.field(op, "cutOff", Number.class)};
     }
 }

@@ -148,7 +148,10 @@ public final class OpCall {
 
     /** Runs the op into new arrays, in the current workspace. */
     public INDArray[] intoNew() {
-        List<InternedShape> shapes = outputShapes();
+        return intoNew(outputShapes());
+    }
+
+    INDArray[] intoNew(List<InternedShape> shapes) {
         INDArray[] outputs = new INDArray[shapes.size()];
         for (int i = 0; i < outputs.length; i++) {
             outputs[i] = RustNDArray.uninitialized(shapes.get(i));

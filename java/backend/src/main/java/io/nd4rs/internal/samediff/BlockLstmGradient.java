@@ -67,7 +67,7 @@ final class BlockLstmGradient {
         return new BlockLstmGradient(pass, pass.inputs(), RecurrenceRules::oneStep).run();
     }
 
-    /** The layer's first input is a number of steps, which it ignores. Its second integer argument is the format. */
+    /** The layer's first input is a number of steps, after which its gates are zero and pass nothing back. Its second integer argument is the format. */
     static INDArray[] ofLayer(Pass pass) {
         int stepAxis = new int[] {0, 2, 1}[pass.intAt(1, 0)];
         INDArray[] inputs = ArrayUtils.remove(pass.inputs(), 0);

@@ -1,9 +1,6 @@
 package io.nd4rs.internal.samediff;
 
 import static io.nd4rs.internal.samediff.Rules.ZERO;
-import static io.nd4rs.internal.samediff.Tensors.counting;
-import static io.nd4rs.internal.samediff.Tensors.indicator;
-import static io.nd4rs.internal.samediff.Tensors.number;
 import static io.nd4rs.internal.samediff.Tensors.reshape;
 import static io.nd4rs.internal.samediff.Tensors.sumLike;
 import static io.nd4rs.internal.samediff.Tensors.withLastAxis;
@@ -15,7 +12,6 @@ import org.nd4j.autodiff.functions.DifferentialFunction;
 import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.impl.layers.ExternalErrorsFunction;
-import org.nd4j.linalg.ops.transforms.Transforms;
 
 /** Losses. The op named after each with "_grad" takes no gradient, and differentiates the sum of the loss's elements. */
 final class LossRules {
@@ -70,20 +66,8 @@ final class LossRules {
                 .toArray(INDArray[]::new);
     }
 
-    /**
-     * The loss takes log-probabilities as they are, but {@code ctc_loss_grad} goes on back through a log-softmax. That adds the
-     * probabilities to each frame that counts, so they are taken off again.
-     */
     private static INDArray ctc(Pass pass) {
-        INDArray logChances = Call.of("log_softmax", pass.x()).ints(2).first();
-        INDArray atLogits = Call.of("ctc_loss_grad", pass.x(0), logChances, pass.x(2), pass.x(3))
-                .ints(pass.intAt(0, 0))
-                .first();
-        INDArray counted = indicator(
-                        counting(logChances.dataType(), logChances.size(1)), "less", withLastAxis(pass.x(3)))
-                .mul(withLastAxis(indicator(pass.y(), "less", number(pass.y(), Double.POSITIVE_INFINITY))));
-        INDArray chances = Transforms.exp(logChances).mul(withLastAxis(counted));
-        return atLogits.subi(chances).mul(withLastAxis(withLastAxis(pass.dy())));
+        return pass.withArguments("ctc_loss_grad", pass.inputs()).first().mul(withLastAxis(withLastAxis(pass.dy())));
     }
 
     /** The caller gives these gradients, under the names that SameDiff gives to gradients. */

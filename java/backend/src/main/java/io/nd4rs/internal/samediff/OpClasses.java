@@ -15,6 +15,7 @@ import org.nd4j.linalg.api.ops.impl.layers.convolution.config.PaddingMode;
 import org.nd4j.linalg.api.ops.impl.layers.recurrent.LSTMLayer;
 import org.nd4j.linalg.api.ops.impl.loss.CtcLoss;
 import org.nd4j.linalg.api.ops.impl.shape.CreateView;
+import org.nd4j.linalg.api.ops.impl.shape.Repeat;
 import org.nd4j.linalg.api.ops.impl.transforms.custom.LogSoftMax;
 import org.nd4j.linalg.api.ops.impl.transforms.custom.Svd;
 import org.nd4j.linalg.api.ops.impl.transforms.gradient.LeakyReLUDerivative;
@@ -37,6 +38,7 @@ public final class OpClasses {
                 new ResizeBilinearReader(),
                 new Col2ImReader(),
                 new SvdReader(),
+                new RepeatReader(),
                 new LegacySettings.VariancePrototype());
         for (DifferentialFunction op : prototypes) {
             ImportClassMapping.getOpNameMapping().put(op.opName(), op);
@@ -110,6 +112,15 @@ public final class OpClasses {
         public void configureWithSameDiff(SameDiff graph) {
             setValueFor(FieldUtils.getField(Svd.class, "computeUv", true), numIArguments() > 1 && getIArgument(1) != 0);
             handOver(this, new Svd(), graph);
+        }
+    }
+
+    /** A file lacks the superclass's axis. Clearing the mark tells the repair of this op that the field's 0 means nothing. */
+    public static final class RepeatReader extends Repeat {
+        @Override
+        public void configureWithSameDiff(SameDiff graph) {
+            setOwnNameSetWithDefault(false);
+            handOver(this, new Repeat(), graph);
         }
     }
 

@@ -1,7 +1,9 @@
 package io.nd4rs.internal.samediff;
 
+import io.nd4rs.internal.exec.MeantCall;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.nd4j.autodiff.functions.DifferentialFunction;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -19,6 +21,7 @@ final class Pass {
     private final int outputs;
     private final int[] served;
     private final List<INDArray> targets;
+    private MeantCall meant;
 
     /** The arrays are the inputs, the outputs and their gradients. The targets take the gradients at the served inputs. */
     Pass(DifferentialFunction op, List<INDArray> arrays, int outputs, int[] served, List<INDArray> targets) {
@@ -101,8 +104,15 @@ final class Pass {
         return dy(0);
     }
 
+    private MeantCall meant() {
+        if (meant == null) {
+            meant = new MeantCall((CustomOp) op, inputs());
+        }
+        return meant;
+    }
+
     long[] ints() {
-        return ((CustomOp) op).iArgs();
+        return meant().ints();
     }
 
     /** Returns the integer arguments from this place on. */
@@ -138,8 +148,27 @@ final class Pass {
     /** Runs an op that takes this one's arguments, its inputs and then its outputs' gradients. */
     INDArray[] backward(String name) {
         INDArray[] gradients = arrays.subList(inputs + outputs, arrays.size()).toArray(new INDArray[0]);
-        Call call = withArguments(name, ArrayUtils.addAll(inputs(), gradients));
-        return served.length == inputs ? call.into(targets) : call.all();
+        Call call = withArguments(name, ArrayUtils.addAll(meant().inputs(), gradients));
+        int[] places = IntStream.range(0, inputs).map(this::meantPlace).toArray();
+        if (served.length == inputs && ArrayUtils.isSorted(places)) {
+            return call.into(targets);
+        }
+        INDArray[] results = call.all();
+        return Arrays.stream(places)
+                .mapToObj(place -> place < results.length ? results[place] : null)
+                .toArray(INDArray[]::new);
+    }
+
+    /** Returns where the op really takes an input that its class may have misplaced. */
+    @SuppressWarnings("ReferenceEquality")
+    private int meantPlace(int input) {
+        INDArray[] operands = meant().inputs();
+        return operands[input] == x(input)
+                ? input
+                : IntStream.range(0, inputs)
+                        .filter(place -> operands[place] == x(input) && x(place) != x(input))
+                        .findFirst()
+                        .orElseThrow();
     }
 
     /** Runs the op on other inputs. */

@@ -1,0 +1,45 @@
+package io.nd4rs.internal.exec;
+
+import java.lang.StackWalker.StackFrame;
+import java.util.Optional;
+import org.nd4j.linalg.factory.Nd4j;
+
+/**
+ * Tells which method runs an op. It is for the few op objects that are equal in every field, but mean one thing from one
+ * of upstream's methods and another from the rest. A look costs microseconds, so all else about a call is tested first.
+ */
+final class Caller {
+    private static final StackWalker WALKER = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+
+    private Caller() {}
+
+    private static Optional<StackFrame> frame() {
+        return WALKER.walk(frames -> frames.filter(frame -> !passesOpsOn(frame)).findFirst());
+    }
+
+    private static boolean passesOpsOn(StackFrame frame) {
+        return frame.getClassName().startsWith("io.nd4rs.internal.") || frame.getDeclaringClass() == Nd4j.class;
+    }
+
+    /** The class is given by name, because DL4J is optional. */
+    static boolean is(String className) {
+        return frame().filter(frame -> frame.getClassName().equals(className)).isPresent();
+    }
+
+    /** Returns whether it is a method of {@code NDBase}, {@code Nd4j.math()} or their kin. */
+    static boolean isNamespace() {
+        return namespaceFrame().isPresent();
+    }
+
+    /** As {@link #isNamespace}, for an overload that has a parameter of this type after its first. */
+    static boolean isNamespaceTaking(Class<?> second) {
+        return namespaceFrame()
+                .map(StackFrame::getMethodType)
+                .filter(type -> type.parameterCount() > 1 && type.parameterType(1) == second)
+                .isPresent();
+    }
+
+    private static Optional<StackFrame> namespaceFrame() {
+        return frame().filter(frame -> frame.getClassName().startsWith("org.nd4j.linalg.factory.ops.ND"));
+    }
+}
