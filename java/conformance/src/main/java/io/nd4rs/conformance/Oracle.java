@@ -23,13 +23,21 @@ public final class Oracle {
     enum Cases {
         SUITE,
         SUITE_AND_REFERENCES,
-        API_WALK;
+        API_WALK,
+        NAMESPACES,
+        CONSTRUCTORS;
 
         List<Case> list() {
-            if (this == API_WALK) {
-                return ApiWalk.cases();
+            switch (this) {
+                case API_WALK:
+                    return ApiWalk.cases();
+                case NAMESPACES:
+                    return NamespaceWalk.cases();
+                case CONSTRUCTORS:
+                    return ConstructorWalk.cases();
+                default:
+                    return this == SUITE ? new Suite().cases() : new Suite().referencesAndCases();
             }
-            return this == SUITE ? new Suite().cases() : new Suite().referencesAndCases();
         }
     }
 
