@@ -129,7 +129,8 @@ class ErrorsTest {
     @Test
     void indicesAreCheckedOnEachAxis() {
         INDArray matrix = Nd4j.zeros(3, 4);
-        assertRefused(IllegalArgumentException.class, () -> matrix.getDouble(0, 4), "outside");
+        assertRefused(IndexOutOfBoundsException.class, () -> matrix.getDouble(0, 4), "outside");
+        assertRefused(IllegalArgumentException.class, () -> matrix.getDouble(0, 5), "outside");
         assertRefused(IllegalArgumentException.class, () -> matrix.putScalar(new long[] {-4, 0}, 1), "outside");
         assertRefused(IllegalArgumentException.class, () -> matrix.get(point(3)), "outside");
         assertRefused(IllegalStateException.class, () -> matrix.get(all(), interval(2, 5)), "does not fit");

@@ -4,11 +4,13 @@ import static io.nd4rs.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.nd4j.linalg.indexing.NDArrayIndex.all;
 import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
 
 import java.io.File;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.charset.StandardCharsets;
@@ -168,8 +170,9 @@ class NumpyFilesTest {
             assertFalse(Nd4jValidator.validateNpyFile(file).isValid());
         }
         assertRefused("complex.npy: its dtype is '<c8'", () -> Nd4j.readNpy(fixture("complex.npy")));
-        assertRefused(
-                "absent", () -> Nd4j.createFromNpzFile(folder.resolve("absent").toFile()));
+        assertThrows(
+                FileNotFoundException.class,
+                () -> Nd4j.createFromNpzFile(folder.resolve("absent").toFile()));
     }
 
     @Test

@@ -236,7 +236,7 @@ class RandomOpsTest {
         assertRefused("trials", () -> exec.accept(new BinomialDistribution(target, -1, 0.5)));
         assertRefused("deviation", () -> exec.accept(new TruncatedNormalDistribution(target, 0, Double.NaN)));
         assertRefused("finite in FLOAT", () -> exec.accept(new UniformDistribution(target, -3e38, 3e38)));
-        assertRefused("floating-point", () -> Nd4j.rand(shape));
+        assertThrows(IllegalArgumentException.class, () -> Nd4j.rand(shape));
         assertRefused("alpha", () -> Nd4j.exec(new RandomGamma(shape, bad, null)));
         assertRefused("beta", () -> Nd4j.exec(new RandomGamma(shape, target, target.like())));
         assertRefused("rate", () -> Nd4j.exec(new RandomPoisson(shape, target.div(0))));

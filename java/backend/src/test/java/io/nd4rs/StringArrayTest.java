@@ -148,7 +148,7 @@ class StringArrayTest {
                 .createUtf8Buffer(bytes, 3));
         assertThrows(ND4JIllegalStateException.class, () -> Nd4j.getDataBufferFactory()
                 .createUtf8Buffer(Arrays.copyOf(bytes, 26), 2));
-        assertThrows(IllegalStateException.class, () -> array.putScalar(1, 7));
+        assertThrows(UnsupportedOperationException.class, () -> array.putScalar(1, 7));
         assertTrue(assertThrows(UnsupportedOperationException.class, () -> Nd4j.sort(array, true))
                 .getMessage()
                 .contains("sort on UTF8"));

@@ -45,11 +45,15 @@ abstract class ComputingArray extends OrderedArray {
         return hasSidesOf(other) && !compressed && other.dataType() == dataType();
     }
 
+    /** The base class takes Nd4j.empty(), which has no sides, for a scalar. */
+    @Override
+    public final INDArray like() {
+        return isEmpty() && rank() == 0 ? Nd4j.empty(dataType()) : super.like();
+    }
+
     @Override
     public final INDArray ulike() {
-        return isEmpty()
-                ? super.ulike()
-                : RustNDArray.uninitialized(internedShape().dense(ordering()));
+        return isEmpty() ? like() : RustNDArray.uninitialized(internedShape().dense(ordering()));
     }
 
     private INDArray pairwise(Arithmetic operator, INDArray other, INDArray result) {

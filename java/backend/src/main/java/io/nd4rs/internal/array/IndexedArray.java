@@ -4,6 +4,7 @@ import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.shape.InternedShape;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -35,7 +36,7 @@ abstract class IndexedArray extends ShapedArray {
 
     private DataBuffer numbers() {
         if (internedShape().type() == DataType.UTF8) {
-            throw new IllegalStateException("The array " + describe() + " holds strings, not numbers");
+            throw new UnsupportedOperationException("The array " + describe() + " holds strings, not numbers");
         }
         return elements();
     }
@@ -52,6 +53,11 @@ abstract class IndexedArray extends ShapedArray {
         return isEmpty()
                 ? new IllegalStateException("The empty array " + describe() + " has no element " + index)
                 : new IllegalArgumentException("Index " + index + " is outside the array " + describe());
+    }
+
+    private IllegalStateException tooFewOrMany(int indices) {
+        return new IllegalStateException(
+                "An element of " + describe() + " is named by " + rank() + " indices, and not by " + indices);
     }
 
     /** A single index counts through the elements in the array's own order. */
@@ -105,13 +111,37 @@ abstract class IndexedArray extends ShapedArray {
         return offset;
     }
 
+    /** Where ND4J leaves the check of an index to the buffer, programs catch what a buffer throws. */
+    private static IndexOutOfBoundsException asFromBuffer(IllegalArgumentException outside) {
+        return new IndexOutOfBoundsException(outside.getMessage());
+    }
+
+    /** ND4J's own check of a list of indices lets one that is just past its axis through to the buffer. */
+    private RuntimeException asOfList(IllegalArgumentException outside, long... indices) {
+        long[] limits = indices.length == 1 && isVector() ? new long[] {length()} : sides();
+        boolean isFarPast = IntStream.range(0, Math.min(limits.length, indices.length))
+                .anyMatch(axis -> indices[axis] > limits[axis]);
+        return isFarPast ? outside : asFromBuffer(outside);
+    }
+
+    private long offsetOfList(long[] indices) {
+        try {
+            return offsetOf(indices);
+        } catch (IllegalArgumentException outside) {
+            throw asOfList(outside, indices);
+        }
+    }
+
     private INDArray store(long offset, double value) {
-        DataBuffer buffer = numbers();
-        if (buffer.dataType() == DataType.BOOL && value != 0 && value != 1) {
+        requireStorable(value);
+        numbers().put(offset, value);
+        return this;
+    }
+
+    final void requireStorable(double value) {
+        if (internedShape().type() == DataType.BOOL && value != 0 && value != 1) {
             throw new IllegalArgumentException("A BOOL array takes only 0 and 1, not " + value);
         }
-        buffer.put(offset, value);
-        return this;
     }
 
     private INDArray store(long offset, INDArray element) {
@@ -133,17 +163,24 @@ abstract class IndexedArray extends ShapedArray {
 
     @Override
     public final double getDouble(long row, long column) {
-        return load(offsetOf(row, column));
+        try {
+            return load(offsetOf(row, column));
+        } catch (IllegalArgumentException outside) {
+            throw asOfList(outside, row, column);
+        }
     }
 
     @Override
     public final double getDouble(long... indices) {
-        return load(offsetOf(indices));
+        if (indices.length == 1 && !isVector() && length() > 1) {
+            throw tooFewOrMany(1);
+        }
+        return load(offsetOfList(indices));
     }
 
     @Override
     public final double getDouble(int... indices) {
-        return load(offsetOf(ArrayUtil.toLongArray(indices)));
+        return load(offsetOfList(ArrayUtil.toLongArray(indices)));
     }
 
     @Override
@@ -154,7 +191,7 @@ abstract class IndexedArray extends ShapedArray {
 
     @Override
     public final long getLong(long... indices) {
-        long offset = offsetOf(indices);
+        long offset = offsetOfList(indices);
         return numbers().getLong(offset);
     }
 
@@ -166,13 +203,19 @@ abstract class IndexedArray extends ShapedArray {
 
     @Override
     public final INDArray putScalar(long index, double value) {
-        return store(offsetOf(index), value);
+        long offset;
+        try {
+            offset = offsetOf(index);
+        } catch (IllegalArgumentException outside) {
+            throw rank() <= 1 || isScalar() ? asFromBuffer(outside) : outside;
+        }
+        return store(offset, value);
     }
 
     @Override
     public final INDArray putScalar(long row, long column, double value) {
         if (rank() > 2) {
-            throw new IllegalStateException("Two indices cannot name an element of " + describe());
+            throw tooFewOrMany(2);
         }
         return store(offsetOf(row, column), value);
     }
@@ -191,10 +234,20 @@ abstract class IndexedArray extends ShapedArray {
     public final INDArray putScalar(long[] indices, double value) {
         if (indices.length == 1) {
             return putScalar(indices[0], value);
-        } else if (indices.length < rank()) {
-            throw new IllegalStateException(indices.length + " indices cannot name an element of " + describe());
+        } else if (indices.length == 2) {
+            return putScalar(indices[0], indices[1], value);
         }
-        return store(offsetOf(indices), value);
+        requireStorable(value);
+        if (indices.length != rank()) {
+            throw tooFewOrMany(indices.length);
+        }
+        long offset;
+        try {
+            offset = offsetOf(indices);
+        } catch (IllegalArgumentException outside) {
+            throw rank() == 3 ? asFromBuffer(outside) : rank() == 4 ? outside : asOfList(outside, indices);
+        }
+        return store(offset, value);
     }
 
     @Override

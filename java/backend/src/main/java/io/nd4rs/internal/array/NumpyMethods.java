@@ -3,6 +3,7 @@ package io.nd4rs.internal.array;
 import io.nd4rs.internal.files.FileInput;
 import io.nd4rs.internal.files.FileOutput;
 import java.io.File;
+import java.io.FileNotFoundException;
 import java.util.Map;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -35,7 +36,10 @@ abstract class NumpyMethods extends CreationOverloads {
     }
 
     @Override
-    public Map<String, INDArray> createFromNpzFile(File file) {
+    public Map<String, INDArray> createFromNpzFile(File file) throws FileNotFoundException {
+        if (!file.isFile()) {
+            throw new FileNotFoundException(file + " is not a file");
+        }
         return FileInput.npz(file);
     }
 }

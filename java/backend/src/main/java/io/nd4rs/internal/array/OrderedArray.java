@@ -26,6 +26,9 @@ abstract class OrderedArray extends PickingArray {
     private INDArray runningSums(int dimension, INDArray result) {
         validateNumericalArray("cumsum", true);
         boolean isOneLane = isVector() || length() <= 1 || dimension == Integer.MAX_VALUE;
+        if (!isOneLane && (dimension < -rank() || dimension >= rank())) {
+            throw new IllegalArgumentException("There is no axis " + dimension + " in " + describe());
+        }
         OpCall.of(CUMSUM, this)
                 .ints(isOneLane ? new long[] {0, 0} : new long[] {0, 0, dimension})
                 .into(result);

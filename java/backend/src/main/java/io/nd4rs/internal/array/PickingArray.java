@@ -6,10 +6,12 @@ import io.nd4rs.internal.shape.InternedShape;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.shape.Shape;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.INDArrayIndex;
 import org.nd4j.linalg.indexing.NDArrayIndex;
@@ -34,14 +36,35 @@ abstract class PickingArray extends ViewingArray {
         return OpCall.of(TAKE, this, indices).ints(axis).intoNew()[0];
     }
 
+    private INDArray linesOfMatrix(int axis, int[] indices) {
+        long count = size(axis);
+        for (int index : indices) {
+            if (index < -count || index >= count) {
+                String cause = "Index " + index + " is outside axis " + axis + " of " + describe();
+                // These are the base class's exceptions.
+                throw isVector() ? new IllegalStateException(cause) : new IllegalArgumentException(cause);
+            }
+        }
+        return taken(axis, Nd4j.createFromArray(indices));
+    }
+
+    /** The base class goes through slice(), so programs catch what that throws for an index that does not fit. */
+    private static INDArray asBySlices(Supplier<INDArray> call) {
+        try {
+            return call.get();
+        } catch (ND4JIllegalStateException refused) {
+            throw new IllegalArgumentException(refused.getMessage(), refused);
+        }
+    }
+
     @Override
     public final INDArray getRows(int[] rows) {
-        return rank() == 2 ? taken(0, Nd4j.createFromArray(rows)) : super.getRows(rows);
+        return rank() == 2 ? linesOfMatrix(0, rows) : super.getRows(rows);
     }
 
     @Override
     public final INDArray getColumns(int... columns) {
-        return rank() == 2 ? taken(1, Nd4j.createFromArray(columns)) : super.getColumns(columns);
+        return rank() == 2 ? linesOfMatrix(1, columns) : super.getColumns(columns);
     }
 
     /** A vector lists slices. Each column of a matrix holds one place's indices along the leading axes. */
@@ -50,9 +73,9 @@ abstract class PickingArray extends ViewingArray {
         if (indices.rank() > 2 || rank() == 0) {
             return super.get(indices);
         } else if (indices.rank() < 2 || indices.size(0) == 1) {
-            return taken(0, indices);
+            return asBySlices(() -> taken(0, indices));
         }
-        return OpCall.of(TAKE_AT, this, indices.transpose()).intoNew()[0];
+        return asBySlices(() -> OpCall.of(TAKE_AT, this, indices.transpose()).intoNew()[0]);
     }
 
     /**
@@ -64,6 +87,10 @@ abstract class PickingArray extends ViewingArray {
         if (indices.rank() > 2 || rank() == 0) {
             return super.put(indices, values);
         }
+        return asBySlices(() -> putListed(indices, values));
+    }
+
+    private INDArray putListed(INDArray indices, INDArray values) {
         INDArray matrix = indices.rank() == 2 ? indices : indices.reshape(1, indices.length());
         if (matrix.size(0) != rank()) {
             OpCall.of(PUT, this, values, indices).ints(0).into(this);
@@ -109,6 +136,7 @@ abstract class PickingArray extends ViewingArray {
 
     @Override
     public final INDArray put(INDArrayIndex[] indices, Number value) {
+        requireStorable(value.doubleValue());
         put(indices, OpCall.asArray(value));
         return this;
     }

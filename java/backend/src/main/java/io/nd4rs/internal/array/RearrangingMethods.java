@@ -131,13 +131,16 @@ abstract class RearrangingMethods extends NumpyMethods {
     /** The base class rounds every element to a float. */
     @Override
     public INDArray reverse(INDArray array) {
-        return reversal(array, 0, array.rank()).intoNew()[0];
+        return array.isEmpty() ? array.dup() : reversal(array, 0, array.rank()).intoNew()[0];
     }
 
     /** Reverses a vector, or each slice of anything else. */
     @Override
     public INDArray rot(INDArray array) {
-        return reversal(array, array.isVector() ? 0 : 1, array.rank()).intoNew()[0];
+        int firstAxis = array.isVector() ? 0 : 1;
+        return array.isEmpty()
+                ? array.dup()
+                : reversal(array, firstAxis, array.rank()).intoNew()[0];
     }
 
     /** As in ND4J, reverses the order of the rows, so that the transpose is the matrix turned clockwise. */

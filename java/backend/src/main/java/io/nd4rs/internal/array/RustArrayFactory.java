@@ -125,15 +125,23 @@ public final class RustArrayFactory extends RearrangingMethods {
 
     @Override
     public INDArray create(List<INDArray> slices, long[] shape, char ordering) {
+        if (slices.isEmpty()) {
+            throw new IllegalArgumentException("There are no arrays to fill shape " + Arrays.toString(shape));
+        }
         INDArray result = create(slices.get(0).dataType(), shape, ordering, RustBuffer.currentWorkspace());
         boolean areScalars = slices.get(0).isScalar();
         if (slices.size() < (areScalars ? result.length() : result.slices())) {
-            throw new IllegalArgumentException(
+            throw new IllegalStateException(
                     slices.size() + " arrays are too few to fill " + result.shapeInfoToString());
         }
         INDArray target = areScalars ? result.reshape(ordering, new long[] {result.length()}) : result;
         for (int i = 0; i < target.slices(); i++) {
-            target.slice(i).assign(slices.get(i));
+            INDArray slice = target.slice(i);
+            if (slice.length() != slices.get(i).length() && !slices.get(i).isScalar()) {
+                throw new IllegalStateException("An array of shape "
+                        + Arrays.toString(slices.get(i).shape()) + " is no slice of shape " + Arrays.toString(shape));
+            }
+            slice.assign(slices.get(i));
         }
         return result;
     }
@@ -198,12 +206,16 @@ public final class RustArrayFactory extends RearrangingMethods {
     /** Copies a matrix's listed vectors, which run along {@code dimension}: rows for 1, and columns for 0. */
     private static INDArray pulled(INDArray source, INDArray target, int dimension, long[] indices, char ordering) {
         if (source.rank() != 2 || (dimension != 0 && dimension != 1)) {
-            throw new IllegalStateException("pullRows needs a matrix and a dimension of 0 or 1, but was given "
+            throw new UnsupportedOperationException("pullRows needs a matrix and a dimension of 0 or 1, but was given "
                     + Arrays.toString(source.shape()) + " and " + dimension);
         }
         Nd4j.getCompressor().autoDecompress(source);
         long[] shape = source.shape();
         shape[1 - dimension] = indices.length;
+        if (target != null && !Arrays.equals(target.shape(), shape)) {
+            throw new IllegalStateException("pullRows needs a destination of shape " + Arrays.toString(shape)
+                    + ", but was given " + Arrays.toString(target.shape()));
+        }
         INDArray result = target == null ? Nd4j.createUninitialized(source.dataType(), shape, ordering) : target;
         OpCall.of(OpTable.named("take"), source, Nd4j.createFromArray(indices))
                 .ints(1 - dimension)

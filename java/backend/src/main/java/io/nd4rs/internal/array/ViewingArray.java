@@ -11,6 +11,7 @@ import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.shape.Shape;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.INDArrayIndex;
 import org.nd4j.linalg.indexing.IntervalIndex;
@@ -85,6 +86,9 @@ abstract class ViewingArray extends TextArray {
 
     @Override
     public final INDArray getScalar(long... indices) {
+        if (indices.length > rank()) {
+            throw new ND4JIllegalStateException(Arrays.toString(indices) + " are too many indices for " + describe());
+        }
         long start = offset() + offsetOf(indices);
         return RustNDArray.over(
                 RegionBuffer.own(elements()).view(start, 1),
@@ -106,6 +110,11 @@ abstract class ViewingArray extends TextArray {
                 || isVector()
                 || Shape.wholeArrayDimension(dimensions)) {
             return super.tensorAlongDimension(index, dimensions);
+        }
+        for (int axis : dimensions) {
+            if (axis >= rank()) {
+                throw new IllegalStateException("There is no axis " + axis + " in " + describe());
+            }
         }
         elements();
         SubArrays subArrays = new SubArrays(this, dimensions);
@@ -171,7 +180,9 @@ abstract class ViewingArray extends TextArray {
             shape[rank] = sides[axis];
             strides[rank++] = steps[axis];
         }
-        if (used < indices.length && rank == 0) {
+        if (used < indices.length && indices[used] instanceof NDArrayIndexAll) {
+            throw new IllegalArgumentException("There is no axis " + axis + " for all() in " + describe());
+        } else if (used < indices.length && rank == 0) {
             throw new IllegalStateException(Arrays.toString(indices) + " are too many indices for " + describe());
         }
         shape = Arrays.copyOf(shape, rank);

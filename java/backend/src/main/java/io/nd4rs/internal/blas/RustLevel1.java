@@ -13,6 +13,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.impl.reduce3.Dot;
 import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.Axpy;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.ops.transforms.Transforms;
 
@@ -102,6 +103,10 @@ public final class RustLevel1 implements Level1 {
     @Override
     public void axpy(long count, double alpha, INDArray x, INDArray y) {
         if (count > 0) {
+            if (x.dataType() != y.dataType()) {
+                throw new ND4JIllegalStateException(
+                        "axpy needs one type, not " + x.dataType() + " and " + y.dataType());
+            }
             INDArray target = first(count, y);
             Nd4j.getExecutioner().exec(new Axpy(shapedLike(target, first(count, x)), target, target, alpha));
         }

@@ -147,7 +147,7 @@ final class LegacyOps {
         INDArray output = z;
         if (output == null) {
             DataType type = context == null ? transform.resultType() : transform.resultType(context);
-            output = Nd4j.createUninitialized(type, x.shape());
+            output = x.isEmpty() && x.rank() == 0 ? Nd4j.empty(type) : Nd4j.createUninitialized(type, x.shape());
             keep(output);
         }
         transform.validateDataTypes(context, false);
@@ -258,6 +258,10 @@ final class LegacyOps {
         if (!(random instanceof RustRandom)) {
             throw new IllegalStateException("Op " + op.opName() + " needs a generator from Nd4j.getRandom() or "
                     + "Nd4j.getRandomFactory(), not a " + random.getClass().getName());
+        }
+        if (z != null && !z.isR()) {
+            throw new IllegalArgumentException(
+                    "Op " + op.opName() + ": the output must have a floating-point type, not " + z.dataType());
         }
         if (op instanceof GaussianDistribution && context == null && x == null && y == null && z != null) {
             throw new UnsupportedOperationException("GaussianDistribution and NormalDistribution discard an array of "

@@ -256,6 +256,10 @@ public final class RustExecutioner extends DefaultOpExecutioner {
     @SuppressWarnings("EnumOrdinal") // The op takes ND4J's own numbering.
     public void scatterUpdate(
             ScatterUpdate.UpdateOp op, INDArray array, INDArray indices, INDArray updates, int[] axes) {
+        if (updates.tensorsAlongDimension(axes) != indices.length()) {
+            throw new IllegalStateException("There are " + updates.tensorsAlongDimension(axes) + " updates for "
+                    + indices.length() + " indices");
+        }
         long[] ints = LongStream.concat(
                         LongStream.of(op.ordinal(), axes.length),
                         Arrays.stream(axes).asLongStream())
