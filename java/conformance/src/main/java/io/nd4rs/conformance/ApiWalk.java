@@ -1,12 +1,12 @@
 package io.nd4rs.conformance;
 
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,6 +28,34 @@ final class ApiWalk {
     private ApiWalk() {}
 
     static List<Case> cases() {
+        return cases(name -> Optional.of(ApiCall::invoke));
+    }
+
+    /** Returns the calls that nd4j-native survives, with a reference in place of each one that it gets wrong. */
+    static List<Case> casesForPeer() {
+        WalkDifferences differences = new WalkDifferences();
+        return cases(name -> Optional.ofNullable(differences.ruleFor(name).peersWork));
+    }
+
+    private static List<Case> cases(Function<String, Optional<Function<ApiCall, Object>>> workByName) {
+        List<Case> cases = new ArrayList<>();
+        methods().forEach((signature, method) -> {
+            for (MadeUpArguments choice : MadeUpArguments.values()) {
+                String name = signature + " with " + choice;
+                workByName
+                        .apply(name)
+                        .ifPresent(work -> cases.add(new Case(
+                                name,
+                                DataType.FLOAT,
+                                new Layout[] {Layout.C},
+                                1e-5,
+                                in -> work.apply(new ApiCall(method, choice, in)))));
+            }
+        });
+        return cases;
+    }
+
+    private static Map<String, Method> methods() {
         Map<String, Method> methods = new TreeMap<>();
         for (Class<?> owner : CLASSES) {
             for (Method method : owner.getMethods()) {
@@ -42,38 +70,6 @@ final class ApiWalk {
                 }
             }
         }
-        List<Case> cases = new ArrayList<>();
-        methods.forEach((name, method) -> {
-            for (MadeUpArguments choice : MadeUpArguments.values()) {
-                cases.add(new Case(
-                        name + " with " + choice,
-                        DataType.FLOAT,
-                        new Layout[] {Layout.C},
-                        1e-5,
-                        in -> call(method, choice, in)));
-            }
-        });
-        return cases;
-    }
-
-    private static Object call(Method method, MadeUpArguments choice, Operands in) {
-        MadeUpArguments.Maker maker = choice.maker(in);
-        Object receiver = Modifier.isStatic(method.getModifiers())
-                ? null
-                : method.getDeclaringClass() == NDArrayFactory.class ? Nd4j.factory() : maker.make(INDArray.class);
-        Object[] arguments =
-                Stream.of(method.getGenericParameterTypes()).map(maker::make).toArray();
-        try {
-            Object result = method.invoke(receiver, arguments);
-            boolean isComparable = result instanceof Number
-                    || result instanceof Boolean
-                    || result instanceof INDArray[]
-                    || (result instanceof INDArray && !((INDArray) result).isS());
-            return isComparable ? result : "done";
-        } catch (InvocationTargetException e) {
-            throw new IllegalStateException(String.valueOf(e.getCause()), e);
-        } catch (IllegalAccessException e) {
-            throw new LinkageError("A public method was out of reach", e);
-        }
+        return methods;
     }
 }

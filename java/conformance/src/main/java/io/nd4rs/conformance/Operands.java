@@ -19,7 +19,7 @@ final class Operands {
 
     private final Layout[] layouts;
     private final Random random = new Random(1);
-    private final List<INDArray> owners = new ArrayList<>();
+    private final List<Object> owners = new ArrayList<>();
 
     /** Operands take the layouts in turn. */
     Operands(DataType type, Layout... layouts) {
@@ -62,7 +62,7 @@ final class Operands {
     }
 
     /** Returns the arrays that own the operands' memory, in which a stray write would show. */
-    List<INDArray> owners() {
+    List<Object> owners() {
         return owners;
     }
 

@@ -24,6 +24,7 @@ public final class Oracle {
         SUITE,
         SUITE_AND_REFERENCES,
         API_WALK,
+        API_WALK_FOR_PEER,
         NAMESPACES,
         CONSTRUCTORS;
 
@@ -31,6 +32,8 @@ public final class Oracle {
             switch (this) {
                 case API_WALK:
                     return ApiWalk.cases();
+                case API_WALK_FOR_PEER:
+                    return ApiWalk.casesForPeer();
                 case NAMESPACES:
                     return NamespaceWalk.cases();
                 case CONSTRUCTORS:

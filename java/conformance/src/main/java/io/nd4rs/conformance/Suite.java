@@ -26,6 +26,9 @@ import org.nd4j.linalg.api.buffer.DataType;
 final class Suite {
     static final String FILTER = "conformance.cases";
 
+    /** Starts the subjects that must be refused. Every other one must have a case with results. */
+    static final String REFUSAL = "refusal: ";
+
     static final List<DataType> REALS = List.of(DataType.FLOAT, DataType.DOUBLE);
     static final List<DataType> FLOATS = with(REALS, DataType.FLOAT16, DataType.BFLOAT16);
     static final List<DataType> SIGNED = with(FLOATS, DataType.INT8, DataType.INT16, DataType.INT32, DataType.INT64);
@@ -48,6 +51,7 @@ final class Suite {
     Suite() {
         ArrayCases.addTo(this);
         BufferCases.addTo(this);
+        RefusalCases.addTo(this);
         MovementCases.addTo(this);
         ElementwiseCases.addTo(this);
         WideIntegerCases.addTo(this);
@@ -167,6 +171,14 @@ final class Suite {
     /** Adds one case that makes its own arrays. */
     void program(String subject, double tolerance, Supplier<Object> work) {
         cases.add(new Case(subject, DataType.FLOAT, new Layout[] {C}, tolerance, operands -> work.get()));
+    }
+
+    /** Adds one case that must be refused, with an exception that suits nd4j-native's catch clause. */
+    void refusal(String mistake, Runnable work) {
+        program(REFUSAL + mistake, 0, () -> {
+            work.run();
+            return "accepted";
+        });
     }
 
     /** nd4j-native rounds halves after every step, and has some constants of DOUBLE functions only as floats. */

@@ -67,9 +67,8 @@ class ConformanceTest {
             anyAnswered |= ours.succeeded();
         }
         assertTrue(faults.isEmpty(), () -> "\n" + String.join("\n", faults));
-        assertTrue(
-                anyAnswered,
-                () -> "Both backends refused every case: " + subject.get(0).run());
+        Case first = subject.get(0);
+        assertEquals(!first.subject.startsWith(Suite.REFUSAL), anyAnswered, () -> "Both backends gave " + first.run());
         COVERAGE.credit(checkedOps);
     }
 

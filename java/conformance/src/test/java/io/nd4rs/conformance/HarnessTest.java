@@ -12,6 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.unbuilt.Unbuilt;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -89,8 +90,7 @@ class HarnessTest {
     void aCaseCannotReportAPanicAsARefusal() {
         assertEquals("refused", Calls.refusal(() -> Nd4j.ones(2).sum(3)));
         assertThrows(
-                IllegalStateException.class,
-                () -> Calls.refusal(() -> panic(new Operands(DataType.FLOAT, Layout.C))));
+                IllegalStateException.class, () -> Calls.refusal(() -> panic(new Operands(DataType.FLOAT, Layout.C))));
     }
 
     @Test
@@ -148,6 +148,34 @@ class HarnessTest {
         KnownDifference.Judge judge = KnownDifference.byReference(".*", negated).judgeOf(judged);
         assertTrue(new Verdict(judged, judge, judged.run(), peer).checkedValues);
         assertNotNull(new Verdict(judged, judge, caseOf(Operands::any).run(), peer).fault);
+    }
+
+    private static String walkFault(WalkRule rule, Function<Operands, Object> ours, Function<Operands, Object> theirs) {
+        return rule.fault(caseOf(ours).run(), caseOf(theirs).run(), 1e-5);
+    }
+
+    @Test
+    void theWalkComparesResultsArgumentsAndExceptions() throws NoSuchMethodException {
+        Method neg = INDArray.class.getMethod("neg");
+        Method negi = INDArray.class.getMethod("negi");
+        Method dup = INDArray.class.getMethod("dup");
+        Function<Method, Function<Operands, Object>> calling =
+                method -> in -> new ApiCall(method, MadeUpArguments.MATRICES, in).invoke();
+        assertNull(walkFault(WalkRule.USUAL, calling.apply(neg), calling.apply(neg)));
+        assertNotNull(walkFault(WalkRule.USUAL, calling.apply(dup), calling.apply(neg)));
+        assertNotNull(walkFault(WalkRule.USUAL, calling.apply(negi), calling.apply(neg)));
+        Function<Operands, Object> refuses = throwing(new IllegalStateException());
+        assertNotNull(walkFault(WalkRule.USUAL, refuses, calling.apply(neg)));
+        assertNotNull(walkFault(WalkRule.USUAL, calling.apply(neg), refuses));
+        assertNotNull(walkFault(WalkRule.USUAL, throwing(new IllegalArgumentException()), refuses));
+    }
+
+    @Test
+    void noRuleOfTheWalkExcusesAFault() {
+        for (WalkRule.Treatment treatment : WalkRule.Treatment.values()) {
+            WalkRule rule = new WalkRule(treatment, ".*", ".*", null);
+            FAULTY.forEach(faulty -> assertNotNull(walkFault(rule, faulty, faulty), treatment::name));
+        }
     }
 
     @Test
