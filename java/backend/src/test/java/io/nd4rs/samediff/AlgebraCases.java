@@ -19,6 +19,7 @@ final class AlgebraCases {
         products(sweep);
         Arguments.Choice square = oneOf(any(3, 3), any(2, 3, 3));
         sweep.math.call("matrixDeterminant matrixInverse trace", square);
+        sweep.math.call("matrixDeterminant", between(1, 1, 2, 2));
         sweep.math.call("trace", any(2, 3, 4));
         sweep.linalg.call("matrixDeterminant matrixInverse lu", square);
         sweep.linalg.call("cholesky logdet", oneOf(definite(3, 3), definite(2, 3, 3)));

@@ -5,6 +5,7 @@ import static io.nd4rs.samediff.Arguments.any;
 import static io.nd4rs.samediff.Arguments.axes;
 import static io.nd4rs.samediff.Arguments.between;
 import static io.nd4rs.samediff.Arguments.ints;
+import static io.nd4rs.samediff.Arguments.labelled;
 import static io.nd4rs.samediff.Arguments.oneOf;
 import static io.nd4rs.samediff.Arguments.positive;
 import static io.nd4rs.samediff.Arguments.scalar;
@@ -54,6 +55,10 @@ final class ArithmeticCases {
         sweep.nn.call("leakyRelu leakyReluDerivative relu relu6", between(-3, 8, 4, 5), oneOf(0.0, 0.3, 2.0));
         sweep.nn.call("sigmoidDerivative", any(2, 3), any(2, 3));
         sweep.nn.call("dropout dropoutInverted", oneOf(any(4, 5), withZeros(4, 5)), oneOf(0.3, 0.8));
+        sweep.nn.call(
+                "dropout dropoutInverted",
+                labelled("an op's result", scene -> scene.get(any(4, 5)).mul(2)),
+                0.5);
         sweep.base.call("clipByValue", any(3, 4), -0.5, 1.0);
         sweep.math.call("clipByValue", any(3, 4), -0.5, 1.0);
         sweep.base.call("clipByValue", any(3, 4), between(-1, 0), between(0.5, 1));

@@ -2,6 +2,7 @@ package io.nd4rs.samediff;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -22,6 +23,9 @@ import org.nd4j.autodiff.samediff.internal.InferenceSession;
 import org.nd4j.autodiff.util.SameDiffUtils;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.DynamicCustomOp;
+import org.nd4j.linalg.api.ops.impl.layers.recurrent.config.LSTMLayerConfig;
+import org.nd4j.linalg.api.ops.impl.layers.recurrent.weights.LSTMLayerWeights;
 import org.nd4j.linalg.dataset.adapter.SingletonMultiDataSetIterator;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.config.Sgd;
@@ -104,6 +108,15 @@ class TrainingTest {
     }
 
     @Test
+    void externalErrorsDoNotPassThroughAnotherRunsDropout() {
+        SameDiffUtils.externalErrors(graph, null, graph.nn.dropout("y", graph.var("w", matrix(1, 1, 1)), 0.5));
+        Map<String, INDArray> errors = Map.of("y-grad", matrix(1, 1, 10));
+        String message = assertThrows(UnsupportedOperationException.class, () -> graph.calculateGradients(errors, "w"))
+                .getMessage();
+        assertTrue(message.contains("op dropout"), message);
+    }
+
+    @Test
     void anOpWithNoGradientThrowsOnlyForTheGradientsThatPassThroughIt() {
         SDVariable cropped = graph.image.randomCrop(
                 graph.var("x", matrix(2, 3, 3, 3, 3)), graph.constant(Nd4j.createFromArray(1, 1)));
@@ -165,6 +178,25 @@ class TrainingTest {
     }
 
     @Test
+    void anLstmLayerWithFirstStatesLoadsAgainAndAgain() throws IOException {
+        LSTMLayerWeights weights = LSTMLayerWeights.builder()
+                .weights(graph.var(matrix(1, 0.1, 0.2, 0.3, 0.4)))
+                .rWeights(graph.var(matrix(1, -0.5, 0.6, 0.7, 0.8)))
+                .build();
+        SDVariable x = graph.constant(matrix(2, 1, 2).reshape(2, 1, 1));
+        SDVariable y = graph.rnn
+                .lstmLayer(
+                        x,
+                        graph.constant(matrix(1, 0.9)),
+                        graph.constant(matrix(1, -0.3)),
+                        null,
+                        weights,
+                        LSTMLayerConfig.builder().build())[0];
+        SameDiff loaded = graph.dup().dup();
+        assertEquals(y.eval(), loaded.outputSingle(Map.of(), y.name()));
+    }
+
+    @Test
     void aBiasedVarianceStaysSoWhenLoaded() throws IOException {
         graph.variance("spread", graph.var("x", matrix(1, 1, 3)), false);
         assertValues(SameDiff.fromFlatBuffers(graph.asFlatBuffers(false)).outputSingle(Map.of(), "spread"), 1);
@@ -174,6 +206,19 @@ class TrainingTest {
     void theMendsHoldIfSameDiffStartsBeforeNd4jAndHasTheProgramsOwnFactory() throws Exception {
         String output = ChildJvm.run(SameDiffFirst.class);
         assertTrue(output.contains("[1.0, 0.0, 2.0] by our sessions: true"), output);
+    }
+
+    @Test
+    void aProgramWithoutSameDiffDoesNotLoadTheMends() throws Exception {
+        String loaded = ChildJvm.run(NoSameDiff.class, "-verbose:class");
+        assertTrue(loaded.contains("SameDiffHooks"));
+        assertFalse(loaded.contains("WatchingFactory") || loaded.contains("ImportClassMapping"));
+    }
+
+    static final class NoSameDiff {
+        public static void main(String[] args) {
+            Nd4j.exec(DynamicCustomOp.builder("square").addInputs(Nd4j.ones(2)).build());
+        }
     }
 
     static final class SameDiffFirst {

@@ -21,8 +21,8 @@ final class MatrixRules {
     static void addTo(Rules rules) {
         rules.each("matrix_inverse", pass -> product(transposed(pass.y()), pass.dy(), transposed(pass.y()))
                 .negi());
-        rules.each("matrix_determinant", pass -> timesInverse(pass, pass.dy().mul(pass.y())));
-        rules.each("log_matrix_determinant logdet", pass -> timesInverse(pass, pass.dy()));
+        rules.each("matrix_determinant", MatrixRules::determinant);
+        rules.each("log_matrix_determinant logdet", MatrixRules::logDeterminant);
         rules.joint("solve", pass -> solved(pass, pass.flagAt(0, false), Call.of("solve", pass.x(0), pass.dy())));
         rules.joint("triangular_solve", MatrixRules::triangularSolved);
         rules.joint("lstsq solve_ls", MatrixRules::leastSquares);
@@ -56,9 +56,22 @@ final class MatrixRules {
         return transposed(solveTriangle(upper, false, transposed(left)));
     }
 
-    private static INDArray timesInverse(Pass pass, INDArray factors) {
+    private static INDArray logDeterminant(Pass pass) {
         INDArray inverse = Call.of("matrix_inverse", pass.x()).first();
-        return transposed(inverse).mul(withLastAxis(withLastAxis(factors)));
+        return transposed(inverse).mul(withLastAxis(withLastAxis(pass.dy())));
+    }
+
+    /** The determinant is ± the product of the singular values. Unlike the inverse, they exist for a singular matrix too. */
+    private static INDArray determinant(Pass pass) {
+        INDArray[] factors = Call.of("svd", pass.x()).ints(0, 1, 0).all();
+        INDArray signs =
+                Call.of("matrix_determinant", product(factors[1], factors[2])).first();
+        INDArray atProducts = withLastAxis(signs.mul(pass.dy()));
+        INDArray atValues = Call.of("reduce_prod_bp", factors[0], atProducts)
+                .ints(-1)
+                .flags(true)
+                .first();
+        return product(factors[1].mul(transposed(withLastAxis(atValues))), transposed(factors[2]));
     }
 
     /** The call lacks only its last flag, which says whether to transpose the matrix. */

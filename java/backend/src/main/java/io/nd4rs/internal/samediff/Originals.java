@@ -46,12 +46,13 @@ final class Originals extends LinkedHashMap<String, SameDiffOp> {
     /** Only a copy has results before it has ops. */
     @Override
     public boolean containsKey(Object name) {
-        if (!wasAsked) {
-            wasAsked = true;
-            return isEmpty()
-                    && copy.variables().stream().anyMatch(variable -> variable.getVariableType() == VariableType.ARRAY);
-        }
-        return super.containsKey(name);
+        boolean isFirstOpOfACopy = !wasAsked && isEmpty() && hasResults();
+        wasAsked = true;
+        return isFirstOpOfACopy || super.containsKey(name);
+    }
+
+    private boolean hasResults() {
+        return copy.variables().stream().anyMatch(variable -> variable.getVariableType() == VariableType.ARRAY);
     }
 
     @Override

@@ -45,6 +45,7 @@ final class Rules {
         ImageRules.addTo(this);
         ColourRules.addTo(this);
         BranchRules.addTo(this);
+        Dropouts.addTo(this);
     }
 
     /** Returns a gradient for each floating-point input. */
