@@ -9,6 +9,7 @@ import static org.nd4j.linalg.indexing.conditions.Conditions.lessThan;
 
 import java.util.Arrays;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -28,6 +29,7 @@ import org.nd4j.linalg.indexing.conditions.Not;
 import org.nd4j.linalg.indexing.conditions.Or;
 
 /** Masks select, and every kind of condition makes one. */
+@Tag("anyDevice")
 class ConditionsTest {
     private static final double[] VALUES = {-9, 0, 1, 9, 4, -3};
 

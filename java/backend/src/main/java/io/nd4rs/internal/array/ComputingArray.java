@@ -31,11 +31,6 @@ abstract class ComputingArray extends OrderedArray {
         super(buffer, shape);
     }
 
-    /** Compressed arrays count by their elements' type. */
-    final boolean hasIntegers() {
-        return internedShape().type().isIntType() && !isEmpty();
-    }
-
     private boolean hasSidesOf(INDArray other) {
         return other instanceof RustNDArray && internedShape().hasSidesOf(((RustNDArray) other).internedShape());
     }
@@ -103,11 +98,11 @@ abstract class ComputingArray extends OrderedArray {
     /** For this operator alone, the base class keeps an integer type whatever the scalar. */
     @Override
     public final INDArray sub(Number scalar) {
-        if (!isZ() || OpCall.isWhole(scalar)) {
+        if (!hasIntegers() || OpCall.isWhole(scalar)) {
             return super.sub(scalar);
         }
         return subi(
-                scalar, Nd4j.createUninitialized(Shape.pickPairwiseDataType(dataType(), scalar), shape(), ordering()));
+                scalar, Nd4j.createUninitialized(Shape.pickPairwiseDataType(internedShape().type(), scalar), shape(), ordering()));
     }
 
     @Override
@@ -191,7 +186,7 @@ abstract class ComputingArray extends OrderedArray {
 
     /** Applies the operator with a vector of one integer, which the base class would pass through a double. */
     private boolean appliedAsInteger(INDArray vector, char letter) {
-        if (!vector.isScalar() || !vector.isZ() || !isZ()) {
+        if (!vector.isScalar() || !vector.dataType().isIntType() || !hasIntegers()) {
             return false;
         }
         Arithmetic operator = Arithmetic.withLetter(letter);
@@ -219,7 +214,7 @@ abstract class ComputingArray extends OrderedArray {
     /** The base class takes a product of one element from BLAS, as a double. */
     @Override
     public final INDArray mmul(INDArray other, char order) {
-        boolean isOneInteger = isZ()
+        boolean isOneInteger = hasIntegers()
                 && other.dataType() == dataType()
                 && rank() == 2
                 && other.rank() <= 2
@@ -261,7 +256,7 @@ abstract class ComputingArray extends OrderedArray {
         if (!Shape.areShapesBroadcastable(shape(), divisor.shape())) {
             return super.fmod(divisor);
         }
-        DataType type = Shape.pickPairwiseDataType(dataType(), divisor.dataType());
+        DataType type = Shape.pickPairwiseDataType(internedShape().type(), divisor.dataType());
         return fmod(divisor, Nd4j.createUninitialized(type, Shape.broadcastOutputShape(shape(), divisor.shape())));
     }
 

@@ -145,7 +145,7 @@ abstract class IndexedArray extends ShapedArray {
     }
 
     private INDArray store(long offset, INDArray element) {
-        if (!isZ() || !element.isZ()) {
+        if (!hasIntegers() || !element.dataType().isIntType()) {
             return store(offset, element.getDouble(0));
         }
         numbers().put(offset, element.getLong(0));
@@ -271,7 +271,7 @@ abstract class IndexedArray extends ShapedArray {
 
     @Override
     public final INDArray put(int row, int column, Number value) {
-        if (!isZ() || !OpCall.isWhole(value) || rank() > 2) {
+        if (!hasIntegers() || !OpCall.isWhole(value) || rank() > 2) {
             return super.put(row, column, value);
         }
         long offset = offsetOf(row, column);
@@ -298,6 +298,6 @@ abstract class IndexedArray extends ShapedArray {
 
     @Override
     public final Object element() {
-        return isScalar() && isZ() ? valueOf(this) : super.element();
+        return isScalar() && hasIntegers() ? valueOf(this) : super.element();
     }
 }

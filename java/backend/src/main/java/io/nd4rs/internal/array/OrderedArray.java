@@ -67,7 +67,7 @@ abstract class OrderedArray extends PickingArray {
     @Override
     public final Number medianNumber() {
         Number rounded = super.medianNumber();
-        if (!isZ() || isScalar() || Math.abs(rounded.doubleValue()) < EXACT_IN_A_DOUBLE) {
+        if (!hasIntegers() || isScalar() || Math.abs(rounded.doubleValue()) < EXACT_IN_A_DOUBLE) {
             return rounded;
         }
         INDArray sorted = Nd4j.sort(dup('c').ravel(), true);
@@ -77,7 +77,7 @@ abstract class OrderedArray extends PickingArray {
 
     @Override
     public final INDArray median(int... dimensions) {
-        return dimensions.length == 0 && isZ() ? Nd4j.scalar(dataType(), medianNumber()) : super.median(dimensions);
+        return dimensions.length == 0 && hasIntegers() ? Nd4j.scalar(dataType(), medianNumber()) : super.median(dimensions);
     }
 
     /** As in ND4J, the result is a vector however many axes remain. */

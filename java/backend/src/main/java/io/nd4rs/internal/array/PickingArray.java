@@ -171,9 +171,9 @@ abstract class PickingArray extends ViewingArray {
     /** The base class returns a scalar's broadcast in a new array, and also lines up leading axes. */
     @Override
     public final INDArray broadcast(INDArray result) {
-        if (isScalar() && isZ() && !Shape.shapeEquals(result.shape(), shape())) {
+        if (isScalar() && hasIntegers() && !Shape.shapeEquals(result.shape(), shape())) {
             // It would pass the value through a double.
-            return Nd4j.createUninitialized(dataType(), result.shape()).assign(getNumber(0L));
+            return Nd4j.createUninitialized(internedShape().type(), result.shape()).assign(getLong(0));
         }
         boolean isPlain = length() != result.length() && length() > 1 && broadcasts(shape(), result.shape());
         return isPlain ? result.assign(this) : super.broadcast(result);

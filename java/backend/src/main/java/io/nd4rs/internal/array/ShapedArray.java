@@ -161,6 +161,11 @@ abstract class ShapedArray extends BaseNDArray {
         return data == null ? 0 : data.offset();
     }
 
+    /** Unlike {@code isZ}, which is true of any compressed array, this goes by the elements' type. */
+    final boolean hasIntegers() {
+        return interned.type().isIntType() && !isEmpty();
+    }
+
     final String describe() {
         return interned.type() + Arrays.toString(shape());
     }
