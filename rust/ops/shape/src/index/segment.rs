@@ -6,6 +6,7 @@ use nd4rs_cpu::elementwise::{Formula, Params, apply, apply_as};
 use nd4rs_cpu::formulas::arithmetic::{DIVIDE, MULTIPLY};
 use nd4rs_cpu::formulas::comparison::{EQUAL, IS_ZERO};
 use nd4rs_cpu::formulas::selection::{PRODUCT_OF_OTHERS, SELECT};
+use nd4rs_cpu::norms::{SHRINKAGE, is_all_finite, shrunk};
 use nd4rs_cpu::picks::{Combine, gather, scatter};
 use nd4rs_op::{Call, Spec, elements_of};
 
@@ -111,8 +112,21 @@ impl<'a> Segments<'a> {
 
     fn forward(self, statistic: Statistic, nothing: View<'a>) -> Result<Plan<'a>> {
         Plan::one(shaped(self.x, &self.shape), move |output| {
-            self.scale(statistic, self.totals(statistic, nothing)?.view(), output)
+            let totals = self.totals(statistic, nothing)?;
+            let is_divided = matches!(statistic, Statistic::Mean | Statistic::SumOverRoot);
+            if is_divided && self.x.dtype().is_float() && !is_all_finite(totals.view())? {
+                return self.divide_shrunk(statistic, output);
+            }
+            self.scale(statistic, totals.view(), output)
         })
+    }
+
+    /// For sums that overflow, though their quotients may not.
+    fn divide_shrunk(&self, statistic: Statistic, output: View) -> Result<()> {
+        let totals = self.folded(shrunk(self.x)?.view(), View::scalar(&0_u8), &[Combine::Add])?;
+        self.scale(statistic, totals.view(), totals.view())?;
+        apply(&DIVIDE, &[totals.view(), View::scalar(&SHRINKAGE)], &[output], &Params::default());
+        Ok(())
     }
 
     /// Every element that equals an extreme gets its whole gradient.

@@ -61,6 +61,12 @@ class ArrayShapeTest {
     }
 
     @Test
+    void aCompressedScalarIsNotTakenForAnInteger() {
+        INDArray packed = Nd4j.getCompressor().compress(doubles(0, 0), "GZIP");
+        assertEquals(doubles(0.5, 0), packed.put(0, Nd4j.getCompressor().compress(doubles(0.5), "GZIP")));
+    }
+
+    @Test
     void aSingleValueFillsItsSlice() {
         assertEquals(
                 doubles(1, 2, 0, 0).reshape(2, 2),

@@ -17,6 +17,7 @@ import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.impl.controlflow.WhereNumpy;
 import org.nd4j.linalg.api.ops.impl.indexaccum.FirstIndex;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.factory.ops.NDBase;
@@ -114,6 +115,10 @@ class ConditionsTest {
                 doubles(0.5, 0.5, 3, 4),
                 Nd4j.where(mask, longs(1, 2, 3, 4), x.like().assign(0.5))[0]);
         assertEquals(doubles(1, 2, 30, 40), x.putWhereWithMask(mask, x.mul(10)));
+        assertEquals(
+                doubles(1, 2, 30, 40),
+                Nd4j.exec(new WhereNumpy(new INDArray[] {mask, x, x.mul(10)}, new INDArray[] {x.like()}))[0]);
+        assertEquals(doubles(1, 20, 30, 4), new NDBase().whereNumpy(x, x.mul(10), doubles(1, 0, 0, 1)));
         assertEquals(doubles(1, 2, 9, 9), x.putWhereWithMask(mask, 9));
         assertEquals(doubles(1, 2, 9, 9), doubles(1, 2, Double.NaN, 1e300).putWhereWithMask(mask, 9));
         assertRefused("broadcast", () -> x.putWhereWithMask(mask, doubles(30, 40)));

@@ -121,6 +121,7 @@ class RangeTest {
     @Test
     void soMayOtherAveragesAndRatios() {
         INDArray large = Nd4j.valueArrayOf(new long[] {300}, 0x1p127f);
+        op("segment_mean", large, Nd4j.zeros(DataType.INT32, 300)).gives(Nd4j.createFromArray(0x1p127f));
         op("mergeavg", large, large, large).gives(large);
         assertEquals(0.5, Transforms.jaccardDistance(large, large.div(2)));
         assertEquals(0, doubles(-1.5e308, 1.5e308).medianNumber().doubleValue());

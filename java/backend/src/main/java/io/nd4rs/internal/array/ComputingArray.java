@@ -102,7 +102,9 @@ abstract class ComputingArray extends OrderedArray {
             return super.sub(scalar);
         }
         return subi(
-                scalar, Nd4j.createUninitialized(Shape.pickPairwiseDataType(internedShape().type(), scalar), shape(), ordering()));
+                scalar,
+                Nd4j.createUninitialized(
+                        Shape.pickPairwiseDataType(internedShape().type(), scalar), shape(), ordering()));
     }
 
     @Override

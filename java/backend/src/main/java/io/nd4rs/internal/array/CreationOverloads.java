@@ -1,7 +1,7 @@
 package io.nd4rs.internal.array;
 
 import io.nd4rs.internal.buffer.RustBuffer;
-import io.nd4rs.internal.exec.Callers;
+import io.nd4rs.internal.exec.Caller;
 import io.nd4rs.internal.shape.Strides;
 import java.util.List;
 import org.nd4j.common.util.ArrayUtil;
@@ -303,7 +303,7 @@ abstract class CreationOverloads extends BaseNDArrayFactory {
     private static boolean areValuesAndShape(int[] values, int[] shape) {
         return (shape.length == 3 || shape.length == 4)
                 && ArrayUtil.prodLong(shape) == values.length
-                && Callers.include(Nd4j.class, "create", shape.length == 3 ? int[][][].class : int[][][][].class);
+                && Caller.isWithin(Nd4j.class, "create", shape.length == 3 ? int[][][].class : int[][][][].class);
     }
 
     @Override

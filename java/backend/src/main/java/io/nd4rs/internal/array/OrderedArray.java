@@ -77,7 +77,9 @@ abstract class OrderedArray extends PickingArray {
 
     @Override
     public final INDArray median(int... dimensions) {
-        return dimensions.length == 0 && hasIntegers() ? Nd4j.scalar(dataType(), medianNumber()) : super.median(dimensions);
+        return dimensions.length == 0 && hasIntegers()
+                ? Nd4j.scalar(dataType(), medianNumber())
+                : super.median(dimensions);
     }
 
     /** As in ND4J, the result is a vector however many axes remain. */

@@ -173,7 +173,8 @@ abstract class PickingArray extends ViewingArray {
     public final INDArray broadcast(INDArray result) {
         if (isScalar() && hasIntegers() && !Shape.shapeEquals(result.shape(), shape())) {
             // It would pass the value through a double.
-            return Nd4j.createUninitialized(internedShape().type(), result.shape()).assign(getLong(0));
+            return Nd4j.createUninitialized(internedShape().type(), result.shape())
+                    .assign(getLong(0));
         }
         boolean isPlain = length() != result.length() && length() > 1 && broadcasts(shape(), result.shape());
         return isPlain ? result.assign(this) : super.broadcast(result);

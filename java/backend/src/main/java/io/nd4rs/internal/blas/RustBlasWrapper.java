@@ -1,6 +1,6 @@
 package io.nd4rs.internal.blas;
 
-import io.nd4rs.internal.exec.Callers;
+import io.nd4rs.internal.exec.Caller;
 import io.nd4rs.internal.unbuilt.Unbuilt;
 import java.util.Arrays;
 import org.nd4j.common.base.Preconditions;
@@ -46,7 +46,7 @@ public final class RustBlasWrapper extends BaseBlasWrapper {
     @Override
     public int syev(char jobz, char uplo, INDArray a, INDArray values) {
         boolean isGeneralised =
-                Callers.include(Eigen.class, "symmetricGeneralizedEigenvalues", INDArray.class, INDArray.class);
+                Caller.isWithin(Eigen.class, "symmetricGeneralizedEigenvalues", INDArray.class, INDArray.class);
         if (!isGeneralised || a.eq(a.transpose()).all()) {
             return super.syev(jobz, uplo, a, values);
         }

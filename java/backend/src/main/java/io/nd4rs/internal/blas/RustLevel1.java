@@ -4,7 +4,7 @@ import static io.nd4rs.internal.blas.Vectors.first;
 import static io.nd4rs.internal.blas.Vectors.shapedLike;
 import static io.nd4rs.internal.blas.Vectors.within;
 
-import io.nd4rs.internal.exec.Callers;
+import io.nd4rs.internal.exec.Caller;
 import io.nd4rs.internal.unbuilt.Unbuilt;
 import org.nd4j.common.base.Preconditions;
 import org.nd4j.linalg.api.blas.Level1;
@@ -125,7 +125,7 @@ public final class RustLevel1 implements Level1 {
         }
         // unitVec scales by one over the norm, which may be out of range though the result is not.
         double least = x.dataType() == DataType.DOUBLE ? Double.MIN_NORMAL : Float.MIN_NORMAL;
-        if ((alpha < least || alpha > 1 / least) && alpha >= 0 && Callers.include(Transforms.class, "unitVec")) {
+        if ((alpha < least || alpha > 1 / least) && alpha >= 0 && Caller.isWithin(Transforms.class, "unitVec")) {
             x.divi(x.normmaxNumber());
             x.divi(x.norm2Number());
         } else {

@@ -1,17 +1,30 @@
 package io.nd4rs.internal.exec;
 
 import java.lang.StackWalker.StackFrame;
+import java.util.Arrays;
 import java.util.Optional;
 import org.nd4j.linalg.factory.Nd4j;
 
 /**
- * Tells which method runs an op. It is for the few op objects that are equal in every field, but mean one thing from one
+ * Tells which method is calling. It is for the few requests that are equal in every argument, but mean one thing from one
  * of upstream's methods and another from the rest. A look costs microseconds, so all else about a call is tested first.
  */
-final class Caller {
+public final class Caller {
     private static final StackWalker WALKER = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 
+    /** ND4J's own overloads lie between its public method and this backend. */
+    private static final int DEPTH = 10;
+
     private Caller() {}
+
+    /** Returns whether this method, with these leading parameter types, is among the nearest callers. */
+    public static boolean isWithin(Class<?> owner, String method, Class<?>... leading) {
+        return WALKER.walk(frames -> frames.limit(DEPTH)
+                .filter(frame -> frame.getDeclaringClass() == owner
+                        && frame.getMethodName().equals(method))
+                .map(frame -> Arrays.copyOf(frame.getMethodType().parameterArray(), leading.length))
+                .anyMatch(types -> Arrays.equals(types, leading)));
+    }
 
     private static Optional<StackFrame> frame() {
         return WALKER.walk(frames -> frames.filter(frame -> !passesOpsOn(frame)).findFirst());

@@ -80,7 +80,10 @@ final class OperandRepairs {
                 : new INDArray[] {call.inputs[2], logits, call.inputs[1]};
     }
 
-    /** The op takes the condition first, and the namespace methods send it last. */
+    /**
+     * The op takes the condition first, and the namespace methods send it last. Where ND4J gives this class a mask first,
+     * the array that follows is the one to keep, and the last has the values for the marked places.
+     */
     static void whereNumpy(CustomOp op, CustomCall call) {
         if (call.inputs.length != 3) {
             return;
@@ -88,6 +91,8 @@ final class OperandRepairs {
         boolean onlyLastIsCondition = call.inputs[2].isB() && !call.inputs[0].isB() && !call.inputs[1].isB();
         if (onlyLastIsCondition || (call.isDirect && op.outputArguments().isEmpty() && Caller.isNamespace())) {
             ArrayUtils.shift(call.inputs, 1);
+        } else if (call.isDirect && call.inputs[0].isB()) {
+            ArrayUtils.swap(call.inputs, 1, 2);
         }
     }
 }
