@@ -24,6 +24,7 @@ class ConstructorTest {
             "(BroadcastGradientArgs|Binary(Minimal)?RelativeError|PreciseGELU(Derivative)?)\\(.*",
             "(Set|CopyOp|PowPairwise|RemainderOp)\\(A(,A)?\\)",
             "LogSoftMax\\(A,int\\)",
+            "WeightedCrossEntropyLoss.*",
             "Moments\\(A,A,A,int\\[]\\)",
             "RectifiedLinearDerivative\\(A,A,A,double\\)");
 
