@@ -88,6 +88,14 @@ final class TrainingPieceCases {
                                     .activation(activation)
                                     .build()));
         }
+        suite.expect(
+                "MLP with RRELU .*",
+                in -> mlp(
+                        new Sgd(0.1),
+                        new DenseLayer.Builder()
+                                .nOut(6)
+                                .activation(new MeanSlopeRelu())
+                                .build()));
         suite.program(
                 "MLP with PReLU",
                 1e-4,

@@ -14,6 +14,7 @@ final class LegacyRepairs {
     private static final int OWN = OpTable.ABSENT;
     private static final int FLOOR_MOD = OpTable.legacy(Native.FAMILY_SCALAR, 21);
 
+    private static final int LEAKY_RELU = OpTable.legacy(Native.FAMILY_SCALAR, 35);
     private static final int THRESHOLDED_RELU = OpTable.named("thresholdedrelu");
 
     private LegacyRepairs() {}
@@ -71,11 +72,17 @@ final class LegacyRepairs {
         return OWN;
     }
 
-    /** What is below the cutoff is to become 0, but the class's op raises it to the cutoff. */
+    /**
+     * What is below the cutoff is to become 0, but the class's op raises it to the cutoff. RRELU, outside training, passes
+     * its mean slope as the cutoff.
+     */
     static int relu(Op op, OpContext context) {
         double cutoff = ((BaseScalarOp) op).scalar().getDouble(0L);
         if (cutoff == 0) {
             return OWN;
+        }
+        if (context == null && Caller.is("org.nd4j.linalg.activations.impl.ActivationRReLU")) {
+            return LEAKY_RELU;
         }
         op.setExtraArgs(new Object[] {cutoff});
         return THRESHOLDED_RELU;
