@@ -31,6 +31,7 @@ import org.nd4j.linalg.api.ops.impl.shape.Eye;
 import org.nd4j.linalg.api.ops.impl.transforms.custom.Assign;
 import org.nd4j.linalg.api.ops.impl.transforms.custom.LogSoftMax;
 import org.nd4j.linalg.api.ops.impl.transforms.custom.Svd;
+import org.nd4j.linalg.convolution.Convolution;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.factory.ops.NDBase;
 
@@ -144,6 +145,14 @@ class RepairsTest {
         assertEquals(doubles(2, 2).reshape(1, 1, 1, 2), Nd4j.cnn().avgPooling2d(image, config));
         SameDiff graph = SameDiff.create();
         assertRefused("extra(1)", graph.cnn().avgPooling2d(graph.constant(image), config)::eval);
+    }
+
+    @Test
+    void col2imTakesAnImageOfItsKernelsSize() {
+        // DL4J asks for this in "same" mode, where the last windows hang over the edge.
+        INDArray image = Nd4j.zeros(DataType.DOUBLE, 1, 1, 2, 2);
+        Convolution.col2im(Nd4j.ones(DataType.DOUBLE, 1, 1, 2, 2, 2, 2), image, 1, 1, 0, 0, 2, 2, 1, 1);
+        assertEquals(doubles(1, 2, 2, 4).reshape(1, 1, 2, 2), image);
     }
 
     @Test

@@ -94,8 +94,11 @@ final class WindowRepairs {
         }
         INDArray patches = call.inputs[0];
         if (call.ints[4] == patches.size(2) && call.ints[5] == patches.size(3)) {
-            call.ints[4] = imageSide(patches, call.ints, 0);
-            call.ints[5] = imageSide(patches, call.ints, 1);
+            INDArray image = call.onlyOutput();
+            boolean isGiven = image != null && image.rank() == 4;
+            for (int axis = 0; axis < 2; axis++) {
+                call.ints[4 + axis] = isGiven ? image.size(2 + axis) : imageSide(patches, call.ints, axis);
+            }
         }
     }
 
