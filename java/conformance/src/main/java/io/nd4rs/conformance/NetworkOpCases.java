@@ -25,7 +25,8 @@ final class NetworkOpCases {
             suite.op("activation " + kind, REALS, in -> activation.getActivation(in.any(), false));
             suite.op("gradient of " + kind, REALS, in -> gradient(in, kind.getActivationFunction()));
         }
-        suite.expect("activation RRELU .*", in -> new MeanSlopeRelu().getActivation(in.any(), false));
+        suite.expect("activation RRELU .*", in -> new IntendedRRelu().getActivation(in.any(), false));
+        suite.expect("gradient of RRELU .*", in -> gradient(in, new IntendedRRelu()));
         suite.op("softmax along the first axis", FLOATS, in -> custom("softmax", ints(0), floats(), in.any(3, 4, 5)));
         // The softmax of one number is 1 whatever the number, so its slope is 0.
         suite.expect("softmax along the first axis \\w+ \\[SCALAR]", in -> Nd4j.scalar(in.type, 1));

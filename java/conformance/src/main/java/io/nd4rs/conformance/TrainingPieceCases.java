@@ -94,7 +94,7 @@ final class TrainingPieceCases {
                         new Sgd(0.1),
                         new DenseLayer.Builder()
                                 .nOut(6)
-                                .activation(new MeanSlopeRelu())
+                                .activation(new IntendedRRelu())
                                 .build()));
         suite.program(
                 "MLP with PReLU",

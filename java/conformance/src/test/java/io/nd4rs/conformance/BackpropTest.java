@@ -9,7 +9,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.junit.jupiter.api.Test;
 import org.nd4j.autodiff.listeners.records.History;
 import org.nd4j.autodiff.samediff.InferenceFactory;
@@ -94,7 +96,9 @@ class BackpropTest {
     }
 
     @Test
-    void aProgramsOwnFactoryStillMakesTheSessions() {
+    void aFactoryThatIsBoundLateMakesTheSessionsAndKeepsTheGradientsTrue() {
+        SDVariable w = graph.var("w", row(1, 2));
+        graph.concat(1, w, w.mul(3)).markAsLoss();
         InferenceFactory before = SameDiff.getInferenceFactory();
         AtomicInteger made = new AtomicInteger();
         SameDiff.bindInferenceFactory(owner -> {
@@ -102,11 +106,22 @@ class BackpropTest {
             return new InferenceSession(owner);
         });
         try {
-            aLossOfManyElementsCountsAsTheirSum();
-            assertEquals(2, made.get());
+            assertGradient(Map.of(), "w", 4, 4);
+            assertEquals(1, made.get());
         } finally {
             SameDiff.bindInferenceFactory(before);
         }
+    }
+
+    @Test
+    void aSessionKeepsNoRecordOfEarlierRuns() throws IllegalAccessException {
+        graph.var("w", row(1, 2)).add(1).mul(2).sub("y", 3);
+        for (int run = 0; run < 50; run++) {
+            assertEquals(row(1, 3), graph.outputSingle(Map.of(), "y"));
+        }
+        InferenceSession session = graph.getSessions().values().iterator().next();
+        Set<?> released = (Set<?>) FieldUtils.readField(session, "freedArrays", true);
+        assertTrue(released.size() <= 2, "one run has two intermediates, but the record has " + released.size());
     }
 
     @Test

@@ -73,6 +73,9 @@ class SequenceLayersTest {
         return withAndWithoutWorkspaces(Stream.of(
                 Named.of("LSTM", SequenceLayersTest::lstm),
                 Named.of("SimpleRnn", SequenceLayersTest::simple),
+                Named.of(
+                        "SimpleRnn with layer norm",
+                        () -> new SimpleRnn.Builder().nOut(3).hasLayerNorm(true).build()),
                 Named.of("GravesLSTM", () -> new org.deeplearning4j.nn.conf.layers.GravesLSTM.Builder()
                         .nOut(WIDTH)
                         .build()),

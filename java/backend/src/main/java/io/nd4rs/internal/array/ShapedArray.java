@@ -1,6 +1,7 @@
 package io.nd4rs.internal.array;
 
 import io.nd4rs.internal.buffer.RegionBuffer;
+import io.nd4rs.internal.exec.RandomizedRelu;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import java.nio.LongBuffer;
@@ -9,6 +10,7 @@ import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.BaseNDArray;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.shape.LongShapeDescriptor;
 
 /**
@@ -50,6 +52,12 @@ abstract class ShapedArray extends BaseNDArray {
 
     public final InternedShape internedShape() {
         return interned;
+    }
+
+    @Override
+    public final boolean equalShapes(INDArray other) {
+        RandomizedRelu.noteCompared(this);
+        return super.equalShapes(other);
     }
 
     /** Returns the shape itself, which is shared and must be neither changed nor passed on. */

@@ -143,6 +143,10 @@ abstract class ViewingArray extends TextArray {
      */
     @Override
     public final INDArray get(INDArrayIndex... indices) {
+        if (indices.length == 2 && rank() == 1 && isFirstRow(indices[0]) && indices[1] instanceof IntervalIndex) {
+            // DL4J's SimpleRnn takes its vector of gains for a row.
+            return get(indices[1]);
+        }
         long[] sides = sides();
         long[] steps = steps();
         long[] shape = new long[sides.length + indices.length];
@@ -196,6 +200,13 @@ abstract class ViewingArray extends TextArray {
             result = picks[picked] == null ? result : pick(result, picked, picks[picked]);
         }
         return used < indices.length ? result.get(Arrays.copyOfRange(indices, used, indices.length)) : result;
+    }
+
+    private static boolean isFirstRow(INDArrayIndex index) {
+        return index instanceof IntervalIndex
+                && ((IntervalIndex) index).isInclusive()
+                && index.offset() == 0
+                && index.end() == 0;
     }
 
     /** In ND4J any negative end means the end of the axis. */

@@ -4,6 +4,7 @@ import java.lang.StackWalker.StackFrame;
 import java.util.Arrays;
 import java.util.Optional;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.BooleanIndexing;
 
 /**
  * Tells which method is calling. It is for the few requests that are equal in every argument, but mean one thing from one
@@ -31,7 +32,9 @@ public final class Caller {
     }
 
     private static boolean passesOpsOn(StackFrame frame) {
-        return frame.getClassName().startsWith("io.nd4rs.internal.") || frame.getDeclaringClass() == Nd4j.class;
+        return frame.getClassName().startsWith("io.nd4rs.internal.")
+                || frame.getDeclaringClass() == Nd4j.class
+                || frame.getDeclaringClass() == BooleanIndexing.class;
     }
 
     /** The class is given by name, because DL4J is optional. */
@@ -42,6 +45,14 @@ public final class Caller {
     /** Returns whether it is a method of {@code NDBase}, {@code Nd4j.math()} or their kin. */
     static boolean isNamespace() {
         return namespaceFrame().isPresent();
+    }
+
+    /** As {@link #isNamespace}, for the methods of one name. */
+    static boolean isNamespaceMethod(String name) {
+        return namespaceFrame()
+                .map(StackFrame::getMethodName)
+                .filter(name::equals)
+                .isPresent();
     }
 
     /** As {@link #isNamespace}, for an overload that has a parameter of this type after its first. */

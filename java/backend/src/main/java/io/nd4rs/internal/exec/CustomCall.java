@@ -12,11 +12,10 @@ import org.nd4j.shade.guava.primitives.Doubles;
 
 /** What a custom op object sends. The arrays are copies, which a row of {@link Repairs} may change. */
 final class CustomCall {
-    final int id;
-
     /** Whether the op object supplies the arrays and arguments. Otherwise a context does, as in SameDiff. */
     final boolean isDirect;
 
+    int id;
     INDArray[] inputs;
     long[] ints;
     double[] floats;

@@ -95,4 +95,12 @@ final class OperandRepairs {
             ArrayUtils.swap(call.inputs, 1, 2);
         }
     }
+
+    /** {@code iamax} and {@code iamin} of {@code Nd4j.math()} make the ops that compare signed values. */
+    static void byMagnitude(CustomOp op, CustomCall call) {
+        String method = op.opName().equals("argmax") ? "iamax" : "iamin";
+        if (call.isDirect && call.inputs.length == 1 && Caller.isNamespaceMethod(method)) {
+            call.id = OpTable.named(op.opName().replace("arg", "arga"));
+        }
+    }
 }

@@ -74,6 +74,9 @@ final class Repairs {
                 return LstmRepairs::layer;
             case "LSTMLayerBp":
                 return LstmRepairs::activations;
+            case "ArgMax":
+            case "ArgMin":
+                return OperandRepairs::byMagnitude;
             case "ClipByNorm":
                 return ArgumentRepairs::clipByNorm;
             case "CtcLoss":
@@ -128,6 +131,8 @@ final class Repairs {
             case "BaseReduceFloatOp":
             case "BaseReduceSameOp":
                 return LegacyRepairs::axesSentAsOutput;
+            case "CompareAndReplace":
+                return RandomizedRelu::replace;
             case "EqualsWithEps":
                 return LegacyRepairs::tolerance;
             case "Norm2":

@@ -8,8 +8,19 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 
 /** A thread's ops run on its device, and arrays follow them there. No array is bound to a device. */
 public final class RustAffinityManager extends BasicAffinityManager {
+    private static volatile Runnable beforeCounting;
+
+    /** Has the observer run whenever ND4J asks for the number of devices. */
+    public static void observe(Runnable observer) {
+        beforeCounting = observer;
+    }
+
     @Override
     public int getNumberOfDevices() {
+        Runnable observer = beforeCounting;
+        if (observer != null) {
+            observer.run();
+        }
         return Devices.count();
     }
 

@@ -1,12 +1,13 @@
 package io.nd4rs.internal.samediff;
 
 import io.nd4rs.internal.exec.OpListing;
+import io.nd4rs.internal.memory.RustAffinityManager;
 import java.util.Properties;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.context.Nd4jContext;
 
 /** Puts our mends in SameDiff's way, without loading it for a program that has no use for it. */
-public final class SameDiffHooks implements OpListing.Observer {
+public final class SameDiffHooks implements OpListing.Observer, Runnable {
     /** Spelled out, since a class literal would load the class. */
     private static final String FACTORY = "io.nd4rs.internal.samediff.WatchingFactory";
 
@@ -20,7 +21,9 @@ public final class SameDiffHooks implements OpListing.Observer {
      * just set is older than this call, and SameDiff may have read it already.
      */
     public static void install() {
-        OpListing.observe(new SameDiffHooks());
+        SameDiffHooks hooks = new SameDiffHooks();
+        OpListing.observe(hooks);
+        RustAffinityManager.observe(hooks);
         String key = SameDiff.INFERENCE_FACTORY_CLASS;
         if (System.getProperty(key) != null) {
             WatchingFactory.bind();
@@ -44,6 +47,12 @@ public final class SameDiffHooks implements OpListing.Observer {
         if (isSameDiffInUse) {
             WatchingFactory.bind();
         }
+    }
+
+    /** SameDiff counts the devices whenever it reads a weight, as it does just before it copies one into a gradient graph. */
+    @Override
+    public void run() {
+        beforeLookUp();
     }
 
     /** SameDiff lists the ops once, just before it settles which class stands for each in a copied or loaded graph. */

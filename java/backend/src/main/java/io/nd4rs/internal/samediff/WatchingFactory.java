@@ -10,7 +10,7 @@ public final class WatchingFactory implements InferenceFactory {
 
     /** SameDiff calls this by name. */
     public WatchingFactory() {
-        this(new SameDiff.DefaultInferenceFactory());
+        this(Session::new);
     }
 
     private WatchingFactory(InferenceFactory sessions) {
@@ -22,7 +22,8 @@ public final class WatchingFactory implements InferenceFactory {
     static void bind() {
         InferenceFactory bound = SameDiff.getInferenceFactory();
         if (!(bound instanceof WatchingFactory)) {
-            SameDiff.bindInferenceFactory(new WatchingFactory(bound));
+            boolean isDefault = bound.getClass() == SameDiff.DefaultInferenceFactory.class;
+            SameDiff.bindInferenceFactory(isDefault ? new WatchingFactory() : new WatchingFactory(bound));
         }
     }
 
