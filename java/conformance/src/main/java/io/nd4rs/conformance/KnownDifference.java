@@ -10,9 +10,6 @@ import java.util.regex.Pattern;
  * them for users.
  */
 final class KnownDifference {
-    /** Checks no value, so a {@link Verdict} fails any case that has one. Use {@link Suite#expect}. */
-    static final Judge ANSWERS = (name, ours, tolerance, peer) -> ours.succeeded() ? null : "got " + ours;
-
     /** How every case without a known difference is judged. */
     static final Judge AS_THE_PEER = (name, ours, tolerance, peer) -> ours.differenceFrom(peer.get(name), tolerance);
 

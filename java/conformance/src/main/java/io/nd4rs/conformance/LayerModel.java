@@ -10,6 +10,7 @@ import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.conf.layers.BaseLayer;
 import org.deeplearning4j.nn.conf.layers.BatchNormalization;
 import org.deeplearning4j.nn.conf.layers.Convolution1DLayer;
 import org.deeplearning4j.nn.conf.layers.Convolution3D;
@@ -42,10 +43,12 @@ import org.deeplearning4j.nn.conf.layers.convolutional.Cropping1D;
 import org.deeplearning4j.nn.conf.layers.convolutional.Cropping2D;
 import org.deeplearning4j.nn.conf.layers.convolutional.Cropping3D;
 import org.deeplearning4j.nn.conf.layers.misc.ElementWiseMultiplicationLayer;
+import org.deeplearning4j.nn.conf.layers.samediff.SameDiffLayer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.learning.config.Adam;
 
 /**
  * A small classifier around one of DL4J's feed-forward layers. A layer with weights comes before that one, so that the
@@ -91,7 +94,24 @@ final class LayerModel {
                     "training " + model,
                     1e-6,
                     () -> TrainingCases.trained(model.configuration(TrainingCases.settings()), model.data()));
+            if (model.name.startsWith("locally connected")) {
+                suite.expect("training " + model + " .*", in -> model.trainedOnDoubledGradients());
+            }
         }
+    }
+
+    /**
+     * On nd4j-native a SameDiff layer doubles its own gradient and those before it. Adam takes the true steps from such
+     * gradients if its epsilon is doubled too.
+     */
+    private Object trainedOnDoubledGradients() {
+        MultiLayerConfiguration configuration = configuration(TrainingCases.settings());
+        BaseLayer first = (BaseLayer) configuration.getConf(0).getLayer();
+        Adam adam = (Adam) first.getIUpdater().clone();
+        adam.setEpsilon(2 * adam.getEpsilon());
+        first.setIUpdater(adam);
+        ((SameDiffLayer) configuration.getConf(1).getLayer()).setUpdater(adam);
+        return TrainingCases.trained(configuration, data());
     }
 
     static List<LayerModel> all() {

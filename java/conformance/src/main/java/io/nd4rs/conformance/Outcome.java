@@ -75,6 +75,13 @@ final class Outcome implements Serializable {
         return failure != null && failure.isRefusal();
     }
 
+    /** Returns whether this is a panic, or an accident in the backend's own Java, which no call may cause. */
+    boolean showsOurFault() {
+        return failure != null
+                && (failure.kind == Failure.Kind.PANIC
+                        || (failure.kind == Failure.Kind.ACCIDENT && failure.origin.startsWith("io.nd4rs.internal.")));
+    }
+
     /** Returns whether the results are more than empty arrays and descriptions. */
     boolean hasValues() {
         return Stream.of(results).anyMatch(Snapshot::hasValues);

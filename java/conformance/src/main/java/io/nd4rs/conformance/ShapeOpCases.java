@@ -81,7 +81,6 @@ final class ShapeOpCases {
             INDArray reordered = run("order", ints(1), in.exactly(3, 4))[0];
             return List.of(reordered, reordered.ordering());
         });
-        suite.expect("shape: order .*", in -> List.of(in.exactly(3, 4), 'f'));
         suite.op("shape: bitcast", ONE_TYPE, in -> Stream.of(DataType.INT32, DataType.UINT8, DataType.INT64)
                 .map(type -> run("bitcast", ints(type.toInt()), in.exactly(3, 2)))
                 .toArray());

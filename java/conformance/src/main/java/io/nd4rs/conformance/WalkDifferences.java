@@ -92,6 +92,7 @@ final class WalkDifferences {
         refuse("Nd4j.choice<INDArray,INDArray,INDArray.*>", "COLUMNS|VECTORS");
         refuse("NDArrayFactory.createFromNpyFile", "MISFITS");
         refuse("NDArrayFactory.scalar<double,long>", "MATRICES|MATRIX_AND_(COLUMNS|INDICES)|BOOLEANS|CUBES|INTEGERS");
+        // The target has the source's type, and not the one that is asked for.
         refuse("NDArrayFactory.convertDataEx<.*,DataTypeEx,DataBuffer>", ANY);
         // These have several faults, and nd4j-native names another.
         refuse("INDArray.put<INDArray,INDArray>", "MATRIX_AND_EMPTIES");
@@ -140,6 +141,8 @@ final class WalkDifferences {
                 "Nd4j.(create|zeros)<int[],int[](,char)?>|NDArrayFactory.create<(float[],int[]|int[],int[],long),char>",
                 "MATRIX_AND_(ROWS|COLUMNS|EMPTIES)|VECTORS|SCALARS|CUBES|EMPTIES");
         skip("Nd4j.create<int([]){3,4}>", "SCALARS|EMPTIES");
+        // nd4j-native writes what it cannot read back.
+        skip("Nd4j.write<OutputStream,INDArray>", "EMPTIES");
         // nd4j-native has not built these.
         skip(MAKERS + "(create|zeros)<(int,int|long,long),int[],long>", "(?!" + ZERO + ").*");
         skip("NDArrayFactory.create<long,long,int[],long>", ZERO);

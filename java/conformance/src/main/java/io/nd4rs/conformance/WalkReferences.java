@@ -122,6 +122,7 @@ final class WalkReferences {
     }
 
     private static void addMaking(WalkDifferences walk) {
+        walk.expect("INDArray.data", "EMPTIES", call -> List.of(DataType.FLOAT, new double[0]));
         walk.expect(
                 "Nd4j.tri<int>",
                 "MATRICES|MATRIX_AND_(COLUMNS|INDICES)|BOOLEANS|CUBES|INTEGERS",

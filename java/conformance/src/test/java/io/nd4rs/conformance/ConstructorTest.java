@@ -51,7 +51,7 @@ class ConstructorTest {
                 answered.add(type);
             }
             Outcome expected = peer.get(next.name());
-            if (constructor.matches(RETURNS_FEWER) && !ours.succeeded()) {
+            if (ours.showsOurFault() || (constructor.matches(RETURNS_FEWER) && !ours.succeeded())) {
                 faults.add(next.subject + ": " + ours);
             } else if (expected.succeeded() && !constructor.matches(WRONG_THERE + "|" + RETURNS_FEWER)) {
                 String difference = ours.differenceFrom(expected, next.tolerance);

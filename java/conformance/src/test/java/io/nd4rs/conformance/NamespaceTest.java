@@ -73,7 +73,9 @@ class NamespaceTest {
     @SuppressWarnings("ReferenceEquality")
     private static String fault(NamespaceWalk.Call call, Case form) {
         Outcome ours = form.run();
-        if (isIn(UNUSABLE, form)) {
+        if (ours.showsOurFault()) {
+            return "got " + ours;
+        } else if (isIn(UNUSABLE, form)) {
             return ours.succeeded() ? "it works now" : null;
         } else if (call.reference != null) {
             return valuesDiffer(ours, call.reference);

@@ -256,9 +256,9 @@ public final class RustExecutioner extends DefaultOpExecutioner {
     @SuppressWarnings("EnumOrdinal") // The op takes ND4J's own numbering.
     public void scatterUpdate(
             ScatterUpdate.UpdateOp op, INDArray array, INDArray indices, INDArray updates, int[] axes) {
-        if (updates.tensorsAlongDimension(axes) != indices.length()) {
-            throw new IllegalStateException("There are " + updates.tensorsAlongDimension(axes) + " updates for "
-                    + indices.length() + " indices");
+        long count = axes.length == 0 ? indices.length() : updates.tensorsAlongDimension(axes.clone());
+        if (count != indices.length()) {
+            throw new IllegalStateException("There are " + count + " updates for " + indices.length() + " indices");
         }
         long[] ints = LongStream.concat(
                         LongStream.of(op.ordinal(), axes.length),
