@@ -13,6 +13,8 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.nd4j.autodiff.listeners.records.History;
 import org.nd4j.autodiff.samediff.InferenceFactory;
 import org.nd4j.autodiff.samediff.SDVariable;
@@ -122,6 +124,29 @@ class BackpropTest {
         InferenceSession session = graph.getSessions().values().iterator().next();
         Set<?> released = (Set<?>) FieldUtils.readField(session, "freedArrays", true);
         assertTrue(released.size() <= 2, "one run has two intermediates, but the record has " + released.size());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anInputOfAnotherTypeIsNeitherClosedNorOverwritten(boolean hasView) {
+        SDVariable table = graph.var("table", Nd4j.ones(DataType.FLOAT, 5));
+        SDVariable rows = graph.gather(table, graph.placeHolder("x", DataType.INT32, -1, 2), 0);
+        graph.placeHolder("label", DataType.FLOAT, -1, 2);
+        graph.math.square(rows).sum("loss").markAsLoss();
+        float[][] indices = {{1, 3}, {3, 0}};
+        INDArray x = Nd4j.createFromArray(indices);
+        if (hasView) {
+            assertEquals(3, x.getRow(1).getFloat(0));
+        }
+        for (int run = 0; run < 3; run++) {
+            assertEquals(4, graph.outputSingle(Map.of("x", x), "loss").getFloat(0));
+        }
+        fit(graph, x, 2);
+        fit(graph, x, 1);
+        assertArrayEquals(indices, x.toFloatMatrix());
+        assertEquals(Math.pow(1 - 4 * RATE, 3), table.getArr().getDouble(3), 1e-6);
+        x.close();
+        assertTrue(x.wasClosed());
     }
 
     @Test

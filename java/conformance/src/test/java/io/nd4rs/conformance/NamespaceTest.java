@@ -23,9 +23,12 @@ class NamespaceTest {
 
     /** nd4j-native answers, but wrongly. It is right in the other form of each. */
     private static final List<String> WRONG_THERE = List.of(
-            "(Base.gather\\(A,int\\[],int\\) 1|Base.oneHot\\(A,int\\) 0|NN.logSoftmax\\(A,int\\) 0) directly",
+            "(Base.oneHot\\(A,int\\) 0|NN.logSoftmax\\(A,int\\) 0) directly",
             "Math.norm2\\(A,A.* directly",
             "NN.dropoutInverted.* in a graph");
+
+    /** Called directly with one index, gather drops the axis, and programs rely on that. In a graph it keeps it. */
+    private static final List<String> FORMS_DIFFER = List.of("Base.gather\\(A,int\\[],int\\) 1 .*");
 
     private static Map<String, List<NamespaceWalk.Call>> calls;
     private static Map<String, Outcome> peer;
@@ -87,7 +90,8 @@ class NamespaceTest {
                     : "nd4j-native has no values, so the sample needs a reference";
         }
         String difference = ours.differenceFrom(peer.get(form.name()), form.tolerance);
-        return difference == null && isRightThere(other) ? valuesDiffer(ours, other) : difference;
+        boolean formsAgree = isRightThere(other) && !isIn(FORMS_DIFFER, form);
+        return difference == null && formsAgree ? valuesDiffer(ours, other) : difference;
     }
 
     private static String valuesDiffer(Outcome ours, Case standIn) {

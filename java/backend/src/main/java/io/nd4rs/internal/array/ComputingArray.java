@@ -1,5 +1,6 @@
 package io.nd4rs.internal.array;
 
+import io.nd4rs.internal.exec.CastPlaceholders;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.exec.Profiling;
@@ -280,6 +281,9 @@ abstract class ComputingArray extends OrderedArray {
 
     @Override
     public final INDArray assign(INDArray source) {
+        if (source.dataType() != dataType()) {
+            CastPlaceholders.noteCast(source.data());
+        }
         if (Profiling.wantsOps()) {
             return super.assign(source);
         }

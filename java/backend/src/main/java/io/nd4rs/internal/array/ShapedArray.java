@@ -1,6 +1,7 @@
 package io.nd4rs.internal.array;
 
 import io.nd4rs.internal.buffer.RegionBuffer;
+import io.nd4rs.internal.exec.CastPlaceholders;
 import io.nd4rs.internal.exec.RandomizedRelu;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
@@ -52,6 +53,11 @@ abstract class ShapedArray extends BaseNDArray {
 
     public final InternedShape internedShape() {
         return interned;
+    }
+
+    @Override
+    public final boolean closeable() {
+        return super.closeable() && !CastPlaceholders.isCacheClosing(data);
     }
 
     @Override

@@ -32,6 +32,9 @@ public abstract class RegionBuffer extends BaseDataBuffer {
     /** Of a root only. */
     private transient boolean hasViews;
 
+    /** Of a root only. */
+    private transient boolean wasCast;
+
     /** Of a root only: a cache shares it, so it must neither change nor close. */
     private transient boolean frozen;
 
@@ -199,6 +202,15 @@ public abstract class RegionBuffer extends BaseDataBuffer {
     /** Returns whether this is a view, or has ever had one. */
     public final boolean isShared() {
         return root.hasViews;
+    }
+
+    public final void markAsCast() {
+        root.wasCast = true;
+    }
+
+    /** Returns whether an array over this memory has been assigned to one of another type. */
+    public final boolean wasCast() {
+        return root.wasCast;
     }
 
     /** Returns the workspace that this buffer has outlived, if any. Circular workspaces have no scope to outlive. */

@@ -48,13 +48,6 @@ final class ArgumentRepairs {
         }
     }
 
-    /** To the op, one index among the integers is a scalar, which drops the axis. The class was given a list of one. */
-    static void gather(CustomOp op, CustomCall call) {
-        if (call.inputs.length == 1 && call.ints.length == 2) {
-            call.addInput(Nd4j.createFromArray(call.ints[1]));
-        }
-    }
-
     static void logSoftmax(CustomOp op, CustomCall call) {
         Integer axis = call.ints.length == 0 ? Repairs.field(op, "dimension", Integer.class) : null;
         if (axis != null) {

@@ -87,8 +87,6 @@ final class Repairs {
                 return ArgumentRepairs::create;
             case "Eye":
                 return ArgumentRepairs::eye;
-            case "Gather":
-                return ArgumentRepairs::gather;
             case "LogSoftMax":
                 return ArgumentRepairs::logSoftmax;
             case "OneHot":

@@ -249,7 +249,8 @@ public final class RustExecutioner extends DefaultOpExecutioner {
     /** SameDiff asks only whether this exceeds 1, and recycles the memory if it does not. */
     @Override
     public int useCount(DataBuffer buffer) {
-        return buffer instanceof RegionBuffer && ((RegionBuffer) buffer).isShared() ? 2 : 1;
+        boolean isShared = buffer instanceof RegionBuffer && ((RegionBuffer) buffer).isShared();
+        return isShared || CastPlaceholders.mayBeOne(buffer) ? 2 : 1;
     }
 
     @Override
