@@ -51,7 +51,6 @@ final class GraphOpCases {
         suite.program("graph: set_shape", 0, () -> custom("set_shape", longs(1, 2), longs(2, 1)));
         suite.program("graph: create_view", 0, () -> custom("create_view", longs(4, 5, 6), longs(1, 2, 1, 1, 3, 1, 0)));
         suite.program("graph: split_string", 0, () -> custom("split_string", Nd4j.create("a b"), Nd4j.create(" ")));
-        suite.expect("graph: expose .*", in -> List.of(longs(1, 2), Nd4j.scalar(3f)));
         suite.expect("graph: set_shape .*", in -> longs(1, 2).reshape(2, 1));
         suite.expect("graph: create_view .*", in -> longs(5, 6));
         suite.expect("graph: split_string .*", in -> Nd4j.create("a", "b"));

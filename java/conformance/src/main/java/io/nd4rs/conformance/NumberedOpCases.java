@@ -11,7 +11,6 @@ import java.util.stream.IntStream;
 import org.apache.commons.math3.special.Gamma;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.factory.Nd4j;
 
 /** Every elementwise legacy op by its family and number, and the reductions that no class of nd4j-api sends. */
 final class NumberedOpCases {
@@ -120,19 +119,17 @@ final class NumberedOpCases {
         suite.expect("strict 55 .*", in -> Plain.map(in.any(), tanhGelu));
         suite.expect("strict 56 .*", in -> Plain.map(in.any(), Plain.derivative(tanhGelu)));
         suite.expect("strict 58 HALF .*", in -> Plain.map(in.any(), Plain.derivative(mish)));
-        expectInDouble(suite, Gamma::regularizedGammaP, 39, 32, 47);
-        expectInDouble(suite, Gamma::regularizedGammaQ, 40, 33, 48);
+        expectInDouble(suite, Gamma::regularizedGammaP, 39, 32);
+        expectInDouble(suite, Gamma::regularizedGammaQ, 40, 33);
         // With a scalar y, nd4j-native mistakes this op for the scalar op that has the same number.
         suite.expect(
                 "pairwise 31 DOUBLE \\[SCALAR]",
                 in -> Plain.zip(in.positive(), in.positive(), (x, y) -> y * Math.pow(x, y - 1)));
     }
 
-    private static void expectInDouble(
-            Suite suite, DoubleBinaryOperator formula, int pairwise, int broadcast, int scalar) {
+    private static void expectInDouble(Suite suite, DoubleBinaryOperator formula, int pairwise, int broadcast) {
         suite.expect("pairwise " + pairwise + " DOUBLE .*", in -> Plain.zip(in.positive(), in.positive(), formula));
         suite.expect("broadcast " + broadcast + " DOUBLE .*", in -> Plain.zip(in.positive(), in.positive(11), formula));
-        suite.expect("scalar " + scalar + " DOUBLE .*", in -> Plain.zip(in.positive(), Nd4j.scalar(2.0), formula));
     }
 
     /** Rows with a NaN, with an infinity, with only positive values, and with no more than zeros. */

@@ -83,12 +83,10 @@ class ConformanceTest {
     @Test
     void everyKnownDifferenceIsReal() {
         assumeTrue(System.getProperty(Suite.FILTER, "").isEmpty(), "Only some cases ran");
-        for (KnownDifference known : suite.differences()) {
-            assertTrue(
-                    cases.stream()
-                            .filter(known::covers)
-                            .anyMatch(next -> next.run().differenceFrom(peer.get(next.name()), next.tolerance) != null),
-                    known::toString);
-        }
+        List<KnownDifference> idle = new ArrayList<>(suite.differences());
+        idle.removeIf(known -> cases.stream()
+                .filter(known::covers)
+                .anyMatch(next -> next.run().differenceFrom(peer.get(next.name()), next.tolerance) != null));
+        assertEquals(List.of(), idle);
     }
 }

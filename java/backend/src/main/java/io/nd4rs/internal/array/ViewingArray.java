@@ -204,6 +204,7 @@ abstract class ViewingArray extends TextArray {
 
     private static boolean isFirstRow(INDArrayIndex index) {
         return index instanceof IntervalIndex
+                && !(index instanceof NDArrayIndexAll)
                 && ((IntervalIndex) index).isInclusive()
                 && index.offset() == 0
                 && index.end() == 0;
