@@ -92,7 +92,7 @@ class DistributionsTest {
         Distribution law = laws.createTruncatedNormal(1, 2);
         assertContinuous(x -> NORMAL.probability(-3, Math.min(Math.max(x, -3), 5)) / NORMAL.probability(-3, 5), law);
         assertEquals(1, law.getNumericalMean());
-        assertEquals(2 * 0.87962566103423978, Math.sqrt(law.getNumericalVariance()), 1e-12);
+        assertEquals(2 * 0.8796256610342398, Math.sqrt(law.getNumericalVariance()), 1e-12);
     }
 
     @Test

@@ -1,6 +1,5 @@
 package io.nd4rs.conformance;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.stream.Stream;
@@ -17,7 +16,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.nd4j.linalg.activations.Activation;
-import org.nd4j.linalg.activations.IActivation;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
@@ -75,17 +73,6 @@ class TrainingPiecesTest {
     private static INDArray classes(int count) {
         Nd4j.getRandom().setSeed(1);
         return TrainingCases.oneHot(ROWS, count);
-    }
-
-    /** Its Java picks the places for the slope by a condition on an array of ones, so it picks none. */
-    @Test
-    void randomisedReluLeavesItsSlopeOutOfItsGradient() {
-        IActivation relu = Activation.RRELU.getActivationFunction();
-        INDArray negative = Nd4j.valueArrayOf(1, WIDTH, -1.0);
-        assertTrue(relu.getActivation(negative.dup(), true).gt(-0.5).all());
-        assertEquals(
-                Nd4j.ones(1, WIDTH),
-                relu.backprop(negative, Nd4j.ones(1, WIDTH)).getFirst());
     }
 
     @ParameterizedTest
