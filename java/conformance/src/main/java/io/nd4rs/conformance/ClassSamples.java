@@ -44,6 +44,9 @@ final class ClassSamples {
                 "bool.IsFinite\\(A,A\\)|comparison.Scalar\\w+\\(A,A,Number\\)",
                 in -> List.of(in.any(3, 4), truths(3, 4), 0.75));
         table.add(
+                "bool.Is(Inf|NaN)\\(A,A\\)",
+                in -> List.of(Nd4j.createFromArray(1, Double.NaN, Double.NEGATIVE_INFINITY), truths(3)));
+        table.add(
                 "bool.(And|Or|Xor)",
                 in -> List.of(in.any(3, 4).gt(0), in.any(3, 4).gt(0)));
         table.add("(bool.Not|comparison.Eps)\\(A,A,A.*", in -> List.of(in.any(3, 4), in.any(3, 4), truths(3, 4)));
@@ -125,6 +128,7 @@ final class ClassSamples {
     }
 
     private static void gradients(Sample.Table table) {
+        table.add("bp.SumBp\\(A,A,A,boolean\\)", in -> List.of(in.any(3, 4), Nd4j.scalar(0.5)));
         table.add("bp.(?!Dot|Cum|Pow)\\w+Bp\\((?!.*boolean,A).*", in -> List.of(in.any(3, 4), in.any(3), axes(1)));
         table.add("bp.Cum\\w+Bp\\(A,A,A,(boolean,)+int\\[]\\)", in -> List.of(in.any(3, 4), in.any(3, 4), axes(1)));
         table.add("bp.PowBp", in -> List.of(in.positive(3, 4), in.any(3, 4), in.any(3, 4)));

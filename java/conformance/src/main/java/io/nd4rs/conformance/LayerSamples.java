@@ -211,6 +211,9 @@ final class LayerSamples {
                 .build();
         table.add("lstm(Block)?Cell", in -> List.of(in.any(2, 3), in.any(2, 5), in.any(2, 5), blockWeights(in), block));
         table.add(
+                "recurrent.LSTMBlock",
+                in -> List.of(in.any(4, 2, 3), in.any(2, 5), in.any(2, 5), Nd4j.scalar(4L), blockWeights(in), block));
+        table.add(
                 "lstmblock",
                 in -> List.of(Nd4j.scalar(4L), in.any(4, 2, 3), in.any(2, 5), in.any(2, 5), blockWeights(in), block));
         table.add("sru", in -> List.of(in.any(2, 3, 4), in.any(2, 3), in.any(2, 3), arrays(in.any(9, 3), in.any(6))));

@@ -30,7 +30,7 @@ public final class TrainOnSpark {
     private static final int WORKERS = 2;
     private static final int BATCH = 32;
     private static final int BATCHES_BETWEEN_AVERAGES = 16;
-    private static final int EPOCHS = 3;
+    private static final int EPOCHS = 6;
 
     private TrainOnSpark() {}
 
@@ -52,7 +52,7 @@ public final class TrainOnSpark {
     private static MultiLayerConfiguration network() {
         return new NeuralNetConfiguration.Builder()
                 .seed(1)
-                .updater(new Adam(0.05))
+                .updater(new Adam(0.02))
                 .list(
                         new DenseLayer.Builder()
                                 .nOut(16)
