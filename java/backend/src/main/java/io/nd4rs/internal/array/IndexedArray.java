@@ -163,11 +163,9 @@ abstract class IndexedArray extends ShapedArray {
 
     @Override
     public final double getDouble(long row, long column) {
-        try {
-            return load(offsetOf(row, column));
-        } catch (IllegalArgumentException outside) {
-            throw asOfList(outside, row, column);
-        }
+        long[] shape = sides();
+        boolean isInside = shape.length == 2 && row >= 0 && row < shape[0] && column >= 0 && column < shape[1];
+        return load(isInside ? row * steps()[0] + column * steps()[1] : offsetOfList(new long[] {row, column}));
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.nd4rs.internal.exec.ShortCall;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
+import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -25,6 +26,7 @@ abstract class ReducingArray extends MaskingArray {
     static final int MEAN = OpTable.legacy(Native.FAMILY_REDUCE_FLOAT, 0);
     static final int NORM1 = OpTable.legacy(Native.FAMILY_REDUCE_FLOAT, 2);
     static final int NORM2 = OpTable.legacy(Native.FAMILY_REDUCE_FLOAT, 3);
+    private static final int ARGMAX = OpTable.named("argmax");
 
     ReducingArray(DataBuffer buffer, InternedShape shape) {
         super(buffer, shape);
@@ -52,6 +54,18 @@ abstract class ReducingArray extends MaskingArray {
                     .intoNew()[0];
         }
         return ShortCall.run(op, this, null, RustNDArray.uninitialized(ShapeCache.scalar(type)));
+    }
+
+    @Override
+    public final INDArray argMax(int... dimensions) {
+        if (dimensions == null || isCompressed() || !isPlain()) {
+            return super.argMax(dimensions);
+        }
+        return OpCall.of(ARGMAX, this)
+                .ints(ArrayUtil.toLongArray(dimensions))
+                .flags(false)
+                .types(DataType.INT64)
+                .intoNew()[0];
     }
 
     @Override

@@ -99,8 +99,19 @@ final class OperandRepairs {
     /** {@code iamax} and {@code iamin} of {@code Nd4j.math()} make the ops that compare signed values. */
     static void byMagnitude(CustomOp op, CustomCall call) {
         String method = op.opName().equals("argmax") ? "iamax" : "iamin";
-        if (call.isDirect && call.inputs.length == 1 && Caller.isNamespaceMethod(method)) {
+        if (call.isDirect
+                && call.inputs.length == 1
+                && mayHaveSigns(call.inputs[0])
+                && Caller.isNamespaceMethod(method)) {
             call.id = OpTable.named(op.opName().replace("arg", "arga"));
         }
+    }
+
+    /** The usual input is probabilities. Up to a size, their minimum costs less than a look at the stack. */
+    private static boolean mayHaveSigns(INDArray array) {
+        if (array.isEmpty() || !array.dataType().isNumerical() || array.length() > 1 << 14) {
+            return true;
+        }
+        return Profiling.wantsOps() || !(array.minNumber().doubleValue() >= 0);
     }
 }
