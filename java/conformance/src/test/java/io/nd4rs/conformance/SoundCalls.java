@@ -14,7 +14,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** Writes samples of the calls that the cases make to the file that is named, for `rust/hostile` to spoil. */
+/** Writes samples of the calls that the cases make to the file that is named, for `rust/tools/hostile` to spoil. */
 public final class SoundCalls {
     private SoundCalls() {}
 
