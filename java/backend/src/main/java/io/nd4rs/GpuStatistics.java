@@ -2,40 +2,34 @@ package io.nd4rs;
 
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.memory.DeviceTraffic;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.LongStream;
 
 /** What has crossed between the host and the GPUs, and which ops have had to run on the CPU. Counts cover all threads. */
 public final class GpuStatistics {
-    private static final int UPLOADS = 0;
-    private static final int UPLOADED_BYTES = 1;
-    private static final int DOWNLOADS = 2;
-    private static final int DOWNLOADED_BYTES = 3;
-    private static final int LAUNCHES = 4;
-
-    private final long[] traffic;
+    private final Map<DeviceTraffic, Long> traffic;
     private final Map<String, Long> fallbacks;
 
-    private GpuStatistics(long[] traffic, Map<String, Long> fallbacks) {
+    private GpuStatistics(Map<DeviceTraffic, Long> traffic, Map<String, Long> fallbacks) {
         this.traffic = traffic;
         this.fallbacks = Collections.unmodifiableMap(fallbacks);
     }
 
     static GpuStatistics now() {
-        long[] traffic = LongStream.rangeClosed(0, LAUNCHES)
-                .map(i -> Native.gpuTraffic((int) i))
-                .toArray();
+        Map<DeviceTraffic, Long> traffic = new EnumMap<>(DeviceTraffic.class);
+        for (DeviceTraffic kind : DeviceTraffic.values()) {
+            traffic.put(kind, kind.total());
+        }
         return new GpuStatistics(traffic, OpTable.countsByName(Native::fallbacksOf));
     }
 
     /** Returns what has happened between {@code earlier} and these. */
     public GpuStatistics since(GpuStatistics earlier) {
-        long[] added = traffic.clone();
-        for (int i = 0; i < added.length; i++) {
-            added[i] -= earlier.traffic[i];
-        }
+        Map<DeviceTraffic, Long> added = new EnumMap<>(traffic);
+        added.replaceAll((kind, count) -> count - earlier.traffic.get(kind));
         Map<String, Long> newFallbacks = new TreeMap<>(fallbacks);
         newFallbacks.replaceAll((op, count) -> count - earlier.fallbacks.getOrDefault(op, 0L));
         newFallbacks.values().removeIf(count -> count == 0);
@@ -44,27 +38,27 @@ public final class GpuStatistics {
 
     /** Returns the number of copies from the host to a GPU. */
     public long uploads() {
-        return traffic[UPLOADS];
+        return traffic.get(DeviceTraffic.UPLOADS);
     }
 
     /** Returns the bytes in those copies. */
     public long uploadedBytes() {
-        return traffic[UPLOADED_BYTES];
+        return traffic.get(DeviceTraffic.UPLOADED_BYTES);
     }
 
     /** Returns the number of copies from a GPU to the host. */
     public long downloads() {
-        return traffic[DOWNLOADS];
+        return traffic.get(DeviceTraffic.DOWNLOADS);
     }
 
     /** Returns the bytes in those copies. */
     public long downloadedBytes() {
-        return traffic[DOWNLOADED_BYTES];
+        return traffic.get(DeviceTraffic.DOWNLOADED_BYTES);
     }
 
     /** Returns the number of our own kernels that were queued, which leaves out cuBLAS's and cuSOLVER's. */
     public long launches() {
-        return traffic[LAUNCHES];
+        return traffic.get(DeviceTraffic.LAUNCHES);
     }
 
     /** Returns, by the op's name, the number of calls that ran on the CPU in whole or in part. */

@@ -3,10 +3,8 @@ package io.nd4rs;
 import io.nd4rs.internal.cache.RustConstantHandler;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.runtime.BuildInfo;
-import io.nd4rs.internal.shape.RustTadManager;
+import io.nd4rs.internal.runtime.RustTadManager;
 import io.nd4rs.internal.shape.ShapeCache;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Facts about the running backend. A program needs none of this to use it. */
 public final class Nd4jRust {
@@ -14,11 +12,7 @@ public final class Nd4jRust {
 
     /** Returns one line with the version, any GPUs, the instruction set and the number of threads. */
     public static String banner() {
-        int threads = Native.threads();
-        String gpus =
-                IntStream.range(0, Native.gpuCount()).mapToObj(Native::gpuName).collect(Collectors.joining(", "));
-        return "nd4j-rust " + BuildInfo.version() + " on " + (gpus.isEmpty() ? "" : gpus + " and ") + "the CPU, "
-                + Native.simdLevel() + ", " + threads + (threads == 1 ? " thread" : " threads");
+        return BuildInfo.banner();
     }
 
     /** Returns the number of GPUs in use, which is 0 unless {@code nd4rs.device} asks for them. */
@@ -33,16 +27,16 @@ public final class Nd4jRust {
 
     /** Describes this thread's device's cache behind {@code shapeInfoDataBuffer()} and {@code Nd4j.getShapeInfoProvider()}. */
     public static CacheStatistics shapeCache() {
-        return ShapeCache.statistics();
+        return new CacheSnapshot(ShapeCache.statistics());
     }
 
     /** Describes the cache of offsets behind the executioner's {@code TADManager}. */
     public static CacheStatistics subArrayCache() {
-        return RustTadManager.statistics();
+        return new CacheSnapshot(RustTadManager.statistics());
     }
 
     /** Describes the cache behind {@code Nd4j.getConstantHandler()}. */
     public static CacheStatistics constantCache() {
-        return RustConstantHandler.statistics();
+        return new CacheSnapshot(RustConstantHandler.statistics());
     }
 }

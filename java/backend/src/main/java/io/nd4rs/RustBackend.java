@@ -2,7 +2,9 @@ package io.nd4rs;
 
 import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.jni.NativeLibrary;
+import io.nd4rs.internal.profile.Profiler;
 import io.nd4rs.internal.runtime.BuildInfo;
+import io.nd4rs.internal.runtime.ClassPrefetch;
 import io.nd4rs.internal.runtime.RustEnvironment;
 import io.nd4rs.internal.samediff.SameDiffHooks;
 import org.nd4j.common.config.ND4JSystemProperties;
@@ -28,7 +30,9 @@ public final class RustBackend extends Nd4jBackend {
     /** Throws an error that says why if the native library cannot load; ND4J would hide a mere {@code false}. */
     @Override
     public boolean isAvailable() {
+        ClassPrefetch.start();
         NativeLibrary.load();
+        Profiler.startIfAsked();
         SameDiffHooks.install();
         return true;
     }

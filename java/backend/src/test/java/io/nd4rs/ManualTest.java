@@ -3,8 +3,8 @@ package io.nd4rs;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.nd4rs.internal.jni.Settings;
 import io.nd4rs.internal.runtime.BuildInfo;
-import io.nd4rs.internal.runtime.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package io.nd4rs;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import io.nd4rs.internal.runtime.Settings;
+import io.nd4rs.internal.jni.Settings;
 import java.io.IOException;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Member;

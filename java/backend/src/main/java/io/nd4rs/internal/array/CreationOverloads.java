@@ -303,7 +303,7 @@ abstract class CreationOverloads extends BaseNDArrayFactory {
     private static boolean areValuesAndShape(int[] values, int[] shape) {
         return (shape.length == 3 || shape.length == 4)
                 && ArrayUtil.prodLong(shape) == values.length
-                && Caller.isWithin(Nd4j.class, "create", shape.length == 3 ? int[][][].class : int[][][][].class);
+                && Caller.isCreateFromInts(shape.length);
     }
 
     @Override

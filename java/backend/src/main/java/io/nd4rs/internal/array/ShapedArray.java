@@ -2,6 +2,7 @@ package io.nd4rs.internal.array;
 
 import io.nd4rs.internal.buffer.RegionBuffer;
 import io.nd4rs.internal.exec.CastPlaceholders;
+import io.nd4rs.internal.exec.NativeArray;
 import io.nd4rs.internal.exec.RandomizedRelu;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
@@ -10,7 +11,6 @@ import java.util.Arrays;
 import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
-import org.nd4j.linalg.api.ndarray.BaseNDArray;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.shape.LongShapeDescriptor;
 
@@ -20,7 +20,7 @@ import org.nd4j.linalg.api.shape.LongShapeDescriptor;
  */
 // BaseNDArray is a raw Iterable, and implements four of INDArray's varargs methods with plain arrays.
 @SuppressWarnings({"rawtypes", "overrides"})
-abstract class ShapedArray extends BaseNDArray {
+abstract class ShapedArray extends NativeArray {
     private static final long serialVersionUID = 1;
 
     private transient InternedShape interned;
@@ -51,6 +51,7 @@ abstract class ShapedArray extends BaseNDArray {
         return buffer instanceof RegionBuffer ? ((RegionBuffer) buffer).elementCount() : buffer.length();
     }
 
+    @Override
     public final InternedShape internedShape() {
         return interned;
     }

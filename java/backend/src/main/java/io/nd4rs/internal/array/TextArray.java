@@ -44,14 +44,14 @@ abstract class TextArray extends IndexedArray {
         return places;
     }
 
-    /** Returns every string, row by row or, for order 'f', column by column. */
+    @Override
     public final List<String> strings(char order) {
         return Arrays.stream(places(order))
                 .mapToObj(place -> ((Utf8Buffer) data).getString(place))
                 .collect(Collectors.toList());
     }
 
-    /** Replaces every string, row by row. */
+    @Override
     public final void setStrings(List<String> strings) {
         ((Utf8Buffer) data).replace(places('c'), strings);
     }

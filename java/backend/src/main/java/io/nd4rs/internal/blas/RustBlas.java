@@ -1,7 +1,7 @@
 package io.nd4rs.internal.blas;
 
 import io.nd4rs.internal.jni.Native;
-import io.nd4rs.internal.runtime.Threads;
+import io.nd4rs.internal.jni.Threads;
 import org.nd4j.linalg.api.blas.Blas;
 
 /** BLAS is part of the backend here, so it has the backend's threads and no vendor that ND4J knows. */

@@ -5,7 +5,6 @@ import io.nd4rs.internal.unbuilt.Unbuilt;
 import java.util.Arrays;
 import org.nd4j.common.base.Preconditions;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.eigen.Eigen;
 import org.nd4j.linalg.factory.BaseBlasWrapper;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
@@ -42,12 +41,9 @@ public final class RustBlasWrapper extends BaseBlasWrapper {
         Matrices.copyTriangle(factor, isLower, a);
     }
 
-    /** For A x = λ B x, {@code Eigen} passes B⁻¹A, which is not symmetric. */
     @Override
     public int syev(char jobz, char uplo, INDArray a, INDArray values) {
-        boolean isGeneralised =
-                Caller.isWithin(Eigen.class, "symmetricGeneralizedEigenvalues", INDArray.class, INDArray.class);
-        if (!isGeneralised || a.eq(a.transpose()).all()) {
+        if (!Caller.isGeneralisedEigenproblem() || a.eq(a.transpose()).all()) {
             return super.syev(jobz, uplo, a, values);
         }
         RealSpectrum.decompose(a, values);

@@ -123,9 +123,8 @@ public final class RustLevel1 implements Level1 {
         if (count <= 0) {
             return;
         }
-        // unitVec scales by one over the norm, which may be out of range though the result is not.
         double least = x.dataType() == DataType.DOUBLE ? Double.MIN_NORMAL : Float.MIN_NORMAL;
-        if ((alpha < least || alpha > 1 / least) && alpha >= 0 && Caller.isWithin(Transforms.class, "unitVec")) {
+        if ((alpha < least || alpha > 1 / least) && alpha >= 0 && Caller.isUnitVec()) {
             x.divi(x.normmaxNumber());
             x.divi(x.norm2Number());
         } else {

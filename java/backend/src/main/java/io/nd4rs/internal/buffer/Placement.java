@@ -1,6 +1,5 @@
 package io.nd4rs.internal.buffer;
 
-import io.nd4rs.internal.cache.ConstantSpace;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Anchor;
 import io.nd4rs.internal.memory.Devices;
@@ -41,14 +40,14 @@ public final class Placement {
         return buffer.constantAddress != 0;
     }
 
-    /** Returns the address of the buffer's copy from this round of the space, or 0. Callers take turns. */
-    public long copyToConstantSpace(long round) {
+    /** Returns the address of the buffer's copy in the space as it is now, or 0. The caller holds the space's lock. */
+    long copyToConstantSpace() {
         // A view could not learn of writes through its root.
-        if (buffer.originalDataBuffer() == null && !hasConstantCopyOf(round)) {
+        if (buffer.originalDataBuffer() == null && !hasCurrentConstantCopy()) {
             Region memory = buffer.region();
             buffer.constantAddress =
                     Native.constantPlace(Devices.current(), memory.storage().handle(), start(memory), bytes());
-            buffer.constantRound = round;
+            buffer.constantGeneration = ConstantSpace.generation();
             buffer.constantDevice = Devices.current();
             Reference.reachabilityFence(memory);
         }
@@ -75,11 +74,9 @@ public final class Placement {
     }
 
     private boolean hasCurrentConstantCopy() {
-        return hasConstantCopyOf(ConstantSpace.round());
-    }
-
-    private boolean hasConstantCopyOf(long round) {
-        return isInConstantSpace() && buffer.constantRound == round && buffer.constantDevice == Devices.current();
+        return isInConstantSpace()
+                && buffer.constantGeneration == ConstantSpace.generation()
+                && buffer.constantDevice == Devices.current();
     }
 
     private Pointer ordinaryDevicePointer() {

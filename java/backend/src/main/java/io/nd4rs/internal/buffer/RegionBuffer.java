@@ -38,10 +38,10 @@ public abstract class RegionBuffer extends BaseDataBuffer {
     /** Of a root only: a cache shares it, so it must neither change nor close. */
     private transient boolean frozen;
 
-    /** Of a root only: where an up-to-date copy was put in a device's constant space, or 0, and the space's round when it was made. */
+    /** Of a root only: where an up-to-date copy was put in a device's constant space, or 0, and the space's generation when it was made. */
     transient volatile long constantAddress;
 
-    transient long constantRound;
+    transient long constantGeneration;
     transient int constantDevice;
 
     private transient boolean isPlaceholder;

@@ -1,6 +1,6 @@
 package io.nd4rs.internal.cache;
 
-import io.nd4rs.CacheStatistics;
+import io.nd4rs.internal.buffer.ConstantSpace;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Map;
@@ -120,9 +120,9 @@ public final class BoundedCache<E extends CacheEntry> {
         }
     }
 
-    public CacheStatistics statistics() {
+    public CacheCounts statistics() {
         synchronized (Caches.LOCK) {
-            return new Counts(hits.sum(), misses.sum(), entries.size(), bytes);
+            return new CacheCounts(hits.sum(), misses.sum(), entries.size(), bytes);
         }
     }
 

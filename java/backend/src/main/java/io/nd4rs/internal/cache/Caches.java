@@ -1,12 +1,13 @@
 package io.nd4rs.internal.cache;
 
+import io.nd4rs.internal.buffer.ConstantSpace;
 import java.util.ArrayList;
 import java.util.List;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 
 /** Purges the caches together, because they share the constant space that a purge rewinds. */
 public final class Caches {
-    /** Guards every change to a cache or the constant space, so that no cached buffer has a place from before a purge. */
+    /** Guards every change to a cache and the whole of a purge, so that no cached buffer has a place from before one. */
     static final Object LOCK = new Object();
 
     private static final List<BoundedCache<?>> ALL = new ArrayList<>();

@@ -1,6 +1,6 @@
 package io.nd4rs.internal.cache;
 
-import io.nd4rs.CacheStatistics;
+import io.nd4rs.internal.buffer.ConstantSpace;
 import io.nd4rs.internal.buffer.RegionBuffer;
 import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.memory.Devices;
@@ -16,7 +16,7 @@ import org.nd4j.linalg.cache.ConstantHandler;
 public final class RustConstantHandler implements ConstantHandler {
     private static final BoundedCache<CacheEntry> CONSTANTS = new BoundedCache<>();
 
-    public static CacheStatistics statistics() {
+    public static CacheCounts statistics() {
         return CONSTANTS.statistics();
     }
 
@@ -77,6 +77,6 @@ public final class RustConstantHandler implements ConstantHandler {
 
     @Override
     public long getCachedBytes() {
-        return statistics().bytes();
+        return statistics().bytes;
     }
 }

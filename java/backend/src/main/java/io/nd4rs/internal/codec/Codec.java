@@ -1,7 +1,8 @@
 package io.nd4rs.internal.codec;
 
-import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.exec.NativeArray;
+import io.nd4rs.internal.exec.NativeArrays;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import java.util.Arrays;
@@ -76,13 +77,14 @@ abstract class Codec implements NDArrayCompressor {
         return array.isEmpty() ? array : compressPlain(plain(array));
     }
 
-    private INDArray compressPlain(RustNDArray array) {
+    private INDArray compressPlain(NativeArray array) {
         checkType(array.dataType());
         InternedShape dense = array.internedShape().dense(array.ordering());
         boolean isWholeBuffer = array.internedShape() == dense && array.data().length() == array.length();
-        INDArray source =
-                isWholeBuffer ? array : RustNDArray.allocate(dense, false, null).assign(array);
-        INDArray compressed = RustNDArray.over(compress(source.data()), dense);
+        INDArray source = isWholeBuffer
+                ? array
+                : NativeArrays.allocate(dense, false, null).assign(array);
+        INDArray compressed = NativeArrays.over(compress(source.data()), dense);
         compressed.markAsCompressed(true);
         if (!isWholeBuffer) {
             if (leavesResidual()) {
@@ -118,7 +120,7 @@ abstract class Codec implements NDArrayCompressor {
         if (dense.length() != values.length()) {
             throw new ND4JIllegalStateException(values.length() + " values do not fill " + Arrays.toString(shape));
         }
-        return compress(RustNDArray.over(values, dense));
+        return compress(NativeArrays.over(values, dense));
     }
 
     @Override
@@ -133,8 +135,8 @@ abstract class Codec implements NDArrayCompressor {
     }
 
     /** Returns the array, or a decompressed copy if any codec has compressed it. */
-    private static RustNDArray plain(INDArray array) {
-        return (RustNDArray) (array.isCompressed() ? Nd4j.getCompressor().decompress(array) : array);
+    private static NativeArray plain(INDArray array) {
+        return (NativeArray) (array.isCompressed() ? Nd4j.getCompressor().decompress(array) : array);
     }
 
     @Override
@@ -168,8 +170,8 @@ abstract class Codec implements NDArrayCompressor {
         if (!array.isCompressed()) {
             return array;
         }
-        InternedShape shape = ((RustNDArray) array).internedShape();
-        return RustNDArray.over(decompress(array.data(), shape.type()), shape);
+        InternedShape shape = ((NativeArray) array).internedShape();
+        return NativeArrays.over(decompress(array.data(), shape.type()), shape);
     }
 
     @Override

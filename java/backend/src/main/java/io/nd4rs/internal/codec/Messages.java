@@ -1,6 +1,6 @@
 package io.nd4rs.internal.codec;
 
-import io.nd4rs.internal.array.RustNDArray;
+import io.nd4rs.internal.exec.NativeArrays;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.shape.ShapeCache;
@@ -44,7 +44,7 @@ public final class Messages {
                 return null;
             }
             long[] shape = {HEADER_WORDS + count};
-            INDArray words = RustNDArray.allocate(ShapeCache.dense(DataType.INT32, shape, 'c'), false, workspace);
+            INDArray words = NativeArrays.allocate(ShapeCache.dense(DataType.INT32, shape, 'c'), false, workspace);
             OpCall.of(TAKE, values, marks).floats(threshold).ints(count).into(words);
             return words;
         }
@@ -75,6 +75,6 @@ public final class Messages {
     }
 
     private static INDArray scratch(DataType type, long... shape) {
-        return RustNDArray.allocate(ShapeCache.dense(type, shape, 'c'), false, null);
+        return NativeArrays.allocate(ShapeCache.dense(type, shape, 'c'), false, null);
     }
 }

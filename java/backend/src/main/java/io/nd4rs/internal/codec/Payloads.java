@@ -1,7 +1,7 @@
 package io.nd4rs.internal.codec;
 
-import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.exec.NativeArrays;
 import io.nd4rs.internal.shape.ShapeCache;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataBuffer;
@@ -62,6 +62,6 @@ final class Payloads {
     }
 
     static INDArray asVector(RustBuffer buffer) {
-        return RustNDArray.over(buffer, ShapeCache.dense(buffer.dataType(), new long[] {buffer.length()}, 'c'));
+        return NativeArrays.over(buffer, ShapeCache.dense(buffer.dataType(), new long[] {buffer.length()}, 'c'));
     }
 }

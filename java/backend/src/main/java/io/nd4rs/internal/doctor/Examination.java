@@ -1,11 +1,12 @@
 package io.nd4rs.internal.doctor;
 
+import io.nd4rs.internal.jni.MemoryLimit;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.jni.NativeLibrary;
 import io.nd4rs.internal.jni.Platform;
-import io.nd4rs.internal.memory.MemoryLimit;
+import io.nd4rs.internal.jni.Settings;
+import io.nd4rs.internal.profile.Profiler;
 import io.nd4rs.internal.runtime.BuildInfo;
-import io.nd4rs.internal.runtime.Settings;
 import java.io.PrintStream;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -30,7 +31,7 @@ public final class Examination {
         print("Settings", settings.isEmpty() ? "the defaults" : settings);
         Settings.mistyped().forEach(this::warn);
         attempt("Class path", this::examineClassPath);
-        if (attempt("Library", NativeLibrary::load)) {
+        if (attempt("Library", Examination::loadLibrary)) {
             describeProcessor();
             attempt("GPU", this::describeGpus);
             SelfTest.CHECKS.forEach((name, check) -> {
@@ -41,6 +42,11 @@ public final class Examination {
         }
         out.println(isHealthy ? "No problem was found." : "There are problems.");
         return isHealthy;
+    }
+
+    private static void loadLibrary() {
+        NativeLibrary.load();
+        Profiler.startIfAsked();
     }
 
     private void examineClassPath() {

@@ -1,6 +1,6 @@
 package io.nd4rs.internal.doctor;
 
-import io.nd4rs.RustBackend;
+import io.nd4rs.internal.array.RustNDArray;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.bytedeco.javacpp.FloatPointer;
@@ -37,7 +37,7 @@ final class SelfTest {
     private SelfTest() {}
 
     private static void backend() {
-        if (!(Nd4j.getBackend() instanceof RustBackend)) {
+        if (Nd4j.getBackend().getNDArrayClass() != RustNDArray.class) {
             throw new IllegalStateException("it picked " + Nd4j.getBackend());
         }
     }

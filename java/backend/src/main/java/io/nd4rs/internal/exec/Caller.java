@@ -3,46 +3,67 @@ package io.nd4rs.internal.exec;
 import java.lang.StackWalker.StackFrame;
 import java.util.Arrays;
 import java.util.Optional;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.eigen.Eigen;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.BooleanIndexing;
+import org.nd4j.linalg.ops.transforms.Transforms;
 
 /**
- * Tells which method is calling. It is for the few requests that are equal in every argument, but mean one thing from one
- * of upstream's methods and another from the rest. A look costs microseconds, so all else about a call is tested first.
+ * Every look at the caller's stack, each with its reason. They are for the few requests that are equal in every argument,
+ * but mean one thing from one of upstream's methods and another from the rest. A look costs microseconds, so all else about a
+ * call is tested first. Add none while any other sign tells the requests apart.
  */
 public final class Caller {
     private static final StackWalker WALKER = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 
-    /** ND4J's own overloads lie between its public method and this backend. */
-    private static final int DEPTH = 10;
+    /** This class's frames, the backend's and ND4J's own overloads lie between a look and ND4J's public method. */
+    private static final int DEPTH = 11;
 
     private Caller() {}
 
-    /** Returns whether this method, with these leading parameter types, is among the nearest callers. */
-    public static boolean isWithin(Class<?> owner, String method, Class<?>... leading) {
-        return WALKER.walk(frames -> frames.limit(DEPTH)
-                .filter(frame -> frame.getDeclaringClass() == owner
-                        && frame.getMethodName().equals(method))
-                .map(frame -> Arrays.copyOf(frame.getMethodType().parameterArray(), leading.length))
-                .anyMatch(types -> Arrays.equals(types, leading)));
+    /** {@code Nd4j.create} of an int[][][] or an int[][][][] passes its values as a shape, and its shape as strides. */
+    public static boolean isCreateFromInts(int rank) {
+        return isWithin(Nd4j.class, "create", rank == 3 ? int[][][].class : int[][][][].class);
     }
 
-    private static Optional<StackFrame> frame() {
-        return WALKER.walk(frames -> frames.filter(frame -> !passesOpsOn(frame)).findFirst());
+    /** For A x = λ B x, {@code Eigen} passes B⁻¹A, which is not symmetric, to the solver for symmetric matrices. */
+    public static boolean isGeneralisedEigenproblem() {
+        return isWithin(Eigen.class, "symmetricGeneralizedEigenvalues", INDArray.class, INDArray.class);
     }
 
-    private static boolean passesOpsOn(StackFrame frame) {
-        return frame.getClassName().startsWith("io.nd4rs.internal.")
-                || frame.getDeclaringClass() == Nd4j.class
-                || frame.getDeclaringClass() == BooleanIndexing.class;
+    /** {@code Transforms.unitVec} scales by one over the norm, which may be out of range though the result is not. */
+    public static boolean isUnitVec() {
+        return isWithin(Transforms.class, "unitVec");
     }
 
-    /** The class is given by name, because DL4J is optional. */
-    static boolean is(String className) {
-        return frame().filter(frame -> frame.getClassName().equals(className)).isPresent();
+    /**
+     * DL4J's line search gives up unless Eps of its old and new parameters is true everywhere. So it works only with the op
+     * that Eps's number names, which tests whether x is finite.
+     */
+    static boolean isLineSearch() {
+        return is("org.deeplearning4j.optimize.solvers.BackTrackLineSearch");
     }
 
-    /** Returns whether it is a method of {@code NDBase}, {@code Nd4j.math()} or their kin. */
+    /** DL4J pools a causal convolution's mask in causal mode, and counts on getting "same" mode. */
+    static boolean isMaskPooling() {
+        return is("org.deeplearning4j.util.ConvolutionUtils");
+    }
+
+    /** SameDiff's cache of arrays closes a program's own array after a cast; see {@link CastPlaceholders}. */
+    static boolean isArrayCache() {
+        return is("org.nd4j.autodiff.samediff.internal.memory.ArrayCacheMemoryMgr");
+    }
+
+    /** {@code ActivationRReLU} passes its slope as a cutoff, and its gradient tests the wrong array; see {@link RandomizedRelu}. */
+    static boolean isRandomizedRelu() {
+        return is("org.nd4j.linalg.activations.impl.ActivationRReLU");
+    }
+
+    /**
+     * The generated methods of {@code NDBase}, {@code Nd4j.math()} and their kin pick op constructors whose parameters mean
+     * something else, such as an output where they have a second input. A program that calls those constructors means them.
+     */
     static boolean isNamespace() {
         return namespaceFrame().isPresent();
     }
@@ -65,5 +86,30 @@ public final class Caller {
 
     private static Optional<StackFrame> namespaceFrame() {
         return frame().filter(frame -> frame.getClassName().startsWith("org.nd4j.linalg.factory.ops.ND"));
+    }
+
+    /** The class is given by name, because DL4J is optional and a literal would load the others. */
+    private static boolean is(String className) {
+        return frame().filter(frame -> frame.getClassName().equals(className)).isPresent();
+    }
+
+    /** Returns the nearest frame that does more than pass an op on. */
+    private static Optional<StackFrame> frame() {
+        return WALKER.walk(frames -> frames.filter(frame -> !passesOpsOn(frame)).findFirst());
+    }
+
+    private static boolean passesOpsOn(StackFrame frame) {
+        return frame.getClassName().startsWith("io.nd4rs.internal.")
+                || frame.getDeclaringClass() == Nd4j.class
+                || frame.getDeclaringClass() == BooleanIndexing.class;
+    }
+
+    /** Returns whether this method, with these leading parameter types, is among the nearest callers. */
+    private static boolean isWithin(Class<?> owner, String method, Class<?>... leading) {
+        return WALKER.walk(frames -> frames.limit(DEPTH)
+                .filter(frame -> frame.getDeclaringClass() == owner
+                        && frame.getMethodName().equals(method))
+                .map(frame -> Arrays.copyOf(frame.getMethodType().parameterArray(), leading.length))
+                .anyMatch(types -> Arrays.equals(types, leading)));
     }
 }

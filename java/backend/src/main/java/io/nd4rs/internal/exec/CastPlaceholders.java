@@ -11,8 +11,6 @@ import org.nd4j.linalg.api.buffer.DataBuffer;
  * No backend reaches the session of {@code fit}. So the cache is refused every buffer that was assigned to another type.
  */
 public final class CastPlaceholders {
-    private static final String CACHE = "org.nd4j.autodiff.samediff.internal.memory.ArrayCacheMemoryMgr";
-
     private CastPlaceholders() {}
 
     public static void noteCast(DataBuffer source) {
@@ -22,11 +20,11 @@ public final class CastPlaceholders {
     }
 
     /** Returns whether the cache must not reuse the buffer. It then tries to close it. */
-    static boolean mayBeOne(DataBuffer buffer) {
+    public static boolean mayBeOne(DataBuffer buffer) {
         return buffer instanceof RegionBuffer && ((RegionBuffer) buffer).wasCast();
     }
 
     public static boolean isCacheClosing(DataBuffer buffer) {
-        return mayBeOne(buffer) && Caller.is(CACHE);
+        return mayBeOne(buffer) && Caller.isArrayCache();
     }
 }

@@ -1,6 +1,5 @@
 package io.nd4rs.internal.exec;
 
-import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.shape.InternedShape;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -41,7 +40,7 @@ final class EmptyOperands {
     }
 
     private static boolean isShapeless(INDArray array) {
-        return array instanceof RustNDArray && array.isEmpty() && array.rank() == 0;
+        return array instanceof NativeArray && array.isEmpty() && array.rank() == 0;
     }
 
     static void adapt(CustomCall call) {
@@ -66,6 +65,6 @@ final class EmptyOperands {
 
     private static InternedShape shapelessIfEmptyVector(InternedShape shape) {
         boolean isEmptyVector = shape.length() == 0 && shape.words()[0] == 1;
-        return isEmptyVector ? ((RustNDArray) Nd4j.empty(shape.type())).internedShape() : shape;
+        return isEmptyVector ? ((NativeArray) Nd4j.empty(shape.type())).internedShape() : shape;
     }
 }

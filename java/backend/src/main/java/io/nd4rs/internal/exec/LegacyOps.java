@@ -1,7 +1,6 @@
 package io.nd4rs.internal.exec;
 
 import io.nd4rs.internal.jni.Native;
-import io.nd4rs.internal.random.RustRandom;
 import io.nd4rs.internal.unbuilt.Unbuilt;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -255,7 +254,7 @@ final class LegacyOps {
     }
 
     private INDArray draw(Random random) {
-        if (!(random instanceof RustRandom)) {
+        if (!(random instanceof GeneratorState)) {
             throw new IllegalStateException("Op " + op.opName() + " needs a generator from Nd4j.getRandom() or "
                     + "Nd4j.getRandomFactory(), not a " + random.getClass().getName());
         }
@@ -273,7 +272,7 @@ final class LegacyOps {
         return run(
                 OpCall.of(id(Native.FAMILY_RANDOM), inputs)
                         .floats(extraArguments())
-                        .generator((RustRandom) random),
+                        .generator((GeneratorState) random),
                 z);
     }
 }

@@ -81,7 +81,7 @@ final class LegacyRepairs {
         if (cutoff == 0) {
             return OWN;
         }
-        if (context == null && Caller.is(RandomizedRelu.CLASS)) {
+        if (context == null && Caller.isRandomizedRelu()) {
             return LEAKY_RELU;
         }
         op.setExtraArgs(new Object[] {cutoff});

@@ -31,7 +31,7 @@ final class Misnumbered {
         } else if (op instanceof BinaryMinimalRelativeError) {
             return OpTable.legacy(Native.FAMILY_PAIRWISE, 26);
         } else if (op instanceof Eps) {
-            if (isForLineSearch()) {
+            if (Caller.isLineSearch()) {
                 return OpTable.ABSENT;
             }
             return OpTable.legacy(hasY ? Native.FAMILY_PAIRWISE_BOOL : Native.FAMILY_SCALAR_BOOL, 3);
@@ -50,14 +50,6 @@ final class Misnumbered {
         return op instanceof CopyOp || op instanceof Set
                 ? OpTable.legacy(Native.FAMILY_TRANSFORM_ANY, 0)
                 : OpTable.ABSENT;
-    }
-
-    /**
-     * DL4J's line search gives up unless Eps of its old and new parameters is true everywhere. So it works only with the op
-     * that Eps's number names, which tests whether x is finite.
-     */
-    private static boolean isForLineSearch() {
-        return Caller.is("org.deeplearning4j.optimize.solvers.BackTrackLineSearch");
     }
 
     /** Returns the op's extra arguments. Stabilize keeps its own in fields, and never sends them. */

@@ -1,8 +1,7 @@
 package io.nd4rs.internal.exec;
 
-import io.nd4rs.internal.array.RustNDArray;
+import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.jni.Native;
-import io.nd4rs.internal.random.RustRandom;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import java.lang.ref.Reference;
@@ -32,7 +31,7 @@ public final class OpCall {
     private double[] floats = NO_FLOATS;
     private boolean[] flags = NO_FLAGS;
     private DataType[] types = NO_TYPES;
-    private RustRandom generator;
+    private GeneratorState generator;
 
     private OpCall(int op, INDArray[] inputs) {
         this.op = op;
@@ -102,7 +101,7 @@ public final class OpCall {
     }
 
     /** Lets the op, if it is a random one, draw from a generator and advance it. */
-    public OpCall generator(RustRandom random) {
+    public OpCall generator(GeneratorState random) {
         generator = OpTable.isRandom(op) ? random : null;
         return this;
     }
@@ -121,7 +120,7 @@ public final class OpCall {
             OpWatch.call(op, outputs, () -> into(outputs));
             return;
         }
-        RustRandom shared = generator;
+        GeneratorState shared = generator;
         if (shared == null) {
             execute(outputs);
             return;
@@ -154,7 +153,7 @@ public final class OpCall {
     INDArray[] intoNew(List<InternedShape> shapes) {
         INDArray[] outputs = new INDArray[shapes.size()];
         for (int i = 0; i < outputs.length; i++) {
-            outputs[i] = RustNDArray.uninitialized(shapes.get(i));
+            outputs[i] = NativeArrays.allocate(shapes.get(i), false, RustBuffer.currentWorkspace());
         }
         into(outputs);
         return outputs;
@@ -246,7 +245,7 @@ public final class OpCall {
     }
 
     private int writeOperand(Frame frame, int at, INDArray array, int intent, Object[] owners, int number) {
-        InternedShape shape = ((RustNDArray) array).internedShape();
+        InternedShape shape = ((NativeArray) array).internedShape();
         owners[2 * number] = Operands.write(op, frame, at, array, shape, intent);
         owners[2 * number + 1] = shape;
         return at + Native.OPERAND_WORDS;

@@ -14,7 +14,7 @@ public final class OpListing extends ForwardingMap<String, CustomOpDescriptor> {
         void beforeListing();
     }
 
-    static final OpListing INSTANCE = new OpListing();
+    public static final OpListing INSTANCE = new OpListing();
 
     private static volatile Observer observer;
 

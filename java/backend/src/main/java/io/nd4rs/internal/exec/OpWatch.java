@@ -1,6 +1,5 @@
 package io.nd4rs.internal.exec;
 
-import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.shape.ShapeCache;
 import java.util.function.Supplier;
 import org.nd4j.linalg.api.buffer.DataBuffer;
@@ -22,7 +21,7 @@ import org.nd4j.linalg.util.HashUtil;
  * Shows each op to ND4J's profiler, once. An {@link OpCall} that no op object stands for gets a stand-in, so no path to
  * a kernel escapes the counts and the panic modes.
  */
-final class OpWatch {
+public final class OpWatch {
     /** Whether this thread is within an op that the profiler has been told of. */
     private static final ThreadLocal<Boolean> WITHIN_OP = ThreadLocal.withInitial(() -> false);
 
@@ -90,8 +89,8 @@ final class OpWatch {
     }
 
     /** The profiler itself asks for this, so it does not see the call. */
-    static INDArrayStatistics inspect(INDArray array) {
-        INDArray found = RustNDArray.allocate(ShapeCache.dense(DataType.DOUBLE, new long[] {9}, 'c'), false, null);
+    public static INDArrayStatistics inspect(INDArray array) {
+        INDArray found = NativeArrays.allocate(ShapeCache.dense(DataType.DOUBLE, new long[] {9}, 'c'), false, null);
         return withinOp(() -> {
             OpCall.of(OpTable.named("inspect"), array).into(found);
             return INDArrayStatistics.builder()

@@ -1,6 +1,5 @@
 package io.nd4rs.internal.exec;
 
-import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Region;
@@ -19,11 +18,11 @@ final class Operands {
 
     /** Decompresses an array, which may run ops of its own and so must come before the frame is touched. */
     static InternedShape ready(int op, INDArray array) {
-        if (!(array instanceof RustNDArray)) {
+        if (!(array instanceof NativeArray)) {
             throw new IllegalArgumentException(
                     given(op, (array == null ? "null" : "a " + array.getClass().getName()) + " for an array"));
         }
-        RustNDArray ours = (RustNDArray) array;
+        NativeArray ours = (NativeArray) array;
         if (ours.isCompressed()) {
             Nd4j.getCompressor().decompressi(ours);
         }
@@ -36,7 +35,7 @@ final class Operands {
 
     /** Returns the array's memory, if it has any. That and the shape must stay reachable until the native call ends. */
     static Region write(int op, Frame frame, int at, INDArray array, InternedShape shape, int intent) {
-        DataBuffer data = ((RustNDArray) array).data();
+        DataBuffer data = ((NativeArray) array).data();
         Region region = null;
         long storage = 0;
         long offset = 0;

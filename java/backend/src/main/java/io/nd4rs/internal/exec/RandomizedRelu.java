@@ -11,8 +11,6 @@ import org.nd4j.linalg.indexing.conditions.Conditions.ConditionMode;
  * input is negative. But it tests the ones, and shows the backend its input only when it compares that array's shape.
  */
 public final class RandomizedRelu {
-    static final String CLASS = "org.nd4j.linalg.activations.impl.ActivationRReLU";
-
     /** Strong, because the activation has no more use for its input by the time it is needed here. */
     private static final ThreadLocal<INDArray> LAST_COMPARED = new ThreadLocal<>();
 
@@ -32,9 +30,9 @@ public final class RandomizedRelu {
     static int replace(Op op, OpContext context) {
         if (context != null) {
             return OpTable.ABSENT;
-        } else if (!isInUse && comparesWithZero(op, ConditionMode.LESS_THAN) && Caller.is(CLASS)) {
+        } else if (!isInUse && comparesWithZero(op, ConditionMode.LESS_THAN) && Caller.isRandomizedRelu()) {
             isInUse = true;
-        } else if (isInUse && comparesWithZero(op, ConditionMode.LESS_THAN_OR_EQUAL) && Caller.is(CLASS)) {
+        } else if (isInUse && comparesWithZero(op, ConditionMode.LESS_THAN_OR_EQUAL) && Caller.isRandomizedRelu()) {
             INDArray input = LAST_COMPARED.get();
             LAST_COMPARED.remove();
             // The op itself then changes nothing: what it finds at 0 or below is a slope already.

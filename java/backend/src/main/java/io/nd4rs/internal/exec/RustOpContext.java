@@ -1,6 +1,5 @@
 package io.nd4rs.internal.exec;
 
-import io.nd4rs.internal.random.RustRandom;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.ops.BaseOpContext;
@@ -10,25 +9,25 @@ import org.nd4j.linalg.factory.Nd4j;
 /** An op's arrays and arguments, apart from the op. It holds nothing native: the frame is written at each call. */
 final class RustOpContext extends BaseOpContext {
     /** Null until it is given a state. SameDiff gives none, and its ops then draw from the thread's generator. */
-    private RustRandom generator;
+    private GeneratorState generator;
 
     private boolean inPlace;
 
     /** Returns the generator that an op draws from, with this context or with null. */
-    static RustRandom generatorOf(OpContext context) {
-        RustRandom own = context instanceof RustOpContext ? ((RustOpContext) context).generator : null;
-        return own == null ? (RustRandom) Nd4j.getRandom() : own;
+    static GeneratorState generatorOf(OpContext context) {
+        GeneratorState own = context instanceof RustOpContext ? ((RustOpContext) context).generator : null;
+        return own == null ? (GeneratorState) Nd4j.getRandom() : own;
     }
 
     @Override
     public void setRngStates(long root, long node) {
-        generator = new RustRandom();
+        generator = new GeneratorState();
         generator.setStates(root, node);
     }
 
     @Override
     public Pair<Long, Long> getRngStates() {
-        RustRandom current = generatorOf(this);
+        GeneratorState current = generatorOf(this);
         return Pair.create(current.rootState(), current.nodeState());
     }
 

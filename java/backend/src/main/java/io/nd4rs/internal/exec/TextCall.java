@@ -1,6 +1,5 @@
 package io.nd4rs.internal.exec;
 
-import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.unbuilt.Unbuilt;
@@ -60,7 +59,7 @@ final class TextCall {
     private INDArray[] standIns(String name, INDArray[] inputs) {
         if (SHOWING_MESSAGES.contains(name) && !isText(inputs[0])) {
             return Arrays.stream(inputs)
-                    .map(input -> isText(input) ? bytesOf((RustNDArray) input) : input)
+                    .map(input -> isText(input) ? bytesOf((NativeArray) input) : input)
                     .toArray(INDArray[]::new);
         }
         if (name.equals("is_numeric_tensor") && isText(inputs[0])) {
@@ -70,7 +69,7 @@ final class TextCall {
         return SPLITTING.contains(name) ? split(inputs) : numbered(inputs);
     }
 
-    private static INDArray bytesOf(RustNDArray text) {
+    private static INDArray bytesOf(NativeArray text) {
         byte[] bytes = String.join(" ", text.strings('c')).getBytes(StandardCharsets.UTF_8);
         return bytes.length == 0
                 ? Nd4j.empty(DataType.UINT8)
@@ -82,7 +81,7 @@ final class TextCall {
         if (inputs.length < 2 || !isText(inputs[0]) || !isText(inputs[1]) || inputs[1].length() != 1) {
             throw new IllegalArgumentException("Op " + OpTable.name(op) + " needs strings, and then one delimiter");
         }
-        String delimiter = ((RustNDArray) inputs[1]).strings('c').get(0);
+        String delimiter = ((NativeArray) inputs[1]).strings('c').get(0);
         if (delimiter.isEmpty()) {
             throw new IllegalArgumentException("Op " + OpTable.name(op) + " cannot split at an empty delimiter");
         }
@@ -91,7 +90,7 @@ final class TextCall {
             return new INDArray[] {counts, counts};
         }
         Pattern cut = Pattern.compile(delimiter, Pattern.LITERAL);
-        List<String[]> pieces = ((RustNDArray) inputs[0])
+        List<String[]> pieces = ((NativeArray) inputs[0])
                 .strings('c').stream().map(string -> cut.split(string, -1)).collect(Collectors.toList());
         counts.data().setData(pieces.stream().mapToLong(each -> each.length).toArray());
         long[] numbered = pieces.stream()
@@ -107,7 +106,7 @@ final class TextCall {
         for (int i = 0; i < inputs.length; i++) {
             boolean holdsElements = i < Integer.SIZE && (elementInputs >> i & 1) == 1;
             if (isText(inputs[i]) && (holdsElements || elementInputs == ANY)) {
-                numbered[i] = numbered((RustNDArray) inputs[i]);
+                numbered[i] = numbered((NativeArray) inputs[i]);
             } else if (isText(inputs[i])) {
                 throw Unbuilt.feature("the op " + OpTable.name(op) + " on UTF8 arrays");
             } else if (elementInputs == ANY ? inputs[i].dataType() == NUMBERS : holdsElements) {
@@ -122,8 +121,8 @@ final class TextCall {
     }
 
     static boolean isText(INDArray array) {
-        return array instanceof RustNDArray
-                && ((RustNDArray) array).internedShape().type() == DataType.UTF8;
+        return array instanceof NativeArray
+                && ((NativeArray) array).internedShape().type() == DataType.UTF8;
     }
 
     static boolean isNeededFor(INDArray[] inputs) {
@@ -153,7 +152,7 @@ final class TextCall {
         return hasNoSides ? Nd4j.empty(NUMBERS) : Nd4j.createUninitialized(NUMBERS, text.shape(), 'c');
     }
 
-    private INDArray numbered(RustNDArray text) {
+    private INDArray numbered(NativeArray text) {
         INDArray numbered = numbersLike(text);
         if (!text.isEmpty()) {
             numbered.data()
@@ -186,7 +185,7 @@ final class TextCall {
         onNumbers.into(numbered);
         for (int i = 0; i < outputs.length; i++) {
             if (isText(outputs[i]) && !outputs[i].isEmpty()) {
-                ((RustNDArray) outputs[i])
+                ((NativeArray) outputs[i])
                         .setStrings(Arrays.stream(numbered[i].data().asInt())
                                 .mapToObj(strings::get)
                                 .collect(Collectors.toList()));

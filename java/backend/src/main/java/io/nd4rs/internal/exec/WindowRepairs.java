@@ -45,7 +45,7 @@ final class WindowRepairs {
      */
     static void maskPooling(CustomOp op, CustomCall call) {
         boolean isCausal = call.ints.length > PADDING_MODE && call.ints[PADDING_MODE] == PaddingMode.CAUSAL.index;
-        if (isCausal && Caller.is("org.deeplearning4j.util.ConvolutionUtils")) {
+        if (isCausal && Caller.isMaskPooling()) {
             call.ints[PADDING_MODE] = PaddingMode.SAME.index;
         }
     }

@@ -1,8 +1,8 @@
 package io.nd4rs.internal.files;
 
-import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.buffer.Utf8Buffer;
+import io.nd4rs.internal.exec.NativeArrays;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Region;
 import io.nd4rs.internal.memory.Storage;
@@ -91,7 +91,7 @@ public final class FileInput {
         DataType type = words[1] == DataType.UTF8.toInt() ? DataType.UTF8 : DataType.fromInt((int) words[1]);
         InternedShape shape =
                 ShapeCache.dense(type, Arrays.copyOfRange(words, FIRST_SIDE, words.length), (char) words[2]);
-        return RustNDArray.over(
+        return NativeArrays.over(
                 type == DataType.UTF8 ? Utf8Buffer.over(memory, shape.length()) : RustBuffer.over(memory, type), shape);
     }
 }

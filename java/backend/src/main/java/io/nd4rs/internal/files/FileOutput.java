@@ -1,7 +1,7 @@
 package io.nd4rs.internal.files;
 
-import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.exec.NativeArray;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Region;
 import io.nd4rs.internal.memory.Storage;
@@ -52,7 +52,7 @@ public final class FileOutput {
         List<Object> owners = new ArrayList<>();
         LongStream.Builder words = LongStream.builder();
         for (INDArray given : arrays) {
-            RustNDArray array = writable(given);
+            NativeArray array = writable(given);
             InternedShape shape = array.internedShape();
             DataBuffer data = array.isEmpty() ? Nd4j.createBuffer(shape.type(), 0, true, null) : array.data();
             RustBuffer bytes = RustBuffer.bytesOf(data);
@@ -68,12 +68,12 @@ public final class FileOutput {
         Reference.reachabilityFence(owners);
     }
 
-    private static RustNDArray writable(INDArray given) {
+    private static NativeArray writable(INDArray given) {
         WorkspaceUtils.assertValidArray(given, "Cannot write INDArray");
         INDArray array = given.isCompressed() ? Nd4j.getCompressor().decompress(given) : given;
         if (array.dataType() == DataType.BFLOAT16) {
             throw new IllegalArgumentException("NumPy has no BFLOAT16: cast the array to FLOAT first");
         }
-        return (RustNDArray) (array.isS() && !array.isEmpty() ? array.dup('c') : array);
+        return (NativeArray) (array.isS() && !array.isEmpty() ? array.dup('c') : array);
     }
 }

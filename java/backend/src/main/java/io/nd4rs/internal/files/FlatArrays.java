@@ -1,9 +1,10 @@
 package io.nd4rs.internal.files;
 
 import com.google.flatbuffers.FlatBufferBuilder;
-import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.buffer.BigEndian;
 import io.nd4rs.internal.buffer.RustBuffer;
+import io.nd4rs.internal.exec.NativeArray;
+import io.nd4rs.internal.exec.NativeArrays;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import java.nio.ByteBuffer;
@@ -35,7 +36,7 @@ public final class FlatArrays {
         INDArray array = given.isCompressed() ? Nd4j.getCompressor().decompress(given) : given;
         DataType type = array.dataType();
         boolean isRaw = COPIED_RAW.contains(type);
-        InternedShape shape = ((RustNDArray) array).internedShape();
+        InternedShape shape = ((NativeArray) array).internedShape();
         boolean isPacked =
                 isRaw ? Arrays.equals(shape.words(), shape.dense('c').words()) : shape.span() == shape.length();
         if (!array.isEmpty() && (array.isView() || !isPacked)) {
@@ -65,7 +66,7 @@ public final class FlatArrays {
         saved.get(bytes);
         if (type == DataType.UTF8) {
             DataBuffer strings = Nd4j.getDataBufferFactory().createUtf8Buffer(bytes, Shape.length(information));
-            return RustNDArray.over(strings, ShapeCache.dense(type, Shape.shape(information), 'c'));
+            return NativeArrays.over(strings, ShapeCache.dense(type, Shape.shape(information), 'c'));
         }
         if (bytes.length % type.width() != 0) {
             throw new ND4JIllegalStateException(bytes.length + " bytes are not a whole number of " + type + "s");

@@ -1,7 +1,7 @@
 package io.nd4rs.internal.files;
 
-import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.buffer.RegionBuffer;
+import io.nd4rs.internal.exec.NativeArrays;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import java.io.BufferedInputStream;
@@ -75,7 +75,7 @@ public final class SavedArrays {
         long[] sides = Shape.shape(information);
         return Arrays.stream(sides).noneMatch(side -> side == 0)
                 ? Nd4j.empty(type)
-                : RustNDArray.allocate(ShapeCache.dense(type, sides, Shape.order(information)), false, null);
+                : NativeArrays.allocate(ShapeCache.dense(type, sides, Shape.order(information)), false, null);
     }
 
     static INDArray over(DataBuffer data, long[] information) {
@@ -87,6 +87,6 @@ public final class SavedArrays {
             throw new ND4JIllegalStateException(
                     "Shape " + Arrays.toString(sides) + " needs " + shape.span() + " elements, but there are " + count);
         }
-        return RustNDArray.over(data, shape);
+        return NativeArrays.over(data, shape);
     }
 }

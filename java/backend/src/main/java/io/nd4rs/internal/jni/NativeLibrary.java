@@ -1,12 +1,5 @@
 package io.nd4rs.internal.jni;
 
-import io.nd4rs.internal.memory.MemoryLimit;
-import io.nd4rs.internal.profile.Profiler;
-import io.nd4rs.internal.random.GeneratorChoice;
-import io.nd4rs.internal.runtime.ClassPrefetch;
-import io.nd4rs.internal.runtime.DeviceChoice;
-import io.nd4rs.internal.runtime.Settings;
-import io.nd4rs.internal.runtime.Threads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
@@ -23,8 +16,11 @@ public final class NativeLibrary {
     /** Any native call runs {@link Native}'s initialiser, which does the work once. */
     public static void load() {
         Native.threads();
-        // Not in that initialiser, for which the flight recorder's thread would wait with its lock held.
-        Profiler.startIfAsked();
+    }
+
+    /** Returns whether loading must first unpack the library from the jar. */
+    public static boolean needsUnpacking() {
+        return System.getProperty(Settings.LIBRARY) == null && !Platform.isAndroid();
     }
 
     /** Called once, by {@link Native}'s initialiser. */
@@ -32,14 +28,12 @@ public final class NativeLibrary {
         for (String warning : Settings.mistyped()) {
             LoggerFactory.getLogger(Settings.class).warn(warning);
         }
-        String installed = System.getProperty(Settings.LIBRARY);
-        if (installed != null) {
-            loadInstalled(installed);
-        } else if (Platform.isAndroid()) {
-            System.loadLibrary(NAME);
-        } else {
-            ClassPrefetch.start();
+        if (needsUnpacking()) {
             loadFromJar();
+        } else if (System.getProperty(Settings.LIBRARY) != null) {
+            loadInstalled(System.getProperty(Settings.LIBRARY));
+        } else {
+            System.loadLibrary(NAME);
         }
         Native.forwardLog(RustLog.enabledLevel());
         Native.setThreads(Threads.configured());

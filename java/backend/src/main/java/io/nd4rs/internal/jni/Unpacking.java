@@ -1,6 +1,5 @@
 package io.nd4rs.internal.jni;
 
-import io.nd4rs.internal.runtime.Settings;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,5 +1,6 @@
 package io.nd4rs.internal.memory;
 
+import io.nd4rs.internal.jni.MemoryLimit;
 import io.nd4rs.internal.jni.Native;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;

@@ -27,14 +27,14 @@ public final class Devices {
         return COUNT == 1 ? 0 : CURRENT.get();
     }
 
-    static void choose(int device) {
+    public static void choose(int device) {
         requireExists(device);
         CURRENT.set(device);
         CHOSEN.put(Thread.currentThread(), device);
     }
 
     @SuppressWarnings("deprecation") // Its successor came in JDK 19.
-    static int ofThread(long threadId) {
+    public static int ofThread(long threadId) {
         synchronized (CHOSEN) {
             return CHOSEN.entrySet().stream()
                     .filter(choice -> choice.getKey().getId() == threadId)

@@ -124,7 +124,7 @@ public final class RustWorkspace extends Nd4jWorkspace {
         PagedPointer placed = place(bytes);
         if (placed.getOriginalPointer() instanceof Anchor) {
             Anchor apart = (Anchor) placed.getOriginalPointer();
-            RustMemoryManager.disown(apart);
+            RawAllocations.disown(apart);
             return Region.partOf(apart.region().storage(), apart.region().offset(), bytes);
         }
         return block.take(placed.address() - block.whole().address(), bytes);

@@ -1,10 +1,13 @@
 package io.nd4rs.internal.profile;
 
-import io.nd4rs.CacheStatistics;
-import io.nd4rs.Nd4jRust;
+import io.nd4rs.internal.cache.CacheCounts;
+import io.nd4rs.internal.cache.RustConstantHandler;
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.CollectionBudget;
+import io.nd4rs.internal.memory.DeviceTraffic;
+import io.nd4rs.internal.runtime.RustTadManager;
+import io.nd4rs.internal.shape.ShapeCache;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
@@ -28,24 +31,24 @@ final class Profile implements ProfileMXBean {
 
     @Override
     public Map<String, Long> getCpuFallbacksByOp() {
-        return Nd4jRust.gpuStatistics().cpuFallbacks();
+        return OpTable.countsByName(Native::fallbacksOf);
     }
 
     @Override
     public Map<String, Long> getHitsByCache() {
-        return byCache(CacheStatistics::hits);
+        return byCache(counts -> counts.hits);
     }
 
     @Override
     public Map<String, Long> getMissesByCache() {
-        return byCache(CacheStatistics::misses);
+        return byCache(counts -> counts.misses);
     }
 
-    private static Map<String, Long> byCache(ToLongFunction<CacheStatistics> count) {
+    private static Map<String, Long> byCache(ToLongFunction<CacheCounts> count) {
         return new TreeMap<>(Map.of(
-                "shapes", count.applyAsLong(Nd4jRust.shapeCache()),
-                "sub-arrays", count.applyAsLong(Nd4jRust.subArrayCache()),
-                "constants", count.applyAsLong(Nd4jRust.constantCache())));
+                "shapes", count.applyAsLong(ShapeCache.statistics()),
+                "sub-arrays", count.applyAsLong(RustTadManager.statistics()),
+                "constants", count.applyAsLong(RustConstantHandler.statistics())));
     }
 
     @Override
@@ -65,22 +68,22 @@ final class Profile implements ProfileMXBean {
 
     @Override
     public long getUploads() {
-        return Nd4jRust.gpuStatistics().uploads();
+        return DeviceTraffic.UPLOADS.total();
     }
 
     @Override
     public long getUploadedBytes() {
-        return Nd4jRust.gpuStatistics().uploadedBytes();
+        return DeviceTraffic.UPLOADED_BYTES.total();
     }
 
     @Override
     public long getDownloads() {
-        return Nd4jRust.gpuStatistics().downloads();
+        return DeviceTraffic.DOWNLOADS.total();
     }
 
     @Override
     public long getDownloadedBytes() {
-        return Nd4jRust.gpuStatistics().downloadedBytes();
+        return DeviceTraffic.DOWNLOADED_BYTES.total();
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.nd4rs.internal.profile;
 
-import io.nd4rs.Nd4jRust;
+import io.nd4rs.internal.runtime.BuildInfo;
 import java.util.Comparator;
 import java.util.Formatter;
 import java.util.Locale;
@@ -12,7 +12,7 @@ final class ProfileTable {
 
     static String of(Profile profile) {
         try (Formatter text = new Formatter(Locale.ROOT)) {
-            text.format("Profile of %s%n", Nd4jRust.banner());
+            text.format("Profile of %s%n", BuildInfo.banner());
             addOps(profile, text);
             Map<String, Long> misses = profile.getMissesByCache();
             profile.getHitsByCache().forEach((cache, hits) -> {

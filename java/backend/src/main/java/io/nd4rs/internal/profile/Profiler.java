@@ -1,7 +1,7 @@
 package io.nd4rs.internal.profile;
 
 import io.nd4rs.internal.jni.Native;
-import io.nd4rs.internal.runtime.Settings;
+import io.nd4rs.internal.jni.Settings;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Switches the profile on. Otherwise none of its other classes is loaded, and an op only reads one flag. */
@@ -10,6 +10,7 @@ public final class Profiler {
 
     private Profiler() {}
 
+    /** No class initialiser of ours may call this: the flight recorder's thread would wait for it with a lock held. */
     public static void startIfAsked() {
         String choice = System.getProperty(Settings.PROFILE, "false").strip();
         if (choice.isEmpty() || choice.equalsIgnoreCase("true")) {

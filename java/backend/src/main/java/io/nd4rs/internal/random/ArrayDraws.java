@@ -1,5 +1,6 @@
 package io.nd4rs.internal.random;
 
+import io.nd4rs.internal.exec.GeneratorState;
 import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -10,7 +11,7 @@ import org.nd4j.linalg.factory.Nd4j;
 
 /** A generator's draws of whole arrays, which have the default type, or INT for integers. */
 @SuppressWarnings("try") // Random.close declares Exception.
-abstract class ArrayDraws implements Random {
+abstract class ArrayDraws extends GeneratorState implements Random {
     /** Draws from 0 to {@code most}, both included. */
     abstract void fillWithIntegers(INDArray target, long most);
 

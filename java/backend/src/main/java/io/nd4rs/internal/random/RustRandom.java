@@ -8,23 +8,13 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
-/**
- * The state of a generator. It is two words, which travel with each call. Threads may share it, as they do through a
- * {@code Distribution}, so whoever draws holds its monitor from reading the words until it has advanced them.
- */
+/** ND4J's generator: seeding, and draws of single numbers. */
 public final class RustRandom extends ArrayDraws {
-    private static final long NODE_SALT = 0xFFFFFFFFDEADBEEFL;
-    private static final long NODE_FOR_ZERO = 1298567341;
-
     /** nd4j-native's unit values are multiples of this. */
     private static final double COARSE_STEP = 0x1p-23;
 
     /** Below this, such steps would show in the tail of a Gaussian. */
     private static final double TAIL = 0x1p-16;
-
-    private long seed;
-    private long root;
-    private long node;
 
     /** Gaussians come in pairs, of which Philox keeps no spare. */
     private double spareGaussian = Double.NaN;
@@ -44,12 +34,6 @@ public final class RustRandom extends ArrayDraws {
     }
 
     @Override
-    public synchronized void setSeed(long newSeed) {
-        seed = newSeed;
-        setStates(newSeed, newSeed ^ NODE_SALT);
-    }
-
-    @Override
     public void setSeed(int newSeed) {
         setSeed((long) newSeed);
     }
@@ -58,11 +42,6 @@ public final class RustRandom extends ArrayDraws {
     @Override
     public void setSeed(int[] words) {
         setSeed(Arrays.hashCode(words));
-    }
-
-    @Override
-    public synchronized long getSeed() {
-        return seed;
     }
 
     @Override
@@ -77,34 +56,8 @@ public final class RustRandom extends ArrayDraws {
 
     @Override
     public synchronized void setStates(long newRoot, long newNode) {
-        root = newRoot;
-        node = newNode == 0 && !Native.usesPhilox() ? NODE_FOR_ZERO : newNode;
+        super.setStates(newRoot, newNode);
         spareGaussian = Double.NaN;
-    }
-
-    /** Takes the words that an op left. Only seeding changes the root, or gives the node that goes with it. */
-    public synchronized void advanceTo(long newRoot, long newNode) {
-        if (newRoot != root || newNode == (newRoot ^ NODE_SALT)) {
-            setSeed(newRoot);
-        }
-        node = newNode;
-    }
-
-    @Override
-    public synchronized long rootState() {
-        return root;
-    }
-
-    @Override
-    public synchronized long nodeState() {
-        return node;
-    }
-
-    /** Advances past one scalar draw, and returns the node word to make it from. */
-    private long step() {
-        long drawn = node;
-        node = Native.randomStep(drawn);
-        return drawn;
     }
 
     @Override
@@ -114,7 +67,7 @@ public final class RustRandom extends ArrayDraws {
 
     @Override
     public synchronized int nextInt() {
-        return Native.randomInt(root, step());
+        return Native.randomInt(root(), step());
     }
 
     @Override
@@ -143,7 +96,7 @@ public final class RustRandom extends ArrayDraws {
 
     @Override
     public synchronized long nextLong() {
-        return Native.randomLong(root, step());
+        return Native.randomLong(root(), step());
     }
 
     @Override
@@ -153,12 +106,12 @@ public final class RustRandom extends ArrayDraws {
 
     @Override
     public synchronized float nextFloat() {
-        return Native.randomFloat(root, step());
+        return Native.randomFloat(root(), step());
     }
 
     @Override
     public synchronized double nextDouble() {
-        return Native.randomDouble(root, step());
+        return Native.randomDouble(root(), step());
     }
 
     @Override

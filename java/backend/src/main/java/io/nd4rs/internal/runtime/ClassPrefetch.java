@@ -5,10 +5,10 @@ import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.blas.RustBlasWrapper;
 import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.buffer.RustBufferFactory;
-import io.nd4rs.internal.exec.RustExecutioner;
-import io.nd4rs.internal.memory.RustMemoryManager;
+import io.nd4rs.internal.jni.NativeLibrary;
 import io.nd4rs.internal.memory.RustWorkspaceManager;
 import io.nd4rs.internal.random.RustRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.ops.BaseScalarOp;
 import org.nd4j.linalg.api.ops.DynamicCustomOp;
@@ -21,10 +21,15 @@ import org.nd4j.linalg.profiler.OpProfiler;
  * It runs no initialiser, so it cannot wait for the thread that is starting ND4J.
  */
 public final class ClassPrefetch implements Runnable {
+    private static final AtomicBoolean HAS_STARTED = new AtomicBoolean();
+
     private ClassPrefetch() {}
 
+    /** Only the first call does anything. */
     public static void start() {
-        if (Runtime.getRuntime().availableProcessors() > 1) {
+        boolean canOverlap =
+                NativeLibrary.needsUnpacking() && Runtime.getRuntime().availableProcessors() > 1;
+        if (canOverlap && !HAS_STARTED.getAndSet(true)) {
             Thread thread = new Thread(new ClassPrefetch(), "nd4rs-prefetch");
             thread.setDaemon(true);
             thread.start();

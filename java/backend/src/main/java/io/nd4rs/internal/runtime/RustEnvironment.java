@@ -1,7 +1,8 @@
 package io.nd4rs.internal.runtime;
 
+import io.nd4rs.internal.jni.MemoryLimit;
 import io.nd4rs.internal.jni.Native;
-import io.nd4rs.internal.memory.MemoryLimit;
+import io.nd4rs.internal.jni.Threads;
 import io.nd4rs.internal.unbuilt.Unbuilt;
 import org.nd4j.linalg.factory.Environment;
 

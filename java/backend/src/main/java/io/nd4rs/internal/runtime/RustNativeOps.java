@@ -1,9 +1,9 @@
 package io.nd4rs.internal.runtime;
 
-import io.nd4rs.Nd4jRust;
 import io.nd4rs.internal.codec.Conversions;
 import io.nd4rs.internal.exec.ContextPointer;
 import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.jni.Threads;
 import io.nd4rs.internal.memory.Devices;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
@@ -148,6 +148,6 @@ public final class RustNativeOps extends NumpyEntryPoints {
 
     @Override
     public String buildInfo() {
-        return Nd4jRust.banner();
+        return BuildInfo.banner();
     }
 }

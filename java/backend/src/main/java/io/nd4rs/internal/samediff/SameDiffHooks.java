@@ -1,7 +1,7 @@
 package io.nd4rs.internal.samediff;
 
+import io.nd4rs.internal.buffer.RustAffinityManager;
 import io.nd4rs.internal.exec.OpListing;
-import io.nd4rs.internal.memory.RustAffinityManager;
 import java.util.Properties;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.context.Nd4jContext;

@@ -32,6 +32,6 @@ public class RustShapeInfoProvider extends BaseShapeInfoProvider {
 
     @Override
     public long getCachedBytes() {
-        return ShapeCache.statistics().bytes();
+        return ShapeCache.statistics().bytes;
     }
 }

@@ -1,8 +1,8 @@
 package io.nd4rs.internal.shape;
 
-import io.nd4rs.CacheStatistics;
 import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.cache.BoundedCache;
+import io.nd4rs.internal.cache.CacheCounts;
 import io.nd4rs.internal.cache.CacheEntry;
 import io.nd4rs.internal.memory.Devices;
 import java.util.Arrays;
@@ -114,7 +114,7 @@ public final class ShapeCache {
         BY_DEVICE[device].shapes.put(words, new InternedShape(words, RustBuffer.of(information)));
     }
 
-    public static CacheStatistics statistics() {
+    public static CacheCounts statistics() {
         return own().shapes.statistics();
     }
 }

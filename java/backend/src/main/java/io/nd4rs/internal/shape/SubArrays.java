@@ -57,7 +57,7 @@ public final class SubArrays {
     }
 
     /** Returns the shape of the other axes, followed by their strides. */
-    long[] outerLayout() {
+    public long[] outerLayout() {
         long[] layout = Arrays.copyOf(outerShape, 2 * outerShape.length);
         System.arraycopy(outerStrides, 0, layout, outerShape.length, outerStrides.length);
         return layout;

@@ -1,7 +1,5 @@
-package io.nd4rs.internal.memory;
+package io.nd4rs.internal.jni;
 
-import io.nd4rs.internal.jni.Native;
-import io.nd4rs.internal.runtime.Settings;
 import java.util.List;
 import org.bytedeco.javacpp.Pointer;
 

@@ -1,6 +1,6 @@
-package io.nd4rs.internal.memory;
+package io.nd4rs.internal.buffer;
 
-import io.nd4rs.internal.buffer.Placement;
+import io.nd4rs.internal.memory.Devices;
 import java.util.function.Supplier;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.concurrency.BasicAffinityManager;

@@ -1,17 +1,16 @@
-package io.nd4rs.internal.runtime;
+package io.nd4rs.internal.jni;
 
-import io.nd4rs.internal.jni.Native;
 import java.util.Locale;
 import org.slf4j.LoggerFactory;
 
 /** Whether ops run on the CPU or on NVIDIA GPUs. */
-public final class DeviceChoice {
+final class DeviceChoice {
     private static final String VARIABLE = "ND4RS_DEVICE";
 
     private DeviceChoice() {}
 
     /** Attaches the GPUs if the property, or else the variable, asks for them. */
-    public static void apply() {
+    static void apply() {
         String setting = System.getProperty(Settings.DEVICE) != null ? Settings.DEVICE : VARIABLE;
         String choice = System.getProperty(Settings.DEVICE, System.getenv().getOrDefault(VARIABLE, ""));
         switch (choice.strip().toLowerCase(Locale.ROOT)) {

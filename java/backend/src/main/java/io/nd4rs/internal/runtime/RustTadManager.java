@@ -1,12 +1,13 @@
-package io.nd4rs.internal.shape;
+package io.nd4rs.internal.runtime;
 
-import io.nd4rs.CacheStatistics;
 import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.cache.BoundedCache;
+import io.nd4rs.internal.cache.CacheCounts;
 import io.nd4rs.internal.cache.CacheEntry;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.memory.Devices;
+import io.nd4rs.internal.shape.SubArrays;
 import java.util.Arrays;
 import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.buffer.DataBuffer;
@@ -20,7 +21,7 @@ public final class RustTadManager implements TADManager {
     /** By device, and by the layout of the axes that number the sub-arrays. */
     private static final BoundedCache<CacheEntry> OFFSETS = new BoundedCache<>();
 
-    public static CacheStatistics statistics() {
+    public static CacheCounts statistics() {
         return OFFSETS.statistics();
     }
 
@@ -52,6 +53,6 @@ public final class RustTadManager implements TADManager {
 
     @Override
     public long getCachedBytes() {
-        return statistics().bytes();
+        return statistics().bytes;
     }
 }

@@ -1,14 +1,20 @@
-package io.nd4rs.internal.exec;
+package io.nd4rs.internal.runtime;
 
 import io.nd4rs.internal.buffer.RegionBuffer;
 import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.buffer.Utf8Buffer;
 import io.nd4rs.internal.codec.Messages;
 import io.nd4rs.internal.codec.Registration;
+import io.nd4rs.internal.exec.CastPlaceholders;
+import io.nd4rs.internal.exec.OpCall;
+import io.nd4rs.internal.exec.OpListing;
+import io.nd4rs.internal.exec.OpObjects;
+import io.nd4rs.internal.exec.OpTable;
+import io.nd4rs.internal.exec.OpWatch;
+import io.nd4rs.internal.exec.Profiling;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Bandwidth;
 import io.nd4rs.internal.memory.Devices;
-import io.nd4rs.internal.shape.RustTadManager;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.unbuilt.Unbuilt;
 import java.util.Arrays;
@@ -43,7 +49,7 @@ import org.nd4j.linalg.api.shape.TadPack;
 import org.nd4j.linalg.cache.TADManager;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** Runs ND4J's op objects, between the profiler's hooks. */
+/** ND4J's way to ops, gradient messages and the caches. Each method hands its work to a lower floor. */
 public final class RustExecutioner extends DefaultOpExecutioner {
     private final TADManager tadManager = new RustTadManager();
 
@@ -53,51 +59,44 @@ public final class RustExecutioner extends DefaultOpExecutioner {
         Registration.makeDefaultLossless();
     }
 
-    private INDArray execLegacy(Op op, OpContext context, Random random) {
-        if (!Profiling.wantsOps()) {
-            return new LegacyOps(op, context).execute(random);
-        }
-        return OpWatch.legacy(op, context, () -> new LegacyOps(op, context).execute(random));
-    }
-
     @Override
     public INDArray exec(Op op, OpContext context) {
-        return execLegacy(op, context, null);
+        return OpObjects.execute(op, context, null);
     }
 
     @Override
     public INDArray exec(Op op) {
-        return execLegacy(op, null, null);
+        return OpObjects.execute(op, null, null);
     }
 
     @Override
     public INDArray exec(ScalarOp op) {
-        return execLegacy(op, null, null);
+        return OpObjects.execute(op, null, null);
     }
 
     @Override
     public INDArray exec(BroadcastOp op) {
-        return execLegacy(op, null, null);
+        return OpObjects.execute(op, null, null);
     }
 
     @Override
     public INDArray exec(ReduceOp op) {
-        return execLegacy(op, null, null);
+        return OpObjects.execute(op, null, null);
     }
 
     @Override
     public INDArray exec(Variance op) {
-        return execLegacy(op, null, null);
+        return OpObjects.execute(op, null, null);
     }
 
     @Override
     public INDArray exec(IndexAccumulation op) {
-        return execLegacy(op, null, null);
+        return OpObjects.execute(op, null, null);
     }
 
     @Override
     public INDArray exec(RandomOp op, Random random) {
-        return execLegacy(op, null, random);
+        return OpObjects.execute(op, null, random);
     }
 
     @Override
@@ -107,13 +106,7 @@ public final class RustExecutioner extends DefaultOpExecutioner {
 
     @Override
     public INDArray[] exec(CustomOp op, OpContext context) {
-        if (op instanceof ComposedOp) {
-            ((ComposedOp) op).run(context);
-            return context.getOutputArrays().toArray(new INDArray[0]);
-        } else if (!Profiling.wantsOps()) {
-            return CustomOps.execute(op, context);
-        }
-        return OpWatch.custom(op, context, () -> CustomOps.execute(op, context));
+        return OpObjects.execute(op, context);
     }
 
     @Override
@@ -159,12 +152,12 @@ public final class RustExecutioner extends DefaultOpExecutioner {
 
     @Override
     public List<LongShapeDescriptor> calculateOutputShape(CustomOp op) {
-        return CustomOps.outputShapes(op, null);
+        return OpObjects.outputShapes(op, null);
     }
 
     @Override
     public List<LongShapeDescriptor> calculateOutputShape(CustomOp op, OpContext context) {
-        return CustomOps.outputShapes(op, context);
+        return OpObjects.outputShapes(op, context);
     }
 
     @Override
@@ -174,7 +167,7 @@ public final class RustExecutioner extends DefaultOpExecutioner {
 
     @Override
     public OpContext buildContext() {
-        return new RustOpContext();
+        return OpObjects.newContext();
     }
 
     /** No program needs this for its results, since each access waits for what it must. */

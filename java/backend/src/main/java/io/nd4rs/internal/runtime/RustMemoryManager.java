@@ -1,10 +1,11 @@
-package io.nd4rs.internal.memory;
+package io.nd4rs.internal.runtime;
 
 import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.cache.Caches;
 import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.memory.Devices;
+import io.nd4rs.internal.memory.RawAllocations;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.memory.BasicMemoryManager;
@@ -13,36 +14,14 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 
 /** Raw allocations, copies between buffers, and the purge. */
 public final class RustMemoryManager extends BasicMemoryManager {
-    /** By address. These live until they are released, whether or not their pointer is reachable. */
-    private static final Map<Long, Loan> RAW_ALLOCATIONS = new ConcurrentHashMap<>();
-
     @Override
     public Pointer allocate(long bytes, MemoryKind kind, boolean initialize) {
-        if (bytes < 0) {
-            throw new IllegalArgumentException("Cannot allocate " + bytes + " bytes");
-        }
-        // At least one byte, so that every allocation has an address of its own.
-        Region region = Region.allocate(Math.max(bytes, 1), initialize);
-        RAW_ALLOCATIONS.put(region.address(), new Loan(region));
-        return new Anchor(region, 0, bytes);
-    }
-
-    /** Ends the manual lifetime of a raw allocation, which from now on lasts while its region is reachable. */
-    static void disown(Anchor allocation) {
-        RAW_ALLOCATIONS.remove(allocation.address()).end();
+        return RawAllocations.allocate(bytes, initialize);
     }
 
     @Override
     public void release(Pointer pointer, MemoryKind kind) {
-        Loan loan = RAW_ALLOCATIONS.remove(pointer.address());
-        if (loan == null && !pointer.isNull()) {
-            throw new IllegalArgumentException("This pointer is not a live result of MemoryManager.allocate");
-        }
-        if (loan != null) {
-            loan.end();
-            loan.region().exported().close();
-            pointer.setNull();
-        }
+        RawAllocations.release(pointer);
     }
 
     @Override

@@ -1,4 +1,4 @@
-package io.nd4rs.internal.runtime;
+package io.nd4rs.internal.jni;
 
 import java.util.Comparator;
 import java.util.List;

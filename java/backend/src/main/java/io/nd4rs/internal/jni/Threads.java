@@ -1,6 +1,4 @@
-package io.nd4rs.internal.runtime;
-
-import io.nd4rs.internal.jni.Native;
+package io.nd4rs.internal.jni;
 
 /** How many threads one op may use. */
 public final class Threads {
@@ -11,7 +9,7 @@ public final class Threads {
     private Threads() {}
 
     /** Returns the property, else the variable, else the number of processors that the JVM may use. */
-    public static int configured() {
+    static int configured() {
         String property = System.getProperty(Settings.THREADS);
         if (property != null) {
             return parse(Settings.THREADS, property);
