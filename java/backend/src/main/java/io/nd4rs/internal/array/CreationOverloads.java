@@ -293,8 +293,14 @@ abstract class CreationOverloads extends BaseNDArrayFactory {
     @Override
     public INDArray create(int[] shape, int[] strides, long offset, char ordering) {
         if (areValuesAndShape(shape, strides)) {
-            long[] sides = longs(strides);
-            return create(shape, sides, Strides.dense(sides, 'c'), 'c', DataType.INT32, RustBuffer.currentWorkspace());
+            long[] trueShape = longs(strides);
+            return create(
+                    shape,
+                    trueShape,
+                    Strides.dense(trueShape, 'c'),
+                    'c',
+                    DataType.INT32,
+                    RustBuffer.currentWorkspace());
         }
         return create(longs(shape), longs(strides), offset, ordering);
     }

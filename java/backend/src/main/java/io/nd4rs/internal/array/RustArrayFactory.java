@@ -14,13 +14,20 @@ import io.nd4rs.internal.exec.NativeArrays;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.exec.Profiling;
+import io.nd4rs.internal.files.FileInput;
+import io.nd4rs.internal.files.FileOutput;
 import io.nd4rs.internal.files.JsonTypes;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.shape.Strides;
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.buffer.DataBuffer;
@@ -34,9 +41,9 @@ import org.nd4j.linalg.compression.CompressedDataBuffer;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** Makes arrays for ND4J. */
-public final class RustArrayFactory extends RearrangingMethods implements NativeArrays.Factory {
-    private static final long[] NO_SIDES = {};
+/** Makes arrays for ND4J, and hands the factory's other work, such as sorting, to the class for that job. */
+public final class RustArrayFactory extends CreationOverloads implements NativeArrays.Factory {
+    private static final long[] NO_AXES = {};
 
     public RustArrayFactory(DataType type, char order) {
         super(type, order);
@@ -62,13 +69,13 @@ public final class RustArrayFactory extends RearrangingMethods implements Native
         return RustNDArray.over(isShifted ? RegionBuffer.own(buffer).view(offset, shape.span()) : buffer, shape);
     }
 
-    /** A saved {@code Nd4j.empty()} comes back as no sides and no elements. */
+    /** A saved {@code Nd4j.empty()} comes back as no axes and no elements. */
     private static boolean isSavedEmpty(DataBuffer buffer, long[] shape) {
-        return shape.length == 0 && buffer instanceof RegionBuffer && ShapedArray.elementsIn(buffer) == 0;
+        return shape.length == 0 && buffer instanceof RegionBuffer && Buffers.elementCount(buffer) == 0;
     }
 
     /** The type of a buffer's elements, also while they are compressed. */
-    private DataType typeOf(DataBuffer buffer, DataType otherwise) {
+    private static DataType typeOf(DataBuffer buffer, DataType otherwise) {
         if (buffer instanceof CompressedDataBuffer) {
             return Descriptor.restore((CompressedDataBuffer) buffer, otherwise);
         }
@@ -173,7 +180,16 @@ public final class RustArrayFactory extends RearrangingMethods implements Native
 
     @Override
     public INDArray empty(DataType type) {
-        return RustNDArray.over(null, ShapeCache.of(NO_SIDES, NO_SIDES, 1, 'c', ShapeCache.extras(type, true)));
+        return RustNDArray.over(null, ShapeCache.of(NO_AXES, NO_AXES, 1, 'c', ShapeCache.extras(type, true)));
+    }
+
+    @Override
+    public INDArray eye(long size) {
+        // The op takes an order as the negative of its letter.
+        return OpCall.of(OpTable.named("eye"))
+                .ints(-Nd4j.order(), size)
+                .types(Nd4j.dataType())
+                .intoNew()[0];
     }
 
     @Override
@@ -200,38 +216,125 @@ public final class RustArrayFactory extends RearrangingMethods implements Native
     }
 
     @Override
+    public INDArray[] tear(INDArray array, int... dimensions) {
+        return OpCall.of(OpTable.named("tear"), array).axes(dimensions).intoNew();
+    }
+
+    @Override
     public INDArray pullRows(INDArray source, INDArray target, int dimension, int[] indices) {
-        return pulled(source, target, dimension, ArrayUtil.toLongArray(indices), Nd4j.order());
+        return Gathering.pullRows(source, target, dimension, ArrayUtil.toLongArray(indices), Nd4j.order());
     }
 
     @Override
     public INDArray pullRows(INDArray source, int dimension, long[] indices) {
-        return pulled(source, null, dimension, indices, Nd4j.order());
+        return Gathering.pullRows(source, null, dimension, indices, Nd4j.order());
     }
 
     @Override
     public INDArray pullRows(INDArray source, int dimension, int[] indices, char ordering) {
-        return pulled(source, null, dimension, ArrayUtil.toLongArray(indices), ordering);
+        return Gathering.pullRows(source, null, dimension, ArrayUtil.toLongArray(indices), ordering);
     }
 
-    /** Copies a matrix's listed vectors, which run along {@code dimension}: rows for 1, and columns for 0. */
-    private static INDArray pulled(INDArray source, INDArray target, int dimension, long[] indices, char ordering) {
-        if (source.rank() != 2 || (dimension != 0 && dimension != 1)) {
-            throw new UnsupportedOperationException("pullRows needs a matrix and a dimension of 0 or 1, but was given "
-                    + Arrays.toString(source.shape()) + " and " + dimension);
+    @Override
+    public INDArray accumulate(INDArray target, INDArray... arrays) {
+        return Merging.accumulate(target, arrays);
+    }
+
+    @Override
+    public INDArray average(Collection<INDArray> arrays) {
+        return average(arrays.toArray(new INDArray[0]));
+    }
+
+    @Override
+    public INDArray average(INDArray target, Collection<INDArray> arrays) {
+        return average(target, arrays.toArray(new INDArray[0]));
+    }
+
+    @Override
+    public INDArray average(INDArray[] arrays) {
+        return Merging.average(arrays);
+    }
+
+    @Override
+    public INDArray average(INDArray target, INDArray[] arrays) {
+        return Merging.average(target, arrays);
+    }
+
+    @Override
+    public void shuffle(Collection<INDArray> arrays, Random random, int... dimensions) {
+        shuffle(new ArrayList<>(arrays), random, List.of(dimensions));
+    }
+
+    @Override
+    public void shuffle(INDArray array, Random random, int... dimensions) {
+        shuffle(List.of(array), random, List.of(dimensions));
+    }
+
+    @Override
+    public void shuffle(List<INDArray> arrays, Random random, List<int[]> dimensions) {
+        Shuffling.shuffle(arrays, random, dimensions);
+    }
+
+    @Override
+    public INDArray sort(INDArray array, boolean descending) {
+        return sort(array, descending, new int[0]);
+    }
+
+    @Override
+    public INDArray sort(INDArray array, boolean descending, int... dimensions) {
+        return Reordering.sort(array, descending, dimensions);
+    }
+
+    /** No array of nd4j-api is in coordinate form. */
+    @Override
+    public INDArray sortCooIndices(INDArray array) {
+        throw new UnsupportedOperationException("A dense array has no coordinates to sort");
+    }
+
+    /** The base class rounds every element to a float. */
+    @Override
+    public INDArray reverse(INDArray array) {
+        return Reordering.reversed(array, 0);
+    }
+
+    /** Reverses a vector, or each slice of anything else. */
+    @Override
+    public INDArray rot(INDArray array) {
+        return Reordering.reversed(array, array.isVector() ? 0 : 1);
+    }
+
+    /** As in ND4J, reverses the order of the rows, so that the transpose is the matrix turned clockwise. */
+    @Override
+    public void rot90(INDArray matrix) {
+        Reordering.reverseRows(matrix);
+    }
+
+    @Override
+    public Pointer convertToNumpy(INDArray array) {
+        return FileOutput.npy(array);
+    }
+
+    @Override
+    public INDArray createFromNpyFile(File file) {
+        return FileInput.npy(file);
+    }
+
+    @Override
+    public INDArray createFromNpyHeaderPointer(Pointer pointer) {
+        return FileInput.npy(pointer);
+    }
+
+    @Override
+    public INDArray createFromNpyPointer(Pointer pointer) {
+        return FileInput.npy(pointer);
+    }
+
+    @Override
+    public Map<String, INDArray> createFromNpzFile(File file) throws FileNotFoundException {
+        if (!file.isFile()) {
+            throw new FileNotFoundException(file + " is not a file");
         }
-        Nd4j.getCompressor().autoDecompress(source);
-        long[] shape = source.shape();
-        shape[1 - dimension] = indices.length;
-        if (target != null && !Arrays.equals(target.shape(), shape)) {
-            throw new IllegalStateException("pullRows needs a destination of shape " + Arrays.toString(shape)
-                    + ", but was given " + Arrays.toString(target.shape()));
-        }
-        INDArray result = target == null ? Nd4j.createUninitialized(source.dataType(), shape, ordering) : target;
-        OpCall.of(OpTable.named("take"), source, Nd4j.createFromArray(indices))
-                .ints(1 - dimension)
-                .into(result);
-        return result;
+        return FileInput.npz(file);
     }
 
     @Override

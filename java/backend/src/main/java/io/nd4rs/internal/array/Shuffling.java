@@ -27,11 +27,11 @@ final class Shuffling {
         }
         int[][] axes = new int[arrays.size()][];
         Arrays.setAll(axes, i -> arrays.get(i).rank() < 2 ? new int[0] : dimensions.get(i % dimensions.size()));
-        long count = subArrays(arrays.get(0), axes[0]);
+        long count = subArrayCount(arrays.get(0), axes[0]);
         for (int i = 1; i < axes.length; i++) {
-            if (subArrays(arrays.get(i), axes[i]) != count) {
-                throw new ND4JIllegalStateException("Arrays of " + count + " and " + subArrays(arrays.get(i), axes[i])
-                        + " sub-arrays cannot be shuffled alike");
+            if (subArrayCount(arrays.get(i), axes[i]) != count) {
+                throw new ND4JIllegalStateException("Arrays of " + count + " and "
+                        + subArrayCount(arrays.get(i), axes[i]) + " sub-arrays cannot be shuffled alike");
             }
         }
         if (count < 2) {
@@ -48,15 +48,15 @@ final class Shuffling {
         }
     }
 
-    private static long subArrays(INDArray array, int[] spanned) {
-        long[] sides = array.shape();
+    private static long subArrayCount(INDArray array, int[] spanned) {
+        long[] shape = array.shape();
         for (int axis : spanned) {
-            if (axis < -sides.length || axis >= sides.length) {
+            if (axis < -shape.length || axis >= shape.length) {
                 throw new IllegalArgumentException("Shape " + Arrays.toString(array.shape()) + " has no axis " + axis);
             }
-            sides[Math.floorMod(axis, sides.length)] = 1;
+            shape[Math.floorMod(axis, shape.length)] = 1;
         }
-        return Arrays.stream(sides).reduce(1, (product, side) -> product * side);
+        return Arrays.stream(shape).reduce(1, (product, size) -> product * size);
     }
 
     /**

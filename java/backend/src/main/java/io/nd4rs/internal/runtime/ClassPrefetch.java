@@ -1,7 +1,14 @@
 package io.nd4rs.internal.runtime;
 
+import io.nd4rs.internal.array.Arithmetic;
+import io.nd4rs.internal.array.Copies;
+import io.nd4rs.internal.array.Elements;
+import io.nd4rs.internal.array.Offsets;
+import io.nd4rs.internal.array.Reduction;
 import io.nd4rs.internal.array.RustArrayFactory;
 import io.nd4rs.internal.array.RustNDArray;
+import io.nd4rs.internal.array.Slicing;
+import io.nd4rs.internal.array.Views;
 import io.nd4rs.internal.blas.RustBlasWrapper;
 import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.buffer.RustBufferFactory;
@@ -42,6 +49,8 @@ public final class ClassPrefetch implements Runnable {
             verify(RustArrayFactory.class, RustBufferFactory.class, RustBuffer.class, RustExecutioner.class);
             verify(RustNDArray.class, Shape.class, ArrayUtil.class, RustBlasWrapper.class, RustRandom.class);
             verify(RustMemoryManager.class, RustWorkspaceManager.class, OpProfiler.class);
+            verify(Elements.class, Offsets.class, Copies.class, Views.class, Slicing.class);
+            verify(Arithmetic.class, Reduction.class);
             verify(BaseScalarOp.class, DynamicCustomOp.class, StandardDeviation.class);
         } catch (LinkageError e) {
             // The thread that needs the class meets the same error, and reports it.
