@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.Map;
 import org.bytedeco.javacpp.FloatPointer;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
@@ -56,6 +57,12 @@ class StartUpTest {
         assertTrue(output.contains("DEBUG io.nd4rs.native - returning 1 pooled blocks"), output);
         assertTrue(output.contains(", 1 thread"), output);
         assertFalse(output.contains("WARNING in native method"), output);
+    }
+
+    @Test
+    void theVariableLowersTheInstructionSet() throws Exception {
+        String output = ChildJvm.run(Map.of("ND4RS_SIMD", "baseline"), Logging.class);
+        assertTrue(output.contains("the CPU, baseline, "), output);
     }
 
     static final class Logging {
