@@ -18,8 +18,10 @@ import org.nd4j.linalg.api.ops.OpContext;
 import org.nd4j.linalg.api.ops.impl.transforms.custom.SoftMax;
 import org.nd4j.linalg.api.ops.impl.transforms.strict.Exp;
 import org.nd4j.linalg.exception.ND4JOpProfilerException;
+import org.nd4j.linalg.factory.NDArrayFactory;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.profiler.ProfilerConfig;
+import org.nd4j.shade.guava.reflect.Reflection;
 
 class ExecutionerTest {
     @AfterEach
@@ -109,5 +111,19 @@ class ExecutionerTest {
                         task -> new Thread(task).start()))
                 .collect(Collectors.toList())
                 .forEach(CompletableFuture::join);
+    }
+
+    @Test
+    void opsMakeTheirOutputsUnderAFactoryOfTheProgramsOwn() {
+        NDArrayFactory ours = Nd4j.factory();
+        Nd4j.setFactory(Reflection.newProxy(NDArrayFactory.class, (proxy, method, args) -> method.invoke(ours, args)));
+        try {
+            INDArray[] sum = Nd4j.exec(DynamicCustomOp.builder("add")
+                    .addInputs(Nd4j.createFromArray(1, 2), Nd4j.createFromArray(3, 4))
+                    .build());
+            assertEquals(Nd4j.createFromArray(4, 6), sum[0]);
+        } finally {
+            Nd4j.setFactory(ours);
+        }
     }
 }

@@ -10,7 +10,6 @@ import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.buffer.Utf8Buffer;
 import io.nd4rs.internal.codec.Conversions;
 import io.nd4rs.internal.codec.Descriptor;
-import io.nd4rs.internal.exec.NativeArrays;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.exec.Profiling;
@@ -42,22 +41,12 @@ import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** Makes arrays for ND4J, and hands the factory's other work, such as sorting, to the class for that job. */
-public final class RustArrayFactory extends CreationOverloads implements NativeArrays.Factory {
+public final class RustArrayFactory extends CreationOverloads {
     private static final long[] NO_AXES = {};
 
     public RustArrayFactory(DataType type, char order) {
         super(type, order);
         JsonTypes.addMissing();
-    }
-
-    @Override
-    public RustNDArray over(DataBuffer buffer, InternedShape shape) {
-        return RustNDArray.over(buffer, shape);
-    }
-
-    @Override
-    public RustNDArray allocate(InternedShape shape, boolean zeroed, MemoryWorkspace workspace) {
-        return RustNDArray.allocate(shape, zeroed, workspace);
     }
 
     /** An offset above 0 counts from the buffer's root; 0 means the buffer as it is. */

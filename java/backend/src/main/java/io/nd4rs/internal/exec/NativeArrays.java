@@ -5,9 +5,9 @@ import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** Makes arrays for the floors below the array class, by asking the factory that ND4J holds. */
+/** Makes arrays for the floors below the array class, by asking the executioner that ND4J holds. */
 public final class NativeArrays {
-    /** What our {@code NDArrayFactory} adds to ND4J's, whose methods would look each shape up again. */
+    /** The executioner is this, and not ND4J's {@code NDArrayFactory}, because a program may replace that. */
     public interface Factory {
         NativeArray over(DataBuffer buffer, InternedShape shape);
 
@@ -27,6 +27,6 @@ public final class NativeArrays {
     }
 
     private static Factory factory() {
-        return (Factory) Nd4j.factory();
+        return (Factory) Nd4j.getExecutioner();
     }
 }

@@ -1,11 +1,13 @@
 package io.nd4rs.internal.runtime;
 
+import io.nd4rs.internal.array.RustNDArray;
 import io.nd4rs.internal.buffer.RegionBuffer;
 import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.buffer.Utf8Buffer;
 import io.nd4rs.internal.codec.Messages;
 import io.nd4rs.internal.codec.Registration;
 import io.nd4rs.internal.exec.CastPlaceholders;
+import io.nd4rs.internal.exec.NativeArrays;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpListing;
 import io.nd4rs.internal.exec.OpObjects;
@@ -15,6 +17,7 @@ import io.nd4rs.internal.exec.Profiling;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Bandwidth;
 import io.nd4rs.internal.memory.Devices;
+import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.unbuilt.Unbuilt;
 import java.util.Arrays;
@@ -27,6 +30,7 @@ import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.environment.Nd4jEnvironment;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ndarray.INDArrayStatistics;
 import org.nd4j.linalg.api.ops.BroadcastOp;
@@ -50,7 +54,7 @@ import org.nd4j.linalg.cache.TADManager;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** ND4J's way to ops, gradient messages and the caches. Each method hands its work to a lower floor. */
-public final class RustExecutioner extends DefaultOpExecutioner {
+public final class RustExecutioner extends DefaultOpExecutioner implements NativeArrays.Factory {
     private final TADManager tadManager = new RustTadManager();
 
     /** ND4J makes its executioner once, when it has chosen this backend. */
@@ -163,6 +167,16 @@ public final class RustExecutioner extends DefaultOpExecutioner {
     @Override
     public Map<String, CustomOpDescriptor> getCustomOperations() {
         return OpListing.INSTANCE;
+    }
+
+    @Override
+    public RustNDArray over(DataBuffer buffer, InternedShape shape) {
+        return RustNDArray.over(buffer, shape);
+    }
+
+    @Override
+    public RustNDArray allocate(InternedShape shape, boolean zeroed, MemoryWorkspace workspace) {
+        return RustNDArray.allocate(shape, zeroed, workspace);
     }
 
     @Override
