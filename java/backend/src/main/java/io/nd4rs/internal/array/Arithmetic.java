@@ -16,8 +16,9 @@ import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.factory.Nd4j;
 
 /**
- * The six operators of an array, each with its op for two arrays, for a scalar and for a row or column. They run without op
- * objects, whose constructors cost many times what a small kernel does, unless the profiler wants to see those.
+ * The six operators of an array, each with its op for two arrays, for a scalar and for a row or column. They run
+ * without op objects, whose constructors cost many times what a small kernel does, unless the profiler wants to see
+ * those.
  */
 public enum Arithmetic {
     ADD("addi", 'a', "add", 0),

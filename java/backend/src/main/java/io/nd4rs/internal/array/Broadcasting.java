@@ -33,7 +33,9 @@ final class Broadcasting {
         return padded;
     }
 
-    /** The base class has the other cases: it returns a scalar's broadcast in a new array, and lines up leading axes. */
+    /**
+     * The base class has the other cases: it returns a scalar's broadcast in a new array, and lines up leading axes.
+     */
     static boolean expandsTo(RustNDArray array, INDArray result) {
         return array.length() != result.length()
                 && array.length() > 1

@@ -11,8 +11,8 @@ import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.factory.Nd4j;
 
 /**
- * Compares by value. The base class's op objects cut a number to an integer array's type, and its custom ops refuse arrays
- * of two types.
+ * Compares by value. The base class's op objects cut a number to an integer array's type, and its custom ops refuse
+ * arrays of two types.
  */
 enum Comparison {
     EQUAL(0),

@@ -49,8 +49,8 @@ final class Gathering {
     }
 
     /**
-     * Copies a matrix's listed vectors, which run along {@code dimension}: rows for 1, and columns for 0. If the target is
-     * null, they go into a new array of that ordering.
+     * Copies a matrix's listed vectors, which run along {@code dimension}: rows for 1, and columns for 0. If the target
+     * is null, they go into a new array of that ordering.
      */
     static INDArray pullRows(INDArray source, INDArray target, int dimension, long[] indices, char ordering) {
         if (source.rank() != 2 || (dimension != 0 && dimension != 1)) {

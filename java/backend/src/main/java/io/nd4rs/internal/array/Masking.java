@@ -8,8 +8,8 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.indexing.conditions.Condition;
 
 /**
- * Selects and replaces elements through a mask. The base class's op objects keep no more of a condition than its mode and a
- * double, so they serve only built-in conditions on floating-point arrays, and the requests that they refuse.
+ * Selects and replaces elements through a mask. The base class's op objects keep no more of a condition than its mode
+ * and a double, so they serve only built-in conditions on floating-point arrays, and the requests that they refuse.
  */
 final class Masking {
     private static final int WHERE = OpTable.named("where_np");

@@ -6,7 +6,9 @@ import io.nd4rs.internal.exec.ShortCall;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** Multiplies matrices without op objects, and without the column-major temporary that the base class would copy from. */
+/**
+ * Multiplies matrices without op objects, and without the column-major temporary that the base class would copy from.
+ */
 final class MatrixProducts {
     private static final int MATMUL = OpTable.named("matmul");
 

@@ -3,8 +3,8 @@ package io.nd4rs.internal.array;
 import java.util.Arrays;
 
 /**
- * Turns indices into offsets in an array's buffer. Every index is checked against its own axis, which the base class does
- * not do, and a negative one counts from that axis's end.
+ * Turns indices into offsets in an array's buffer. Every index is checked against its own axis, which the base class
+ * does not do, and a negative one counts from that axis's end.
  */
 public final class Offsets {
     private Offsets() {}
@@ -53,8 +53,8 @@ public final class Offsets {
     }
 
     /**
-     * As in ND4J, missing indices are zeros, and surplus zeros are allowed: a vector answers to one index, and to two as
-     * a row or as a column.
+     * As in ND4J, missing indices are zeros, and surplus zeros are allowed: a vector answers to one index, and to two
+     * as a row or as a column.
      */
     static long of(RustNDArray array, long[] indices) {
         long[] shape = array.sharedShape();

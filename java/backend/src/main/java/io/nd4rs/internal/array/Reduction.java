@@ -13,8 +13,8 @@ import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.factory.Nd4j;
 
 /**
- * Reduces along axes without op objects, or to a Java number. The base class reads that number from a scalar array, whose
- * type may be too narrow: FLOAT for the norm of integers, or HALF for that of halves.
+ * Reduces along axes without op objects, or to a Java number. The base class reads that number from a scalar array,
+ * whose type may be too narrow: FLOAT for the norm of integers, or HALF for that of halves.
  */
 public enum Reduction {
     SUM(Native.FAMILY_REDUCE_SAME, 0),

@@ -32,8 +32,8 @@ import org.nd4j.linalg.indexing.conditions.Condition;
 /**
  * The one array class, since Kryo's registrators know only one: a buffer, and an interned shape that fits it.
  *
- * <p>It holds that state and nothing else. Each override hands its work to the class for that job, which also says why the
- * base class's way will not do. Where that way is right for some arguments, the override chooses between the two.
+ * <p>It holds that state and nothing else. Each override hands its work to the class for that job, which also says why
+ * the base class's way will not do. Where that way is right for some arguments, the override chooses between the two.
  */
 // BaseNDArray is a raw Iterable, and implements four of INDArray's varargs methods with plain arrays.
 @SuppressWarnings({"rawtypes", "overrides"})
@@ -290,32 +290,32 @@ public final class RustNDArray extends NativeArray {
 
     @Override
     public double getDouble(long index) {
-        return Elements.getDouble(this, index);
+        return ElementAccess.getDouble(this, index);
     }
 
     @Override
     public double getDouble(long row, long column) {
-        return Elements.getDouble(this, row, column);
+        return ElementAccess.getDouble(this, row, column);
     }
 
     @Override
     public double getDouble(long... indices) {
-        return Elements.getDouble(this, indices);
+        return ElementAccess.getDouble(this, indices);
     }
 
     @Override
     public double getDouble(int... indices) {
-        return Elements.getDouble(this, indices);
+        return ElementAccess.getDouble(this, indices);
     }
 
     @Override
     public long getLong(long index) {
-        return Elements.getLong(this, index);
+        return ElementAccess.getLong(this, index);
     }
 
     @Override
     public long getLong(long... indices) {
-        return Elements.getLong(this, indices);
+        return ElementAccess.getLong(this, indices);
     }
 
     /** The base class leaves out the unsigned types and BFLOAT16. */
@@ -331,48 +331,48 @@ public final class RustNDArray extends NativeArray {
 
     @Override
     public INDArray putScalar(long index, double value) {
-        return Elements.putScalar(this, index, value);
+        return ElementAccess.putScalar(this, index, value);
     }
 
     @Override
     public INDArray putScalar(long row, long column, double value) {
-        return Elements.putScalar(this, row, column, value);
+        return ElementAccess.putScalar(this, row, column, value);
     }
 
     @Override
     public INDArray putScalar(long first, long second, long third, double value) {
-        return Elements.putScalar(this, new long[] {first, second, third}, value);
+        return ElementAccess.putScalar(this, new long[] {first, second, third}, value);
     }
 
     @Override
     public INDArray putScalar(long first, long second, long third, long fourth, double value) {
-        return Elements.putScalar(this, new long[] {first, second, third, fourth}, value);
+        return ElementAccess.putScalar(this, new long[] {first, second, third, fourth}, value);
     }
 
     @Override
     public INDArray putScalar(long[] indices, double value) {
-        return Elements.putScalar(this, indices, value);
+        return ElementAccess.putScalar(this, indices, value);
     }
 
     @Override
     public INDArray putScalar(int[] indices, double value) {
-        return Elements.putScalar(this, ArrayUtil.toLongArray(indices), value);
+        return ElementAccess.putScalar(this, ArrayUtil.toLongArray(indices), value);
     }
 
     @Override
     public INDArray put(int[] indices, INDArray element) {
-        return Elements.put(this, indices, element);
+        return ElementAccess.put(this, indices, element);
     }
 
     @Override
     public INDArray put(int index, INDArray element) {
-        return element.isScalar() ? Elements.put(this, index, element) : super.put(index, element);
+        return element.isScalar() ? ElementAccess.put(this, index, element) : super.put(index, element);
     }
 
     @Override
     public INDArray put(int row, int column, Number value) {
         boolean isInteger = hasIntegers() && OpCall.isWhole(value) && rank() <= 2;
-        return isInteger ? Elements.putLong(this, row, column, value.longValue()) : super.put(row, column, value);
+        return isInteger ? ElementAccess.putLong(this, row, column, value.longValue()) : super.put(row, column, value);
     }
 
     // Strings.
@@ -495,7 +495,7 @@ public final class RustNDArray extends NativeArray {
 
     @Override
     public INDArray put(INDArrayIndex[] indices, Number value) {
-        Elements.requireStorable(this, value.doubleValue());
+        ElementAccess.requireStorable(this, value.doubleValue());
         put(indices, OpCall.asArray(value));
         return this;
     }

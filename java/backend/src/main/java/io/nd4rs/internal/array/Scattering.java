@@ -15,8 +15,8 @@ import org.nd4j.linalg.indexing.PointIndex;
 import org.nd4j.linalg.indexing.SpecifiedIndex;
 
 /**
- * Writes to listed slices or elements of an array in one call, where the base class loops. A method named {@code try...}
- * returns false, and has written nothing, if it leaves the case to the base class.
+ * Writes to listed slices or elements of an array in one call, where the base class loops. A method named {@code
+ * try...} returns false, and has written nothing, if it leaves the case to the base class.
  */
 final class Scattering {
     private static final int PUT = OpTable.named("put");

@@ -60,8 +60,8 @@ final class Shuffling {
     }
 
     /**
-     * Draws what {@code ArrayUtil.buildInterleavedVector} does, whose time is quadratic. Of an odd count, the last takes
-     * the part of a random even one.
+     * Draws what {@code ArrayUtil.buildInterleavedVector} does, whose time is quadratic. Of an odd count, the last
+     * takes the part of a random even one.
      */
     private static int[] pairs(Random random, int count) {
         int[] partners = new int[count / 2];

@@ -2,7 +2,7 @@ package io.nd4rs.internal.runtime;
 
 import io.nd4rs.internal.array.Arithmetic;
 import io.nd4rs.internal.array.Copies;
-import io.nd4rs.internal.array.Elements;
+import io.nd4rs.internal.array.ElementAccess;
 import io.nd4rs.internal.array.Offsets;
 import io.nd4rs.internal.array.Reduction;
 import io.nd4rs.internal.array.RustArrayFactory;
@@ -49,7 +49,7 @@ public final class ClassPrefetch implements Runnable {
             verify(RustArrayFactory.class, RustBufferFactory.class, RustBuffer.class, RustExecutioner.class);
             verify(RustNDArray.class, Shape.class, ArrayUtil.class, RustBlasWrapper.class, RustRandom.class);
             verify(RustMemoryManager.class, RustWorkspaceManager.class, OpProfiler.class);
-            verify(Elements.class, Offsets.class, Copies.class, Views.class, Slicing.class);
+            verify(ElementAccess.class, Offsets.class, Copies.class, Views.class, Slicing.class);
             verify(Arithmetic.class, Reduction.class);
             verify(BaseScalarOp.class, DynamicCustomOp.class, StandardDeviation.class);
         } catch (LinkageError e) {

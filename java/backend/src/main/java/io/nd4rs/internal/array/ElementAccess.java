@@ -8,8 +8,8 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
 /** Reads and writes single numbers. A bad index gets the class of exception that it gets from nd4j-native. */
-public final class Elements {
-    private Elements() {}
+public final class ElementAccess {
+    private ElementAccess() {}
 
     static double getDouble(RustNDArray array, long index) {
         long offset = Offsets.of(array, index);
