@@ -38,7 +38,7 @@ class ConformanceTest {
         assertEquals("RustBackend", Nd4j.getBackend().getClass().getSimpleName());
         suite = new Suite();
         cases = suite.cases();
-        peer = Oracle.outcomes(Oracle.Cases.SUITE_AND_REFERENCES, folder);
+        peer = OracleCache.suiteOutcomes(folder);
     }
 
     @TestFactory
