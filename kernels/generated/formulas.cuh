@@ -1,4 +1,4 @@
-// Generated from rust/cpu/src/formulas by `./dev generateKernels`. Do not edit.
+// Generated from rust/spec/src/formulas by `./dev generateKernels`. Do not edit.
 #pragma once
 
 #include "number.cuh"
@@ -1116,7 +1116,7 @@ struct gamma_LOG_GAMMA {
 // gamma_INCOMPLETE_BETA runs on the CPU: number.cuh has no unwrap_or.
 
 struct gate_MULTIPLY_ADD {
-    static constexpr int NUMBER = 118, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 122, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1126,7 +1126,7 @@ struct gate_MULTIPLY_ADD {
 };
 
 struct gate_CELL_STATE {
-    static constexpr int NUMBER = 119, INPUTS = 4, OUTPUTS = 1;
+    static constexpr int NUMBER = 123, INPUTS = 4, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T forget1 = values[0];
         [[maybe_unused]] const T old2 = values[1];
@@ -1137,7 +1137,7 @@ struct gate_CELL_STATE {
 };
 
 struct gate_CLIPPED_GRADIENT {
-    static constexpr int NUMBER = 120, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 124, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T gradient2 = values[1];
@@ -1146,7 +1146,7 @@ struct gate_CLIPPED_GRADIENT {
 };
 
 struct gate_BLEND {
-    static constexpr int NUMBER = 121, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 125, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T gate0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1156,7 +1156,7 @@ struct gate_BLEND {
 };
 
 struct gate_BLEND_GRADIENTS {
-    static constexpr int NUMBER = 122, INPUTS = 4, OUTPUTS = 3;
+    static constexpr int NUMBER = 126, INPUTS = 4, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T gate0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1167,7 +1167,7 @@ struct gate_BLEND_GRADIENTS {
 };
 
 struct gate_SIGMOID_OF_SUM {
-    static constexpr int NUMBER = 123, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 127, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1176,7 +1176,7 @@ struct gate_SIGMOID_OF_SUM {
 };
 
 struct gate_BEFORE_SIGMOID {
-    static constexpr int NUMBER = 124, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 128, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1185,7 +1185,7 @@ struct gate_BEFORE_SIGMOID {
 };
 
 struct gate_BEFORE_TANH {
-    static constexpr int NUMBER = 125, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 129, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1194,7 +1194,7 @@ struct gate_BEFORE_TANH {
 };
 
 struct gate_BEFORE_SOFTMAX {
-    static constexpr int NUMBER = 126, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 130, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1204,7 +1204,7 @@ struct gate_BEFORE_SOFTMAX {
 };
 
 struct gate_LEAKY {
-    static constexpr int NUMBER = 127, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 131, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 < T(0)) ? (rust::of<T>(p0[0]) * x1) : x1);
@@ -1212,7 +1212,7 @@ struct gate_LEAKY {
 };
 
 struct gate_AFFINE_GRADIENT {
-    static constexpr int NUMBER = 128, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 132, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T _x1 = values[0];
         [[maybe_unused]] const T gradient2 = values[1];
@@ -1221,7 +1221,7 @@ struct gate_AFFINE_GRADIENT {
 };
 
 struct gate_SCALED_TANH_GRADIENT {
-    static constexpr int NUMBER = 129, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 133, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T gradient2 = values[1];
@@ -1230,7 +1230,7 @@ struct gate_SCALED_TANH_GRADIENT {
 };
 
 struct gradient_BY_DIVISOR {
-    static constexpr int NUMBER = 130, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 134, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1240,7 +1240,7 @@ struct gradient_BY_DIVISOR {
 };
 
 struct gradient_BY_FLOORED_MODULUS {
-    static constexpr int NUMBER = 131, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 135, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1250,7 +1250,7 @@ struct gradient_BY_FLOORED_MODULUS {
 };
 
 struct gradient_BY_TRUNCATED_MODULUS {
-    static constexpr int NUMBER = 132, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 136, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1260,7 +1260,7 @@ struct gradient_BY_TRUNCATED_MODULUS {
 };
 
 struct gradient_BY_BASE {
-    static constexpr int NUMBER = 133, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 137, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1270,7 +1270,7 @@ struct gradient_BY_BASE {
 };
 
 struct gradient_BY_EXPONENT {
-    static constexpr int NUMBER = 134, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 138, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1280,7 +1280,7 @@ struct gradient_BY_EXPONENT {
 };
 
 struct gradient_WHERE_LARGER {
-    static constexpr int NUMBER = 135, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 139, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1290,7 +1290,7 @@ struct gradient_WHERE_LARGER {
 };
 
 struct gradient_TIMES_SIGN {
-    static constexpr int NUMBER = 136, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 140, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1299,7 +1299,7 @@ struct gradient_TIMES_SIGN {
 };
 
 struct gradient_TIMES_DIFFERENCE {
-    static constexpr int NUMBER = 137, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 141, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T g1 = values[0];
         [[maybe_unused]] const T x2 = values[1];
@@ -1309,7 +1309,7 @@ struct gradient_TIMES_DIFFERENCE {
 };
 
 struct gradient_THROUGH_NORM_LIMIT {
-    static constexpr int NUMBER = 138, INPUTS = 4, OUTPUTS = 1;
+    static constexpr int NUMBER = 142, INPUTS = 4, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T g1 = values[0];
         [[maybe_unused]] const T x2 = values[1];
@@ -1320,7 +1320,7 @@ struct gradient_THROUGH_NORM_LIMIT {
 };
 
 struct layer_LEAKY {
-    static constexpr int NUMBER = 139, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 143, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 < T(0)) ? (rust::of<T>(p0[0]) * x1) : x1);
@@ -1328,7 +1328,7 @@ struct layer_LEAKY {
 };
 
 struct layer_BOTH_PARTS {
-    static constexpr int NUMBER = 140, INPUTS = 1, OUTPUTS = 2;
+    static constexpr int NUMBER = 144, INPUTS = 1, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::array(rust::larger(x0, T(0)), rust::larger((-x0), T(0)));
@@ -1336,7 +1336,7 @@ struct layer_BOTH_PARTS {
 };
 
 struct layer_BOTH_PARTS_GRADIENT {
-    static constexpr int NUMBER = 141, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 145, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T positive1 = values[1];
@@ -1346,7 +1346,7 @@ struct layer_BOTH_PARTS_GRADIENT {
 };
 
 struct layer_EXP_OF_DIFFERENCE {
-    static constexpr int NUMBER = 142, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 146, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1355,7 +1355,7 @@ struct layer_EXP_OF_DIFFERENCE {
 };
 
 struct layer_MINUS_BOTH {
-    static constexpr int NUMBER = 143, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 147, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1365,7 +1365,7 @@ struct layer_MINUS_BOTH {
 };
 
 struct layer_MINUS_PRODUCT {
-    static constexpr int NUMBER = 144, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 148, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1375,7 +1375,7 @@ struct layer_MINUS_PRODUCT {
 };
 
 struct layer_LARGER_SUM {
-    static constexpr int NUMBER = 145, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 149, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T largest0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1385,7 +1385,7 @@ struct layer_LARGER_SUM {
 };
 
 struct layer_RESCALE {
-    static constexpr int NUMBER = 146, INPUTS = 4, OUTPUTS = 1;
+    static constexpr int NUMBER = 150, INPUTS = 4, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T centre1 = values[1];
@@ -1396,7 +1396,7 @@ struct layer_RESCALE {
 };
 
 struct layer_OVER_DEVIATION {
-    static constexpr int NUMBER = 147, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 151, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T variance2 = values[1];
@@ -1405,7 +1405,7 @@ struct layer_OVER_DEVIATION {
 };
 
 struct layer_BATCH_GRADIENT {
-    static constexpr int NUMBER = 148, INPUTS = 6, OUTPUTS = 1;
+    static constexpr int NUMBER = 152, INPUTS = 6, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1418,7 +1418,7 @@ struct layer_BATCH_GRADIENT {
 };
 
 struct layer_DAMPED {
-    static constexpr int NUMBER = 149, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 153, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T energy2 = values[1];
@@ -1427,7 +1427,7 @@ struct layer_DAMPED {
 };
 
 struct layer_DAMPED_GRADIENTS {
-    static constexpr int NUMBER = 150, INPUTS = 3, OUTPUTS = 2;
+    static constexpr int NUMBER = 154, INPUTS = 3, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T energy2 = values[1];
@@ -1437,7 +1437,7 @@ struct layer_DAMPED_GRADIENTS {
 };
 
 struct levels_BIN {
-    static constexpr int NUMBER = 151, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 155, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         const auto place2 = (((x1 - rust::of<T>(p0[0])) * rust::of<T>(p0[2])) / rust::of<T>((p0[1] - p0[0]))); return rust::only_if(rust::smaller(rust::floor(place2), rust::of<T>((p0[2] - 1.0))), (place2 > T(0)));
@@ -1445,7 +1445,7 @@ struct levels_BIN {
 };
 
 struct levels_NEAREST_LEVEL {
-    static constexpr int NUMBER = 152, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 156, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T low2 = values[1];
@@ -1455,7 +1455,7 @@ struct levels_NEAREST_LEVEL {
 };
 
 struct logic_BOTH {
-    static constexpr int NUMBER = 153, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 157, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1464,7 +1464,7 @@ struct logic_BOTH {
 };
 
 struct logic_EITHER {
-    static constexpr int NUMBER = 154, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 158, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1473,7 +1473,7 @@ struct logic_EITHER {
 };
 
 struct logic_JUST_ONE {
-    static constexpr int NUMBER = 155, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 159, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1482,7 +1482,7 @@ struct logic_JUST_ONE {
 };
 
 struct logic_BITS_AND {
-    static constexpr int NUMBER = 156, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 160, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1491,7 +1491,7 @@ struct logic_BITS_AND {
 };
 
 struct logic_NOT_BOTH {
-    static constexpr int NUMBER = 157, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 161, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1500,7 +1500,7 @@ struct logic_NOT_BOTH {
 };
 
 struct logic_BITS_OR {
-    static constexpr int NUMBER = 158, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 162, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1509,7 +1509,7 @@ struct logic_BITS_OR {
 };
 
 struct logic_BITS_XOR {
-    static constexpr int NUMBER = 159, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 163, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1518,7 +1518,7 @@ struct logic_BITS_XOR {
 };
 
 struct loss_ABSOLUTE_ERROR_SLOPES {
-    static constexpr int NUMBER = 160, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 164, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1527,7 +1527,7 @@ struct loss_ABSOLUTE_ERROR_SLOPES {
 };
 
 struct loss_SQUARED_ERROR_SLOPES {
-    static constexpr int NUMBER = 161, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 165, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1536,7 +1536,7 @@ struct loss_SQUARED_ERROR_SLOPES {
 };
 
 struct loss_HUBER {
-    static constexpr int NUMBER = 162, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 166, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T prediction1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1545,7 +1545,7 @@ struct loss_HUBER {
 };
 
 struct loss_HUBER_SLOPES {
-    static constexpr int NUMBER = 163, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 167, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T prediction1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1554,7 +1554,7 @@ struct loss_HUBER_SLOPES {
 };
 
 struct loss_HINGE {
-    static constexpr int NUMBER = 164, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 168, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1563,7 +1563,7 @@ struct loss_HINGE {
 };
 
 struct loss_HINGE_SLOPES {
-    static constexpr int NUMBER = 165, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 169, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1572,7 +1572,7 @@ struct loss_HINGE_SLOPES {
 };
 
 struct loss_LOG_LOSS {
-    static constexpr int NUMBER = 166, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 170, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T chance1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1581,7 +1581,7 @@ struct loss_LOG_LOSS {
 };
 
 struct loss_LOG_LOSS_SLOPES {
-    static constexpr int NUMBER = 167, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 171, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T chance1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1590,7 +1590,7 @@ struct loss_LOG_LOSS_SLOPES {
 };
 
 struct loss_LOG_POISSON_SLOPES {
-    static constexpr int NUMBER = 168, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 172, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T count1 = values[0];
         [[maybe_unused]] const T log_rate2 = values[1];
@@ -1599,7 +1599,7 @@ struct loss_LOG_POISSON_SLOPES {
 };
 
 struct loss_SIGMOID_CROSS_ENTROPY {
-    static constexpr int NUMBER = 169, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 173, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1608,7 +1608,7 @@ struct loss_SIGMOID_CROSS_ENTROPY {
 };
 
 struct loss_SIGMOID_CROSS_ENTROPY_SLOPES {
-    static constexpr int NUMBER = 170, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 174, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1617,7 +1617,7 @@ struct loss_SIGMOID_CROSS_ENTROPY_SLOPES {
 };
 
 struct loss_WEIGHTED_CROSS_ENTROPY {
-    static constexpr int NUMBER = 171, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 175, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1627,7 +1627,7 @@ struct loss_WEIGHTED_CROSS_ENTROPY {
 };
 
 struct loss_SHIFTED_EXP {
-    static constexpr int NUMBER = 172, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 176, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T largest1 = values[1];
@@ -1636,7 +1636,7 @@ struct loss_SHIFTED_EXP {
 };
 
 struct loss_SURPRISAL {
-    static constexpr int NUMBER = 173, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 177, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T largest1 = values[1];
@@ -1646,7 +1646,7 @@ struct loss_SURPRISAL {
 };
 
 struct loss_CROSS_ENTROPY_TERM {
-    static constexpr int NUMBER = 174, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 178, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T surprisal0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1655,7 +1655,7 @@ struct loss_CROSS_ENTROPY_TERM {
 };
 
 struct loss_CROSS_ENTROPY_SLOPE {
-    static constexpr int NUMBER = 175, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 179, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T surprisal0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1665,7 +1665,7 @@ struct loss_CROSS_ENTROPY_SLOPE {
 };
 
 struct loss_SHARE {
-    static constexpr int NUMBER = 176, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 180, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T total1 = values[1];
@@ -1674,7 +1674,7 @@ struct loss_SHARE {
 };
 
 struct math_EXP {
-    static constexpr int NUMBER = 177, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 181, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::exponential(x0);
@@ -1682,7 +1682,7 @@ struct math_EXP {
 };
 
 struct math_EXPM1 {
-    static constexpr int NUMBER = 178, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 182, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::exp_m1(x0);
@@ -1690,7 +1690,7 @@ struct math_EXPM1 {
 };
 
 struct math_LOG {
-    static constexpr int NUMBER = 179, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 183, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::ln(x0);
@@ -1698,7 +1698,7 @@ struct math_LOG {
 };
 
 struct math_LOG1P {
-    static constexpr int NUMBER = 180, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 184, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::ln_1p(x0);
@@ -1706,7 +1706,7 @@ struct math_LOG1P {
 };
 
 struct math_LOG_TO_BASE {
-    static constexpr int NUMBER = 181, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 185, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T base1 = values[1];
@@ -1715,7 +1715,7 @@ struct math_LOG_TO_BASE {
 };
 
 struct math_SQRT {
-    static constexpr int NUMBER = 182, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 186, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sqrt(x0);
@@ -1723,7 +1723,7 @@ struct math_SQRT {
 };
 
 struct math_RECIPROCAL_SQRT {
-    static constexpr int NUMBER = 183, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 187, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::sqrt(x0));
@@ -1731,7 +1731,7 @@ struct math_RECIPROCAL_SQRT {
 };
 
 struct math_POWER {
-    static constexpr int NUMBER = 184, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 188, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1740,7 +1740,7 @@ struct math_POWER {
 };
 
 struct math_REVERSE_POWER {
-    static constexpr int NUMBER = 185, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 189, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1749,7 +1749,7 @@ struct math_REVERSE_POWER {
 };
 
 struct math_POWER_DERIVATIVE {
-    static constexpr int NUMBER = 186, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 190, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1758,7 +1758,7 @@ struct math_POWER_DERIVATIVE {
 };
 
 struct math_SIN {
-    static constexpr int NUMBER = 187, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 191, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sin(x0);
@@ -1766,7 +1766,7 @@ struct math_SIN {
 };
 
 struct math_COS {
-    static constexpr int NUMBER = 188, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 192, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::cos(x0);
@@ -1774,7 +1774,7 @@ struct math_COS {
 };
 
 struct math_TAN {
-    static constexpr int NUMBER = 189, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 193, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::tan(x0);
@@ -1782,7 +1782,7 @@ struct math_TAN {
 };
 
 struct math_TAN_DERIVATIVE {
-    static constexpr int NUMBER = 190, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 194, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::powi(rust::cos(x0), 2));
@@ -1790,7 +1790,7 @@ struct math_TAN_DERIVATIVE {
 };
 
 struct math_ASIN {
-    static constexpr int NUMBER = 191, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 195, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::asin(x0);
@@ -1798,7 +1798,7 @@ struct math_ASIN {
 };
 
 struct math_ACOS {
-    static constexpr int NUMBER = 192, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 196, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::acos(x0);
@@ -1806,7 +1806,7 @@ struct math_ACOS {
 };
 
 struct math_ATAN {
-    static constexpr int NUMBER = 193, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 197, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::atan(x0);
@@ -1814,7 +1814,7 @@ struct math_ATAN {
 };
 
 struct math_ANGLE {
-    static constexpr int NUMBER = 194, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 198, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1823,7 +1823,7 @@ struct math_ANGLE {
 };
 
 struct math_ATAN2 {
-    static constexpr int NUMBER = 195, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 199, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1832,7 +1832,7 @@ struct math_ATAN2 {
 };
 
 struct math_SINH {
-    static constexpr int NUMBER = 196, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 200, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sinh(x0);
@@ -1840,7 +1840,7 @@ struct math_SINH {
 };
 
 struct math_COSH {
-    static constexpr int NUMBER = 197, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 201, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::cosh(x0);
@@ -1848,7 +1848,7 @@ struct math_COSH {
 };
 
 struct math_ASINH {
-    static constexpr int NUMBER = 198, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 202, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::asinh(x); });
@@ -1856,7 +1856,7 @@ struct math_ASINH {
 };
 
 struct math_ACOSH {
-    static constexpr int NUMBER = 199, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 203, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::acosh(x); });
@@ -1864,7 +1864,7 @@ struct math_ACOSH {
 };
 
 struct math_ATANH {
-    static constexpr int NUMBER = 200, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 204, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::atanh(x); });
@@ -1872,7 +1872,7 @@ struct math_ATANH {
 };
 
 struct math_ASINH_DERIVATIVE {
-    static constexpr int NUMBER = 201, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 205, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::hypot(x0, T(1)));
@@ -1880,7 +1880,7 @@ struct math_ASINH_DERIVATIVE {
 };
 
 struct math_ACOSH_DERIVATIVE {
-    static constexpr int NUMBER = 202, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 206, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip((rust::sqrt((x0 - T(1))) * rust::sqrt((x0 + T(1)))));
@@ -1888,7 +1888,7 @@ struct math_ACOSH_DERIVATIVE {
 };
 
 struct math_STABILISE {
-    static constexpr int NUMBER = 203, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 207, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         const auto limit2 = rust::of<T>(rust::abs((p0[1] / p0[0]))); return rust::smaller(rust::larger(x1, (-limit2)), limit2);
@@ -1896,7 +1896,7 @@ struct math_STABILISE {
 };
 
 struct math_POSITIVE_OR {
-    static constexpr int NUMBER = 204, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 208, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 <= T(0)) ? rust::of<T>(p0[0]) : x1);
@@ -1904,7 +1904,7 @@ struct math_POSITIVE_OR {
 };
 
 struct math_SET_RANGE {
-    static constexpr int NUMBER = 205, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 209, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return math_set_range(x1, rust::of<T>(p0[0]), rust::of<T>(p0[1]));
@@ -1912,7 +1912,7 @@ struct math_SET_RANGE {
 };
 
 struct norm_WITHIN_NORM {
-    static constexpr int NUMBER = 206, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 210, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T norm2 = values[1];
@@ -1921,7 +1921,7 @@ struct norm_WITHIN_NORM {
 };
 
 struct norm_LASTING_SQUARE {
-    static constexpr int NUMBER = 207, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 211, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 * x1) + rust::only_if(rust::of<T>(p0[0]), (x1 != T(0))));
@@ -1929,7 +1929,7 @@ struct norm_LASTING_SQUARE {
 };
 
 struct norm_LASTING_SQUARED_GAP {
-    static constexpr int NUMBER = 208, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 212, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1938,7 +1938,7 @@ struct norm_LASTING_SQUARED_GAP {
 };
 
 struct norm_RESCALED_TERM {
-    static constexpr int NUMBER = 209, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 213, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1947,7 +1947,7 @@ struct norm_RESCALED_TERM {
 };
 
 struct norm_POWER_OF_SHARE {
-    static constexpr int NUMBER = 210, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 214, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -1956,7 +1956,7 @@ struct norm_POWER_OF_SHARE {
 };
 
 struct norm_ROOT_OF_SHARES {
-    static constexpr int NUMBER = 211, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 215, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T sum1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -1965,7 +1965,7 @@ struct norm_ROOT_OF_SHARES {
 };
 
 struct norm_EXP_BELOW_PEAK {
-    static constexpr int NUMBER = 212, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 216, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T peak1 = values[1];
@@ -1974,7 +1974,7 @@ struct norm_EXP_BELOW_PEAK {
 };
 
 struct norm_LOG_ABOVE_PEAK {
-    static constexpr int NUMBER = 213, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 217, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T peak1 = values[1];
@@ -1983,7 +1983,7 @@ struct norm_LOG_ABOVE_PEAK {
 };
 
 struct selection_SELECT {
-    static constexpr int NUMBER = 214, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 218, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T condition0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1993,7 +1993,7 @@ struct selection_SELECT {
 };
 
 struct selection_COMPARES {
-    static constexpr int NUMBER = 215, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 219, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -2002,7 +2002,7 @@ struct selection_COMPARES {
 };
 
 struct selection_PRODUCT_OF_OTHERS {
-    static constexpr int NUMBER = 216, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 220, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T product1 = values[1];
@@ -2022,7 +2022,7 @@ struct selection_PRODUCT_OF_OTHERS {
 // shift_DIFFERING_BITS runs on the CPU: number.cuh has no count_ones.
 
 struct special_ERF {
-    static constexpr int NUMBER = 217, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 226, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::erf(x); });
@@ -2030,7 +2030,7 @@ struct special_ERF {
 };
 
 struct special_ERFC {
-    static constexpr int NUMBER = 218, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 227, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::erfc(x); });
@@ -2038,7 +2038,7 @@ struct special_ERFC {
 };
 
 struct special_LOWER_GAMMA {
-    static constexpr int NUMBER = 219, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 228, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T a0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -2047,7 +2047,7 @@ struct special_LOWER_GAMMA {
 };
 
 struct special_UPPER_GAMMA {
-    static constexpr int NUMBER = 220, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 229, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T a0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -2056,7 +2056,7 @@ struct special_UPPER_GAMMA {
 };
 
 struct totals_ITSELF {
-    static constexpr int NUMBER = 221, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 230, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T total0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2065,7 +2065,7 @@ struct totals_ITSELF {
 };
 
 struct totals_MEAN {
-    static constexpr int NUMBER = 222, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 231, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2074,7 +2074,7 @@ struct totals_MEAN {
 };
 
 struct totals_ROOT {
-    static constexpr int NUMBER = 223, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 232, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2083,7 +2083,7 @@ struct totals_ROOT {
 };
 
 struct totals_ROOT_OF_MEAN {
-    static constexpr int NUMBER = 224, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 233, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2092,7 +2092,7 @@ struct totals_ROOT_OF_MEAN {
 };
 
 struct totals_CORRECTED_MEAN {
-    static constexpr int NUMBER = 225, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 234, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2101,7 +2101,7 @@ struct totals_CORRECTED_MEAN {
 };
 
 struct totals_ROOT_OF_CORRECTED_MEAN {
-    static constexpr int NUMBER = 226, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 235, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2110,7 +2110,7 @@ struct totals_ROOT_OF_CORRECTED_MEAN {
 };
 
 struct totals_LOGARITHM {
-    static constexpr int NUMBER = 227, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 236, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T total0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2119,7 +2119,7 @@ struct totals_LOGARITHM {
 };
 
 struct totals_NATS_TO_BITS {
-    static constexpr int NUMBER = 228, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 237, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T nats0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2128,7 +2128,7 @@ struct totals_NATS_TO_BITS {
 };
 
 struct totals_NOT_NEGATIVE {
-    static constexpr int NUMBER = 229, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 238, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T largest0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2137,7 +2137,7 @@ struct totals_NOT_NEGATIVE {
 };
 
 struct totals_ANY {
-    static constexpr int NUMBER = 230, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 239, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T matches0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2146,7 +2146,7 @@ struct totals_ANY {
 };
 
 struct totals_NONE {
-    static constexpr int NUMBER = 231, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 240, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T matches0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2155,7 +2155,7 @@ struct totals_NONE {
 };
 
 struct updater_NESTEROV {
-    static constexpr int NUMBER = 232, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 243, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T velocity2 = values[1];
@@ -2164,7 +2164,7 @@ struct updater_NESTEROV {
 };
 
 struct updater_ADAGRAD {
-    static constexpr int NUMBER = 233, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 244, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T squares2 = values[1];
@@ -2173,7 +2173,7 @@ struct updater_ADAGRAD {
 };
 
 struct updater_RMSPROP {
-    static constexpr int NUMBER = 234, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 245, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2182,7 +2182,7 @@ struct updater_RMSPROP {
 };
 
 struct updater_ADADELTA {
-    static constexpr int NUMBER = 235, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 246, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2192,7 +2192,7 @@ struct updater_ADADELTA {
 };
 
 struct updater_ADAM {
-    static constexpr int NUMBER = 236, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 247, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2202,7 +2202,7 @@ struct updater_ADAM {
 };
 
 struct updater_NADAM {
-    static constexpr int NUMBER = 237, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 248, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2212,7 +2212,7 @@ struct updater_NADAM {
 };
 
 struct updater_AMSGRAD {
-    static constexpr int NUMBER = 238, INPUTS = 4, OUTPUTS = 4;
+    static constexpr int NUMBER = 249, INPUTS = 4, OUTPUTS = 4;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2223,7 +2223,7 @@ struct updater_AMSGRAD {
 };
 
 struct updater_ADABELIEF {
-    static constexpr int NUMBER = 239, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 250, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T spread2 = values[1];
@@ -2233,7 +2233,7 @@ struct updater_ADABELIEF {
 };
 
 struct updater_ADAMAX {
-    static constexpr int NUMBER = 240, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 251, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -2374,155 +2374,157 @@ struct updater_ADAMAX {
     X(117, gamma_LOG_GAMMA)
 
 #define FORMULAS_OF_gate(X) \
-    X(118, gate_MULTIPLY_ADD) \
-    X(119, gate_CELL_STATE) \
-    X(120, gate_CLIPPED_GRADIENT) \
-    X(121, gate_BLEND) \
-    X(122, gate_BLEND_GRADIENTS) \
-    X(123, gate_SIGMOID_OF_SUM) \
-    X(124, gate_BEFORE_SIGMOID) \
-    X(125, gate_BEFORE_TANH) \
-    X(126, gate_BEFORE_SOFTMAX) \
-    X(127, gate_LEAKY) \
-    X(128, gate_AFFINE_GRADIENT) \
-    X(129, gate_SCALED_TANH_GRADIENT)
+    X(122, gate_MULTIPLY_ADD) \
+    X(123, gate_CELL_STATE) \
+    X(124, gate_CLIPPED_GRADIENT) \
+    X(125, gate_BLEND) \
+    X(126, gate_BLEND_GRADIENTS) \
+    X(127, gate_SIGMOID_OF_SUM) \
+    X(128, gate_BEFORE_SIGMOID) \
+    X(129, gate_BEFORE_TANH) \
+    X(130, gate_BEFORE_SOFTMAX) \
+    X(131, gate_LEAKY) \
+    X(132, gate_AFFINE_GRADIENT) \
+    X(133, gate_SCALED_TANH_GRADIENT)
 
 #define FORMULAS_OF_gradient(X) \
-    X(130, gradient_BY_DIVISOR) \
-    X(131, gradient_BY_FLOORED_MODULUS) \
-    X(132, gradient_BY_TRUNCATED_MODULUS) \
-    X(133, gradient_BY_BASE) \
-    X(134, gradient_BY_EXPONENT) \
-    X(135, gradient_WHERE_LARGER) \
-    X(136, gradient_TIMES_SIGN) \
-    X(137, gradient_TIMES_DIFFERENCE) \
-    X(138, gradient_THROUGH_NORM_LIMIT)
+    X(134, gradient_BY_DIVISOR) \
+    X(135, gradient_BY_FLOORED_MODULUS) \
+    X(136, gradient_BY_TRUNCATED_MODULUS) \
+    X(137, gradient_BY_BASE) \
+    X(138, gradient_BY_EXPONENT) \
+    X(139, gradient_WHERE_LARGER) \
+    X(140, gradient_TIMES_SIGN) \
+    X(141, gradient_TIMES_DIFFERENCE) \
+    X(142, gradient_THROUGH_NORM_LIMIT)
 
 #define FORMULAS_OF_layer(X) \
-    X(139, layer_LEAKY) \
-    X(140, layer_BOTH_PARTS) \
-    X(141, layer_BOTH_PARTS_GRADIENT) \
-    X(142, layer_EXP_OF_DIFFERENCE) \
-    X(143, layer_MINUS_BOTH) \
-    X(144, layer_MINUS_PRODUCT) \
-    X(145, layer_LARGER_SUM) \
-    X(146, layer_RESCALE) \
-    X(147, layer_OVER_DEVIATION) \
-    X(148, layer_BATCH_GRADIENT) \
-    X(149, layer_DAMPED) \
-    X(150, layer_DAMPED_GRADIENTS)
+    X(143, layer_LEAKY) \
+    X(144, layer_BOTH_PARTS) \
+    X(145, layer_BOTH_PARTS_GRADIENT) \
+    X(146, layer_EXP_OF_DIFFERENCE) \
+    X(147, layer_MINUS_BOTH) \
+    X(148, layer_MINUS_PRODUCT) \
+    X(149, layer_LARGER_SUM) \
+    X(150, layer_RESCALE) \
+    X(151, layer_OVER_DEVIATION) \
+    X(152, layer_BATCH_GRADIENT) \
+    X(153, layer_DAMPED) \
+    X(154, layer_DAMPED_GRADIENTS)
 
 #define FORMULAS_OF_levels(X) \
-    X(151, levels_BIN) \
-    X(152, levels_NEAREST_LEVEL)
+    X(155, levels_BIN) \
+    X(156, levels_NEAREST_LEVEL)
 
 #define FORMULAS_OF_logic(X) \
-    X(153, logic_BOTH) \
-    X(154, logic_EITHER) \
-    X(155, logic_JUST_ONE) \
-    X(156, logic_BITS_AND) \
-    X(157, logic_NOT_BOTH) \
-    X(158, logic_BITS_OR) \
-    X(159, logic_BITS_XOR)
+    X(157, logic_BOTH) \
+    X(158, logic_EITHER) \
+    X(159, logic_JUST_ONE) \
+    X(160, logic_BITS_AND) \
+    X(161, logic_NOT_BOTH) \
+    X(162, logic_BITS_OR) \
+    X(163, logic_BITS_XOR)
 
 #define FORMULAS_OF_loss(X) \
-    X(160, loss_ABSOLUTE_ERROR_SLOPES) \
-    X(161, loss_SQUARED_ERROR_SLOPES) \
-    X(162, loss_HUBER) \
-    X(163, loss_HUBER_SLOPES) \
-    X(164, loss_HINGE) \
-    X(165, loss_HINGE_SLOPES) \
-    X(166, loss_LOG_LOSS) \
-    X(167, loss_LOG_LOSS_SLOPES) \
-    X(168, loss_LOG_POISSON_SLOPES) \
-    X(169, loss_SIGMOID_CROSS_ENTROPY) \
-    X(170, loss_SIGMOID_CROSS_ENTROPY_SLOPES) \
-    X(171, loss_WEIGHTED_CROSS_ENTROPY) \
-    X(172, loss_SHIFTED_EXP) \
-    X(173, loss_SURPRISAL) \
-    X(174, loss_CROSS_ENTROPY_TERM) \
-    X(175, loss_CROSS_ENTROPY_SLOPE) \
-    X(176, loss_SHARE)
+    X(164, loss_ABSOLUTE_ERROR_SLOPES) \
+    X(165, loss_SQUARED_ERROR_SLOPES) \
+    X(166, loss_HUBER) \
+    X(167, loss_HUBER_SLOPES) \
+    X(168, loss_HINGE) \
+    X(169, loss_HINGE_SLOPES) \
+    X(170, loss_LOG_LOSS) \
+    X(171, loss_LOG_LOSS_SLOPES) \
+    X(172, loss_LOG_POISSON_SLOPES) \
+    X(173, loss_SIGMOID_CROSS_ENTROPY) \
+    X(174, loss_SIGMOID_CROSS_ENTROPY_SLOPES) \
+    X(175, loss_WEIGHTED_CROSS_ENTROPY) \
+    X(176, loss_SHIFTED_EXP) \
+    X(177, loss_SURPRISAL) \
+    X(178, loss_CROSS_ENTROPY_TERM) \
+    X(179, loss_CROSS_ENTROPY_SLOPE) \
+    X(180, loss_SHARE)
 
 #define FORMULAS_OF_math(X) \
-    X(177, math_EXP) \
-    X(178, math_EXPM1) \
-    X(179, math_LOG) \
-    X(180, math_LOG1P) \
-    X(181, math_LOG_TO_BASE) \
-    X(182, math_SQRT) \
-    X(183, math_RECIPROCAL_SQRT) \
-    X(184, math_POWER) \
-    X(185, math_REVERSE_POWER) \
-    X(186, math_POWER_DERIVATIVE) \
-    X(187, math_SIN) \
-    X(188, math_COS) \
-    X(189, math_TAN) \
-    X(190, math_TAN_DERIVATIVE) \
-    X(191, math_ASIN) \
-    X(192, math_ACOS) \
-    X(193, math_ATAN) \
-    X(194, math_ANGLE) \
-    X(195, math_ATAN2) \
-    X(196, math_SINH) \
-    X(197, math_COSH) \
-    X(198, math_ASINH) \
-    X(199, math_ACOSH) \
-    X(200, math_ATANH) \
-    X(201, math_ASINH_DERIVATIVE) \
-    X(202, math_ACOSH_DERIVATIVE) \
-    X(203, math_STABILISE) \
-    X(204, math_POSITIVE_OR) \
-    X(205, math_SET_RANGE)
+    X(181, math_EXP) \
+    X(182, math_EXPM1) \
+    X(183, math_LOG) \
+    X(184, math_LOG1P) \
+    X(185, math_LOG_TO_BASE) \
+    X(186, math_SQRT) \
+    X(187, math_RECIPROCAL_SQRT) \
+    X(188, math_POWER) \
+    X(189, math_REVERSE_POWER) \
+    X(190, math_POWER_DERIVATIVE) \
+    X(191, math_SIN) \
+    X(192, math_COS) \
+    X(193, math_TAN) \
+    X(194, math_TAN_DERIVATIVE) \
+    X(195, math_ASIN) \
+    X(196, math_ACOS) \
+    X(197, math_ATAN) \
+    X(198, math_ANGLE) \
+    X(199, math_ATAN2) \
+    X(200, math_SINH) \
+    X(201, math_COSH) \
+    X(202, math_ASINH) \
+    X(203, math_ACOSH) \
+    X(204, math_ATANH) \
+    X(205, math_ASINH_DERIVATIVE) \
+    X(206, math_ACOSH_DERIVATIVE) \
+    X(207, math_STABILISE) \
+    X(208, math_POSITIVE_OR) \
+    X(209, math_SET_RANGE)
 
 #define FORMULAS_OF_mod(X)
 
 #define FORMULAS_OF_norm(X) \
-    X(206, norm_WITHIN_NORM) \
-    X(207, norm_LASTING_SQUARE) \
-    X(208, norm_LASTING_SQUARED_GAP) \
-    X(209, norm_RESCALED_TERM) \
-    X(210, norm_POWER_OF_SHARE) \
-    X(211, norm_ROOT_OF_SHARES) \
-    X(212, norm_EXP_BELOW_PEAK) \
-    X(213, norm_LOG_ABOVE_PEAK)
+    X(210, norm_WITHIN_NORM) \
+    X(211, norm_LASTING_SQUARE) \
+    X(212, norm_LASTING_SQUARED_GAP) \
+    X(213, norm_RESCALED_TERM) \
+    X(214, norm_POWER_OF_SHARE) \
+    X(215, norm_ROOT_OF_SHARES) \
+    X(216, norm_EXP_BELOW_PEAK) \
+    X(217, norm_LOG_ABOVE_PEAK)
 
 #define FORMULAS_OF_selection(X) \
-    X(214, selection_SELECT) \
-    X(215, selection_COMPARES) \
-    X(216, selection_PRODUCT_OF_OTHERS)
+    X(218, selection_SELECT) \
+    X(219, selection_COMPARES) \
+    X(220, selection_PRODUCT_OF_OTHERS)
 
 #define FORMULAS_OF_shift(X)
 
 #define FORMULAS_OF_special(X) \
-    X(217, special_ERF) \
-    X(218, special_ERFC) \
-    X(219, special_LOWER_GAMMA) \
-    X(220, special_UPPER_GAMMA)
+    X(226, special_ERF) \
+    X(227, special_ERFC) \
+    X(228, special_LOWER_GAMMA) \
+    X(229, special_UPPER_GAMMA)
 
 #define FORMULAS_OF_totals(X) \
-    X(221, totals_ITSELF) \
-    X(222, totals_MEAN) \
-    X(223, totals_ROOT) \
-    X(224, totals_ROOT_OF_MEAN) \
-    X(225, totals_CORRECTED_MEAN) \
-    X(226, totals_ROOT_OF_CORRECTED_MEAN) \
-    X(227, totals_LOGARITHM) \
-    X(228, totals_NATS_TO_BITS) \
-    X(229, totals_NOT_NEGATIVE) \
-    X(230, totals_ANY) \
-    X(231, totals_NONE)
+    X(230, totals_ITSELF) \
+    X(231, totals_MEAN) \
+    X(232, totals_ROOT) \
+    X(233, totals_ROOT_OF_MEAN) \
+    X(234, totals_CORRECTED_MEAN) \
+    X(235, totals_ROOT_OF_CORRECTED_MEAN) \
+    X(236, totals_LOGARITHM) \
+    X(237, totals_NATS_TO_BITS) \
+    X(238, totals_NOT_NEGATIVE) \
+    X(239, totals_ANY) \
+    X(240, totals_NONE)
+
+#define FORMULAS_OF_uncommon(X)
 
 #define FORMULAS_OF_updater(X) \
-    X(232, updater_NESTEROV) \
-    X(233, updater_ADAGRAD) \
-    X(234, updater_RMSPROP) \
-    X(235, updater_ADADELTA) \
-    X(236, updater_ADAM) \
-    X(237, updater_NADAM) \
-    X(238, updater_AMSGRAD) \
-    X(239, updater_ADABELIEF) \
-    X(240, updater_ADAMAX)
+    X(243, updater_NESTEROV) \
+    X(244, updater_ADAGRAD) \
+    X(245, updater_RMSPROP) \
+    X(246, updater_ADADELTA) \
+    X(247, updater_ADAM) \
+    X(248, updater_NADAM) \
+    X(249, updater_AMSGRAD) \
+    X(250, updater_ADABELIEF) \
+    X(251, updater_ADAMAX)
 
 #define NUMBER_FORMULAS(X) \
     X(1, activation_RELU6) \
@@ -2579,17 +2581,17 @@ struct updater_ADAMAX {
     X(114, division_TRUNCATED_REMAINDER) \
     X(115, division_REVERSE_TRUNCATED_REMAINDER) \
     X(116, division_NEAREST_REMAINDER) \
-    X(153, logic_BOTH) \
-    X(154, logic_EITHER) \
-    X(155, logic_JUST_ONE) \
-    X(156, logic_BITS_AND) \
-    X(157, logic_NOT_BOTH) \
-    X(158, logic_BITS_OR) \
-    X(159, logic_BITS_XOR) \
-    X(184, math_POWER) \
-    X(185, math_REVERSE_POWER) \
-    X(214, selection_SELECT) \
-    X(215, selection_COMPARES)
+    X(157, logic_BOTH) \
+    X(158, logic_EITHER) \
+    X(159, logic_JUST_ONE) \
+    X(160, logic_BITS_AND) \
+    X(161, logic_NOT_BOTH) \
+    X(162, logic_BITS_OR) \
+    X(163, logic_BITS_XOR) \
+    X(188, math_POWER) \
+    X(189, math_REVERSE_POWER) \
+    X(218, selection_SELECT) \
+    X(219, selection_COMPARES)
 
 #define REAL_FORMULAS(X) \
     X(2, activation_RELU_GRADIENT) \
@@ -2655,115 +2657,115 @@ struct updater_ADAMAX {
     X(108, distance_FULL_LOG_POISSON) \
     X(109, distance_SMOOTH_LABEL) \
     X(117, gamma_LOG_GAMMA) \
-    X(118, gate_MULTIPLY_ADD) \
-    X(119, gate_CELL_STATE) \
-    X(120, gate_CLIPPED_GRADIENT) \
-    X(121, gate_BLEND) \
-    X(122, gate_BLEND_GRADIENTS) \
-    X(123, gate_SIGMOID_OF_SUM) \
-    X(124, gate_BEFORE_SIGMOID) \
-    X(125, gate_BEFORE_TANH) \
-    X(126, gate_BEFORE_SOFTMAX) \
-    X(127, gate_LEAKY) \
-    X(128, gate_AFFINE_GRADIENT) \
-    X(129, gate_SCALED_TANH_GRADIENT) \
-    X(130, gradient_BY_DIVISOR) \
-    X(131, gradient_BY_FLOORED_MODULUS) \
-    X(132, gradient_BY_TRUNCATED_MODULUS) \
-    X(133, gradient_BY_BASE) \
-    X(134, gradient_BY_EXPONENT) \
-    X(135, gradient_WHERE_LARGER) \
-    X(136, gradient_TIMES_SIGN) \
-    X(137, gradient_TIMES_DIFFERENCE) \
-    X(138, gradient_THROUGH_NORM_LIMIT) \
-    X(139, layer_LEAKY) \
-    X(140, layer_BOTH_PARTS) \
-    X(141, layer_BOTH_PARTS_GRADIENT) \
-    X(142, layer_EXP_OF_DIFFERENCE) \
-    X(143, layer_MINUS_BOTH) \
-    X(144, layer_MINUS_PRODUCT) \
-    X(145, layer_LARGER_SUM) \
-    X(146, layer_RESCALE) \
-    X(147, layer_OVER_DEVIATION) \
-    X(148, layer_BATCH_GRADIENT) \
-    X(149, layer_DAMPED) \
-    X(150, layer_DAMPED_GRADIENTS) \
-    X(151, levels_BIN) \
-    X(152, levels_NEAREST_LEVEL) \
-    X(160, loss_ABSOLUTE_ERROR_SLOPES) \
-    X(161, loss_SQUARED_ERROR_SLOPES) \
-    X(162, loss_HUBER) \
-    X(163, loss_HUBER_SLOPES) \
-    X(164, loss_HINGE) \
-    X(165, loss_HINGE_SLOPES) \
-    X(166, loss_LOG_LOSS) \
-    X(167, loss_LOG_LOSS_SLOPES) \
-    X(168, loss_LOG_POISSON_SLOPES) \
-    X(169, loss_SIGMOID_CROSS_ENTROPY) \
-    X(170, loss_SIGMOID_CROSS_ENTROPY_SLOPES) \
-    X(171, loss_WEIGHTED_CROSS_ENTROPY) \
-    X(172, loss_SHIFTED_EXP) \
-    X(173, loss_SURPRISAL) \
-    X(174, loss_CROSS_ENTROPY_TERM) \
-    X(175, loss_CROSS_ENTROPY_SLOPE) \
-    X(176, loss_SHARE) \
-    X(177, math_EXP) \
-    X(178, math_EXPM1) \
-    X(179, math_LOG) \
-    X(180, math_LOG1P) \
-    X(181, math_LOG_TO_BASE) \
-    X(182, math_SQRT) \
-    X(183, math_RECIPROCAL_SQRT) \
-    X(186, math_POWER_DERIVATIVE) \
-    X(187, math_SIN) \
-    X(188, math_COS) \
-    X(189, math_TAN) \
-    X(190, math_TAN_DERIVATIVE) \
-    X(191, math_ASIN) \
-    X(192, math_ACOS) \
-    X(193, math_ATAN) \
-    X(194, math_ANGLE) \
-    X(195, math_ATAN2) \
-    X(196, math_SINH) \
-    X(197, math_COSH) \
-    X(198, math_ASINH) \
-    X(199, math_ACOSH) \
-    X(200, math_ATANH) \
-    X(201, math_ASINH_DERIVATIVE) \
-    X(202, math_ACOSH_DERIVATIVE) \
-    X(203, math_STABILISE) \
-    X(204, math_POSITIVE_OR) \
-    X(205, math_SET_RANGE) \
-    X(206, norm_WITHIN_NORM) \
-    X(207, norm_LASTING_SQUARE) \
-    X(208, norm_LASTING_SQUARED_GAP) \
-    X(209, norm_RESCALED_TERM) \
-    X(210, norm_POWER_OF_SHARE) \
-    X(211, norm_ROOT_OF_SHARES) \
-    X(212, norm_EXP_BELOW_PEAK) \
-    X(213, norm_LOG_ABOVE_PEAK) \
-    X(216, selection_PRODUCT_OF_OTHERS) \
-    X(217, special_ERF) \
-    X(218, special_ERFC) \
-    X(219, special_LOWER_GAMMA) \
-    X(220, special_UPPER_GAMMA) \
-    X(221, totals_ITSELF) \
-    X(222, totals_MEAN) \
-    X(223, totals_ROOT) \
-    X(224, totals_ROOT_OF_MEAN) \
-    X(225, totals_CORRECTED_MEAN) \
-    X(226, totals_ROOT_OF_CORRECTED_MEAN) \
-    X(227, totals_LOGARITHM) \
-    X(228, totals_NATS_TO_BITS) \
-    X(229, totals_NOT_NEGATIVE) \
-    X(230, totals_ANY) \
-    X(231, totals_NONE) \
-    X(232, updater_NESTEROV) \
-    X(233, updater_ADAGRAD) \
-    X(234, updater_RMSPROP) \
-    X(235, updater_ADADELTA) \
-    X(236, updater_ADAM) \
-    X(237, updater_NADAM) \
-    X(238, updater_AMSGRAD) \
-    X(239, updater_ADABELIEF) \
-    X(240, updater_ADAMAX)
+    X(122, gate_MULTIPLY_ADD) \
+    X(123, gate_CELL_STATE) \
+    X(124, gate_CLIPPED_GRADIENT) \
+    X(125, gate_BLEND) \
+    X(126, gate_BLEND_GRADIENTS) \
+    X(127, gate_SIGMOID_OF_SUM) \
+    X(128, gate_BEFORE_SIGMOID) \
+    X(129, gate_BEFORE_TANH) \
+    X(130, gate_BEFORE_SOFTMAX) \
+    X(131, gate_LEAKY) \
+    X(132, gate_AFFINE_GRADIENT) \
+    X(133, gate_SCALED_TANH_GRADIENT) \
+    X(134, gradient_BY_DIVISOR) \
+    X(135, gradient_BY_FLOORED_MODULUS) \
+    X(136, gradient_BY_TRUNCATED_MODULUS) \
+    X(137, gradient_BY_BASE) \
+    X(138, gradient_BY_EXPONENT) \
+    X(139, gradient_WHERE_LARGER) \
+    X(140, gradient_TIMES_SIGN) \
+    X(141, gradient_TIMES_DIFFERENCE) \
+    X(142, gradient_THROUGH_NORM_LIMIT) \
+    X(143, layer_LEAKY) \
+    X(144, layer_BOTH_PARTS) \
+    X(145, layer_BOTH_PARTS_GRADIENT) \
+    X(146, layer_EXP_OF_DIFFERENCE) \
+    X(147, layer_MINUS_BOTH) \
+    X(148, layer_MINUS_PRODUCT) \
+    X(149, layer_LARGER_SUM) \
+    X(150, layer_RESCALE) \
+    X(151, layer_OVER_DEVIATION) \
+    X(152, layer_BATCH_GRADIENT) \
+    X(153, layer_DAMPED) \
+    X(154, layer_DAMPED_GRADIENTS) \
+    X(155, levels_BIN) \
+    X(156, levels_NEAREST_LEVEL) \
+    X(164, loss_ABSOLUTE_ERROR_SLOPES) \
+    X(165, loss_SQUARED_ERROR_SLOPES) \
+    X(166, loss_HUBER) \
+    X(167, loss_HUBER_SLOPES) \
+    X(168, loss_HINGE) \
+    X(169, loss_HINGE_SLOPES) \
+    X(170, loss_LOG_LOSS) \
+    X(171, loss_LOG_LOSS_SLOPES) \
+    X(172, loss_LOG_POISSON_SLOPES) \
+    X(173, loss_SIGMOID_CROSS_ENTROPY) \
+    X(174, loss_SIGMOID_CROSS_ENTROPY_SLOPES) \
+    X(175, loss_WEIGHTED_CROSS_ENTROPY) \
+    X(176, loss_SHIFTED_EXP) \
+    X(177, loss_SURPRISAL) \
+    X(178, loss_CROSS_ENTROPY_TERM) \
+    X(179, loss_CROSS_ENTROPY_SLOPE) \
+    X(180, loss_SHARE) \
+    X(181, math_EXP) \
+    X(182, math_EXPM1) \
+    X(183, math_LOG) \
+    X(184, math_LOG1P) \
+    X(185, math_LOG_TO_BASE) \
+    X(186, math_SQRT) \
+    X(187, math_RECIPROCAL_SQRT) \
+    X(190, math_POWER_DERIVATIVE) \
+    X(191, math_SIN) \
+    X(192, math_COS) \
+    X(193, math_TAN) \
+    X(194, math_TAN_DERIVATIVE) \
+    X(195, math_ASIN) \
+    X(196, math_ACOS) \
+    X(197, math_ATAN) \
+    X(198, math_ANGLE) \
+    X(199, math_ATAN2) \
+    X(200, math_SINH) \
+    X(201, math_COSH) \
+    X(202, math_ASINH) \
+    X(203, math_ACOSH) \
+    X(204, math_ATANH) \
+    X(205, math_ASINH_DERIVATIVE) \
+    X(206, math_ACOSH_DERIVATIVE) \
+    X(207, math_STABILISE) \
+    X(208, math_POSITIVE_OR) \
+    X(209, math_SET_RANGE) \
+    X(210, norm_WITHIN_NORM) \
+    X(211, norm_LASTING_SQUARE) \
+    X(212, norm_LASTING_SQUARED_GAP) \
+    X(213, norm_RESCALED_TERM) \
+    X(214, norm_POWER_OF_SHARE) \
+    X(215, norm_ROOT_OF_SHARES) \
+    X(216, norm_EXP_BELOW_PEAK) \
+    X(217, norm_LOG_ABOVE_PEAK) \
+    X(220, selection_PRODUCT_OF_OTHERS) \
+    X(226, special_ERF) \
+    X(227, special_ERFC) \
+    X(228, special_LOWER_GAMMA) \
+    X(229, special_UPPER_GAMMA) \
+    X(230, totals_ITSELF) \
+    X(231, totals_MEAN) \
+    X(232, totals_ROOT) \
+    X(233, totals_ROOT_OF_MEAN) \
+    X(234, totals_CORRECTED_MEAN) \
+    X(235, totals_ROOT_OF_CORRECTED_MEAN) \
+    X(236, totals_LOGARITHM) \
+    X(237, totals_NATS_TO_BITS) \
+    X(238, totals_NOT_NEGATIVE) \
+    X(239, totals_ANY) \
+    X(240, totals_NONE) \
+    X(243, updater_NESTEROV) \
+    X(244, updater_ADAGRAD) \
+    X(245, updater_RMSPROP) \
+    X(246, updater_ADADELTA) \
+    X(247, updater_ADAM) \
+    X(248, updater_NADAM) \
+    X(249, updater_AMSGRAD) \
+    X(250, updater_ADABELIEF) \
+    X(251, updater_ADAMAX)

@@ -12,13 +12,18 @@ pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Bit `i` says whether item `i` passes. There are at most [`MASK_BITS`], and a run of just that many takes SIMD.
+/// Bit `i` says whether item `i` passes. There are at most [`MASK_BITS`], and a run of just that
+/// many takes SIMD.
 #[inline(always)]
 pub fn mask_of<T: Copy>(items: &[T], passes: impl Fn(T) -> bool) -> u64 {
     let Some(full) = items.first_chunk::<MASK_BITS>() else {
-        return items.iter().enumerate().fold(0, |mask, (i, &item)| mask | u64::from(passes(item)) << i);
+        return items
+            .iter()
+            .enumerate()
+            .fold(0, |mask, (i, &item)| mask | u64::from(passes(item)) << i);
     };
-    // The compiler makes good code of comparisons into bytes, and poor code of shifting each into a mask.
+    // The compiler makes good code of comparisons into bytes, and poor code of shifting each into a
+    // mask.
     let mut mask = 0;
     for (group, items) in full.as_chunks::<16>().0.iter().enumerate() {
         let mut flags = [0; 16];
@@ -45,7 +50,9 @@ use top_bits_by_product as top_bits;
 #[cfg(any(test, not(target_arch = "x86_64")))]
 #[inline(always)]
 fn top_bits_by_product(bytes: [u8; 16]) -> u16 {
-    let gather = |eight: u64| ((eight & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56) as u16;
+    let gather = |eight: u64| {
+        ((eight & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56) as u16
+    };
     let all = u128::from_le_bytes(bytes);
     gather(all as u64) | gather((all >> 64) as u64) << 8
 }

@@ -12,7 +12,8 @@ const SMALLEST_NORMAL: f32 = 0.25;
 /// A subnormal code counts steps of this size.
 const SUBNORMAL_STEP: f32 = 1.0 / 64.0;
 
-/// Adding this leaves a float whose last bit is worth one subnormal step, so the processor does the rounding.
+/// Adding this leaves a float whose last bit is worth one subnormal step, so the processor does the
+/// rounding.
 const SUBNORMAL_ROUNDER: f32 = SUBNORMAL_STEP * (1 << 23) as f32;
 
 /// The fraction bits that a float has beyond these four.
@@ -26,9 +27,11 @@ const REBIAS: u32 = (127 - 3) << 4;
 pub fn from_f32(value: f32) -> u8 {
     let magnitude = value.abs();
     let bits = magnitude.to_bits();
-    let rounded = (bits + (1 << (DROPPED_BITS - 1)) - 1 + (bits >> DROPPED_BITS & 1)) >> DROPPED_BITS;
+    let rounded =
+        (bits + (1 << (DROPPED_BITS - 1)) - 1 + (bits >> DROPPED_BITS & 1)) >> DROPPED_BITS;
     let normal = rounded.wrapping_sub(REBIAS).min(LARGEST);
-    let subnormal = (magnitude + SUBNORMAL_ROUNDER).to_bits().wrapping_sub(SUBNORMAL_ROUNDER.to_bits());
+    let subnormal =
+        (magnitude + SUBNORMAL_ROUNDER).to_bits().wrapping_sub(SUBNORMAL_ROUNDER.to_bits());
     let finite = if magnitude < SMALLEST_NORMAL { subnormal } else { normal };
     let unsigned = if magnitude == f32::INFINITY { INFINITY } else { finite };
     (if value.is_nan() { NAN } else { value.to_bits() >> 24 & SIGN | unsigned }) as u8

@@ -2,64 +2,88 @@
 
 use std::cmp::Reverse;
 
-use nd4rs_core::{DType, Dims, Element, Layout, Order, Result, Tensor, View, device, ensure};
-use nd4rs_cpu::copy::{copy, duplicate};
+use nd4rs_core::{
+    Access, DType, Dims, Element, Layout, Order, Output, Read, Result, Strided, Tensor, View,
+    Write, ensure,
+};
+use nd4rs_host::Host;
 
-/// A view's elements side by side in memory order: its own memory if that has no gaps, and else a copy.
+/// What makes the copy of a [`Packed`] array, and carries it back.
+pub trait Copier {
+    fn row_major_copy(&self, source: View, dtype: DType) -> Result<Tensor>;
+
+    fn copy_back(&self, source: View, target: Output) -> Result<()>;
+}
+
+impl Copier for Host {
+    fn row_major_copy(&self, source: View, dtype: DType) -> Result<Tensor> {
+        self.duplicate(source, dtype, Order::RowMajor)
+    }
+
+    fn copy_back(&self, source: View, target: Output) -> Result<()> {
+        self.copy(source, target);
+        Ok(())
+    }
+}
+
+/// An array's elements side by side in memory order: its own memory if that has no gaps, and else a
+/// copy.
 ///
-/// Slices of two of these may be alive together only if their views passed [`check_disjoint`].
-pub struct Packed<'a> {
-    view: View<'a>,
-    /// The view's layout with its axes in memory order.
+/// Slices of two of these may be alive together only if their arrays passed `check_disjoint`.
+pub struct Packed<'a, A: Access = Read> {
+    array: Strided<'a, A>,
+    /// The array's layout with its axes in memory order.
     sorted: Layout,
+    flat: Layout,
     copy: Option<Tensor>,
 }
 
-impl<'a> Packed<'a> {
-    pub fn new(view: View<'a>) -> Result<Self> {
-        Self::converted(view, view.dtype())
+impl<'a, A: Access> Packed<'a, A> {
+    pub fn new(copier: &impl Copier, array: Strided<'a, A>) -> Result<Self> {
+        Self::converted(copier, array, array.dtype())
     }
 
-    pub fn converted(view: View<'a>, dtype: DType) -> Result<Self> {
-        let sorted = view.select(memory_order(view))?;
-        let needs_copy = !sorted.is_dense(Order::RowMajor) || dtype != view.dtype();
-        let copy = needs_copy.then(|| duplicate(view.relaid(&sorted), dtype, Order::RowMajor)).transpose()?;
-        Ok(Self { view, sorted, copy })
+    pub fn converted(copier: &impl Copier, array: Strided<'a, A>, dtype: DType) -> Result<Self> {
+        let sorted = array.select(memory_order(array.view()))?;
+        let flat = Layout::dense(&[array.len()], Order::RowMajor)?;
+        let needs_copy = !sorted.is_dense(Order::RowMajor) || dtype != array.dtype();
+        let copy = needs_copy
+            .then(|| copier.row_major_copy(array.view().relaid(&sorted), dtype))
+            .transpose()?;
+        Ok(Self { array, sorted, flat, copy })
     }
 
-    /// Lends the elements from `start` on as a vector, on whichever side they are.
-    pub fn with_vector<R>(&self, start: usize, action: impl FnOnce(View) -> R) -> R {
-        let layout = Layout::dense(&[self.view.len() - start], Order::RowMajor).expect("no longer than the view");
-        action(self.copy.as_ref().map_or(self.view, Tensor::view).part(start as isize, &layout))
+    pub fn vector(&self) -> Strided<'_, A> {
+        self.copy.as_ref().map_or(self.array, Tensor::strided).relaid(&self.flat)
+    }
+}
+
+impl Packed<'_> {
+    pub(crate) fn elements<T: Element>(&self) -> &[T] {
+        let vector = self.vector();
+        // SAFETY: the vector is dense, and no slice that overlaps it is being written.
+        unsafe { std::slice::from_raw_parts(vector.typed(), vector.len()) }
+    }
+}
+
+impl Packed<'_, Write> {
+    /// Carries a change to the elements back to the array.
+    pub fn write_back(&self, copier: &impl Copier) -> Result<()> {
+        let Some(changed) = &self.copy else { return Ok(()) };
+        copier.copy_back(changed.view(), self.array.relaid(&self.sorted))
     }
 
-    /// Whether a kernel on a GPU could use the elements.
-    pub fn is_for_gpu(&self) -> bool {
-        device::engaged().is_some() && self.view.can_be_on_device()
-    }
-
-    /// Carries a change to the elements back to the view.
-    pub fn write_back(&self) {
-        if let Some(changed) = &self.copy {
-            copy(changed.view(), self.view.relaid(&self.sorted));
-        }
-    }
-
-    fn first<T: Element>(&self) -> *mut T {
-        self.copy.as_ref().map_or(self.view, Tensor::view).typed()
-    }
-
-    pub fn elements<T: Element>(&self) -> &[T] {
-        // SAFETY: that many elements lie side by side from `first`, and no slice that overlaps them is being written.
-        unsafe { std::slice::from_raw_parts(self.first(), self.view.len()) }
-    }
-
-    /// Lets `change` write the elements, and carries the result back to the view.
-    pub fn change<T: Element, R>(self, change: impl FnOnce(&mut [T]) -> R) -> R {
-        // SAFETY: as in `elements`; this consumes the only source of other slices over them.
-        let result = change(unsafe { std::slice::from_raw_parts_mut(self.first(), self.view.len()) });
-        self.write_back();
-        result
+    /// Lets `change` write the elements, and carries the result back to the array.
+    pub(crate) fn change<T: Element, R>(
+        self,
+        host: &Host,
+        change: impl FnOnce(&mut [T]) -> R,
+    ) -> Result<R> {
+        let vector = self.vector();
+        // SAFETY: the vector is dense, and this consumes the only source of other slices over it.
+        let result =
+            change(unsafe { std::slice::from_raw_parts_mut(vector.typed(), vector.len()) });
+        self.write_back(host).map(|()| result)
     }
 }
 

@@ -5,7 +5,8 @@ use std::ops::{Add, Neg};
 use nd4rs_core::{Element, bf16, f16};
 
 pub trait Real: Element + Add<Output = Self> + Neg<Output = Self> {
-    /// Whether the processor adds whole registers of this type. If not, kernels add only where they must.
+    /// Whether the processor adds whole registers of this type. If not, kernels add only where they
+    /// must.
     const ADDS_IN_SIMD: bool;
 
     /// `self >= bound`, which is false for NaN. The bound is never NaN.
@@ -77,10 +78,13 @@ hardware_reals! {
 }
 half_reals!(f16, bf16);
 
-/// Evaluates the body with `T` standing for a floating `DType`, which the caller has checked it to be.
+/// Evaluates the body with `T` standing for a floating `DType`, which the caller has checked it to
+/// be.
 macro_rules! with_real {
     ($dtype:expr, $T:ident => $body:expr) => {
-        $crate::real::with_real!($dtype, $T, $body, F16 nd4rs_core::f16, BF16 nd4rs_core::bf16, F32 f32, F64 f64)
+        $crate::real::with_real!(
+            $dtype, $T, $body, F16 nd4rs_core::f16, BF16 nd4rs_core::bf16, F32 f32, F64 f64
+        )
     };
     ($dtype:expr, $T:ident, $body:expr, $($variant:ident $real:ty),+) => {
         match $dtype {

@@ -1,27 +1,29 @@
-//! The threshold format: a header, then `i + 1` for each element that gave up `t`, or `-(i + 1)` if it gave up `-t`.
+//! The threshold format: a header, then `i + 1` for each element that gave up `t`, or `-(i + 1)` if
+//! it gave up `-t`.
 //!
-//! A message's length depends on the data, so encoding has two steps. [`mark`] reads the array once and counts; [`take`]
-//! fills a message of the right length, and touches only the marked elements.
+//! A message's length depends on the data, so encoding has two steps. [`mark`] reads the array once
+//! and counts; [`take`] fills a message of the right length, and touches only the marked elements.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use nd4rs_core::{DType, Element, Order, Result, Tensor, View, ensure, invalid};
-use nd4rs_cpu::simd;
+use nd4rs_core::{DType, Element, Output, Result, View, ensure};
+use nd4rs_host::{Host, simd};
 
 use crate::bits::{MASK_BITS, mask_of, set_bits};
-use crate::header::{Format, HEADER_WORDS, Header, check_real, check_source, check_words};
-use crate::offload;
+use crate::header::{Format, HEADER_WORDS, Header, check_message, check_source, check_words};
 use crate::packed::{Packed, check_disjoint};
 use crate::real::{Real, with_real};
 use crate::tasks::{self, TASK_LEN};
 
 const MARK_WORDS_PER_TASK: usize = TASK_LEN / MASK_BITS;
 
-/// Entries in one task of the decoder. Each is likely to miss the cache, so far fewer than [`TASK_LEN`] are worth one.
+/// Entries in one task of the decoder. Each is likely to miss the cache, so far fewer than
+/// [`TASK_LEN`] are worth one.
 const ENTRIES_PER_TASK: usize = 8 << 10;
 
-/// How many entries ahead the decoder asks for an element, which is about as many misses as a core can have pending.
+/// How many entries ahead the decoder asks for an element, which is about as many misses as a core
+/// can have pending.
 const PREFETCH_DISTANCE: usize = 32;
 
 /// The LONGs that hold one mark for each of `len` elements.
@@ -30,85 +32,89 @@ pub fn mark_words(len: usize) -> usize {
 }
 
 /// Marks the elements whose magnitude reaches the threshold, and counts them.
-pub fn mark(values: View, threshold: f32, marks: View) -> Result<usize> {
+pub fn mark(host: &Host, values: View, threshold: f32, marks: Output) -> Result<usize> {
+    check_mark(values, threshold, marks.view())?;
+    let (packed, marks) = (Packed::new(host, values)?, Packed::new(host, marks)?);
+    with_real!(values.dtype(), T => {
+        marks.change(host, |marks| mark_all::<T>(host, packed.elements(), threshold, marks))
+    })
+}
+
+/// Checks the operands of [`mark`].
+pub fn check_mark(values: View, threshold: f32, marks: View) -> Result<()> {
     check_source(values, threshold)?;
     check_marks(marks, values)?;
-    check_disjoint(marks, values)?;
-    let (packed, marks) = (Packed::new(values)?, Packed::new(marks)?);
-    if let Some(count) = offload::mark(&packed, threshold, &marks) {
-        return Ok(count);
-    }
-    Ok(marks.change(|marks| with_real!(values.dtype(), T => mark_all::<T>(packed.elements(), threshold, marks))))
+    check_disjoint(marks, values)
 }
 
-/// As [`mark`], into a new array.
-pub fn marks(values: View, threshold: f32) -> Result<(Tensor, usize)> {
-    check_source(values, threshold)?;
-    let marks = Tensor::new(DType::I64, &[mark_words(values.len())], Order::RowMajor)?;
-    let count = mark(values, threshold, marks.view())?;
-    Ok((marks, count))
+/// Fills `words` with a message of as many of the first marked elements as it has room for, and
+/// leaves their residual.
+pub fn take(host: &Host, values: Output, threshold: f32, marks: View, words: Output) -> Result<()> {
+    let header = check_take(values.view(), threshold, marks, words.view())?;
+    let packed = Packed::new(host, values)?;
+    let marks = Packed::new(host, marks)?;
+    let words = Packed::new(host, words)?;
+    let marks = marks.elements::<i64>();
+    let spare_bits = marks.len() * MASK_BITS - values.len();
+    ensure!(
+        marks.last().is_none_or(|last| last.leading_zeros() as usize >= spare_bits),
+        "a mark lies past the values"
+    );
+    let counts = count_by_task(marks);
+    ensure!(header.count <= counts.iter().sum(), "fewer than {} elements are marked", header.count);
+    words.change(host, |words| {
+        let entries = header.write(words);
+        with_real!(values.dtype(), T => {
+            packed.change(host, |values| {
+                take_all::<T>(host, values, threshold, marks, &counts, entries);
+            })
+        })
+    })?
 }
 
-/// Fills `words` with a message of as many of the first marked elements as it has room for, and leaves their residual.
-pub fn take(values: View, threshold: f32, marks: View, words: View) -> Result<()> {
+/// Checks the operands of [`take`] without reading them, and returns the header that it would
+/// write.
+pub fn check_take(values: View, threshold: f32, marks: View, words: View) -> Result<Header> {
     check_source(values, threshold)?;
     check_marks(marks, values)?;
     check_words(words)?;
     for (written, other) in [(values, marks), (values, words), (words, marks)] {
         check_disjoint(written, other)?;
     }
-    let count = words.len().checked_sub(HEADER_WORDS).ok_or_else(|| invalid!("there is no room for a header"))?;
-    let (packed, marks, words) = (Packed::new(values)?, Packed::new(marks)?, Packed::new(words)?);
-    let header = Header { count, len: values.len(), threshold, format: Format::Threshold };
-    if offload::take(&packed, header, &marks, &words) {
-        return Ok(());
-    }
-    let marks = marks.elements::<i64>();
-    let spare_bits = marks.len() * MASK_BITS - values.len();
-    ensure!(marks.last().is_none_or(|last| last.leading_zeros() as usize >= spare_bits), "a mark lies past the values");
-    let counts = count_by_task(marks);
-    ensure!(count <= counts.iter().sum(), "fewer than {count} elements are marked");
-    words.change(|words| {
-        let entries = header.write(words);
-        with_real!(values.dtype(), T => packed.change(|values| take_all::<T>(values, threshold, marks, &counts, entries)));
-    });
-    Ok(())
+    ensure!(words.len() >= HEADER_WORDS, "there is no room for a header");
+    let count = words.len() - HEADER_WORDS;
+    Ok(Header { count, len: values.len(), threshold, format: Format::Threshold })
 }
 
-/// Checks a message as [`decode`] would, without decoding it.
-pub fn check(words: View, target: View) -> Result<()> {
-    check_operands(words, target)?;
-    Message::read(Packed::new(words)?.elements(), target.len()).map(drop)
+/// Checks a message as [`decode`] would, without decoding it or reading `target`.
+pub fn check(host: &Host, words: View, target: View) -> Result<()> {
+    check_message(words, target)?;
+    Message::read(Packed::new(host, words)?.elements(), target.len()).map(drop)
 }
 
-/// Adds a message to `target`. Its entries may come in any order, as nd4j-native's threads leave them.
-pub fn decode(words: View, target: View) -> Result<()> {
-    check_operands(words, target)?;
-    let (words, packed) = (Packed::new(words)?, Packed::new(target)?);
-    if offload::decode(Format::Threshold, &words, &packed) {
-        return Ok(());
-    }
+/// Adds a message to `target`. Its entries may come in any order, as nd4j-native's threads leave
+/// them.
+pub fn decode(host: &Host, words: View, target: Output) -> Result<()> {
+    check_message(words, target.view())?;
+    let (words, packed) = (Packed::new(host, words)?, Packed::new(host, target)?);
     let message = Message::read(words.elements(), target.len())?;
-    with_real!(target.dtype(), T => packed.change(|target| message.add_to::<T>(target)));
-    Ok(())
-}
-
-fn check_operands(words: View, target: View) -> Result<()> {
-    check_words(words)?;
-    check_real(target)?;
-    check_disjoint(target, words)
+    with_real!(target.dtype(), T => packed.change(host, |target| message.add_to::<T>(host, target)))
 }
 
 fn check_marks(marks: View, values: View) -> Result<()> {
     let needed = mark_words(values.len());
-    ensure!(marks.dtype() == DType::I64 && marks.len() == needed, "the marks must be {needed} LONGs");
+    ensure!(
+        marks.dtype() == DType::I64 && marks.len() == needed,
+        "the marks must be {needed} LONGs"
+    );
     Ok(())
 }
 
-fn mark_all<T: Real>(values: &[T], threshold: f32, marks: &mut [i64]) -> usize {
+fn mark_all<T: Real>(host: &Host, values: &[T], threshold: f32, marks: &mut [i64]) -> usize {
     let threshold: T = threshold.convert();
     let total = AtomicUsize::new(0);
     tasks::for_each(
+        host,
         values.chunks(TASK_LEN).zip(marks.chunks_mut(MARK_WORDS_PER_TASK)),
         #[inline(always)]
         |(values, marks)| {
@@ -133,14 +139,25 @@ fn count_by_task(marks: &[i64]) -> Vec<usize> {
     marks.chunks(MARK_WORDS_PER_TASK).map(count).collect()
 }
 
-fn take_all<T: Real>(values: &mut [T], threshold: f32, marks: &[i64], counts: &[usize], mut entries: &mut [i32]) {
+fn take_all<T: Real>(
+    host: &Host,
+    values: &mut [T],
+    threshold: f32,
+    marks: &[i64],
+    counts: &[usize],
+    mut entries: &mut [i32],
+) {
     let threshold: T = threshold.convert();
-    let shares = counts.iter().map(|&count| entries.split_off_mut(..count.min(entries.len())).unwrap_or_default());
+    let shares = counts
+        .iter()
+        .map(|&count| entries.split_off_mut(..count.min(entries.len())).unwrap_or_default());
     tasks::for_each(
+        host,
         values.chunks_mut(TASK_LEN).zip(marks.chunks(MARK_WORDS_PER_TASK)).zip(shares).enumerate(),
         #[inline(always)]
         |(task, ((values, marks), entries))| {
-            // Listing the places first keeps mispredicted branches out of the loop that waits for memory.
+            // Listing the places first keeps mispredicted branches out of the loop that waits for
+            // memory.
             list_places(marks, entries);
             let changes = [threshold, -threshold];
             for entry in entries {
@@ -182,14 +199,21 @@ fn position(entry: i32) -> u32 {
 
 impl<'a> Message<'a> {
     fn read(words: &'a [i32], len: usize) -> Result<Self> {
-        let (Header { count, threshold, .. }, entries) = Header::read(words, Format::Threshold, len)?;
-        ensure!(count == entries.len(), "the message counts {count} entries, but has {}", entries.len());
+        let (Header { count, threshold, .. }, entries) =
+            Header::read(words, Format::Threshold, len)?;
+        ensure!(
+            count == entries.len(),
+            "the message counts {count} entries, but has {}",
+            entries.len()
+        );
         let (last, ascends) = simd::dispatch(
             #[inline(always)]
             || {
                 let pairs = entries.iter().zip(entries.get(1..).unwrap_or_default());
-                let descents: u32 = pairs.map(|(&a, &b)| u32::from(position(a) >= position(b))).sum();
-                let candidates = if descents == 0 { &entries[count.saturating_sub(1)..] } else { entries };
+                let descents: u32 =
+                    pairs.map(|(&a, &b)| u32::from(position(a) >= position(b))).sum();
+                let candidates =
+                    if descents == 0 { &entries[count.saturating_sub(1)..] } else { entries };
                 (candidates.iter().fold(0, |last, &entry| position(entry).max(last)), descents == 0)
             },
         );
@@ -201,7 +225,7 @@ impl<'a> Message<'a> {
         Ok(Self { threshold, entries, ascends })
     }
 
-    fn add_to<T: Real>(&self, mut target: &mut [T]) {
+    fn add_to<T: Real>(&self, host: &Host, mut target: &mut [T]) {
         let threshold: T = self.threshold.convert();
         let changes = [threshold, -threshold];
         // Only ascending entries divide the target among the tasks.
@@ -211,12 +235,15 @@ impl<'a> Message<'a> {
             (entries, start, target.split_off_mut(start..).unwrap_or_default())
         });
         tasks::for_each(
+            host,
             parts,
             #[inline(always)]
             |(entries, start, part)| {
                 for (i, &entry) in entries.iter().enumerate() {
                     if let Some(&later) = entries.get(i + PREFETCH_DISTANCE) {
-                        simd::prefetch(part.as_ptr().wrapping_add(position(later) as usize - start));
+                        simd::prefetch(
+                            part.as_ptr().wrapping_add(position(later) as usize - start),
+                        );
                     }
                     let value = &mut part[position(entry) as usize - start];
                     *value = *value + changes[usize::from(entry < 0)];

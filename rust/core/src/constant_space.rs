@@ -1,5 +1,6 @@
-//! A device's small, bump-allocated space for copies of constants. Kernels never read it, because a purge rewinds it
-//! under whatever is running. Its addresses stay mapped, so a stale one shows other data and does no harm.
+//! A device's small, bump-allocated space for copies of constants. Kernels never read it, because a
+//! purge rewinds it under whatever is running. Its addresses stay mapped, so a stale one shows
+//! other data and does no harm.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -35,7 +36,8 @@ impl ConstantSpace {
         self.fill.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Returns an address that holds the bytes after [`Self::flush`], unless they are none, too many, or the space is full.
+    /// Returns an address that holds the bytes after [`Self::flush`], unless they are none, too
+    /// many, or the space is full.
     pub fn place(&self, bytes: &[u8]) -> Result<Option<DeviceAddress>> {
         let mut fill = self.lock();
         if bytes.is_empty() || bytes.len() > LARGEST_CONSTANT.min(CAPACITY - fill.bytes.len()) {
@@ -55,13 +57,19 @@ impl ConstantSpace {
         Ok(Some(start + offset as DeviceAddress))
     }
 
-    /// Brings the device up to date, for any stream. A GPU waits for this, as few programs ever ask for an address.
+    /// Brings the device up to date, for any stream. A GPU waits for this, as few programs ever ask
+    /// for an address.
     pub fn flush(&self) -> Result<()> {
         let mut fill = self.lock();
         if let Some(start) = fill.start.filter(|_| fill.uploaded < fill.bytes.len()) {
-            self.device.upload(&fill.bytes[fill.uploaded..], start + fill.uploaded as DeviceAddress)?;
-            // Reading a byte back waits for the copy.
-            self.device.download(start, &mut [0])?;
+            let address = start + fill.uploaded as DeviceAddress;
+            // SAFETY: the bytes never outgrow the allocation at `start`, which lives as long as we
+            // do.
+            unsafe {
+                self.device.upload(&fill.bytes[fill.uploaded..], address)?;
+                // Reading a byte back waits for the copy.
+                self.device.download(start, &mut [0])?;
+            }
             fill.uploaded = fill.bytes.len();
         }
         Ok(())
@@ -77,7 +85,8 @@ impl ConstantSpace {
 impl Drop for ConstantSpace {
     fn drop(&mut self) {
         if let Some(start) = self.lock().start {
-            self.device.free(start, CAPACITY, Streams::MAX);
+            // SAFETY: `place` allocated this, and the space ends here.
+            unsafe { self.device.free(start, CAPACITY, Streams::MAX) };
         }
     }
 }
@@ -85,11 +94,12 @@ impl Drop for ConstantSpace {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::device::Host;
+    use crate::device::HostDevice;
 
     #[test]
     fn constants_lie_apart_and_aligned_until_the_space_is_full_and_a_rewind_starts_again() {
-        let (space, mut random) = (ConstantSpace::new(Arc::new(Host)), fastrand::Rng::with_seed(1));
+        let (space, mut random) =
+            (ConstantSpace::new(Arc::new(HostDevice)), fastrand::Rng::with_seed(1));
         assert_eq!(space.place(&[1; LARGEST_CONSTANT + 1]).unwrap(), None);
         let mut placed = Vec::new();
         loop {
@@ -102,7 +112,8 @@ mod tests {
         assert!(end <= CAPACITY && end > CAPACITY - LARGEST_CONSTANT - ALIGNMENT);
         for (address, bytes) in &placed {
             let mut found = vec![0; bytes.len()];
-            Host.download(*address, &mut found).unwrap();
+            // SAFETY: the space placed this many bytes there.
+            unsafe { HostDevice.download(*address, &mut found) }.unwrap();
             assert_eq!((&found, *address as usize % ALIGNMENT), (bytes, 0));
         }
         space.rewind();

@@ -16,21 +16,32 @@ pub type Streams = u64;
 
 pub const MOST_DEVICES: usize = 16;
 
-/// Memory apart from the host's, and the copies between the two. Callers pass only ranges of live allocations.
-/// Work is queued on the calling thread's stream.
+/// Memory apart from the host's, and the copies between the two. Work is queued on the calling
+/// thread's stream.
 pub trait Device: Send + Sync {
     fn allocate(&self, bytes: usize) -> Result<DeviceAddress>;
 
     /// `users` may still have work on the memory queued.
-    fn free(&self, address: DeviceAddress, bytes: usize, users: Streams);
+    ///
+    /// # Safety
+    /// The range is one whole allocation, which is not used again.
+    unsafe fn free(&self, address: DeviceAddress, bytes: usize, users: Streams);
 
     /// `from` may change as soon as this returns.
-    fn upload(&self, from: &[u8], to: DeviceAddress) -> Result<()>;
+    ///
+    /// # Safety
+    /// The range on the device lies in a live allocation.
+    unsafe fn upload(&self, from: &[u8], to: DeviceAddress) -> Result<()>;
 
     /// Returns once the bytes have arrived.
-    fn download(&self, from: DeviceAddress, to: &mut [u8]) -> Result<()>;
+    ///
+    /// # Safety
+    /// The range on the device lies in a live allocation.
+    unsafe fn download(&self, from: DeviceAddress, to: &mut [u8]) -> Result<()>;
 
-    fn zero(&self, address: DeviceAddress, bytes: usize) -> Result<()>;
+    /// # Safety
+    /// The range on the device lies in a live allocation.
+    unsafe fn zero(&self, address: DeviceAddress, bytes: usize) -> Result<()>;
 
     /// The calling thread's stream.
     fn stream(&self) -> Streams;
@@ -38,7 +49,8 @@ pub trait Device: Send + Sync {
     /// Holds this thread's later work back until all that `others` have queued is done.
     fn wait_for(&self, others: Streams) -> Result<()>;
 
-    /// Whether the device works on a storage's host side, so that its ticks are kept but nothing is copied.
+    /// Whether the device works on a storage's host side, so that its ticks are kept but nothing is
+    /// copied.
     fn shares_host_memory(&self) -> bool {
         false
     }
@@ -63,7 +75,8 @@ static HAS_GPU: AtomicBool = AtomicBool::new(false);
 /// Makes these the devices. That must precede any use of one.
 pub fn attach(gpus: Vec<Arc<dyn Device>>) -> Result<()> {
     assert!((1..=MOST_DEVICES).contains(&gpus.len()));
-    let attached = gpus.into_iter().enumerate().map(|(id, device)| Attached::new(id, device)).collect();
+    let attached =
+        gpus.into_iter().enumerate().map(|(id, device)| Attached::new(id, device)).collect();
     ensure!(DEVICES.set(attached).is_ok(), "the devices have been chosen already");
     HAS_GPU.store(true, Relaxed);
     Ok(())
@@ -76,93 +89,67 @@ pub fn has_gpu() -> bool {
 
 /// Without a GPU, device 0 is the host.
 pub fn by_id(id: usize) -> Result<&'static Attached> {
-    let devices = DEVICES.get_or_init(|| vec![Attached::new(0, Arc::new(Host))]);
+    let devices = DEVICES.get_or_init(|| vec![Attached::new(0, Arc::new(HostDevice))]);
     devices.get(id).ok_or_else(|| invalid!("there is no device {id}"))
 }
 
 thread_local! {
-    static ENGAGED: Cell<Option<&'static Attached>> = const { Cell::new(None) };
-    static HAS_TURN: Cell<bool> = const { Cell::new(false) };
+    static HOLDS_LOCK: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Ticks say that a kernel has written before it has been queued. So one thread at a time goes from the first of those
-/// steps to the second, and others look at ticks only between turns. A thread may take a turn within its own.
-pub struct Turn(Option<MutexGuard<'static, ()>>);
+/// Ticks say that a kernel has written before it has been queued. So a thread holds this lock from
+/// the first of those steps to the second, and others need it to look at ticks. It is reentrant.
+pub struct QueueLock(Option<MutexGuard<'static, ()>>);
 
-impl Turn {
+impl QueueLock {
     pub fn take() -> Self {
-        static TURNS: Mutex<()> = Mutex::new(());
-        Self((!HAS_TURN.replace(true)).then(|| TURNS.lock().unwrap_or_else(PoisonError::into_inner)))
+        static LOCK: Mutex<()> = Mutex::new(());
+        Self(
+            (!HOLDS_LOCK.replace(true))
+                .then(|| LOCK.lock().unwrap_or_else(PoisonError::into_inner)),
+        )
     }
 }
 
-impl Drop for Turn {
+impl Drop for QueueLock {
     fn drop(&mut self) {
-        HAS_TURN.set(self.0.is_none());
+        HOLDS_LOCK.set(self.0.is_none());
     }
 }
 
-/// While this lives, the kernels that this thread calls run on a GPU, until one of them has to run on the CPU.
-/// The rest then follow it there, so an address in host memory that one of them took stays current.
-pub struct Engagement(());
+pub(crate) struct HostDevice;
 
-impl Engagement {
-    pub fn begin(gpu: &'static Attached) -> Self {
-        ENGAGED.set(Some(gpu));
-        Self(())
-    }
-
-    pub fn has_fallen_back(&self) -> bool {
-        ENGAGED.get().is_none()
-    }
-}
-
-impl Drop for Engagement {
-    fn drop(&mut self) {
-        ENGAGED.set(None);
-    }
-}
-
-/// The GPU that this thread's next kernel should run on.
-#[inline]
-pub fn engaged() -> Option<&'static Attached> {
-    if has_gpu() { ENGAGED.get() } else { None }
-}
-
-/// Sends the rest of this thread's [`Engagement`] to the CPU.
-#[inline]
-pub fn fall_back() {
-    if has_gpu() {
-        ENGAGED.set(None);
-    }
-}
-
-pub(crate) struct Host;
-
-impl Device for Host {
+impl Device for HostDevice {
     fn allocate(&self, bytes: usize) -> Result<DeviceAddress> {
-        Ok(Box::into_raw(vec![0_u64; bytes.div_ceil(8)].into_boxed_slice()).cast::<u64>() as DeviceAddress)
+        Ok(Box::into_raw(vec![0_u64; bytes.div_ceil(8)].into_boxed_slice()).cast::<u64>()
+            as DeviceAddress)
     }
 
-    fn free(&self, address: DeviceAddress, bytes: usize, _: Streams) {
-        // SAFETY: by the trait's contract, this is one of `allocate`'s boxes, which is not used again.
-        drop(unsafe { Box::from_raw(std::ptr::slice_from_raw_parts_mut(address as *mut u64, bytes.div_ceil(8))) });
+    unsafe fn free(&self, address: DeviceAddress, bytes: usize, _: Streams) {
+        // SAFETY: by the method's contract, this is one of `allocate`'s boxes, which is not used
+        // again.
+        drop(unsafe {
+            Box::from_raw(std::ptr::slice_from_raw_parts_mut(
+                address as *mut u64,
+                bytes.div_ceil(8),
+            ))
+        });
     }
 
-    fn upload(&self, from: &[u8], to: DeviceAddress) -> Result<()> {
-        // SAFETY: by the trait's contract, the target lies in one of `allocate`'s boxes.
+    unsafe fn upload(&self, from: &[u8], to: DeviceAddress) -> Result<()> {
+        // SAFETY: by the method's contract, the target lies in one of `allocate`'s boxes.
         unsafe { (to as *mut u8).copy_from(from.as_ptr(), from.len()) };
         Ok(())
     }
 
-    fn download(&self, from: DeviceAddress, to: &mut [u8]) -> Result<()> {
-        // SAFETY: by the trait's contract, the source lies in one of `allocate`'s boxes.
+    unsafe fn download(&self, from: DeviceAddress, to: &mut [u8]) -> Result<()> {
+        // SAFETY: by the method's contract, the source lies in one of `allocate`'s boxes.
         unsafe { to.as_mut_ptr().copy_from(from as *const u8, to.len()) };
         Ok(())
     }
 
-    fn zero(&self, address: DeviceAddress, bytes: usize) -> Result<()> {
-        // SAFETY: by the trait's contract, the range lies in one of `allocate`'s boxes.
+    unsafe fn zero(&self, address: DeviceAddress, bytes: usize) -> Result<()> {
+        // SAFETY: by the method's contract, the range lies in one of `allocate`'s boxes.
         unsafe { (address as *mut u8).write_bytes(0, bytes) };
         Ok(())
     }

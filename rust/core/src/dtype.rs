@@ -2,8 +2,8 @@ use std::fmt;
 
 use crate::{Result, invalid};
 
-/// The one list of element types: variant, Rust type, ND4J's name, its `DataType.toInt()`, and its bits in the
-/// extras word of a shape buffer.
+/// The one list of element types: variant, Rust type, ND4J's name, its `DataType.toInt()`, and its
+/// bits in the extras word of a shape buffer.
 macro_rules! dtypes {
     ($dollar:tt $($variant:ident, $rust:ty, $name:literal, $code:literal, $bits:expr;)+) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -110,7 +110,10 @@ impl DType {
         if pair[0] == pair[1] {
             return pair[0];
         }
-        [Self::F64, Self::F32, Self::U64].into_iter().find(|wide| pair.contains(wide)).unwrap_or(Self::I64)
+        [Self::F64, Self::F32, Self::U64]
+            .into_iter()
+            .find(|wide| pair.contains(wide))
+            .unwrap_or(Self::I64)
     }
 
     /// The type of ND4J's result for two operands: the first's, unless only the second is a float.

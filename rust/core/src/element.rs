@@ -2,7 +2,8 @@ use half::{bf16, f16};
 
 use crate::DType;
 
-/// A BOOL element. Java may store any byte, which Rust's `bool` could not hold; all but zero are true.
+/// A BOOL element. Java may store any byte, which Rust's `bool` could not hold; all but zero are
+/// true.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(transparent)]
 pub struct Bool(u8);
@@ -16,8 +17,9 @@ impl From<bool> for Bool {
 
 /// The Rust type behind a [`DType`]. Every bit pattern is a value.
 ///
-/// Conversions round to nearest between floats, wrap between integers, and truncate from float to integer. A float
-/// beyond INT or LONG saturates, as in Java; for the other integer types it saturates at 64 bits and then wraps.
+/// Conversions round to nearest between floats, wrap between integers, and truncate from float to
+/// integer. A float beyond INT or LONG saturates, as in Java; for the other integer types it
+/// saturates at 64 bits and then wraps.
 pub trait Element: Copy + Default + PartialEq + Send + Sync + std::fmt::Debug + 'static {
     const DTYPE: DType;
 

@@ -27,18 +27,15 @@ impl Error {
         Self(Box::new((kind, message.to_string())))
     }
 
-    /// Unwinds to the call's boundary. It is for a device's failures under kernels that cannot fail on the CPU.
-    #[cold]
-    pub fn raise(self) -> ! {
-        std::panic::resume_unwind(Box::new(self))
-    }
-
     pub fn from_panic(payload: &(dyn Any + Send)) -> Self {
-        if let Some(raised) = payload.downcast_ref::<Self>() {
-            return Self::new(raised.kind(), raised);
-        }
-        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        Self::new(ErrorKind::Internal, format_args!("internal error in nd4j-rust: {}", text.unwrap_or("no message")))
+        let text = payload
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(payload.downcast_ref::<&str>().copied());
+        Self::new(
+            ErrorKind::Internal,
+            format_args!("internal error in nd4j-rust: {}", text.unwrap_or("no message")),
+        )
     }
 
     pub fn kind(&self) -> ErrorKind {

@@ -18,7 +18,8 @@ pub enum Order {
 /// Keeps every byte offset, and sums of a few of them, far inside `isize`.
 const MAX_ELEMENTS: usize = isize::MAX as usize >> 7;
 
-/// A shape and its strides in elements. Making one checks that nothing derived from it can overflow.
+/// A shape and its strides in elements. Making one checks that nothing derived from it can
+/// overflow.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layout {
     shape: Dims,
@@ -31,14 +32,20 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(shape: &[usize], strides: &[isize]) -> Result<Self> {
-        ensure!(shape.len() == strides.len(), "shape {shape:?} and strides {strides:?} differ in rank");
+        ensure!(
+            shape.len() == strides.len(),
+            "shape {shape:?} and strides {strides:?} differ in rank"
+        );
         let len = element_count(shape)?;
         let mut reach = 0..isize::from(len > 0);
         for (&size, &stride) in shape.iter().zip(strides).filter(|_| len > 0) {
             let far = stride.saturating_mul(size as isize - 1);
             let end = if far < 0 { &mut reach.start } else { &mut reach.end };
             *end = end.saturating_add(far);
-            ensure!(end.unsigned_abs() <= MAX_ELEMENTS, "strides {strides:?} of shape {shape:?} reach too far");
+            ensure!(
+                end.unsigned_abs() <= MAX_ELEMENTS,
+                "strides {strides:?} of shape {shape:?} reach too far"
+            );
         }
         let axes = || shape.iter().copied().zip(strides.iter().copied());
         Ok(Self {
@@ -59,7 +66,10 @@ impl Layout {
     }
 
     /// A layout without gaps, whose axes lie in memory in the given sequence, innermost first.
-    pub fn dense_along(shape: &[usize], innermost_first: impl Iterator<Item = usize>) -> Result<Self> {
+    pub fn dense_along(
+        shape: &[usize],
+        innermost_first: impl Iterator<Item = usize>,
+    ) -> Result<Self> {
         element_count(shape)?;
         let mut strides: Strides = short_list(shape.len(), |_| 0);
         let mut step = 1;
@@ -116,7 +126,8 @@ impl Layout {
         self.len == self.reach.len() && !self.repeats_elements()
     }
 
-    /// Whether the layout is dense in one of the orders, and `other` has its shape and is dense in the same.
+    /// Whether the layout is dense in one of the orders, and `other` has its shape and is dense in
+    /// the same.
     #[inline]
     pub fn is_dense_like(&self, other: &Self) -> bool {
         ((self.row_major && other.row_major) || (self.column_major && other.column_major))
@@ -132,7 +143,8 @@ impl Layout {
     /// Whether some axis is a broadcast, which makes the layout unfit for an output.
     #[inline]
     pub fn repeats_elements(&self) -> bool {
-        !self.row_major && self.shape.iter().zip(&self.strides).any(|(&size, &stride)| size > 1 && stride == 0)
+        !self.row_major
+            && self.shape.iter().zip(&self.strides).any(|(&size, &stride)| size > 1 && stride == 0)
     }
 
     /// The stride along `axis` of a shape of `rank` axes to which this layout is broadcast.
@@ -144,7 +156,8 @@ impl Layout {
         }
     }
 
-    /// Keeps the given axes in the given sequence: a permutation, or a sub-array at index 0 of the other axes.
+    /// Keeps the given axes in the given sequence: a permutation, or a sub-array at index 0 of the
+    /// other axes.
     pub fn select(&self, axes: impl IntoIterator<Item = usize>) -> Result<Self> {
         let (mut shape, mut strides) = (Dims::new(), Strides::new());
         for axis in axes {
@@ -169,7 +182,8 @@ impl Layout {
         if self.row_major {
             return Self::dense(shape, Order::RowMajor).ok();
         }
-        // From the innermost axis out, each new axis takes its elements from a run of evenly spaced old ones.
+        // From the innermost axis out, each new axis takes its elements from a run of evenly spaced
+        // old ones.
         let mut old = self.shape.iter().zip(&self.strides).rev().filter(|axis| *axis.0 != 1);
         let mut strides: Strides = smallvec![0; shape.len()];
         let (mut run, mut step) = (1, 0);
@@ -197,7 +211,10 @@ fn short_list<T: Copy + Default>(len: usize, item: impl Fn(usize) -> T) -> Small
     if len > 6 {
         return (0..len).map(item).collect();
     }
-    SmallVec::from_buf_and_len(std::array::from_fn(|i| if i < len { item(i) } else { T::default() }), len)
+    SmallVec::from_buf_and_len(
+        std::array::from_fn(|i| if i < len { item(i) } else { T::default() }),
+        len,
+    )
 }
 
 #[inline(always)]
@@ -249,7 +266,10 @@ mod tests {
 
     fn offsets(layout: &Layout) -> Vec<isize> {
         layout.shape().iter().zip(layout.strides()).fold(vec![0], |outer, (&size, &stride)| {
-            outer.iter().flat_map(|base| (0..size as isize).map(move |i| base + i * stride)).collect()
+            outer
+                .iter()
+                .flat_map(|base| (0..size as isize).map(move |i| base + i * stride))
+                .collect()
         })
     }
 
@@ -272,9 +292,12 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let mut views = 0;
         for _ in 0..3000 {
-            let shape: Vec<usize> = (0..3).map(|_| *random.choice(&[1, 2, 4, 6]).unwrap()).collect();
+            let shape: Vec<usize> =
+                (0..3).map(|_| *random.choice(&[1, 2, 4, 6]).unwrap()).collect();
             let padded: Vec<usize> = shape.iter().map(|size| size + random.usize(0..2)).collect();
-            let layout = Layout::new(&shape, Layout::dense(&padded, Order::RowMajor).unwrap().strides()).unwrap();
+            let layout =
+                Layout::new(&shape, Layout::dense(&padded, Order::RowMajor).unwrap().strides())
+                    .unwrap();
             let first = *random.choice(&[1, 2, 3, 4]).unwrap();
             let target = [first, 1, layout.len() / first];
             if let Some(reshaped) = layout.reshaped(&target) {

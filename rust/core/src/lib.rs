@@ -1,5 +1,5 @@
-//! What every other crate shares: element types, layouts, views, the strided iterator, the shape cache and memory.
-//! Nothing here knows Java or does arithmetic.
+//! What every other crate shares: element types, layouts, views, the strided iterator, the shape
+//! cache and memory. Nothing here knows Java or does arithmetic.
 
 // Lets the exported `with_element!` name this crate the same way inside it and outside.
 extern crate self as nd4rs_core;
@@ -13,6 +13,7 @@ mod generator;
 mod layout;
 pub mod memory;
 pub mod shape_cache;
+mod subview;
 mod tensor;
 mod view;
 pub mod walk;
@@ -23,5 +24,6 @@ pub use error::{Error, ErrorKind, Result};
 pub use generator::{Algorithm, Generator};
 pub use half::{bf16, f16};
 pub use layout::{Dims, Layout, Order, Strides, broadcast_shapes, broadcasts_to};
-pub use tensor::Tensor;
-pub use view::View;
+pub use subview::Subview;
+pub use tensor::{Constant, Tensor};
+pub use view::{Access, Output, Read, Strided, View, Write};

@@ -1,4 +1,5 @@
-//! Interned shape descriptions. Equal words give the same [`Shape`] for as long as anybody holds it.
+//! Interned shape descriptions. Equal words give the same [`Shape`] for as long as anybody holds
+//! it.
 
 use std::sync::{Arc, LazyLock};
 
@@ -21,7 +22,8 @@ pub fn check_rank(rank: usize) -> Result<()> {
 pub struct Shape {
     /// Rank, shape, strides, extras, element-wise stride, order.
     words: Arc<[i64]>,
-    /// A copy of the words for Java's `DataBuffer`. Kernels never read it, so a stray write there harms none.
+    /// A copy of the words for Java's `DataBuffer`. Kernels never read it, so a stray write there
+    /// harms none.
     published: Storage,
     dtype: Option<DType>,
     layout: Layout,
@@ -30,20 +32,30 @@ pub struct Shape {
 impl Shape {
     fn parse(words: &[i64]) -> Result<Self> {
         let rank = words.len().saturating_sub(4) / 2;
-        ensure!(words.len() == 2 * rank + 4 && words[0] == rank as i64, "{words:?} is not shape information");
+        ensure!(
+            words.len() == 2 * rank + 4 && words[0] == rank as i64,
+            "{words:?} is not shape information"
+        );
         check_rank(rank)?;
-        let (sizes, strides, extras) = (&words[1..=rank], &words[rank + 1..=2 * rank], words[2 * rank + 1]);
+        let (sizes, strides, extras) =
+            (&words[1..=rank], &words[rank + 1..=2 * rank], words[2 * rank + 1]);
         let shape: Dims = sizes
             .iter()
-            .map(|&size| usize::try_from(size).map_err(|_| invalid!("shape {sizes:?} has a negative side")))
+            .map(|&size| {
+                usize::try_from(size).map_err(|_| invalid!("shape {sizes:?} has a negative side"))
+            })
             .collect::<Result<_>>()?;
         let strides: Strides = strides.iter().map(|&stride| stride as isize).collect();
-        // ND4J can mark any shape as empty, rank 0 above all; here emptiness always shows as a zero side.
+        // ND4J can mark any shape as empty, rank 0 above all; here emptiness always shows as a zero
+        // side.
         let marked_only = extras & EMPTY_BIT != 0 && !shape.contains(&0);
-        let layout = if marked_only { Layout::new(&[0], &[1]) } else { Layout::new(&shape, &strides) }?;
+        let layout =
+            if marked_only { Layout::new(&[0], &[1]) } else { Layout::new(&shape, &strides) }?;
         let published = Storage::allocate(size_of_val(words), Contents::Any)?;
         // SAFETY: the storage is new, aligned and exactly as long as the words.
-        unsafe { published.host().cast::<i64>().copy_from_nonoverlapping(words.as_ptr(), words.len()) };
+        unsafe {
+            published.host().cast::<i64>().copy_from_nonoverlapping(words.as_ptr(), words.len())
+        };
         Ok(Self { words: words.into(), published, dtype: DType::from_extras(extras), layout })
     }
 
@@ -76,7 +88,8 @@ pub fn intern(words: &[i64]) -> Result<Arc<Shape>> {
 /// Gives up one hold on a shape, and forgets the shape if that was the last.
 pub fn release(shape: Arc<Shape>) {
     let words = Arc::clone(&shape.words);
-    // Dropping under the shard's lock stops two releases from each leaving the removal to the other.
+    // Dropping under the shard's lock stops two releases from each leaving the removal to the
+    // other.
     SHAPES.remove_if(&words, |_, cached| {
         drop(shape);
         Arc::strong_count(cached) == 1
@@ -113,7 +126,9 @@ mod tests {
 
     #[test]
     fn malformed_words_are_refused() {
-        for words in [&[][..], &[1, 2, 1, FLOAT, 99], &[2, 2, 1, FLOAT, 1, 99], &[1, -2, 1, FLOAT, 1, 99]] {
+        for words in
+            [&[][..], &[1, 2, 1, FLOAT, 99], &[2, 2, 1, FLOAT, 1, 99], &[1, -2, 1, FLOAT, 1, 99]]
+        {
             assert!(intern(words).is_err(), "{words:?}");
         }
     }

@@ -1,102 +1,118 @@
+//! Typed, strided windows on memory. A [`View`] reads and an [`Output`] writes:
+//!
+//! ```compile_fail,E0308
+//! fn write(_: nd4rs_core::Output) {}
+//! write(nd4rs_core::View::scalar(&1.0));
+//! ```
+
+use std::cell::Cell;
 use std::fmt;
+use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 use std::sync::LazyLock;
 
-use crate::device::{Attached, DeviceAddress};
-use crate::memory::{Intent, Residence};
-use crate::{DType, Element, Layout, Order, Result};
+use crate::memory::Residence;
+use crate::{DType, Element, Layout, Order};
 
-static SCALAR: LazyLock<Layout> = LazyLock::new(|| Layout::dense(&[], Order::RowMajor).expect("one element"));
+mod placed;
 
-/// A typed, strided window on memory that lives for `'a`.
-///
-/// The extent is checked once, when the view is made; kernels then trust it. Views may alias, as ND4J's arrays do,
-/// so a kernel that makes slices from views must first rule out overlap.
+static SCALAR: LazyLock<Layout> =
+    LazyLock::new(|| Layout::dense(&[], Order::RowMajor).expect("one element"));
+
+/// The access of a [`View`].
 #[derive(Clone, Copy)]
-pub struct View<'a> {
+pub struct Read;
+
+/// The access of an [`Output`]. Like a reference to a `Cell`, it can be copied but stays on its
+/// thread, so only a kernel's `unsafe` code can share the writing out.
+#[derive(Clone, Copy)]
+pub struct Write(PhantomData<&'static Cell<u8>>);
+
+/// [`Read`] or [`Write`].
+pub trait Access: Copy {}
+impl Access for Read {}
+impl Access for Write {}
+
+/// An array in memory that lives for `'a`.
+///
+/// The extent is checked once, when it is made; kernels then trust it. Arrays may alias, as ND4J's
+/// do, so a kernel that makes slices must first rule out overlap.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Strided<'a, A: Access> {
     first: *mut u8,
     dtype: DType,
     layout: &'a Layout,
     /// Set if a GPU may have the fresh copy.
     residence: Option<&'a Residence<'a>>,
+    access: PhantomData<A>,
 }
 
-// SAFETY: a view is only an address range of plain numbers; kernels give each thread its own part of an output.
+pub type View<'a> = Strided<'a, Read>;
+pub type Output<'a> = Strided<'a, Write>;
+
+// SAFETY: a view is an address range of plain numbers, through which safe code cannot write.
 unsafe impl Send for View<'_> {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for View<'_> {}
 
-impl<'a> View<'a> {
-    /// # Safety
-    /// `first` is aligned for `dtype`, and every element in `layout.reach()` from it is initialised and stays
-    /// allocated for `'a`. It must be writable too, unless the view is only ever an input.
-    #[inline]
-    pub unsafe fn from_raw(first: *mut u8, dtype: DType, layout: &'a Layout) -> Self {
-        Self { first, dtype, layout, residence: None }
-    }
+fn assert_within(layout: &Layout, len: usize) {
+    let reach = layout.reach();
+    assert!(reach.start >= 0 && reach.end as usize <= len, "a layout reaches outside its slice");
+}
 
+impl<'a> View<'a> {
     /// A rank-0 input, which is how scalars travel as arguments.
     #[inline]
     pub fn scalar<T: Element>(value: &'a T) -> Self {
-        Self { first: std::ptr::from_ref(value).cast_mut().cast(), dtype: T::DTYPE, layout: &SCALAR, residence: None }
+        // SAFETY: the layout has one element, which is the borrowed one.
+        unsafe { Self::from_raw(std::ptr::from_ref(value).cast_mut().cast(), T::DTYPE, &SCALAR) }
     }
 
     /// # Panics
     /// If `layout` reaches outside `elements`.
-    pub fn of_slice<T: Element>(elements: &'a mut [T], layout: &'a Layout) -> Self {
-        let reach = layout.reach();
-        assert!(reach.start >= 0 && reach.end as usize <= elements.len(), "a layout reaches outside its slice");
-        Self { first: elements.as_mut_ptr().cast(), dtype: T::DTYPE, layout, residence: None }
+    pub fn of_slice<T: Element>(elements: &'a [T], layout: &'a Layout) -> Self {
+        assert_within(layout, elements.len());
+        // SAFETY: the layout stays inside the borrowed elements.
+        unsafe { Self::from_raw(elements.as_ptr().cast_mut().cast(), T::DTYPE, layout) }
     }
 
-    /// This view as one whose contents may be on a GPU.
-    ///
+    /// The host address of the element whose indices are all zero.
+    #[inline]
+    pub fn first(&self) -> *const u8 {
+        self.host_address()
+    }
+
     /// # Panics
-    /// If it reaches outside `residence`.
-    pub fn residing(self, residence: &'a Residence<'a>) -> Self {
-        assert!(self.is_empty() || residence.holds(self.addresses()), "a view reaches outside its residence");
-        Self { residence: Some(residence), ..self }
+    /// If the elements are not `T`s.
+    #[inline]
+    pub fn typed<T: Element>(&self) -> *const T {
+        assert_eq!(self.dtype, T::DTYPE);
+        self.first().cast()
     }
 
-    /// The host address of the element whose indices are all zero. If a GPU has the array that this view is part of,
-    /// asking brings it to the host, and the rest of the op with it.
+    /// # Safety
+    /// The views were made from memory that may be written, by this thread.
+    #[inline]
+    pub unsafe fn as_outputs<'s>(views: &'s [Self]) -> &'s [Output<'a>] {
+        // SAFETY: the two types are `repr(C)`, and differ only in a marker without size.
+        unsafe { std::slice::from_raw_parts(views.as_ptr().cast(), views.len()) }
+    }
+}
+
+impl<'a> Output<'a> {
+    /// # Panics
+    /// If `layout` reaches outside `elements`.
+    pub fn of_slice<T: Element>(elements: &'a mut [T], layout: &'a Layout) -> Self {
+        assert_within(layout, elements.len());
+        // SAFETY: the layout stays inside the exclusively borrowed elements.
+        unsafe { Self::from_raw(elements.as_mut_ptr().cast(), T::DTYPE, layout) }
+    }
+
+    /// The host address of the element whose indices are all zero.
     #[inline]
     pub fn first(&self) -> *mut u8 {
-        if let Some(residence) = self.residence {
-            residence.claim_for_host();
-        }
-        self.first
-    }
-
-    /// Whether a kernel on a GPU can write here.
-    #[inline]
-    pub fn can_be_on_device(&self) -> bool {
-        self.residence.is_some()
-    }
-
-    /// As [`Self::first`], on a GPU, for a view that [can be there](Self::can_be_on_device).
-    pub fn first_on(&self, gpu: &'static Attached, intent: Intent) -> Result<DeviceAddress> {
-        self.residence.expect("the view can be on a device").address_on(gpu, self.first, intent)
-    }
-
-    /// This view as an input in plain host memory. Unlike [`Self::first`], it leaves the op on its GPU.
-    pub fn fetched(self) -> Result<Self> {
-        self.residence.filter(|_| !self.is_empty()).map_or(Ok(()), |residence| residence.fetch(self.addresses()))?;
-        Ok(Self { residence: None, ..self })
-    }
-
-    /// Whether [`Self::fetched`] would copy nothing.
-    pub fn is_fresh_on_host(&self) -> bool {
-        self.residence.is_none_or(|residence| residence.is_fresh_on_host(self.addresses()))
-    }
-
-    /// The same bits as another type.
-    ///
-    /// # Panics
-    /// If the widths differ.
-    pub fn reinterpreted(self, dtype: DType) -> Self {
-        assert_eq!(dtype.width(), self.dtype.width());
-        Self { dtype, ..self }
+        self.host_address()
     }
 
     /// # Panics
@@ -105,6 +121,60 @@ impl<'a> View<'a> {
     pub fn typed<T: Element>(&self) -> *mut T {
         assert_eq!(self.dtype, T::DTYPE);
         self.first().cast()
+    }
+
+    /// The same arrays, for reading.
+    #[inline]
+    pub fn views<'s>(outputs: &'s [Self]) -> &'s [View<'a>] {
+        // SAFETY: the two types are `repr(C)`, and differ only in a marker without size.
+        unsafe { std::slice::from_raw_parts(outputs.as_ptr().cast(), outputs.len()) }
+    }
+}
+
+impl<'a, A: Access> Strided<'a, A> {
+    /// # Safety
+    /// `first` is aligned for `dtype`, and every element in `layout.reach()` from it is initialised
+    /// and stays allocated for `'a`. For an [`Output`] it may be written too.
+    #[inline]
+    pub unsafe fn from_raw(first: *mut u8, dtype: DType, layout: &'a Layout) -> Self {
+        Self { first, dtype, layout, residence: None, access: PhantomData }
+    }
+
+    /// The same array, for reading.
+    #[inline]
+    pub fn view(self) -> View<'a> {
+        let Self { first, dtype, layout, residence, .. } = self;
+        View { first, dtype, layout, residence, access: PhantomData }
+    }
+
+    #[inline]
+    fn host_address(&self) -> *mut u8 {
+        let is_on_host = || self.is_empty() || self.residence.is_none_or(Residence::is_on_host);
+        debug_assert!(is_on_host(), "an operand was not brought to the host");
+        self.first
+    }
+
+    /// The same bits as another type.
+    ///
+    /// # Panics
+    /// If the widths differ.
+    #[must_use]
+    pub fn reinterpreted(self, dtype: DType) -> Self {
+        assert_eq!(dtype.width(), self.dtype.width());
+        Self { dtype, ..self }
+    }
+
+    /// The same bytes as elements of any width. There is none unless they are aligned for `dtype`
+    /// and hold all of `layout`.
+    pub fn bitcast<'b>(&self, dtype: DType, layout: &'b Layout) -> Option<Strided<'b, A>>
+    where
+        'a: 'b,
+    {
+        let cast = Strided { dtype, layout, ..*self };
+        let (outer, inner) = (self.addresses(), cast.addresses());
+        let is_inside = outer.start <= inner.start && inner.end <= outer.end;
+        let is_aligned = self.first.addr().is_multiple_of(dtype.width());
+        (is_aligned && (is_inside || layout.is_empty())).then_some(cast)
     }
 
     #[inline]
@@ -119,51 +189,54 @@ impl<'a> View<'a> {
 
     /// The same memory under another layout.
     #[inline]
-    pub fn relaid<'b>(&self, layout: &'b Layout) -> View<'b>
+    pub fn relaid<'b>(&self, layout: &'b Layout) -> Strided<'b, A>
     where
         'a: 'b,
     {
         self.part(0, layout)
     }
 
-    /// A view that starts `offset` elements into this one.
+    /// An array that starts `offset` elements into this one.
     ///
     /// # Panics
     /// If it would reach outside this one.
     #[inline]
-    pub fn part<'b>(&self, offset: isize, layout: &'b Layout) -> View<'b>
+    pub fn part<'b>(&self, offset: isize, layout: &'b Layout) -> Strided<'b, A>
     where
         'a: 'b,
     {
         let (outer, inner) = (self.reach(), layout.reach());
         let inside = outer.start <= offset + inner.start && offset + inner.end <= outer.end;
         assert!(inside || layout.is_empty(), "a view reaches outside its parent");
-        View { first: self.first.wrapping_offset(offset * self.dtype.width() as isize), layout, ..*self }
+        let first = self.first.wrapping_offset(offset * self.dtype.width() as isize);
+        Strided { first, layout, ..*self }
     }
 
+    /// The host addresses that the elements span, whichever side has their contents.
     #[inline]
-    fn addresses(&self) -> Range<usize> {
-        let at = |offset: isize| self.first.addr().wrapping_add_signed(offset * self.dtype.width() as isize);
+    pub fn addresses(&self) -> Range<usize> {
+        let width = self.dtype.width() as isize;
+        let at = |offset: isize| self.first.addr().wrapping_add_signed(offset * width);
         at(self.reach().start)..at(self.reach().end)
     }
 
-    /// Whether the two address ranges meet. Interleaved views count as overlapping.
+    /// Whether the two address ranges meet. Interleaved arrays count as overlapping.
     #[inline]
-    pub fn overlaps(&self, other: &View) -> bool {
+    pub fn overlaps<B: Access>(&self, other: &Strided<B>) -> bool {
         let (a, b) = (self.addresses(), other.addresses());
         a.start.max(b.start) < a.end.min(b.end)
     }
 
-    /// Whether both views have the same element at every index.
+    /// Whether both arrays have the same element at every index.
     #[inline]
-    pub fn coincides(&self, other: &View) -> bool {
+    pub fn coincides<B: Access>(&self, other: &Strided<B>) -> bool {
         self.first == other.first
             && self.dtype == other.dtype
             && (self.is_dense_like(other.layout) || self.layout == other.layout)
     }
 }
 
-impl Deref for View<'_> {
+impl<A: Access> Deref for Strided<'_, A> {
     type Target = Layout;
 
     #[inline]
@@ -172,7 +245,7 @@ impl Deref for View<'_> {
     }
 }
 
-impl fmt::Debug for View<'_> {
+impl<A: Access> fmt::Debug for Strided<'_, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{:?}", self.dtype, self.shape())
     }

@@ -1,5 +1,5 @@
-//! The strided iterator. It walks several operands of one shape together, fuses the axes that all strides allow,
-//! and hands out two-dimensional tiles that fit in the first-level cache.
+//! The strided iterator. It walks several operands of one shape together, fuses the axes that all
+//! strides allow, and hands out two-dimensional tiles that fit in the first-level cache.
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -41,6 +41,12 @@ pub struct Patch {
 unsafe impl Sync for Patch {}
 
 impl Patch {
+    /// A dense array, as rows of `columns` elements. Only the patch of an output may be written.
+    #[inline]
+    pub fn of_dense(array: View, columns: usize) -> Self {
+        Self::packed(array.first().cast_mut(), array.dtype(), columns)
+    }
+
     /// Rows of `columns` elements, one after another.
     #[inline]
     pub fn packed(first: *mut u8, dtype: DType, columns: usize) -> Self {
@@ -84,17 +90,28 @@ pub struct Walk<'a> {
 unsafe impl Sync for Walk<'_> {}
 
 impl<'a> Walk<'a> {
+    /// A kernel writes only the patches of the operands that are views of its outputs.
+    ///
     /// # Panics
-    /// If an operand does not broadcast to the first one's shape, or there are more than [`MAX_OPERANDS`].
+    /// If an operand does not broadcast to the first one's shape, or there are more than
+    /// [`MAX_OPERANDS`].
     pub fn new(operands: &[View<'a>]) -> Self {
         let shape = operands[0].shape();
-        assert!(operands.iter().all(|operand| broadcasts_to(operand.shape(), shape)), "{operands:?} do not broadcast");
+        assert!(
+            operands.iter().all(|operand| broadcasts_to(operand.shape(), shape)),
+            "{operands:?} do not broadcast"
+        );
         let mut axes = fused_axes(shape, operands);
         let transposing = bring_crossing_axis_in(&mut axes, operands);
         let mut patches = [Patch::packed(std::ptr::null_mut(), DType::U8, 0); MAX_OPERANDS];
         for (i, operand) in operands.iter().enumerate() {
             let (column_stride, row_stride) = (axes[0].strides[i], axes[1].strides[i]);
-            patches[i] = Patch { first: operand.first(), dtype: operand.dtype(), row_stride, column_stride };
+            patches[i] = Patch {
+                first: operand.first().cast_mut(),
+                dtype: operand.dtype(),
+                row_stride,
+                column_stride,
+            };
         }
         let tile = tile_size(axes[0].len.max(1), axes[1].len.max(1), transposing);
         Self { axes, patches, operands: operands.len(), tile, memory: PhantomData }
@@ -116,13 +133,15 @@ impl<'a> Walk<'a> {
         part
     }
 
-    /// Makes tiles of up to `len` elements in up to `columns` columns. A kernel that stages needs `len` within [`TILE_LEN`].
+    /// Makes tiles of up to `len` elements in up to `columns` columns. A kernel that stages needs
+    /// `len` within [`TILE_LEN`].
     pub fn widen_tiles(&mut self, len: usize, columns: usize) {
         let columns = columns.min(self.axes[0].len).max(1);
         self.tile = TileSize { rows: (len / columns).min(self.axes[1].len).max(1), columns };
     }
 
-    /// Moves an operand to another array of the same layout. Whoever dereferences the patches answers for it.
+    /// Moves an operand to another array of the same layout. Whoever dereferences the patches
+    /// answers for it.
     pub fn rebase(&mut self, operand: usize, first: *mut u8) {
         self.patches[operand].first = first;
     }
@@ -145,11 +164,6 @@ impl<'a> Walk<'a> {
 
     pub fn full_tile_columns(&self) -> usize {
         self.tile.columns
-    }
-
-    /// The elements in a tile that is not at an edge.
-    pub fn full_tile_len(&self) -> usize {
-        self.tile.elements()
     }
 
     /// Visits the tiles numbered `tiles`, each as one patch for every operand.
@@ -189,19 +203,27 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// The axes of `shape`, innermost first by the first operand's strides, with neighbours joined where every operand
-/// steps evenly across both.
+/// The axes of `shape`, innermost first by the first operand's strides, with neighbours joined
+/// where every operand steps evenly across both.
 fn fused_axes(shape: &[usize], operands: &[View]) -> SmallVec<[Axis; 4]> {
-    let mut order: SmallVec<[usize; 6]> = (0..shape.len()).rev().filter(|&axis| shape[axis] != 1).collect();
+    let mut order: SmallVec<[usize; 6]> =
+        (0..shape.len()).rev().filter(|&axis| shape[axis] != 1).collect();
     order.sort_by_key(|&axis| operands[0].strides()[axis].unsigned_abs());
     let mut axes: SmallVec<[Axis; 4]> = SmallVec::new();
     for number in order {
         let mut axis = Axis { len: shape[number], ..UNIT_AXIS };
         for (i, operand) in operands.iter().enumerate() {
-            axis.strides[i] = operand.broadcast_stride(number, shape.len()) * operand.dtype().width() as isize;
+            axis.strides[i] =
+                operand.broadcast_stride(number, shape.len()) * operand.dtype().width() as isize;
         }
         match axes.last_mut() {
-            Some(inner) if inner.strides.iter().zip(axis.strides).all(|(a, b)| a * inner.len as isize == b) => {
+            Some(inner)
+                if inner
+                    .strides
+                    .iter()
+                    .zip(axis.strides)
+                    .all(|(a, b)| a * inner.len as isize == b) =>
+            {
                 inner.len *= axis.len;
             }
             _ => axes.push(axis),
@@ -217,7 +239,9 @@ fn fused_axes(shape: &[usize], operands: &[View]) -> SmallVec<[Axis; 4]> {
 fn bring_crossing_axis_in(axes: &mut [Axis], operands: &[View]) -> bool {
     let crossing = (0..operands.len()).find_map(|operand| {
         let stride = |axis: usize| axes[axis].strides[operand].unsigned_abs();
-        (1..axes.len()).filter(|&axis| stride(axis) != 0 && stride(axis) < stride(0)).min_by_key(|&axis| stride(axis))
+        (1..axes.len())
+            .filter(|&axis| stride(axis) != 0 && stride(axis) < stride(0))
+            .min_by_key(|&axis| stride(axis))
     });
     if let Some(axis) = crossing {
         axes[1..=axis].rotate_right(1);
@@ -244,22 +268,31 @@ mod tests {
     #[test]
     fn operands_in_any_order_meet_at_every_index_once() {
         let mut random = fastrand::Rng::with_seed(2);
-        let (rounds, sides) = if cfg!(miri) { (10, [1, 2, 3, 5, 9]) } else { (200, [1, 2, 5, 33, 40]) };
+        let (rounds, sides) =
+            if cfg!(miri) { (10, [1, 2, 3, 5, 9]) } else { (200, [1, 2, 5, 33, 40]) };
         for _ in 0..rounds {
-            let shape: Vec<usize> = (0..random.usize(0..4)).map(|_| random.choice(sides).unwrap()).collect();
+            let shape: Vec<usize> =
+                (0..random.usize(0..4)).map(|_| random.choice(sides).unwrap()).collect();
             let mut layout = || {
                 let mut axes: Vec<usize> = (0..shape.len()).collect();
                 random.shuffle(&mut axes);
                 Layout::dense_along(&shape, axes.into_iter()).unwrap()
             };
             let (a, b) = (layout(), layout());
-            let (mut a_data, mut b_data) = (vec![0_u8; a.len()], vec![0_u8; a.len()]);
-            let views = [View::of_slice(&mut a_data, &a), View::of_slice(&mut b_data, &b)];
-            let index_of = |operand: usize, patch: &Patch, row: isize, column: isize| -> Vec<usize> {
-                let address = patch.first.wrapping_offset(row * patch.row_stride + column * patch.column_stride);
-                let offset = address.addr() - views[operand].first().addr();
-                shape.iter().zip(views[operand].strides()).map(|(size, &s)| offset / s as usize % size).collect()
-            };
+            let (a_data, b_data) = (vec![0_u8; a.len()], vec![0_u8; a.len()]);
+            let views = [View::of_slice(&a_data, &a), View::of_slice(&b_data, &b)];
+            let index_of =
+                |operand: usize, patch: &Patch, row: isize, column: isize| -> Vec<usize> {
+                    let address = patch
+                        .first
+                        .wrapping_offset(row * patch.row_stride + column * patch.column_stride);
+                    let offset = address.addr() - views[operand].first().addr();
+                    shape
+                        .iter()
+                        .zip(views[operand].strides())
+                        .map(|(size, &s)| offset / s as usize % size)
+                        .collect()
+                };
 
             let walk = Walk::new(&views);
             let split = random.usize(0..=walk.tile_count());
@@ -268,7 +301,8 @@ mod tests {
                 walk.for_each_tile(tiles, |patches, size| {
                     assert!(size.elements() <= TILE_LEN);
                     for at in 0..size.elements() {
-                        let (row, column) = ((at / size.columns) as isize, (at % size.columns) as isize);
+                        let (row, column) =
+                            ((at / size.columns) as isize, (at % size.columns) as isize);
                         let index = index_of(0, &patches[0], row, column);
                         assert_eq!(index, index_of(1, &patches[1], row, column));
                         assert!(seen.insert(index));
@@ -282,14 +316,14 @@ mod tests {
     #[test]
     fn dense_operands_fuse_into_one_run() {
         let layout = Layout::dense(&[3, 4, 5], Order::ColumnMajor).unwrap();
-        let mut data = [0_f32; 60];
-        let walk = Walk::new(&[View::of_slice(&mut data, &layout), View::scalar(&1.0)]);
+        let data = [0_f32; 60];
+        let walk = Walk::new(&[View::of_slice(&data, &layout), View::scalar(&1.0)]);
         assert_eq!((walk.axes()[0].len, walk.tile_count()), (60, 1));
     }
 
     #[test]
     fn an_empty_shape_has_no_tiles() {
         let layout = Layout::dense(&[3, 0, 5], Order::RowMajor).unwrap();
-        assert_eq!(Walk::new(&[View::of_slice::<f32>(&mut [], &layout)]).tile_count(), 0);
+        assert_eq!(Walk::new(&[View::of_slice::<f32>(&[], &layout)]).tile_count(), 0);
     }
 }

@@ -1,13 +1,13 @@
-//! The innermost loops of reductions. They fold in a fixed number of independent lanes, which vectorises and gives the same
-//! bits on every instruction set.
+//! The innermost loops of reductions. They fold in a fixed number of independent lanes, which
+//! vectorises and gives the same bits on every instruction set.
 
 use nd4rs_core::walk::{Patch, TileSize};
 
-use crate::number::Number;
-use crate::simd::{self, GROUP};
+use nd4rs_host::simd::{self, GROUP};
+use nd4rs_spec::number::Number;
 
-/// So many values of a lane are folded pairwise in the working type before they join its total. A FLOAT sum is thus rounded
-/// three times at most, whatever its length.
+/// So many values of a lane are folded pairwise in the working type before they join its total. A
+/// FLOAT sum is thus rounded three times at most, whatever its length.
 const TREE: usize = 8;
 
 pub(crate) trait Foldable: Number {
@@ -83,7 +83,10 @@ fn fold_tree<T: Number, F: Combine>(group: impl Fn(usize) -> [T; GROUP]) -> [T; 
 }
 
 #[inline(always)]
-fn gather<T: Number, Total: Number, F: Combine>(mut totals: [Total; GROUP], group: &[T; GROUP]) -> [Total; GROUP] {
+fn gather<T: Number, Total: Number, F: Combine>(
+    mut totals: [Total; GROUP],
+    group: &[T; GROUP],
+) -> [Total; GROUP] {
     for i in 0..GROUP {
         totals[i] = F::combine(totals[i], group[i].convert());
     }
@@ -104,7 +107,11 @@ pub(crate) fn fold_run<T: Number, Total: Number, F: Combine>(values: &[T]) -> To
     let mut lanes = [F::identity::<Total>(); GROUP];
     // The last group overlaps the one before, so only its new values count.
     for i in 0..GROUP {
-        lanes[i] = if (i as u32) < (GROUP - rest.len()) as u32 { F::identity() } else { last[i].convert() };
+        lanes[i] = if (i as u32) < (GROUP - rest.len()) as u32 {
+            F::identity()
+        } else {
+            last[i].convert()
+        };
     }
     for tree in trees {
         simd::keep_loop_whole();
@@ -120,7 +127,8 @@ pub(crate) fn fold_run<T: Number, Total: Number, F: Combine>(values: &[T]) -> To
         simd::keep_loop_whole();
         lanes = gather::<T, Total, F>(lanes, group);
     }
-    // Seeing the scalar end of this tree, a compiler would keep all the lanes above in narrow vectors.
+    // Seeing the scalar end of this tree, a compiler would keep all the lanes above in narrow
+    // vectors.
     let mut lanes = std::hint::black_box(lanes);
     for half in [8, 4, 2, 1] {
         for i in 0..half {
@@ -131,29 +139,48 @@ pub(crate) fn fold_run<T: Number, Total: Number, F: Combine>(values: &[T]) -> To
 }
 
 /// # Safety
-/// `values` is a patch of `T` whose rows are packed, `totals` is one of `T::Total`, and both are valid for `size`.
-pub(crate) unsafe fn fold_tile<T: Foldable, F: Combine>(values: Patch, totals: Patch, size: TileSize) {
-    let row_of = move |patch: Patch, row: usize| patch.first.wrapping_offset(row as isize * patch.row_stride);
+/// `values` is a patch of `T` whose rows are packed, `totals` is one of `T::Total`, and both are
+/// valid for `size`.
+pub(crate) unsafe fn fold_tile<T: Foldable, F: Combine>(
+    values: Patch,
+    totals: Patch,
+    size: TileSize,
+) {
+    let row_of = move |patch: Patch, row: usize| {
+        patch.first.wrapping_offset(row as isize * patch.row_stride)
+    };
     // SAFETY: the caller's guarantees.
     simd::dispatch(
         #[inline(always)]
         move || unsafe {
             if totals.column_stride == 0 {
                 for row in 0..size.rows {
-                    let run = std::slice::from_raw_parts(row_of(values, row).cast::<T>(), size.columns);
+                    let run =
+                        std::slice::from_raw_parts(row_of(values, row).cast::<T>(), size.columns);
                     let total = row_of(totals, row).cast::<T::Total>();
-                    let folded =
-                        if F::ROUNDS { fold_run::<T, T::Total, F>(run) } else { fold_run::<T, T, F>(run).convert() };
+                    let folded = if F::ROUNDS {
+                        fold_run::<T, T::Total, F>(run)
+                    } else {
+                        fold_run::<T, T, F>(run).convert()
+                    };
                     *total = F::combine(*total, folded);
                 }
                 return;
             }
-            assert_eq!(totals.column_stride, size_of::<T::Total>() as isize, "totals follow the input's order");
+            assert_eq!(
+                totals.column_stride,
+                size_of::<T::Total>() as isize,
+                "totals follow the input's order"
+            );
             let mut top = 0;
             while top < size.rows {
                 let is_tree = totals.row_stride == 0 && top + TREE <= size.rows;
-                let totals = std::slice::from_raw_parts_mut(row_of(totals, top).cast::<T::Total>(), size.columns);
-                let (first, (groups, rest)) = (row_of(values, top), totals.as_chunks_mut::<GROUP>());
+                let totals = std::slice::from_raw_parts_mut(
+                    row_of(totals, top).cast::<T::Total>(),
+                    size.columns,
+                );
+                let (first, (groups, rest)) =
+                    (row_of(values, top), totals.as_chunks_mut::<GROUP>());
                 for (number, group) in groups.iter_mut().enumerate() {
                     simd::keep_loop_whole();
                     let first = first.cast::<[T; GROUP]>().add(number);
@@ -171,7 +198,10 @@ pub(crate) unsafe fn fold_tile<T: Foldable, F: Combine>(values: Patch, totals: P
                 for (total, column) in rest.iter_mut().zip(groups.len() * GROUP..) {
                     let mut lane = F::identity();
                     for row in rows.clone() {
-                        lane = F::combine(lane, (*row_of(values, row).cast::<T>().add(column)).convert());
+                        lane = F::combine(
+                            lane,
+                            (*row_of(values, row).cast::<T>().add(column)).convert(),
+                        );
                     }
                     *total = F::combine(*total, lane);
                 }

@@ -1,30 +1,33 @@
-//! Runs a kernel on each item of a batch: a row, an image plane, an example. The kernel sees plain slices in row-major
-//! order; operands that lie otherwise, or have another type, are staged.
+//! Runs a kernel on each item of a batch: a row, an image plane, an example. The kernel sees plain
+//! slices in row-major order; operands that lie otherwise, or have another type, are staged.
 
 use std::sync::Mutex;
 
 use nd4rs_core::walk::{MAX_OPERANDS, Patch, Walk};
-use nd4rs_core::{DType, Element, Layout, Order, Result, Tensor, View};
+use nd4rs_core::{DType, Element, Layout, Order, Output, Result, Tensor, View};
+use nd4rs_host::Host;
+use nd4rs_host::copy::copy_tiles;
 use smallvec::SmallVec;
 
-use crate::copy::copy_tiles;
-use crate::parallel;
-
-/// The first `batch_rank` axes of all operands number the items. `work` is the whole job's, in streamed elements.
-/// The kernel must write all of its output, which may coincide with an input.
+/// The first `batch_rank` axes of all operands number the items. `work` is the whole job's, in
+/// streamed elements. The kernel must write all of its output, which may coincide with an input.
 pub fn for_each_item<I: Element, O: Element, const N: usize>(
+    host: &Host,
     batch_rank: usize,
     inputs: [View; N],
-    output: View,
+    output: Output,
     work: usize,
     kernel: impl Fn([&[I]; N], &mut [O]) + Sync,
 ) -> Result<()> {
-    let mut operands: SmallVec<[(View, DType); 3]> = inputs.iter().map(|&input| (input, I::DTYPE)).collect();
-    operands.push((output, O::DTYPE));
-    drive(batch_rank, &operands, work, &|items| {
-        // SAFETY: `drive` passes packed items of the requested types, and an output that overlaps nothing.
+    let mut operands: SmallVec<[(View, DType); 3]> =
+        inputs.iter().map(|&input| (input, I::DTYPE)).collect();
+    operands.push((output.view(), O::DTYPE));
+    drive(host, batch_rank, &operands, work, &|items| {
+        // SAFETY: `drive` passes packed items of the requested types, and an output that overlaps
+        // nothing.
         unsafe {
-            let inputs = std::array::from_fn(|i| std::slice::from_raw_parts(items[i].0.cast(), items[i].1));
+            let inputs =
+                std::array::from_fn(|i| std::slice::from_raw_parts(items[i].0.cast(), items[i].1));
             kernel(inputs, std::slice::from_raw_parts_mut(items[N].0.cast(), items[N].1));
         }
     })
@@ -50,12 +53,18 @@ impl Operand<'_> {
         if batch_rank > 0 {
             offset += number as isize * self.whole.strides()[0];
         }
-        self.whole.first().wrapping_offset(offset * self.whole.dtype().width() as isize)
+        self.whole.first().cast_mut().wrapping_offset(offset * self.whole.dtype().width() as isize)
     }
 }
 
-/// The last operand is the output.
-fn drive(batch_rank: usize, views: &[(View, DType)], work: usize, kernel: &(dyn Fn(&[Item]) + Sync)) -> Result<()> {
+/// The last operand is a view of the output.
+fn drive(
+    host: &Host,
+    batch_rank: usize,
+    views: &[(View, DType)],
+    work: usize,
+    kernel: &(dyn Fn(&[Item]) + Sync),
+) -> Result<()> {
     let last = views.len() - 1;
     let output = views[last].0;
     if output.is_empty() {
@@ -65,8 +74,9 @@ fn drive(batch_rank: usize, views: &[(View, DType)], work: usize, kernel: &(dyn 
     let lies_ready = |(view, dtype): &(View, DType)| {
         view.dtype() == *dtype && view.is_dense(Order::RowMajor) && view.shape().starts_with(batch)
     };
-    if views.iter().all(lies_ready) && !views[..last].iter().any(|input| input.0.overlaps(&output)) {
-        run_adjoining_items(batch.iter().product(), views, work, kernel);
+    if views.iter().all(lies_ready) && !views[..last].iter().any(|input| input.0.overlaps(&output))
+    {
+        run_adjoining_items(host, batch.iter().product(), views, work, kernel);
         return Ok(());
     }
     let mut operands: SmallVec<[Operand; 3]> = SmallVec::new();
@@ -78,20 +88,26 @@ fn drive(batch_rank: usize, views: &[(View, DType)], work: usize, kernel: &(dyn 
         operands.push(Operand { whole, item, staged_as: (!is_usable).then_some(dtype) });
     }
     let failure = Mutex::new(Ok(()));
-    parallel::for_each_range(batch.iter().product(), work, &|numbers| {
-        if let Err(error) = run_items(batch_rank, &operands, numbers, kernel) {
+    host.for_each_range(batch.iter().product(), work, &|numbers| {
+        if let Err(error) = run_items(host, batch_rank, &operands, numbers, kernel) {
             *failure.lock().expect("nothing panics under this lock") = Err(error);
         }
     });
     failure.into_inner().expect("nothing panics under this lock")
 }
 
-fn run_adjoining_items(count: usize, views: &[(View, DType)], work: usize, kernel: &(dyn Fn(&[Item]) + Sync)) {
+fn run_adjoining_items(
+    host: &Host,
+    count: usize,
+    views: &[(View, DType)],
+    work: usize,
+    kernel: &(dyn Fn(&[Item]) + Sync),
+) {
     let mut firsts = [(Patch::packed(std::ptr::null_mut(), DType::U8, 0), 0); MAX_OPERANDS];
-    for (first, (view, dtype)) in firsts.iter_mut().zip(views) {
-        *first = (Patch::packed(view.first(), *dtype, view.len() / count), view.len() / count);
+    for (first, (view, _)) in firsts.iter_mut().zip(views) {
+        *first = (Patch::of_dense(*view, view.len() / count), view.len() / count);
     }
-    parallel::for_each_range(count, work, &|numbers| {
+    host.for_each_range(count, work, &|numbers| {
         let mut items = [(std::ptr::null_mut(), 0); MAX_OPERANDS];
         for number in numbers {
             for (item, (patch, len)) in items.iter_mut().zip(&firsts[..views.len()]) {
@@ -103,6 +119,7 @@ fn run_adjoining_items(count: usize, views: &[(View, DType)], work: usize, kerne
 }
 
 fn run_items(
+    host: &Host,
     batch_rank: usize,
     operands: &[Operand],
     numbers: std::ops::Range<usize>,
@@ -112,7 +129,10 @@ fn run_items(
     let scratch: SmallVec<[Option<Tensor>; 3]> = operands
         .iter()
         .map(|operand| {
-            operand.staged_as.map(|dtype| Tensor::new(dtype, operand.item.shape(), Order::RowMajor)).transpose()
+            operand
+                .staged_as
+                .map(|dtype| host.scratch(dtype, operand.item.shape(), Order::RowMajor))
+                .transpose()
         })
         .collect::<Result<_>>()?;
     // Each walk has its target first: the scratch for an input, the array for the output.
@@ -125,7 +145,8 @@ fn run_items(
     }
     let stage = |walk: &mut Walk, array_side: usize, start: *mut u8| {
         walk.rebase(array_side, start);
-        // SAFETY: `start` is an item of the operand that the walk was made for, and the scratch is this task's.
+        // SAFETY: `start` is an item of the operand that the walk was made for, and the scratch is
+        // this task's.
         unsafe { copy_tiles(walk, 0..walk.tile_count()) };
     };
     let mut items: SmallVec<[Item; 3]> = SmallVec::new();
@@ -136,7 +157,10 @@ fn run_items(
             if let Some(walk) = walks[i].as_mut().filter(|_| i != last) {
                 stage(walk, 1, start);
             }
-            items.push((scratch[i].as_ref().map_or(start, |tensor| tensor.view().first()), operand.item.len()));
+            items.push((
+                scratch[i].as_ref().map_or(start, |tensor| tensor.output().first()),
+                operand.item.len(),
+            ));
         }
         kernel(&items);
         if let Some(walk) = &mut walks[last] {

@@ -1,45 +1,52 @@
-//! Kernels that need a whole lane at once. A lane is all that lies along the marked axes, in row-major order.
-//! An output may coincide with an input.
+//! Kernels that need a whole lane at once. A lane is all that lies along the marked axes, in
+//! row-major order. An output may coincide with an input.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use nd4rs_core::walk::{Patch, TILE_LEN};
-use nd4rs_core::{DType, Element, Layout, Order, Result, View};
-use nd4rs_cuda::lanes::LaneTask;
+use nd4rs_core::{DType, Element, Layout, Order, Output, Result, View};
+use nd4rs_host::{Host, simd};
+use nd4rs_spec::number::Real;
+use nd4rs_spec::{LEAST_PLAIN_SPREAD, with_real};
 
 use crate::fold::{MaxOfNumbers, Sum, fold_run};
 use crate::items::for_each_item;
-use crate::number::{Real, with_real};
 use crate::rescue::{MAGNIFIER, least_safe_total};
-use crate::{parallel, simd};
 
 /// The work of one element, in streamed elements.
 const WORK: usize = 8;
 
-/// A deviation below this share of the mean may be the mean's own rounding.
-const LEAST_PLAIN_SPREAD: f64 = 1e-9;
-
 /// An output with one element for each lane has size one on the marked axes.
 pub(crate) fn for_each_lane<I: Element, O: Element, const N: usize>(
+    host: &Host,
     along: &[bool],
     inputs: [View; N],
-    output: View,
+    output: Output,
     kernel: impl Fn([&[I]; N], &mut [O]) + Sync,
 ) -> Result<()> {
     if along.is_sorted() {
-        return for_each_item(along.partition_point(|marked| !marked), inputs, output, WORK * inputs[0].len(), kernel);
+        return for_each_item(
+            host,
+            along.partition_point(|marked| !marked),
+            inputs,
+            output,
+            WORK * inputs[0].len(),
+            kernel,
+        );
     }
     let axes = |marked: bool| (0..along.len()).filter(move |&axis| along[axis] == marked);
     let lanes_last = |view: &View| view.select(axes(false).chain(axes(true)));
     let layouts: Vec<Layout> = inputs.iter().map(lanes_last).collect::<Result<_>>()?;
-    let output_layout = lanes_last(&output)?;
+    let output_layout = lanes_last(&output.view())?;
     let moved = std::array::from_fn(|i| inputs[i].relaid(&layouts[i]));
-    for_each_item(axes(false).count(), moved, output.relaid(&output_layout), WORK * inputs[0].len(), kernel)
-}
-
-fn offload(task: LaneTask, inputs: &[View], along: &[bool], output: View) -> bool {
-    let params = [LEAST_PLAIN_SPREAD; 6];
-    output.can_be_on_device() && nd4rs_cuda::lanes::run(task, inputs[0].dtype().real(), &params, inputs, along, output)
+    for_each_item(
+        host,
+        axes(false).count(),
+        moved,
+        output.relaid(&output_layout),
+        WORK * inputs[0].len(),
+        kernel,
+    )
 }
 
 #[inline(always)]
@@ -56,7 +63,8 @@ fn scale_to_one<T: Real>(values: &mut [T]) {
 /// Sums in DOUBLE, in independent lanes.
 #[inline(always)]
 fn sum_of<T: Real, Term: Real>(a: &[T], b: &[T], term: impl Fn(T, T) -> Term) -> f64 {
-    let ((a_groups, a_rest), (b_groups, b_rest)) = (a.as_chunks::<{ simd::GROUP }>(), b.as_chunks::<{ simd::GROUP }>());
+    let ((a_groups, a_rest), (b_groups, b_rest)) =
+        (a.as_chunks::<{ simd::GROUP }>(), b.as_chunks::<{ simd::GROUP }>());
     let mut lanes = [0.0; simd::GROUP];
     for (a, b) in a_groups.iter().zip(b_groups) {
         simd::keep_loop_whole();
@@ -93,22 +101,25 @@ fn softmax_lane<T: Real>(x: &[T], output: &mut [T]) {
     );
 }
 
-/// As [`softmax_lane`] on each row of dense views. The exponentials of many short rows are taken as one run.
-fn softmax_rows<T: Real>(x: View, len: usize, output: View) {
-    let [x_rows, output_rows] = [x, output].map(|view| Patch::packed(view.first(), T::DTYPE, len));
+/// As [`softmax_lane`] on each row of dense views. The exponentials of many short rows are taken as
+/// one run.
+fn softmax_rows<T: Real>(host: &Host, x: View, len: usize, output: Output) {
+    let [x_rows, output_rows] = [x, output.view()].map(|view| Patch::of_dense(view, len));
     let rows_at_once = (TILE_LEN / len).max(1);
-    parallel::for_each_range(x.len() / len, WORK * x.len(), &|rows| {
+    host.for_each_range(x.len() / len, WORK * x.len(), &|rows| {
         let row_of = |patch: &Patch, row: usize| patch.first.cast::<T>().wrapping_add(row * len);
-        // SAFETY: the rows are inside both views and this task's alone. The views coincide or are apart, and no slice of
-        // one is alive while the other is written.
+        // SAFETY: the rows are inside both views and this task's alone. The views coincide or are
+        // apart, and no slice of one is alive while the other is written.
         simd::dispatch(
             #[inline(always)]
             || unsafe {
                 for top in rows.clone().step_by(rows_at_once) {
                     let count = rows_at_once.min(rows.end - top);
                     for row in top..top + count {
-                        let (source, target) = (row_of(&x_rows, row).cast_const(), row_of(&output_rows, row));
-                        let largest = fold_run::<T, T, MaxOfNumbers>(std::slice::from_raw_parts(source, len));
+                        let (source, target) =
+                            (row_of(&x_rows, row).cast_const(), row_of(&output_rows, row));
+                        let largest =
+                            fold_run::<T, T, MaxOfNumbers>(std::slice::from_raw_parts(source, len));
                         simd::map(
                             [source],
                             [target],
@@ -117,7 +128,8 @@ fn softmax_rows<T: Real>(x: View, len: usize, output: View) {
                             |[x]| [x - largest],
                         );
                     }
-                    let block = std::slice::from_raw_parts_mut(row_of(&output_rows, top), count * len);
+                    let block =
+                        std::slice::from_raw_parts_mut(row_of(&output_rows, top), count * len);
                     simd::map_slice(
                         None,
                         block,
@@ -133,23 +145,29 @@ fn softmax_rows<T: Real>(x: View, len: usize, output: View) {
     });
 }
 
-pub fn softmax(x: View, along: &[bool], output: View) -> Result<()> {
-    if offload(LaneTask::Softmax, &[x], along, output) {
-        return Ok(());
-    }
-    let lane_len: usize = x.shape().iter().zip(along).map(|(&size, &marked)| if marked { size } else { 1 }).product();
+pub fn softmax(host: &Host, x: View, along: &[bool], output: Output) -> Result<()> {
+    let lane_len: usize =
+        x.shape().iter().zip(along).map(|(&size, &marked)| if marked { size } else { 1 }).product();
     let lie_ready = x.dtype() == output.dtype()
         && x.dtype() == x.dtype().real()
         && x.is_dense(Order::RowMajor)
         && output.is_dense_like(&x);
     if lie_ready && along.is_sorted() && !x.is_empty() {
-        with_real!(x.dtype(), T => softmax_rows::<T>(x, lane_len, output));
+        with_real!(x.dtype(), T => softmax_rows::<T>(host, x, lane_len, output));
         return Ok(());
     }
-    with_real!(x.dtype().real(), T => for_each_lane(along, [x], output, |[x], output| softmax_lane::<T>(x, output)))
+    with_real!(x.dtype().real(), T => {
+        for_each_lane(host, along, [x], output, |[x], output| softmax_lane::<T>(x, output))
+    })
 }
 
-pub fn softmax_gradient(x: View, gradient: View, along: &[bool], output: View) -> Result<()> {
+pub fn softmax_gradient(
+    host: &Host,
+    x: View,
+    gradient: View,
+    along: &[bool],
+    output: Output,
+) -> Result<()> {
     fn lane<T: Real>([x, gradient]: [&[T]; 2], output: &mut [T]) {
         softmax_lane(x, output);
         simd::dispatch(
@@ -160,15 +178,13 @@ pub fn softmax_gradient(x: View, gradient: View, along: &[bool], output: View) -
             },
         );
     }
-    if offload(LaneTask::SoftmaxGradient, &[x, gradient], along, output) {
-        return Ok(());
-    }
-    with_real!(x.dtype().real(), T => for_each_lane(along, [x, gradient], output, lane::<T>))
+    with_real!(x.dtype().real(), T => for_each_lane(host, along, [x, gradient], output, lane::<T>))
 }
 
-/// For lanes that lie packed and fit the cache, writes the sum of each one's squared distances from its mean, reading memory
-/// once. Returns false for others, and if a sum has overflowed or vanished.
-pub fn squared_deviations(x: View, along: &[bool], output: View) -> Result<bool> {
+/// For lanes that lie packed and fit the cache, writes the sum of each one's squared distances from
+/// its mean, reading memory once. Returns false for others, and if a sum has overflowed or
+/// vanished.
+pub fn squared_deviations(host: &Host, x: View, along: &[bool], output: Output) -> Result<bool> {
     fn lane<T: Real>(x: &[T], output: &mut [f64], has_failed: &AtomicBool) {
         output[0] = simd::dispatch(
             #[inline(always)]
@@ -182,17 +198,21 @@ pub fn squared_deviations(x: View, along: &[bool], output: View) -> Result<bool>
                 )
             },
         );
-        let may_have_vanished = T::DTYPE == DType::F64 && output[0] < least_safe_total(T::DTYPE, x.len() as f64);
+        let may_have_vanished =
+            T::DTYPE == DType::F64 && output[0] < least_safe_total(T::DTYPE, x.len() as f64);
         if !output[0].is_finite() || (may_have_vanished && !is_constant(x)) {
             has_failed.store(true, Ordering::Relaxed);
         }
     }
-    let lie_ready = x.dtype() == x.dtype().real() && x.is_dense(Order::RowMajor) && along.is_sorted();
-    if !lie_ready || output.can_be_on_device() || !(simd::GROUP..=16 << 10).contains(&(x.len() / output.len().max(1))) {
+    let lie_ready =
+        x.dtype() == x.dtype().real() && x.is_dense(Order::RowMajor) && along.is_sorted();
+    if !lie_ready || !(simd::GROUP..=16 << 10).contains(&(x.len() / output.len().max(1))) {
         return Ok(false);
     }
     let has_failed = AtomicBool::new(false);
-    with_real!(x.dtype(), T => for_each_lane(along, [x], output, |[x], output| lane::<T>(x, output, &has_failed)))?;
+    with_real!(x.dtype(), T => {
+        for_each_lane(host, along, [x], output, |[x], output| lane::<T>(x, output, &has_failed))
+    })?;
     Ok(!has_failed.into_inner())
 }
 
@@ -209,7 +229,8 @@ fn standardise_lane<T: Real>(x: &[T], output: &mut [T]) -> T {
             let mean = mean_of(x, x, |x, _| x);
             let variance = mean_of(x, x, |x, _| (x - mean) * (x - mean));
             let deviation = variance.sqrt();
-            let is_in_range = variance.is_finite() && variance >= T::of(least_safe_total(T::DTYPE, 1.0));
+            let is_in_range =
+                variance.is_finite() && variance >= T::of(least_safe_total(T::DTYPE, 1.0));
             if is_in_range && deviation > T::of(LEAST_PLAIN_SPREAD) * mean.abs() {
                 simd::map_slice(Some(x), output, |x| (x - mean) / deviation);
                 deviation
@@ -223,10 +244,12 @@ fn standardise_lane<T: Real>(x: &[T], output: &mut [T]) -> T {
     )
 }
 
-/// As [`standardise_lane`] in DOUBLE, on the distances from the first value, at a scale where their squares are in range.
+/// As [`standardise_lane`] in DOUBLE, on the distances from the first value, at a scale where their
+/// squares are in range.
 #[cold]
 fn standardise_rescaled<T: Real>(x: &[T], output: &mut [T]) -> T {
-    let (peak, count) = (x.iter().fold(0.0, |peak, &x| Element::to_f64(x).abs().max(peak)), x.len() as f64);
+    let (peak, count) =
+        (x.iter().fold(0.0, |peak, &x| Element::to_f64(x).abs().max(peak)), x.len() as f64);
     let scale = match peak {
         ..1e-100 => MAGNIFIER,
         1e100.. => MAGNIFIER.recip(),
@@ -235,19 +258,27 @@ fn standardise_rescaled<T: Real>(x: &[T], output: &mut [T]) -> T {
     let moved = |value: T| Element::to_f64(value) * scale - Element::to_f64(x[0]) * scale;
     let mean = sum_of(x, x, |x, _| moved(x)) / count;
     let deviation = (sum_of(x, x, |x, _| (moved(x) - mean).powi(2)) / count).sqrt();
-    output.iter_mut().zip(x).for_each(|(standard, &x)| *standard = T::of((moved(x) - mean) / deviation));
+    output
+        .iter_mut()
+        .zip(x)
+        .for_each(|(standard, &x)| *standard = T::of((moved(x) - mean) / deviation));
     T::of(deviation / scale)
 }
 
 /// Gives each lane mean 0 and (biased) standard deviation 1.
-pub fn standardise(x: View, along: &[bool], output: View) -> Result<()> {
-    if offload(LaneTask::Standardise, &[x], along, output) {
-        return Ok(());
-    }
-    with_real!(x.dtype().real(), T => for_each_lane(along, [x], output, |[x], output| _ = standardise_lane::<T>(x, output)))
+pub fn standardise(host: &Host, x: View, along: &[bool], output: Output) -> Result<()> {
+    with_real!(x.dtype().real(), T => {
+        for_each_lane(host, along, [x], output, |[x], output| _ = standardise_lane::<T>(x, output))
+    })
 }
 
-pub fn standardise_gradient(x: View, gradient: View, along: &[bool], output: View) -> Result<()> {
+pub fn standardise_gradient(
+    host: &Host,
+    x: View,
+    gradient: View,
+    along: &[bool],
+    output: Output,
+) -> Result<()> {
     fn lane<T: Real>([x, gradient]: [&[T]; 2], output: &mut [T]) {
         let deviation = standardise_lane(x, output);
         // A constant lane has no gradient.
@@ -257,13 +288,13 @@ pub fn standardise_gradient(x: View, gradient: View, along: &[bool], output: Vie
         simd::dispatch(
             #[inline(always)]
             || {
-                let (shift, tilt) = (mean_of(gradient, gradient, |g, _| g), mean_of(output, gradient, |y, g| y * g));
+                let (shift, tilt) = (
+                    mean_of(gradient, gradient, |g, _| g),
+                    mean_of(output, gradient, |y, g| y * g),
+                );
                 simd::update_slice(output, gradient, |y, g| (g - shift - y * tilt) / deviation);
             },
         );
     }
-    if offload(LaneTask::StandardiseGradient, &[x, gradient], along, output) {
-        return Ok(());
-    }
-    with_real!(x.dtype().real(), T => for_each_lane(along, [x, gradient], output, lane::<T>))
+    with_real!(x.dtype().real(), T => for_each_lane(host, along, [x, gradient], output, lane::<T>))
 }

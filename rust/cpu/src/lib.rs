@@ -1,26 +1,20 @@
-//! CPU kernels on strided views.
+//! CPU kernels on strided views, all of which are on the host.
 //!
-//! Entry points are not generic, so callers compile none of them again. They trust the shapes that the op tables have
-//! checked, and panic rather than touch memory if that trust is misplaced. An input may overlap an output only where a
-//! kernel says so.
-//!
-//! An entry point that has a twin in `nd4rs_cuda` offers its work there first, if its output can be on a GPU.
+//! Entry points are not generic, so callers compile none of them again. They trust the shapes that
+//! the op tables have checked, and panic rather than touch memory if that trust is misplaced. An
+//! input may overlap an output only where a kernel says so.
 
-pub mod convolution;
-pub mod copy;
+pub mod composite;
+pub mod conv;
 pub mod ctc;
-pub mod elementwise;
 pub mod embedding;
-pub mod exact;
 mod fold;
-pub mod formulas;
+pub mod gemm;
 pub mod inspect;
 mod items;
 pub mod lanes;
-pub mod matmul;
-pub mod norms;
-mod number;
-pub mod parallel;
+mod loops;
+pub mod map;
 pub mod picks;
 mod pieces;
 pub mod pooling;
@@ -31,13 +25,4 @@ mod rescue;
 pub mod scan;
 pub mod search;
 pub mod sequence;
-pub mod simd;
 pub mod sort;
-mod staging;
-#[cfg(test)]
-mod testing;
-mod transfer;
-#[cfg(target_arch = "x86_64")]
-mod transpose;
-#[cfg(test)]
-mod twin_tests;

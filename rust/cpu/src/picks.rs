@@ -3,14 +3,11 @@
 use std::ops::Range;
 
 use nd4rs_core::walk::{Patch, TileSize, Walk};
-use nd4rs_core::{DType, Layout, Order, Result, Tensor, View};
-pub use nd4rs_cuda::picks::Combine;
-
-use crate::copy::{copy, duplicate};
-use crate::number::{Number, with_wide_number};
-use crate::parallel;
-pub use crate::pieces::offset_of;
-use crate::transfer::copy_short;
+use nd4rs_core::{DType, Order, Output, Result, View};
+use nd4rs_host::transfer::copy_short;
+use nd4rs_host::{Host, parallel};
+use nd4rs_spec::number::Number;
+use nd4rs_spec::{Combine, PickedSlices, Picks, with_wide_number};
 
 /// Work on one tile of each operand, for a range of the picks.
 type TileTask<'a> = dyn Fn(&[Patch], TileSize, Range<usize>) + Sync + 'a;
@@ -23,30 +20,6 @@ const SHORTEST_RUN: usize = 3;
 
 /// From this length a run is copied by `memcpy`.
 const LONG_RUN: usize = 32;
-
-/// Slices of one shape, at listed places in an array.
-pub struct Picks {
-    pub each: Layout,
-    /// The distance in elements from the array's first element to that of each slice.
-    pub starts: Vec<isize>,
-}
-
-impl Picks {
-    /// The first slice's place in `whole`, as if it started where `whole` does.
-    ///
-    /// # Panics
-    /// If any slice reaches outside `whole`.
-    fn checked_in<'a>(&'a self, whole: View<'a>) -> View<'a> {
-        let (low, high) = self.starts.iter().fold((0, 0), |(low, high), &start| (start.min(low), start.max(high)));
-        whole.part(low, &self.each);
-        whole.part(high, &self.each);
-        whole.relaid(&self.each)
-    }
-
-    fn is_empty(&self) -> bool {
-        self.starts.is_empty() || self.each.is_empty()
-    }
-}
 
 macro_rules! with_word {
     ($dtype:expr, $W:ident => $body:expr) => {
@@ -73,57 +46,53 @@ macro_rules! with_word {
 
 pub(crate) use with_word;
 
-/// The slices of `view` along `axis`, and the step from one to the next.
-fn slices_along(view: View, axis: usize, picks: &Picks) -> Result<(Layout, isize)> {
-    let each = view.select((0..view.rank()).filter(|&other| other != axis))?;
-    assert!(each.shape() == picks.each.shape() && view.shape()[axis] == picks.starts.len(), "the slices do not pair");
-    Ok((each, view.strides()[axis]))
-}
-
 /// Copies the picked slices of `source` to those of `target` along `axis`.
-pub fn gather(source: View, picks: &Picks, target: View, axis: usize) -> Result<()> {
+pub fn gather(host: &Host, source: View, picks: &Picks, target: Output, axis: usize) -> Result<()> {
     if picks.is_empty() {
         return Ok(());
     }
     if source.dtype() != target.dtype() {
-        let gathered = Tensor::new(source.dtype(), target.shape(), target.order())?;
-        gather(source, picks, gathered.view(), axis)?;
-        copy(gathered.view(), target);
+        let gathered = host.scratch(source.dtype(), target.shape(), target.order())?;
+        gather(host, source, picks, gathered.output(), axis)?;
+        host.copy(gathered.view(), target);
         return Ok(());
     }
-    assert!(!source.overlaps(&target), "a gather's operands overlap");
-    let (each, step) = slices_along(target, axis, picks)?;
-    let (to, from, starts) = (target.relaid(&each), picks.checked_in(source), picks.starts.as_slice());
-    // SAFETY: both sides were checked, and the targets are distinct.
-    if unsafe {
-        nd4rs_cuda::picks::combine(Combine::Replace, to, from, (0..).map(|i| i * step).zip(starts.iter().copied()))
-    } {
-        return Ok(());
-    }
-    let pairs = Pairs::new(to, from, starts.len(), step);
+    let each = picks.slices_of(&target, axis)?;
+    let slices = PickedSlices::gather(source, picks, target, axis, &each);
+    let (pairs, starts, step) = (Pairs::of(host, &slices), slices.starts(), slices.step());
+    let places = move |i: usize| (i as isize * step, starts[i]);
     // SAFETY: both sides were checked, they do not overlap, and the targets are distinct.
-    with_word!(target.dtype(), W => unsafe { pairs.run::<W>(true, move |i| (i as isize * step, starts[i]), Overwrite) });
+    with_word!(target.dtype(), W => unsafe { pairs.run::<W>(true, places, Overwrite) });
     Ok(())
 }
 
 /// Combines the slices of `updates` along `axis` into the picked ones of `target`, first to last.
-pub fn scatter(combine: Combine, updates: View, axis: usize, target: View, picks: &Picks) -> Result<()> {
+pub fn scatter(
+    host: &Host,
+    combine: Combine,
+    updates: View,
+    axis: usize,
+    target: Output,
+    picks: &Picks,
+) -> Result<()> {
     if picks.is_empty() {
         return Ok(());
     }
     let dtype = target.dtype();
     if updates.dtype() != dtype {
-        return scatter(combine, duplicate(updates, dtype, updates.order())?.view(), axis, target, picks);
+        return scatter(
+            host,
+            combine,
+            host.duplicate(updates, dtype, updates.order())?.view(),
+            axis,
+            target,
+            picks,
+        );
     }
-    assert!(!updates.overlaps(&target), "a scatter's operands overlap");
-    let (each, step) = slices_along(updates, axis, picks)?;
-    let (to, from, starts) = (picks.checked_in(target), updates.relaid(&each), picks.starts.as_slice());
+    let each = picks.slices_of(&updates, axis)?;
+    let slices = PickedSlices::scatter(updates, axis, &each, target, picks);
+    let (pairs, starts, step) = (Pairs::of(host, &slices), slices.starts(), slices.step());
     let places = move |i: usize| (starts[i], i as isize * step);
-    // SAFETY: both sides were checked, and two picked slices are the same or do not overlap.
-    if unsafe { nd4rs_cuda::picks::combine(combine, to, from, (0..starts.len()).map(places)) } {
-        return Ok(());
-    }
-    let pairs = Pairs::new(to, from, starts.len(), step);
     if combine == Combine::Replace {
         // SAFETY: both sides were checked, and do not overlap.
         with_word!(dtype, W => unsafe { pairs.run::<W>(false, places, Overwrite) });
@@ -131,30 +100,49 @@ pub fn scatter(combine: Combine, updates: View, axis: usize, target: View, picks
         // SAFETY: as above.
         with_wide_number!(dtype, T => unsafe { combine_pairs::<T>(combine, &pairs, places) });
     } else {
-        return scatter_widened(combine, updates, axis, target, picks);
+        return scatter_widened(host, combine, updates, axis, target, picks);
     }
     Ok(())
 }
 
 /// For types without arithmetic: combines in a wide copy of just the slices that are picked.
-fn scatter_widened(combine: Combine, updates: View, axis: usize, target: View, picks: &Picks) -> Result<()> {
+fn scatter_widened(
+    host: &Host,
+    combine: Combine,
+    updates: View,
+    axis: usize,
+    target: Output,
+    picks: &Picks,
+) -> Result<()> {
     let wide = if target.dtype().is_float() { DType::F32 } else { DType::I64 };
     let mut touched = Picks { each: picks.each.clone(), starts: picks.starts.clone() };
     touched.starts.sort_unstable();
     touched.starts.dedup();
-    let copies = Tensor::new(wide, &[&[touched.starts.len()], picks.each.shape()].concat(), Order::RowMajor)?;
-    let copies = copies.view();
-    gather(target, &touched, copies, 0)?;
-    let copy_of = |start: &isize| (touched.starts.partition_point(|other| other < start) * picks.each.len()) as isize;
-    let among_copies =
-        Picks { each: copies.select(1..copies.rank())?, starts: picks.starts.iter().map(copy_of).collect() };
-    scatter(combine, updates, axis, copies, &among_copies)?;
-    scatter(Combine::Replace, copies, 0, target, &touched)
+    let copies = host.scratch(
+        wide,
+        &[&[touched.starts.len()], picks.each.shape()].concat(),
+        Order::RowMajor,
+    )?;
+    let copies = copies.output();
+    gather(host, target.view(), &touched, copies, 0)?;
+    let copy_of = |start: &isize| {
+        (touched.starts.partition_point(|other| other < start) * picks.each.len()) as isize
+    };
+    let among_copies = Picks {
+        each: copies.select(1..copies.rank())?,
+        starts: picks.starts.iter().map(copy_of).collect(),
+    };
+    scatter(host, combine, updates, axis, copies, &among_copies)?;
+    scatter(host, Combine::Replace, copies.view(), 0, target, &touched)
 }
 
 /// # Safety
 /// As for [`Pairs::run`].
-unsafe fn combine_pairs<T: Number>(combine: Combine, pairs: &Pairs, places: impl Fn(usize) -> (isize, isize) + Sync) {
+unsafe fn combine_pairs<T: Number>(
+    combine: Combine,
+    pairs: &Pairs,
+    places: impl Fn(usize) -> (isize, isize) + Sync,
+) {
     // SAFETY: the caller's guarantees.
     unsafe {
         match combine {
@@ -163,27 +151,33 @@ unsafe fn combine_pairs<T: Number>(combine: Combine, pairs: &Pairs, places: impl
             Combine::Subtract => pairs.run(false, places, Fold(T::minus)),
             Combine::Multiply => pairs.run(false, places, Fold(T::times)),
             Combine::Divide => pairs.run(false, places, Fold(T::over)),
-            Combine::ReverseSubtract => pairs.run(false, places, Fold(|old: T, new: T| new.minus(old))),
-            Combine::ReverseDivide => pairs.run(false, places, Fold(|old: T, new: T| new.over(old))),
+            Combine::ReverseSubtract => {
+                pairs.run(false, places, Fold(|old: T, new: T| new.minus(old)))
+            }
+            Combine::ReverseDivide => {
+                pairs.run(false, places, Fold(|old: T, new: T| new.over(old)))
+            }
             Combine::Max => pairs.run(false, places, Fold(T::larger)),
             Combine::Min => pairs.run(false, places, Fold(T::smaller)),
         }
     }
 }
 
-/// Swaps the first picked slice with the second, the third with the fourth, and so on. No slice is picked twice.
-/// `step` is the distance between neighbouring slices of the array.
-pub fn swap(array: View, picks: &Picks, step: isize) {
+/// Swaps the first picked slice with the second, the third with the fourth, and so on. No slice is
+/// picked twice. `step` is the distance between neighbouring slices of the array.
+pub fn swap(host: &Host, array: Output, picks: &Picks, step: isize) {
     if picks.is_empty() {
         return;
     }
     let (each, starts) = (picks.checked_in(array), picks.starts.as_slice());
-    let pairs = Pairs::new(each, each, starts.len() / 2, step);
+    let pairs = Pairs::new(host, each, each.view(), starts.len() / 2, step);
+    let places = move |i| (starts[2 * i], starts[2 * i + 1]);
     // SAFETY: the slices were checked, and are distinct.
-    with_word!(array.dtype(), W => unsafe { pairs.run::<W>(true, move |i| (starts[2 * i], starts[2 * i + 1]), Exchange) });
+    with_word!(array.dtype(), W => unsafe { pairs.run::<W>(true, places, Exchange) });
 }
 
-/// What happens between a target and a source. All pointers are valid, and the two sides are disjoint.
+/// What happens between a target and a source. All pointers are valid, and the two sides are
+/// disjoint.
 trait Action<T>: Sync {
     unsafe fn on_element(&self, target: *mut T, source: *mut T);
 
@@ -207,7 +201,11 @@ impl<W: Copy> Action<W> for Overwrite {
     unsafe fn on_run(&self, target: *mut W, source: *mut W, len: usize) {
         // SAFETY: the trait's contract.
         unsafe {
-            if len < LONG_RUN { copy_short(source, target, len) } else { target.copy_from_nonoverlapping(source, len) }
+            if len < LONG_RUN {
+                copy_short(source, target, len)
+            } else {
+                target.copy_from_nonoverlapping(source, len)
+            }
         }
     }
 }
@@ -234,31 +232,60 @@ impl<T: Copy, F: Fn(T, T) -> T + Sync> Action<T> for Fold<F> {
 
 /// `count` pairs of slices, each pair laid out as the walk's two operands are.
 struct Pairs<'a> {
+    host: &'a Host,
     walk: Walk<'a>,
     count: usize,
     slice_len: usize,
-    /// Whether a slice's elements lie closer together than the slices do, so that the inner loop runs within one.
+    /// Whether a slice's elements lie closer together than the slices do, so that the inner loop
+    /// runs within one.
     by_runs: bool,
 }
 
 impl<'a> Pairs<'a> {
-    fn new(target: View<'a>, source: View<'a>, count: usize, step: isize) -> Self {
-        let walk = Walk::new(&[target, source]);
+    fn of(host: &'a Host, slices: &PickedSlices<'a>) -> Self {
+        let (target, source) = slices.origins();
+        Self::new(host, target, source, slices.starts().len(), slices.step())
+    }
+
+    fn new(
+        host: &'a Host,
+        target: Output<'a>,
+        source: View<'a>,
+        count: usize,
+        step: isize,
+    ) -> Self {
+        let walk = Walk::new(&[target.view(), source]);
         let columns = walk.axes()[0];
         let closest = columns.strides[0].unsigned_abs().min(columns.strides[1].unsigned_abs());
-        let is_tight = count == 1 || step == 0 || closest <= step.unsigned_abs() * target.dtype().width();
-        Self { walk, count, slice_len: target.len(), by_runs: columns.len >= SHORTEST_RUN && is_tight }
+        let is_tight =
+            count == 1 || step == 0 || closest <= step.unsigned_abs() * target.dtype().width();
+        Self {
+            host,
+            walk,
+            count,
+            slice_len: target.len(),
+            by_runs: columns.len >= SHORTEST_RUN && is_tight,
+        }
     }
 
     /// Shares out the tiles of a slice and, if no two targets are the same, the pairs as well.
     fn share_out(&self, are_distinct: bool, task: &TileTask) {
         let tiles = self.walk.tile_count();
-        let work =
-            self.count * if self.by_runs { 2 * self.slice_len + WORK_PER_RUN } else { WORK_PER_RUN * self.slice_len };
-        let parts = if are_distinct { parallel::task_count(work).div_ceil(tiles).min(self.count).max(1) } else { 1 };
-        parallel::for_each_range(tiles * parts, work, &|jobs| {
+        let work = self.count
+            * if self.by_runs {
+                2 * self.slice_len + WORK_PER_RUN
+            } else {
+                WORK_PER_RUN * self.slice_len
+            };
+        let parts = if are_distinct {
+            parallel::task_count(work).div_ceil(tiles).min(self.count).max(1)
+        } else {
+            1
+        };
+        self.host.for_each_range(tiles * parts, work, &|jobs| {
             for part in jobs.start / tiles..jobs.end.div_ceil(tiles) {
-                let own = jobs.start.saturating_sub(part * tiles)..tiles.min(jobs.end - part * tiles);
+                let own =
+                    jobs.start.saturating_sub(part * tiles)..tiles.min(jobs.end - part * tiles);
                 let numbers = parallel::part(self.count, parts, part);
                 self.walk.for_each_tile(own, |patches, size| task(patches, size, numbers.clone()));
             }
@@ -281,18 +308,25 @@ impl<'a> Pairs<'a> {
                 let bytes = row as isize * patch.row_stride + column as isize * patch.column_stride;
                 patch.first.wrapping_offset(bytes).cast::<T>()
             };
-            let is_packed = [target.column_stride, source.column_stride] == [size_of::<T>() as isize; 2];
+            let is_packed =
+                [target.column_stride, source.column_stride] == [size_of::<T>() as isize; 2];
             // SAFETY: each address is an element of one of the caller's slices.
             unsafe {
                 if self.by_runs {
                     for (to, from) in numbers.map(&places) {
                         for row in 0..size.rows {
-                            let pair =
-                                |column| (at(target, row, column).offset(to), at(source, row, column).offset(from));
+                            let pair = |column| {
+                                (
+                                    at(target, row, column).offset(to),
+                                    at(source, row, column).offset(from),
+                                )
+                            };
                             if is_packed {
                                 action.on_run(pair(0).0, pair(0).1, size.columns);
                             } else {
-                                (0..size.columns).map(pair).for_each(|(to, from)| action.on_element(to, from));
+                                (0..size.columns)
+                                    .map(pair)
+                                    .for_each(|(to, from)| action.on_element(to, from));
                             }
                         }
                     }

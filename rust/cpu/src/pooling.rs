@@ -1,36 +1,14 @@
-//! Two-dimensional pooling and its gradients, on [example, channel, row, column]. Padding never takes part.
+//! Two-dimensional pooling and its gradients, on [example, channel, row, column]. Padding never
+//! takes part.
 
 use std::ops::Range;
 
-use nd4rs_core::{Result, View};
-use nd4rs_cuda::windows::{self, WindowTask};
+use nd4rs_core::{Output, Result, View};
+use nd4rs_host::Host;
+use nd4rs_spec::number::Real;
+use nd4rs_spec::{Pooling, Slide, Window, with_real};
 
-use crate::convolution::{Slide, Window, offload};
 use crate::items::for_each_item;
-use crate::number::{Real, with_real};
-
-#[derive(Clone, Copy, Debug)]
-pub enum Pooling {
-    Max,
-    /// Divides by the taps inside the image, or by all taps.
-    Average {
-        counts_padding: bool,
-    },
-    Norm {
-        power: f64,
-    },
-}
-
-impl Pooling {
-    fn on_gpu(self) -> (windows::Pooling, f64) {
-        match self {
-            Self::Max => (windows::Pooling::Maximum, 0.0),
-            Self::Average { counts_padding: false } => (windows::Pooling::Average, 0.0),
-            Self::Average { counts_padding: true } => (windows::Pooling::AverageWithPadding, 0.0),
-            Self::Norm { power } => (windows::Pooling::Norm, power),
-        }
-    }
-}
 
 /// The work of one tap, in streamed elements.
 const WORK: usize = 4;
@@ -58,7 +36,10 @@ impl Windows {
             };
             slide.taps_inside().into_iter().enumerate().map(span).collect()
         };
-        Self { spans: [spans(down, across.input), spans(across, 1)], all_taps: down.kernel * across.kernel }
+        Self {
+            spans: [spans(down, across.input), spans(across, 1)],
+            all_taps: down.kernel * across.kernel,
+        }
     }
 
     /// Visits the windows in row-major order, with their numbers.
@@ -93,7 +74,12 @@ impl Taps {
         let mut block = |rows: usize, columns: usize| {
             for row in 0..rows {
                 for column in 0..columns {
-                    visit(self.down.start + row * self.down.step + self.across.start + column * self.across.step);
+                    visit(
+                        self.down.start
+                            + row * self.down.step
+                            + self.across.start
+                            + column * self.across.step,
+                    );
                 }
             }
         };
@@ -129,14 +115,17 @@ impl Taps {
     }
 }
 
-pub fn pool(pooling: Pooling, image: View, window: Window, output: View) -> Result<()> {
-    if offload(WindowTask::Pool, pooling.on_gpu(), window, [Some(image), None], output) {
-        return Ok(());
-    }
+pub fn pool(
+    host: &Host,
+    pooling: Pooling,
+    image: View,
+    window: Window,
+    output: Output,
+) -> Result<()> {
     let windows = Windows::new(window);
     let work = output.len().saturating_mul(WORK * windows.all_taps);
     with_real!(image.dtype().real(), T => {
-        for_each_item(2, [image], output, work, |[plane], output| pool_plane::<T>(pooling, &windows, plane, output))
+        for_each_item(host, 2, [image], output, work, |[plane], output| pool_plane::<T>(pooling, &windows, plane, output))
     })
 }
 
@@ -146,38 +135,53 @@ fn pool_plane<T: Real>(pooling: Pooling, windows: &Windows, plane: &[T], output:
             windows.for_each(|i, taps| output[i] = taps.fold(plane, T::LOWEST, T::larger));
         }
         // Without NaNs to pass on, the maximum is one instruction.
-        Pooling::Max => {
-            windows.for_each(|i, taps| output[i] = taps.fold(plane, T::LOWEST, |a, b| if b > a { b } else { a }))
-        }
+        Pooling::Max => windows.for_each(|i, taps| {
+            output[i] = taps.fold(plane, T::LOWEST, |a, b| if b > a { b } else { a })
+        }),
         Pooling::Average { counts_padding } => windows.for_each(|i, taps| {
             output[i] = taps.fold(plane, T::ZERO, T::plus) / windows.divisor(taps, counts_padding);
         }),
-        Pooling::Norm { power } => windows.for_each(|i, taps| output[i] = taps.norm(plane, T::of(power))),
+        Pooling::Norm { power } => {
+            windows.for_each(|i, taps| output[i] = taps.norm(plane, T::of(power)))
+        }
     }
 }
 
-/// Writes the row-major place in its plane of each window's first largest value, or 0 if it is all padding.
-pub fn places_of_largest(image: View, window: Window, output: View) -> Result<()> {
+/// Writes the row-major place in its plane of each window's first largest value, or 0 if it is all
+/// padding.
+pub fn places_of_largest(host: &Host, image: View, window: Window, output: Output) -> Result<()> {
     let windows = Windows::new(window);
     let work = output.len().saturating_mul(WORK * windows.all_taps);
-    for_each_item(2, [image], output, work, |[plane]: [&[f64]; 1], places: &mut [i64]| {
-        windows.for_each(|i, taps| places[i] = if taps.count() > 0 { taps.place_of_largest(plane) as i64 } else { 0 });
+    for_each_item(host, 2, [image], output, work, |[plane]: [&[f64]; 1], places: &mut [i64]| {
+        windows.for_each(|i, taps| {
+            places[i] = if taps.count() > 0 { taps.place_of_largest(plane) as i64 } else { 0 }
+        });
     })
 }
 
 /// From the gradient at the output of [`pool`] to the gradient at its input.
-pub fn pool_gradient(pooling: Pooling, image: View, gradient: View, window: Window, output: View) -> Result<()> {
-    if offload(WindowTask::PoolGradient, pooling.on_gpu(), window, [Some(image), Some(gradient)], output) {
-        return Ok(());
-    }
+pub fn pool_gradient(
+    host: &Host,
+    pooling: Pooling,
+    image: View,
+    gradient: View,
+    window: Window,
+    output: Output,
+) -> Result<()> {
     let windows = Windows::new(window);
     let work = gradient.len().saturating_mul(WORK * windows.all_taps);
-    with_real!(image.dtype().real(), T => for_each_item(2, [image, gradient], output, work, |[plane, gradient], output| {
+    with_real!(image.dtype().real(), T => for_each_item(host, 2, [image, gradient], output, work, |[plane, gradient], output| {
         unpool_plane::<T>(pooling, &windows, plane, gradient, output);
     }))
 }
 
-fn unpool_plane<T: Real>(pooling: Pooling, windows: &Windows, plane: &[T], gradient: &[T], output: &mut [T]) {
+fn unpool_plane<T: Real>(
+    pooling: Pooling,
+    windows: &Windows,
+    plane: &[T],
+    gradient: &[T],
+    output: &mut [T],
+) {
     output.fill(T::ZERO);
     match pooling {
         Pooling::Max => windows.for_each(|i, taps| {
@@ -193,7 +197,9 @@ fn unpool_plane<T: Real>(pooling: Pooling, windows: &Windows, plane: &[T], gradi
             let (norm, power) = (taps.norm(plane, T::of(power)), T::of(power));
             if norm != T::ZERO {
                 taps.for_each(|at| {
-                    output[at] += gradient[i] * plane[at].sign() * (plane[at].abs() / norm).powf(power - T::ONE)
+                    output[at] += gradient[i]
+                        * plane[at].sign()
+                        * (plane[at].abs() / norm).powf(power - T::ONE)
                 });
             }
         }),
@@ -205,24 +211,37 @@ mod tests {
     use nd4rs_core::DType;
 
     use super::*;
-    use crate::convolution::tests::{pixel, random_window};
-    use crate::testing::{Sample, indices};
+    use crate::conv::im2col::tests::{pixel, random_window};
+    use nd4rs_testing::{Sample, indices};
 
     #[test]
     fn max_pooling_and_its_gradient_match_the_definition() {
+        let host = &Host::default();
         let mut random = fastrand::Rng::with_seed(8);
-        for _ in 0..100 {
+        for _ in 0..nd4rs_testing::rounds(100) {
             let window @ [down, across] = random_window(&mut random);
-            let (image_shape, pooled_shape) = ([1, 2, down.input, across.input], [1, 2, down.output, across.output]);
-            let [image, image_gradient] = [(); 2].map(|()| Sample::new(&mut random, DType::F32, &image_shape, -9..10));
-            let [pooled, gradient] = [(); 2].map(|()| Sample::new(&mut random, DType::F32, &pooled_shape, 1..9));
-            pool(Pooling::Max, image.view(), window, pooled.view()).unwrap();
-            pool_gradient(Pooling::Max, image.view(), gradient.view(), window, image_gradient.view()).unwrap();
+            let (image_shape, pooled_shape) =
+                ([1, 2, down.input, across.input], [1, 2, down.output, across.output]);
+            let [image, image_gradient] =
+                [(); 2].map(|()| Sample::new(&mut random, DType::F32, &image_shape, -9..10));
+            let [pooled, gradient] =
+                [(); 2].map(|()| Sample::new(&mut random, DType::F32, &pooled_shape, 1..9));
+            pool(host, Pooling::Max, image.view(), window, pooled.output()).unwrap();
+            pool_gradient(
+                host,
+                Pooling::Max,
+                image.view(),
+                gradient.view(),
+                window,
+                image_gradient.output(),
+            )
+            .unwrap();
 
             let mut expected = vec![0.0; image.view().len()];
             for i in indices(&pooled_shape) {
                 let taps = indices(&[down.kernel, across.kernel]);
-                let pixels = taps.iter().filter_map(|tap| pixel(window, [i[2], i[3]], [tap[0], tap[1]]));
+                let pixels =
+                    taps.iter().filter_map(|tap| pixel(window, [i[2], i[3]], [tap[0], tap[1]]));
                 let value = |&[y, x]: &[usize; 2]| image.at(&[0, i[1], y, x]);
                 let first_largest = pixels.rev().max_by(|a, b| value(a).total_cmp(&value(b)));
                 assert_eq!(pooled.at(&i), first_largest.as_ref().map_or(f64::NEG_INFINITY, value));

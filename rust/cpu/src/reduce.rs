@@ -1,99 +1,72 @@
-//! Reductions along any axes. Each is an elementwise map, one of four folds, and a last step on the result.
+//! Reductions along any axes.
 //!
-//! A tile is folded in the working type across many lanes, and tiles are gathered in 64 bits, so FLOAT sums stay
-//! accurate at any length.
+//! A tile is folded in the working type across many lanes, and tiles are gathered in 64 bits, so
+//! FLOAT sums stay accurate at any length.
 
 use std::ops::Range;
 
 use nd4rs_core::walk::{MAX_OPERANDS, Patch, TILE_LEN, TileSize, Walk};
-use nd4rs_core::{DType, Dims, Element, Layout, Order, Result, View};
-pub use nd4rs_cuda::reduce::Fold;
+use nd4rs_core::{DType, Dims, Element, Layout, Order, Output, Result, View};
+use nd4rs_host::copy::as_one_tile;
+use nd4rs_host::staging::Stage;
+use nd4rs_host::{Host, parallel};
+use nd4rs_spec::reduction::{Reduce, Rescue};
+use nd4rs_spec::{Fold, Map, Params, Reduction, with_wide_number};
 
-use crate::copy::{as_one_tile, copy};
-use crate::elementwise::{Formula, Loop, Params, Runs, apply_as, shared_type};
 use crate::fold::{Combine, Foldable, Max, Min, Product, Sum, fold_tile};
-use crate::number::with_wide_number;
-use crate::parallel;
-use crate::rescue::{self, Rescue, Summed};
-use crate::staging::Stage;
+use crate::loops::{self, Loop, Runs};
+use crate::map::map;
+use crate::rescue::Summed;
 
-#[derive(Clone, Copy)]
-pub struct Reduction {
-    /// Applied to the inputs first. A test counts as 0 or 1.
-    pub map: Option<&'static Formula>,
-    pub fold: Fold,
-    /// One of [`crate::formulas::totals`]. With this, integers are computed as DOUBLE, unless the map is a test.
-    pub finish: Option<&'static Formula>,
-}
-
-impl Reduction {
-    fn is_of_test(self) -> bool {
-        self.map.is_some_and(Formula::yields_bool)
-    }
-}
-
-/// With up to this many results, each task gathers its own set; with more, tasks share out the results.
+/// With up to this many results, each task gathers its own set; with more, tasks share out the
+/// results.
 const PRIVATE_RESULTS_UP_TO: usize = 2048;
 /// A set of totals pays for itself once so many values go into each.
 const LEAST_PER_TOTAL: usize = 128;
 /// So many totals are kept on the stack.
 const FEW_RESULTS: usize = 32;
 const MAX_TASKS: usize = 32;
-/// Tasks that share out the innermost axis get at least this much of it each, to keep their runs long.
+/// Tasks that share out the innermost axis get at least this much of it each, to keep their runs
+/// long.
 const MIN_RUN_PER_TASK: usize = 256;
 
 /// The size of a tile that is folded where it lies.
 const UNSTAGED_TILE_LEN: usize = 16 << 10;
 const UNSTAGED_COLUMNS: usize = 2048;
 
-/// Reduces the axes of `inputs[0]` that `reduced` marks. Other inputs broadcast to the first. `output` has one
-/// element for each index of the other axes, with the reduced ones either left out or of size one.
-pub fn reduce(reduction: Reduction, inputs: &[View], reduced: &[bool], params: &Params, output: View) -> Result<()> {
-    let is_real = reduction.finish.is_some() && !reduction.is_of_test();
-    let shared = if is_real { shared_type(inputs).real() } else { shared_type(inputs) };
-    reduce_as(if shared == DType::I32 { DType::I64 } else { shared }, reduction, inputs, reduced, params, output)
-}
-
-/// As [`reduce`], working in `shared`.
-pub(crate) fn reduce_as(
-    shared: DType,
-    reduction: Reduction,
-    inputs: &[View],
-    reduced: &[bool],
-    params: &Params,
-    output: View,
-) -> Result<()> {
-    let rescue = rescue::of(reduction);
-    let is_rooted = rescue.is_some_and(|rescue| rescue.is_rooted);
-    let (reduction, ref params) = if is_rooted { rescue::lasting(reduction, shared) } else { (reduction, *params) };
-    assert_eq!(inputs.len(), reduction.map.map_or(1, Formula::inputs));
-    let (computed, map) = reduction.map.map_or((shared, None), |formula| {
-        let (computed, run) = formula.select(shared);
-        (computed, Some((run, formula.yielded(computed))))
-    });
-    if output.can_be_on_device() {
-        let [map, finish] = [reduction.map, reduction.finish].map(|formula| formula.map(|formula| (formula.path)()));
-        let twin = nd4rs_cuda::reduce::Reduction { map, fold: reduction.fold, finish, rescue, computed, params };
-        if nd4rs_cuda::reduce::reduce(twin, inputs, reduced, output) {
-            return Ok(());
-        }
-    }
-    let folded = if reduction.is_of_test() && reduction.finish.is_none() { DType::I64 } else { computed };
-    let job = Job { reduction, rescue, inputs, reduced, params, output, computed, map };
+pub fn reduce(host: &Host, spec: &Reduce, output: Output) -> Result<()> {
+    let Reduce { reduction, rescue, computed, params, inputs, reduced } = *spec;
+    let map =
+        reduction.map.map(|formula| (loops::of(formula, computed), formula.yielded(computed)));
+    let folded =
+        if reduction.is_of_test() && reduction.finish.is_none() { DType::I64 } else { computed };
+    let job = Job {
+        host,
+        reduction,
+        rescue,
+        inputs,
+        reduced,
+        params,
+        output: output.view(),
+        computed,
+        map,
+    };
     with_wide_number!(folded, T => match reduction.fold {
-        Fold::Sum => job.run::<T, Sum>(),
-        Fold::Product => job.run::<T, Product>(),
-        Fold::Max => job.run::<T, Max>(),
-        Fold::Min => job.run::<T, Min>(),
+        Fold::Sum => job.run::<T, Sum>(output),
+        Fold::Product => job.run::<T, Product>(output),
+        Fold::Max => job.run::<T, Max>(output),
+        Fold::Min => job.run::<T, Min>(output),
     })
 }
 
 struct Job<'a> {
+    host: &'a Host,
     reduction: Reduction,
     rescue: Option<Rescue>,
     inputs: &'a [View<'a>],
     reduced: &'a [bool],
     params: &'a Params,
+    /// Gives the results' shape.
     output: View<'a>,
     computed: DType,
     /// The map's loop, and the type that it yields.
@@ -108,38 +81,54 @@ struct Folder {
 }
 
 impl Job<'_> {
-    fn run<T: Foldable, F: Combine>(&self) -> Result<()> {
+    fn run<T: Foldable, F: Combine>(&self, output: Output) -> Result<()> {
         let (x, results) = (self.inputs[0], self.output.len());
         let folder = Folder { folded: T::DTYPE, fold_tile: fold_tile::<T, F> };
         if results == 0 {
             return Ok(());
         }
-        let (mut patches, mut few) =
-            ([Patch::packed(std::ptr::null_mut(), T::DTYPE, 0); 3], [F::identity::<T::Total>(); FEW_RESULTS]);
-        if let Some(size) = self.as_one_tile(Patch::packed(few.as_mut_ptr().cast(), T::Total::DTYPE, 1), &mut patches) {
+        let (mut patches, mut few) = (
+            [Patch::packed(std::ptr::null_mut(), T::DTYPE, 0); 3],
+            [F::identity::<T::Total>(); FEW_RESULTS],
+        );
+        if let Some(size) = self
+            .as_one_tile(Patch::packed(few.as_mut_ptr().cast(), T::Total::DTYPE, 1), &mut patches)
+        {
             // SAFETY: the patches cover the inputs and the totals.
-            Stage::with(|stage| unsafe { self.tile(folder, stage, &patches[..=self.inputs.len()], size) });
-            return self.finish(View::of_slice::<T::Total>(&mut few, self.output.layout()));
+            Stage::with(|stage| unsafe {
+                self.tile(folder, stage, &patches[..=self.inputs.len()], size)
+            });
+            return self.finish(View::of_slice::<T::Total>(&few, self.output.layout()), output);
         }
-        let most_sets = if results <= PRIVATE_RESULTS_UP_TO { (x.len() / results / LEAST_PER_TOTAL).max(2) } else { 1 };
+        let most_sets = if results <= PRIVATE_RESULTS_UP_TO {
+            (x.len() / results / LEAST_PER_TOTAL).max(2)
+        } else {
+            1
+        };
         let sets = parallel::task_count(x.len()).min(MAX_TASKS).min(most_sets);
         let mut totals: Vec<T::Total> = vec![F::identity(); results * sets];
         let layout = self.fold_into(folder, T::Total::DTYPE, totals.as_mut_ptr().cast(), sets)?;
         let (totals, other_sets) = totals.split_at_mut(results);
         for set in other_sets.chunks(results) {
-            totals.iter_mut().zip(set).for_each(|(total, &other)| *total = F::combine(*total, other));
+            totals
+                .iter_mut()
+                .zip(set)
+                .for_each(|(total, &other)| *total = F::combine(*total, other));
         }
-        self.finish(View::of_slice(totals, &layout))
+        self.finish(View::of_slice(totals, &layout), output)
     }
 
-    /// Sets the patches, inputs then totals, if the job is small and plain. Its totals then lie as the output does.
+    /// Sets the patches, inputs then totals, if the job is small and plain. Its totals then lie as
+    /// the output does.
     fn as_one_tile(&self, totals: Patch, patches: &mut [Patch; 3]) -> Option<TileSize> {
         let (x, results) = (self.inputs[0], self.output.len());
         if results == 1 {
             patches[self.inputs.len()] = Patch { row_stride: 0, column_stride: 0, ..totals };
             return as_one_tile(self.inputs, patches);
         }
-        let (&[rows, columns], [_], is_row_major) = (x.shape(), self.inputs, x.is_dense(Order::RowMajor)) else {
+        let (&[rows, columns], [_], is_row_major) =
+            (x.shape(), self.inputs, x.is_dense(Order::RowMajor))
+        else {
             return None;
         };
         let is_plain = (is_row_major || x.is_dense(Order::ColumnMajor))
@@ -148,36 +137,61 @@ impl Job<'_> {
         if !is_plain || !(1..=TILE_LEN).contains(&x.len()) || results > FEW_RESULTS {
             return None;
         }
-        let size = if is_row_major { TileSize { rows, columns } } else { TileSize { rows: columns, columns: rows } };
-        let stride = |is_across: bool| if self.reduced[usize::from(is_across)] { 0 } else { totals.column_stride };
-        patches[0] = Patch::packed(x.first(), x.dtype(), size.columns);
-        patches[1] = Patch { row_stride: stride(!is_row_major), column_stride: stride(is_row_major), ..totals };
+        let size = if is_row_major {
+            TileSize { rows, columns }
+        } else {
+            TileSize { rows: columns, columns: rows }
+        };
+        let stride = |is_across: bool| {
+            if self.reduced[usize::from(is_across)] { 0 } else { totals.column_stride }
+        };
+        patches[0] = Patch::of_dense(x, size.columns);
+        patches[1] = Patch {
+            row_stride: stride(!is_row_major),
+            column_stride: stride(is_row_major),
+            ..totals
+        };
         Some(size)
     }
 
-    fn finish(&self, totals: View) -> Result<()> {
+    fn finish(&self, totals: View, output: Output) -> Result<()> {
         let count = (self.inputs[0].len() / self.output.len()) as f64;
         if let (Some(rescue), Some(finish)) = (self.rescue, self.reduction.finish) {
             let Self { inputs, reduced, computed, .. } = *self;
             if (Summed { rescue, finish, inputs, reduced, computed, count })
-                .finish_if_out_of_range(totals, self.output)?
+                .finish_if_out_of_range(self.host, totals, output)?
             {
                 return Ok(());
             }
         }
         match self.reduction.finish {
-            Some(finish) => apply_as(DType::F64, finish, &[totals, View::scalar(&count)], &[self.output], self.params),
-            None => copy(totals, self.output),
+            Some(finish) => {
+                let finish = Map::new(finish, DType::F64, self.params);
+                map(self.host, finish, &[totals, View::scalar(&count)], &[output]);
+            }
+            None => self.host.copy(totals, output),
         }
         Ok(())
     }
 
-    /// Folds everything into `sets` consecutive sets of totals. Returns a set's layout in the output's shape.
-    fn fold_into(&self, folder: Folder, dtype: DType, totals: *mut u8, sets: usize) -> Result<Layout> {
+    /// Folds everything into `sets` consecutive sets of totals. Returns a set's layout in the
+    /// output's shape.
+    fn fold_into(
+        &self,
+        folder: Folder,
+        dtype: DType,
+        totals: *mut u8,
+        sets: usize,
+    ) -> Result<Layout> {
         let (x, results, count) = (self.inputs[0], self.output.len(), self.inputs.len());
-        // The totals lie in the input's memory order, so that a kept inner axis is a packed run in both.
-        let kept_shape: Dims =
-            x.shape().iter().zip(self.reduced).map(|(&size, &gone)| if gone { 1 } else { size }).collect();
+        // The totals lie in the input's memory order, so that a kept inner axis is a packed run in
+        // both.
+        let kept_shape: Dims = x
+            .shape()
+            .iter()
+            .zip(self.reduced)
+            .map(|(&size, &gone)| if gone { 1 } else { size })
+            .collect();
         let mut memory_order: Dims = (0..x.rank()).rev().collect();
         memory_order.sort_by_key(|&axis| x.strides()[axis].unsigned_abs());
         let layout = Layout::dense_along(&kept_shape, memory_order.into_iter())?;
@@ -195,7 +209,11 @@ impl Job<'_> {
             return Layout::dense(self.output.shape(), Order::RowMajor);
         }
         let is_squeezed = self.output.rank() != x.rank();
-        if is_squeezed { layout.select((0..x.rank()).filter(|&axis| !self.reduced[axis])) } else { Ok(layout) }
+        if is_squeezed {
+            layout.select((0..x.rank()).filter(|&axis| !self.reduced[axis]))
+        } else {
+            Ok(layout)
+        }
     }
 
     /// Whether an input of this type and column stride needs no staging.
@@ -208,36 +226,48 @@ impl Job<'_> {
         let fold = |walk: &Walk, tiles: Range<usize>| {
             Stage::with(|stage| {
                 // SAFETY: the patches are tiles of the views, and no two tasks below share a total.
-                walk.for_each_tile(tiles, |patches, size| unsafe { self.tile(folder, stage, patches, size) })
+                walk.for_each_tile(tiles, |patches, size| unsafe {
+                    self.tile(folder, stage, patches, size)
+                })
             });
         };
         let operand = self.inputs.len();
         if totals.len() <= PRIVATE_RESULTS_UP_TO {
-            return parallel::for_each(sets, &|set| {
+            return self.host.for_each(sets, &|set| {
                 let mut walk = walk.clone();
-                walk.rebase(operand, totals.first().wrapping_add(set * totals.len() * totals.dtype().width()));
+                walk.rebase(
+                    operand,
+                    totals
+                        .first()
+                        .cast_mut()
+                        .wrapping_add(set * totals.len() * totals.dtype().width()),
+                );
                 fold(&walk, parallel::part(walk.tile_count(), sets, set));
             });
         }
-        let kept_axes = walk.axes().iter().enumerate().filter(|(_, axis)| axis.strides[operand] != 0);
-        let most_parts =
-            kept_axes.map(|(i, axis)| (if i == 0 { axis.len / MIN_RUN_PER_TASK } else { axis.len }, i)).max();
+        let kept_axes =
+            walk.axes().iter().enumerate().filter(|(_, axis)| axis.strides[operand] != 0);
+        let most_parts = kept_axes
+            .map(|(i, axis)| (if i == 0 { axis.len / MIN_RUN_PER_TASK } else { axis.len }, i))
+            .max();
         let (parts, axis) = most_parts.expect("many results mean a kept axis");
         let parts = parts.min(parallel::task_count(self.inputs[0].len())).clamp(1, MAX_TASKS);
-        parallel::for_each(parts, &|index| {
+        self.host.for_each(parts, &|index| {
             let part = walk.narrowed(axis, parallel::part(walk.axes()[axis].len, parts, index));
             fold(&part, 0..part.tile_count());
         });
     }
 
     /// # Safety
-    /// The patches, inputs then totals, are valid for `size`, and nothing else touches those totals meanwhile.
+    /// The patches, inputs then totals, are valid for `size`, and nothing else touches those totals
+    /// meanwhile.
     #[inline]
     unsafe fn tile(&self, folder: Folder, stage: &mut Stage, patches: &[Patch], size: TileSize) {
         const MAPPED: usize = MAX_OPERANDS - 1;
         let (&totals, inputs) = patches.split_last().expect("the totals are an operand");
         let mut runs: Runs = [std::ptr::null_mut(); MAX_OPERANDS];
-        // SAFETY: the caller vouches for the patches; every run is packed and has the type that its loop expects.
+        // SAFETY: the caller vouches for the patches; every run is packed and has the type that its
+        // loop expects.
         unsafe {
             if self.folds_in_place(inputs[0].dtype, inputs[0].column_stride) {
                 return (folder.fold_tile)(inputs[0], totals, size);
@@ -263,42 +293,49 @@ impl Job<'_> {
 
 #[cfg(test)]
 mod tests {
-    use nd4rs_core::Order;
 
     use super::*;
-    use crate::formulas::arithmetic::MULTIPLY;
-    use crate::testing::{Sample, indices, random_shape};
+    use nd4rs_spec::formulas::arithmetic::MULTIPLY;
+    use nd4rs_testing::{Sample, indices, random_shape};
 
-    const SUM: Reduction = Reduction { map: None, fold: Fold::Sum, finish: None };
+    const SUM: Reduction = Reduction::SUM;
+    const NO_PARAMS: &Params = &[0.0; _];
 
     #[test]
     fn any_axes_of_any_layout_give_the_plain_result() {
-        parallel::set_threads(3);
+        let host = &Host::with_threads(3);
         let mut random = fastrand::Rng::with_seed(6);
         let large = [
             (vec![50, 3000], vec![true, false]),
             (vec![3000, 50], vec![true, false]),
             (vec![3, 3000, 20], vec![true, false, true]),
         ];
-        for round in 0..200 {
-            let (shape, reduced) = large.get(round).cloned().unwrap_or_else(|| {
-                let shape = random_shape(&mut random);
-                let reduced = shape.iter().map(|_| random.bool()).collect();
-                (shape, reduced)
-            });
-            let kept: Vec<usize> =
-                shape.iter().zip(&reduced).map(|(&size, &gone)| if gone { 1 } else { size }).collect();
+        for round in 0..nd4rs_testing::rounds(200) {
+            let (shape, reduced) =
+                large.get(round).filter(|_| !cfg!(miri)).cloned().unwrap_or_else(|| {
+                    let shape = random_shape(&mut random);
+                    let reduced = shape.iter().map(|_| random.bool()).collect();
+                    (shape, reduced)
+                });
+            let kept: Vec<usize> = shape
+                .iter()
+                .zip(&reduced)
+                .map(|(&size, &gone)| if gone { 1 } else { size })
+                .collect();
             let dtype = random.choice([DType::F32, DType::F64, DType::F16, DType::I16]).unwrap();
             let [x, y] = [(); 2].map(|()| Sample::new(&mut random, dtype, &shape, -9..10));
-            let [dots, maxima] = [(); 2].map(|()| Sample::new(&mut random, DType::F64, &kept, 0..1));
+            let [dots, maxima] =
+                [(); 2].map(|()| Sample::new(&mut random, DType::F64, &kept, 0..1));
             let dot = Reduction { map: Some(&MULTIPLY), ..SUM };
-            reduce(dot, &[x.view(), y.view()], &reduced, &Params::default(), dots.view()).unwrap();
-            reduce(Reduction { fold: Fold::Max, ..SUM }, &[x.view()], &reduced, &Params::default(), maxima.view())
+            reduce(host, &dot.of(&[x.view(), y.view()], &reduced, NO_PARAMS), dots.output())
                 .unwrap();
+            let largest = Reduction { fold: Fold::Max, ..SUM };
+            reduce(host, &largest.of(&[x.view()], &reduced, NO_PARAMS), maxima.output()).unwrap();
 
             let mut expected = vec![(0.0, f64::MIN); kept.iter().product()];
             for index in indices(&shape) {
-                let result = &mut expected[index.iter().zip(&kept).fold(0, |at, (i, size)| at * size + i % size)];
+                let result = &mut expected
+                    [index.iter().zip(&kept).fold(0, |at, (i, size)| at * size + i % size)];
                 *result = (result.0 + x.at(&index) * y.at(&index), result.1.max(x.at(&index)));
             }
             assert_eq!(
@@ -310,11 +347,13 @@ mod tests {
     }
 
     #[test]
+    #[cfg_attr(miri, ignore = "too slow")]
     fn a_long_float_sum_stays_accurate() {
-        let (mut values, mut sum) = (vec![0.1_f32; 3_000_000], [0.0_f32]);
-        let [long, one] = [&[values.len()][..], &[]].map(|shape| Layout::dense(shape, Order::RowMajor).unwrap());
-        reduce(SUM, &[View::of_slice(&mut values, &long)], &[true], &Params::default(), View::of_slice(&mut sum, &one))
-            .unwrap();
+        let (values, mut sum) = (vec![0.1_f32; 3_000_000], [0.0_f32]);
+        let [long, one] =
+            [&[values.len()][..], &[]].map(|shape| Layout::dense(shape, Order::RowMajor).unwrap());
+        let (inputs, output) = ([View::of_slice(&values, &long)], Output::of_slice(&mut sum, &one));
+        reduce(&Host::default(), &SUM.of(&inputs, &[true], NO_PARAMS), output).unwrap();
         assert!((sum[0] - 300_000.0).abs() < 0.2, "{}", sum[0]);
     }
 }

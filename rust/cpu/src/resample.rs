@@ -1,51 +1,25 @@
 //! Makes images of another size from weighted sums of rows, and then of columns.
 
-use std::ops::Range;
-
-use nd4rs_core::{Result, View};
+use nd4rs_core::{Output, Result, View};
+use nd4rs_host::Host;
+use nd4rs_spec::number::Real;
+use nd4rs_spec::resample::{Tap, Taps};
+use nd4rs_spec::with_real;
 
 use crate::items::for_each_item;
-use crate::number::{Real, with_real};
-
-/// A place along a side of the image, and its weight.
-pub type Tap = (usize, f64);
-
-/// For each place along a side of the output, the taps that it sums.
-#[derive(Default)]
-pub struct Taps {
-    all: Vec<Tap>,
-    each: Vec<Range<usize>>,
-}
-
-impl Taps {
-    /// Taps of no weight are dropped, so that an infinity does not spread to where it has no share.
-    pub fn of(len: usize, mut taps_at: impl FnMut(usize) -> Vec<Tap>) -> Self {
-        let mut taps = Self::default();
-        for place in 0..len {
-            let start = taps.all.len();
-            taps.all.extend(taps_at(place).into_iter().filter(|tap| tap.1 != 0.0));
-            taps.each.push(start..taps.all.len());
-        }
-        taps
-    }
-
-    fn iter(&self) -> impl Iterator<Item = &[Tap]> {
-        self.each.iter().map(|range| &self.all[range.clone()])
-    }
-
-    /// The places that have any share.
-    fn reach(&self) -> Range<usize> {
-        let places = || self.all.iter().map(|tap| tap.0);
-        places().min().unwrap_or(0)..places().max().map_or(0, |last| last + 1)
-    }
-}
 
 /// Both arrays are [example, row, column, channel]. A row or column without taps gets `fill`.
-pub fn resample(images: View, [down, across]: [&Taps; 2], fill: f64, output: View) -> Result<()> {
-    assert!(output.shape()[1..3] == [down.each.len(), across.each.len()], "the taps do not fit the output");
+pub fn resample(
+    host: &Host,
+    images: View,
+    [down, across]: [&Taps; 2],
+    fill: f64,
+    output: Output,
+) -> Result<()> {
+    assert!(output.shape()[1..3] == [down.side(), across.side()], "the taps do not fit the output");
     let (channels, work) = (images.shape()[3], 2 * (images.len() + output.len()));
     let row_len = images.shape()[2] * channels;
-    with_real!(images.dtype().real(), T => for_each_item(1, [images], output, work, |[image], output| {
+    with_real!(images.dtype().real(), T => for_each_item(host, 1, [images], output, work, |[image], output| {
         resample_image::<T>(image, row_len, channels, [down, across], fill as T, output);
     }))
 }
@@ -60,7 +34,7 @@ fn resample_image<T: Real>(
 ) {
     let columns = across.reach();
     let mut line = vec![T::ZERO; columns.len() * channels];
-    for (row_taps, row) in down.iter().zip(output.chunks_exact_mut(across.each.len() * channels)) {
+    for (row_taps, row) in down.iter().zip(output.chunks_exact_mut(across.side() * channels)) {
         if row_taps.is_empty() {
             row.fill(fill);
             continue;

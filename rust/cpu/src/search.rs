@@ -1,28 +1,14 @@
 //! Finds one place in each lane. A lane is all that lies along the marked axes, in row-major order.
 
-use nd4rs_core::{Layout, Order, Result, View};
-use nd4rs_cuda::lanes::LaneTask;
+use nd4rs_core::{Layout, Order, Output, Result, View};
+use nd4rs_host::{Host, simd};
+use nd4rs_spec::formulas::comparison::holds;
+use nd4rs_spec::number::Number;
+use nd4rs_spec::{Sought, offset_of, with_wide_number};
 
-use crate::copy::copy;
-use crate::elementwise::Params;
 use crate::fold::{Combine, Max, Min, fold_run};
-use crate::formulas::comparison::holds;
 use crate::lanes::for_each_lane;
-use crate::number::{Number, with_wide_number};
-use crate::pieces::{PIECE_LEN, offset_of, summarise_pieces};
-use crate::simd;
-
-/// Of equal extremes the first wins, and a NaN beats every number, as in NumPy.
-#[derive(Clone, Copy)]
-pub enum Sought {
-    Largest,
-    Smallest,
-    LargestMagnitude,
-    SmallestMagnitude,
-    /// With the params of a condition.
-    FirstMatch(Params),
-    LastMatch(Params),
-}
+use crate::pieces::{PIECE_LEN, summarise_pieces};
 
 fn place_of_extreme<T: Number, F: Combine>(x: &[T]) -> Option<usize> {
     simd::dispatch(
@@ -57,25 +43,6 @@ fn place_in<T: Number>(sought: Sought, x: &[T]) -> Option<usize> {
     }
 }
 
-impl Sought {
-    fn on_gpu(self) -> (LaneTask, Params) {
-        match self {
-            Self::Largest => (LaneTask::Largest, Params::default()),
-            Self::Smallest => (LaneTask::Smallest, Params::default()),
-            Self::LargestMagnitude => (LaneTask::LargestMagnitude, Params::default()),
-            Self::SmallestMagnitude => (LaneTask::SmallestMagnitude, Params::default()),
-            Self::FirstMatch(condition) => (LaneTask::FirstMatch, condition),
-            Self::LastMatch(condition) => (LaneTask::LastMatch, condition),
-        }
-    }
-}
-
-fn offload((task, params): (LaneTask, Params), x: View, along: &[bool], output: View) -> bool {
-    output.can_be_on_device()
-        && !x.is_empty()
-        && nd4rs_cuda::lanes::run(task, x.dtype().computed_as(), &params, &[x], along, output)
-}
-
 fn as_index(place: Option<usize>) -> i64 {
     place.map_or(-1, |place| place as i64)
 }
@@ -91,10 +58,16 @@ fn lanes_last(x: View, along: &[bool]) -> Result<(Layout, usize)> {
 }
 
 /// Each piece has a winner, and the same search among those finds the lane's.
-fn search_long_lanes<T: Number>(sought: Sought, x: View, along: &[bool]) -> Result<Vec<i64>> {
+fn search_long_lanes<T: Number>(
+    host: &Host,
+    sought: Sought,
+    x: View,
+    along: &[bool],
+) -> Result<Vec<i64>> {
     let (layout, batch_rank) = lanes_last(x, along)?;
-    let winner = |start, piece: &[T]| place_in(sought, piece).map(|place| (start + place, piece[place]));
-    let winners = summarise_pieces(x.relaid(&layout), batch_rank, &winner)?;
+    let winner =
+        |start, piece: &[T]| place_in(sought, piece).map(|place| (start + place, piece[place]));
+    let winners = summarise_pieces(host, x.relaid(&layout), batch_rank, &winner)?;
     let lanes = winners.chunks(winners.len() / (x.len() / lane_len(x, along))).map(|lane| {
         let (places, values): (Vec<usize>, Vec<T>) = lane.iter().flatten().copied().unzip();
         as_index(place_in(sought, &values).map(|best| places[best]))
@@ -106,54 +79,73 @@ fn has_long_lanes(x: View, along: &[bool]) -> bool {
     !x.is_empty() && lane_len(x, along) > PIECE_LEN
 }
 
-/// Writes the index within each lane of what is sought, or -1. The output has size one on the marked axes.
-pub fn index_of(sought: Sought, x: View, along: &[bool], output: View) -> Result<()> {
-    if offload(sought.on_gpu(), x, along, output) {
-        return Ok(());
-    }
+/// Writes the index within each lane of what is sought, or -1. The output has size one on the
+/// marked axes.
+pub fn index_of(
+    host: &Host,
+    sought: Sought,
+    x: View,
+    along: &[bool],
+    output: Output,
+) -> Result<()> {
     with_wide_number!(x.dtype().computed_as(), T => if has_long_lanes(x, along) {
-        let mut places = search_long_lanes::<T>(sought, x, along)?;
-        copy(View::of_slice(&mut places, &Layout::dense(output.shape(), Order::RowMajor)?), output);
+        let places = search_long_lanes::<T>(host, sought, x, along)?;
+        host.copy(View::of_slice(& places, &Layout::dense(output.shape(), Order::RowMajor)?), output);
         Ok(())
     } else {
-        for_each_lane(along, [x], output, |[x]: [&[T]; 1], index: &mut [i64]| index[0] = as_index(place_in(sought, x)))
+        for_each_lane(host, along, [x], output, |[x]: [&[T]; 1], index: &mut [i64]| {
+            index[0] = as_index(place_in(sought, x));
+        })
     })
 }
 
-/// Writes 1 at the first largest value of each lane, and 0 elsewhere. The output may coincide with the input.
-pub fn mark_largest(x: View, along: &[bool], output: View) -> Result<()> {
-    if offload((LaneTask::MarkLargest, Params::default()), x, along, output) {
-        return Ok(());
-    }
+/// Writes 1 at the first largest value of each lane, and 0 elsewhere. The output may coincide with
+/// the input.
+pub fn mark_largest(host: &Host, x: View, along: &[bool], output: Output) -> Result<()> {
     if !has_long_lanes(x, along) {
-        return with_wide_number!(x.dtype().computed_as(), T => for_each_lane(along, [x], output, |[x], marks: &mut [T]| {
-            marks.fill(T::ZERO);
-            marks[place_in::<T>(Sought::Largest, x).expect("a lane is not empty")] = T::ONE;
-        }));
+        return with_wide_number!(x.dtype().computed_as(), T => {
+            for_each_lane(host, along, [x], output, |[x], marks: &mut [T]| {
+                marks.fill(T::ZERO);
+                marks[place_in::<T>(Sought::Largest, x).expect("a lane is not empty")] = T::ONE;
+            })
+        });
     }
-    let places = with_wide_number!(x.dtype().computed_as(), T => search_long_lanes::<T>(Sought::Largest, x, along))?;
-    let ((layout, _), one) = (lanes_last(output, along)?, View::scalar(&1_i64));
-    copy(View::scalar(&0_i64), output);
+    let places = with_wide_number!(x.dtype().computed_as(), T => {
+        search_long_lanes::<T>(host, Sought::Largest, x, along)
+    })?;
+    let ((layout, _), one) = (lanes_last(output.view(), along)?, View::scalar(&1_i64));
+    host.copy(View::scalar(&0_i64), output);
     for (lane, place) in places.into_iter().enumerate() {
         let offset = offset_of(&layout, layout.rank(), lane * lane_len(x, along) + place as usize);
-        copy(one, output.part(offset, one.layout()));
+        host.copy(one, output.part(offset, one.layout()));
     }
     Ok(())
 }
 
-/// Writes one hash of all the values of `x` in row-major order, so that equal arrays hash alike in any layout.
-pub fn hash(x: View, output: View) -> Result<()> {
+/// Writes one hash of all the values of `x` in row-major order, so that equal arrays hash alike in
+/// any layout.
+pub fn hash(host: &Host, x: View, output: Output) -> Result<()> {
     const BASE: i64 = 31;
     let piece_hash = |_, piece: &[f64]| {
-        // Adding zero turns -0 into 0, which it equals. The halves are mixed because a float's low bits are often zero.
-        let bits = piece.iter().map(|value| (value + 0.0).to_bits()).map(|bits| (bits ^ (bits >> 32)) as i64);
-        (bits.fold(0, |hash: i64, bits| hash.wrapping_mul(BASE).wrapping_add(bits)), piece.len() as u32)
+        // Adding zero turns -0 into 0, which it equals. The halves are mixed because a float's low
+        // bits are often zero.
+        let bits = piece
+            .iter()
+            .map(|value| (value + 0.0).to_bits())
+            .map(|bits| (bits ^ (bits >> 32)) as i64);
+        (
+            bits.fold(0, |hash: i64, bits| hash.wrapping_mul(BASE).wrapping_add(bits)),
+            piece.len() as u32,
+        )
     };
     let vector = Layout::dense(&[1], Order::RowMajor)?;
     let lane = if x.rank() == 0 { x.relaid(&vector) } else { x };
-    let pieces = if x.is_empty() { Vec::new() } else { summarise_pieces(lane, 0, &piece_hash)? };
-    let append = |hash: i64, (next, len): (i64, u32)| hash.wrapping_mul(BASE.wrapping_pow(len)).wrapping_add(next);
-    copy(View::scalar(&pieces.into_iter().fold(1, append)), output);
+    let pieces =
+        if x.is_empty() { Vec::new() } else { summarise_pieces(host, lane, 0, &piece_hash)? };
+    let append = |hash: i64, (next, len): (i64, u32)| {
+        hash.wrapping_mul(BASE.wrapping_pow(len)).wrapping_add(next)
+    };
+    host.copy(View::scalar(&pieces.into_iter().fold(1, append)), output);
     Ok(())
 }
 
@@ -162,20 +154,25 @@ mod tests {
     use nd4rs_core::DType;
 
     use super::*;
-    use crate::testing::{Sample, indices};
+    use nd4rs_testing::{Sample, indices};
 
     #[test]
+    #[cfg_attr(miri, ignore = "too slow")]
     fn long_lanes_in_any_layout_give_the_first_largest() {
+        let host = &Host::with_threads(3);
         let mut random = fastrand::Rng::with_seed(8);
         for shape in [[2, 3, 33_000], [2, 300, 130], [1, 40_000, 1]] {
             let x = Sample::new(&mut random, DType::I16, &shape, -9000..9000);
-            let [places, marks] =
-                [&[shape[0], 1, 1], &shape].map(|shape| Sample::new(&mut random, DType::I32, shape, 5..9));
-            index_of(Sought::Largest, x.view(), &[false, true, true], places.view()).unwrap();
-            mark_largest(x.view(), &[false, true, true], marks.view()).unwrap();
+            let [places, marks] = [&[shape[0], 1, 1], &shape]
+                .map(|shape| Sample::new(&mut random, DType::I32, shape, 5..9));
+            index_of(host, Sought::Largest, x.view(), &[false, true, true], places.output())
+                .unwrap();
+            mark_largest(host, x.view(), &[false, true, true], marks.output()).unwrap();
             let values: Vec<f64> = indices(&shape).iter().map(|index| x.at(index)).collect();
             let (len, marks) = (shape[1] * shape[2], marks.values());
-            for ((lane, marks), place) in values.chunks(len).zip(marks.chunks(len)).zip(places.values()) {
+            for ((lane, marks), place) in
+                values.chunks(len).zip(marks.chunks(len)).zip(places.values())
+            {
                 let largest = lane.iter().copied().fold(f64::MIN, f64::max);
                 assert_eq!(lane.iter().position(|&x| x == largest), Some(place as usize));
                 assert_eq!((marks[place as usize], marks.iter().sum()), (1.0, 1.0));

@@ -1,32 +1,34 @@
-//! Sorts lanes. Elements of any type become unsigned keys of their own width, in an order that puts NaN last in either
-//! direction, and -0 below 0. An output may coincide with an input.
+//! Sorts lanes. Elements of any type become unsigned keys of their own width, in an order that puts
+//! NaN last in either direction, and -0 below 0. An output may coincide with an input.
 
 use std::ops::{BitXor, Not};
 use std::sync::Mutex;
 
-use nd4rs_core::{DType, Element, Result, Tensor, View, bf16, f16};
+use nd4rs_core::{DType, Element, Output, Result, View, bf16, f16};
+use nd4rs_host::Host;
+use nd4rs_spec::Direction;
 use num_traits::{WrappingAdd, WrappingSub};
 
-use crate::copy::copy;
 use crate::lanes::for_each_lane;
-use crate::parallel;
 use crate::picks::with_word;
 
 /// From this length a radix sort beats comparisons, for keys of up to 32 bits.
 const RADIX_FROM: usize = 256;
 
-/// Longer lanes are partitioned into parts that threads share, which also bounds the radix sort's scratch.
+/// Longer lanes are partitioned into parts that threads share, which also bounds the radix sort's
+/// scratch.
 const LONGEST_RADIX_PART: usize = 1 << 20;
 const LONGEST_COMPARED_PART: usize = 1 << 15;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Direction {
-    Ascending,
-    Descending,
-}
-
 trait Word:
-    Element + Ord + Into<u64> + BitXor<Output = Self> + Not<Output = Self> + WrappingAdd + WrappingSub + radsort::Key
+    Element
+    + Ord
+    + Into<u64>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+    + WrappingAdd
+    + WrappingSub
+    + radsort::Key
 {
 }
 
@@ -57,7 +59,8 @@ impl<W: Word> Keys<W> {
             _ => f64::INFINITY.to_bits(),
         };
         let (zero, top) = (W::default(), (1_u64 << (8 * size_of::<W>() - 1)).convert::<W>());
-        let is_unsigned = matches!(dtype, DType::Bool | DType::U8 | DType::U16 | DType::U32 | DType::U64);
+        let is_unsigned =
+            matches!(dtype, DType::Bool | DType::U8 | DType::U16 | DType::U32 | DType::U64);
         Self {
             sign: if is_unsigned { zero } else { top },
             magnitude: if dtype.is_float() { !top } else { zero },
@@ -82,19 +85,14 @@ impl<W: Word> Keys<W> {
     }
 }
 
-/// The elements of `view` as unsigned integers with the same bits.
-fn as_words<'a, W: Word>(view: View<'a>) -> View<'a> {
-    assert_eq!(view.dtype().width(), size_of::<W>());
-    // SAFETY: the same memory, and every bit pattern is a value of either type.
-    unsafe { View::from_raw(view.first(), W::DTYPE, view.layout()) }
-}
-
-fn sort_keys<W: Word>(keys: &mut [W]) {
+fn sort_keys<W: Word>(host: &Host, keys: &mut [W]) {
     let suits_radix = size_of::<W>() <= 4;
     if keys.len() > if suits_radix { LONGEST_RADIX_PART } else { LONGEST_COMPARED_PART } {
         let (low, _, high) = keys.select_nth_unstable(keys.len() / 2);
         let halves = [Mutex::new(low), Mutex::new(high)];
-        parallel::for_each(2, &|half| sort_keys(&mut halves[half].lock().expect("each half is locked once")));
+        host.for_each(2, &|half| {
+            sort_keys(host, &mut halves[half].lock().expect("each half is locked once"))
+        });
     } else if suits_radix && keys.len() >= RADIX_FROM {
         radsort::sort(keys);
     } else {
@@ -103,26 +101,41 @@ fn sort_keys<W: Word>(keys: &mut [W]) {
 }
 
 /// Writes each lane of `x` in order.
-pub fn sort(x: View, along: &[bool], direction: Direction, output: View) -> Result<()> {
+pub fn sort(
+    host: &Host,
+    x: View,
+    along: &[bool],
+    direction: Direction,
+    output: Output,
+) -> Result<()> {
     if output.dtype() != x.dtype() {
-        let sorted = Tensor::new(x.dtype(), x.shape(), x.order())?;
-        sort(x, along, direction, sorted.view())?;
-        copy(sorted.view(), output);
+        let sorted = host.scratch(x.dtype(), x.shape(), x.order())?;
+        sort(host, x, along, direction, sorted.output())?;
+        host.copy(sorted.view(), output);
         return Ok(());
     }
     with_word!(x.dtype(), W => {
         let keys = Keys::<W>::new(x.dtype(), direction);
-        for_each_lane(along, [as_words::<W>(x)], as_words::<W>(output), |[x]: [&[W]; 1], sorted: &mut [W]| {
+        let (x, output) = (x.reinterpreted(W::DTYPE), output.reinterpreted(W::DTYPE));
+        for_each_lane(host, along, [x], output, |[x]: [&[W]; 1], sorted: &mut [W]| {
             sorted.iter_mut().zip(x).for_each(|(key, &bits)| *key = keys.key(bits));
-            sort_keys(sorted);
+            sort_keys(host, sorted);
             sorted.iter_mut().for_each(|key| *key = keys.bits(*key));
         })
     })
 }
 
-/// Writes the places in each lane of its first values in that direction, as many as the output's lanes hold. Of equal
-/// values the earliest comes first. The places are in the order of their values, or else rising.
-pub fn leading_places(x: View, along: &[bool], direction: Direction, by_value: bool, output: View) -> Result<()> {
+/// Writes the places in each lane of its first values in that direction, as many as the output's
+/// lanes hold. Of equal values the earliest comes first. The places are in the order of their
+/// values, or else rising.
+pub fn leading_places(
+    host: &Host,
+    x: View,
+    along: &[bool],
+    direction: Direction,
+    by_value: bool,
+    output: Output,
+) -> Result<()> {
     fn write_leading(mut ranked: Vec<u128>, by_value: bool, places: &mut [i64]) {
         ranked.select_nth_unstable(places.len() - 1);
         ranked[..places.len()].sort_unstable();
@@ -134,23 +147,30 @@ pub fn leading_places(x: View, along: &[bool], direction: Direction, by_value: b
     with_word!(x.dtype(), W => {
         let keys = Keys::<W>::new(x.dtype(), direction);
         let ranked = |(&bits, place): (&W, u128)| u128::from(keys.key(bits)) << 64 | place;
-        for_each_lane(along, [as_words::<W>(x)], output, |[x]: [&[W]; 1], places: &mut [i64]| {
+        let x = x.reinterpreted(W::DTYPE);
+        for_each_lane(host, along, [x], output, |[x]: [&[W]; 1], places: &mut [i64]| {
             write_leading(x.iter().zip(0..).map(ranked).collect(), by_value, places);
         })
     })
 }
 
-/// Writes the value at `position` in each lane as if that were sorted. A fraction interpolates between two neighbours.
-pub fn quantile(x: View, along: &[bool], position: f64, output: View) -> Result<()> {
+/// Writes the value at `position` in each lane as if that were sorted. A fraction interpolates
+/// between two neighbours.
+pub fn quantile(host: &Host, x: View, along: &[bool], position: f64, output: Output) -> Result<()> {
     let keys = Keys::<u64>::new(DType::F64, Direction::Ascending);
     let value_of = |key: u64| f64::from_bits(keys.bits(key));
-    for_each_lane(along, [x], output, |[x]: [&[f64]; 1], result: &mut [f64]| {
+    for_each_lane(host, along, [x], output, |[x]: [&[f64]; 1], result: &mut [f64]| {
         let mut lane: Vec<u64> = x.iter().map(|value| keys.key(value.to_bits())).collect();
         let (_, &mut lower, above) = lane.select_nth_unstable(position as usize);
-        let upper = if position.fract() == 0.0 { lower } else { above.iter().copied().min().unwrap_or(lower) };
+        let upper = if position.fract() == 0.0 {
+            lower
+        } else {
+            above.iter().copied().min().unwrap_or(lower)
+        };
         let [low, high] = [lower, upper].map(value_of);
         let (share, gap) = (position.fract(), high - low);
-        let between = if gap.is_finite() { low + share * gap } else { (1.0 - share) * low + share * high };
+        let between =
+            if gap.is_finite() { low + share * gap } else { (1.0 - share) * low + share * high };
         result[0] = if low == high { low } else { between };
     })
 }
@@ -160,12 +180,13 @@ mod tests {
     use nd4rs_core::{Layout, Order};
 
     use super::*;
-    use crate::copy::duplicate;
-    use crate::testing::Sample;
+
+    use nd4rs_testing::Sample;
 
     #[test]
+    #[cfg_attr(miri, ignore = "too slow")]
     fn every_type_sorts_in_both_directions_by_either_method() {
-        parallel::set_threads(3);
+        let host = &Host::with_threads(3);
         let mut random = fastrand::Rng::with_seed(12);
         for &dtype in DType::ALL {
             for len in [1, RADIX_FROM - 1, RADIX_FROM, LONGEST_COMPARED_PART + 1] {
@@ -173,7 +194,7 @@ mod tests {
                 let mut expected = sample.values();
                 expected.sort_by(f64::total_cmp);
                 for direction in [Direction::Ascending, Direction::Descending] {
-                    sort(sample.view(), &[true], direction, sample.view()).unwrap();
+                    sort(host, sample.view(), &[true], direction, sample.output()).unwrap();
                     assert_eq!(sample.values(), expected, "{dtype} {len}");
                     expected.reverse();
                 }
@@ -188,9 +209,13 @@ mod tests {
         for dtype in [DType::F16, DType::BF16, DType::F32, DType::F64] {
             for (direction, sign) in [(Direction::Ascending, 1.0), (Direction::Descending, -1.0)] {
                 let mut values = [f32::NAN, 1.0, f32::NEG_INFINITY, -f32::NAN, f32::INFINITY, -1.0];
-                let view = View::of_slice(&mut values, &layout);
-                sort(duplicate(view, dtype, Order::RowMajor).unwrap().view(), &[true], direction, view).unwrap();
-                assert_eq!(values[..4], [f32::NEG_INFINITY, -1.0, 1.0, f32::INFINITY].map(|value| sign * value));
+                let (host, output) = (&Host::default(), Output::of_slice(&mut values, &layout));
+                let x = host.duplicate(output.view(), dtype, Order::RowMajor).unwrap();
+                sort(host, x.view(), &[true], direction, output).unwrap();
+                assert_eq!(
+                    values[..4],
+                    [f32::NEG_INFINITY, -1.0, 1.0, f32::INFINITY].map(|value| sign * value)
+                );
                 assert!(values[4].is_nan() && values[5].is_nan());
             }
         }

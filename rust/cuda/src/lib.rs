@@ -1,8 +1,8 @@
-//! NVIDIA GPUs. Nothing here links to CUDA: the driver, cuBLAS and cuSOLVER are loaded by [`attach`].
+//! NVIDIA GPUs. Nothing here links to CUDA: the driver, cuBLAS and cuSOLVER are loaded by
+//! [`attach`].
 //!
-//! A kernel entry point of another crate first offers its work to its twin here. Each twin returns whether it has
-//! queued the work. If not, nothing has changed and the caller goes on on the CPU. A failure of the device unwinds, by
-//! [`nd4rs_core::Error::raise`].
+//! Each kernel takes a [`Launcher`], and returns `Ok(None)` if it declines. Nothing has then
+//! changed, and the dispatcher goes on on the CPU. Outputs are placed, and not empty.
 
 mod driver;
 mod kernels;
@@ -10,5 +10,6 @@ mod libraries;
 
 pub use driver::statistics::{Traffic, traffic};
 pub use driver::{Gpu, attach, gpu, gpus, usable_gpus};
+pub use kernels::launcher::Launcher;
 pub use kernels::{codec, indices, lanes, map, picks, random, reduce, sparse, windows};
 pub use libraries::{blas, solver};

@@ -66,17 +66,25 @@ impl Spool {
 
     pub fn push<T: Element>(&mut self, element: T) -> Result<()> {
         // SAFETY: an element is plain bytes without padding.
-        self.write(unsafe { std::slice::from_raw_parts((&raw const element).cast(), size_of::<T>()) })
+        self.write(unsafe {
+            std::slice::from_raw_parts((&raw const element).cast(), size_of::<T>())
+        })
     }
 
     /// All that was written, in order.
     pub fn pieces(&self) -> impl Iterator<Item = &[u8]> {
         let starts = (0..self.len).step_by(BLOCK_BYTES);
-        self.blocks.iter().zip(starts).map(|(block, start)| &block[..BLOCK_BYTES.min(self.len - start)])
+        self.blocks
+            .iter()
+            .zip(starts)
+            .map(|(block, start)| &block[..BLOCK_BYTES.min(self.len - start)])
     }
 
     /// `target` is [`Self::len`] long.
     pub fn copy_to(&self, target: &mut [u8]) {
-        target.chunks_mut(BLOCK_BYTES).zip(self.pieces()).for_each(|(target, piece)| target.copy_from_slice(piece));
+        target
+            .chunks_mut(BLOCK_BYTES)
+            .zip(self.pieces())
+            .for_each(|(target, piece)| target.copy_from_slice(piece));
     }
 }

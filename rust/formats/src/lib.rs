@@ -1,5 +1,6 @@
-//! Readers and writers of other programs' array files. A reader trusts nothing in its input: it checks each promise
-//! against the bytes that exist before it allocates, it stays within the limit on memory, and its errors name the cause.
+//! Readers and writers of other programs' array files. A reader trusts nothing in its input: it
+//! checks each promise against the bytes that exist before it allocates, it stays within the limit
+//! on memory, and its errors name the cause.
 
 mod bytes;
 pub mod npy;
@@ -21,5 +22,10 @@ fn io_error(cause: io::Error) -> Error {
 
 /// The start of some input, for a message.
 fn excerpt(text: &str) -> String {
-    text.trim().chars().take(80).flat_map(char::escape_debug).collect::<String>().replace("\\'", "'")
+    text.trim()
+        .chars()
+        .take(80)
+        .flat_map(char::escape_debug)
+        .collect::<String>()
+        .replace("\\'", "'")
 }

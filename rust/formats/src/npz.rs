@@ -33,21 +33,27 @@ pub struct Reader<R> {
 }
 
 impl<R: Read + Seek> Reader<R> {
-    /// Reads the directory. Entries that are not npy files are left out, such as those that macOS adds.
+    /// Reads the directory. Entries that are not npy files are left out, such as those that macOS
+    /// adds.
     pub fn new(mut source: R) -> Result<Self> {
         let length = source.seek(SeekFrom::End(0)).map_err(io_error)?;
-        // Left to detect the start, the zip crate misplaces the directory that Python writes between 2 and 4 GiB.
+        // Left to detect the start, the zip crate misplaces the directory that Python writes
+        // between 2 and 4 GiB.
         let mut archive =
-            ZipArchive::with_config(Config { archive_offset: ArchiveOffset::Known(0) }, source).map_err(|cause| {
-                zip_error(cause).within("it is not a zip archive, as an npz file is, or it is truncated")
-            })?;
+            ZipArchive::with_config(Config { archive_offset: ArchiveOffset::Known(0) }, source)
+                .map_err(|cause| {
+                    zip_error(cause)
+                        .within("it is not a zip archive, as an npz file is, or it is truncated")
+                })?;
         // Entries that share their bytes would multiply a small file without limit.
         let overlap = archive.has_overlapping_files().map_err(zip_error)?;
         ensure!(!overlap, "its entries promise more bytes than it holds");
         let mut arrays = Vec::new();
         for (entry, name) in archive.file_names().enumerate() {
             let name = name.map_err(zip_error)?;
-            if let Some(name) = name.strip_suffix(SUFFIX).filter(|name| !name.starts_with("__MACOSX/")) {
+            if let Some(name) =
+                name.strip_suffix(SUFFIX).filter(|name| !name.starts_with("__MACOSX/"))
+            {
                 arrays.push((name.to_owned(), entry));
             }
         }
@@ -60,8 +66,13 @@ impl<R: Read + Seek> Reader<R> {
         self.arrays.iter().map(|array| array.0.as_str())
     }
 
-    /// Lends the array of this name, and puts the name in any error. Reading its elements compares the checksum.
-    pub fn read<T>(&mut self, name: &str, action: impl FnOnce(npy::Reader<ZipFile<'_, R>>) -> Result<T>) -> Result<T> {
+    /// Lends the array of this name, and puts the name in any error. Reading its elements compares
+    /// the checksum.
+    pub fn read<T>(
+        &mut self,
+        name: &str,
+        action: impl FnOnce(npy::Reader<ZipFile<'_, R>>) -> Result<T>,
+    ) -> Result<T> {
         let index = self.names().position(|known| known == name);
         self.read_at(index.ok_or_else(|| invalid!("it has no array '{name}'"))?, action)
     }
@@ -73,14 +84,24 @@ impl<R: Read + Seek> Reader<R> {
         action: impl FnOnce(npy::Reader<ZipFile<'_, R>>) -> Result<T>,
     ) -> Result<T> {
         let (name, entry) = &self.arrays[index];
-        let opened = self.archive.by_index(*entry).map_err(zip_error).and_then(|entry| open(entry, self.length));
-        opened.and_then(action).map_err(|error| error.within(format_args!("array '{}'", excerpt(name))))
+        let opened = self
+            .archive
+            .by_index(*entry)
+            .map_err(zip_error)
+            .and_then(|entry| open(entry, self.length));
+        opened
+            .and_then(action)
+            .map_err(|error| error.within(format_args!("array '{}'", excerpt(name))))
     }
 }
 
-fn open<R: Read>(entry: ZipFile<'_, R>, archive_length: u64) -> Result<npy::Reader<ZipFile<'_, R>>> {
+fn open<R: Read>(
+    entry: ZipFile<'_, R>,
+    archive_length: u64,
+) -> Result<npy::Reader<ZipFile<'_, R>>> {
     let (promised, stored) = (entry.size(), entry.compressed_size().min(archive_length));
-    let expansion = if entry.compression() == CompressionMethod::Stored { 1 } else { GREATEST_EXPANSION };
+    let expansion =
+        if entry.compression() == CompressionMethod::Stored { 1 } else { GREATEST_EXPANSION };
     ensure!(
         promised <= stored.saturating_mul(expansion),
         "its entry promises {promised} bytes, which the {stored} in the archive cannot hold"
@@ -95,13 +116,15 @@ pub struct Writer<W: Write + Seek> {
 
 impl<W: Write + Seek> Writer<W> {
     pub fn new(sink: W, compressed: bool) -> Self {
-        let method = if compressed { CompressionMethod::Deflated } else { CompressionMethod::Stored };
+        let method =
+            if compressed { CompressionMethod::Deflated } else { CompressionMethod::Stored };
         Self { archive: ZipWriter::new(sink), method }
     }
 
     pub fn add(&mut self, name: &str, array: &npy::Array) -> Result<()> {
-        let options =
-            SimpleFileOptions::default().compression_method(self.method).large_file(array.file_len() >= ZIP64_FROM);
+        let options = SimpleFileOptions::default()
+            .compression_method(self.method)
+            .large_file(array.file_len() >= ZIP64_FROM);
         self.archive.start_file(format!("{name}{SUFFIX}"), options).map_err(zip_error)?;
         array.write(&mut self.archive)
     }

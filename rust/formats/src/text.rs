@@ -10,10 +10,12 @@ use nd4rs_core::{Error, Result, ensure, invalid};
 
 use crate::{Bytes, io_error};
 
-/// Keeps a file without line ends, which gzip can make a thousand times smaller, from filling the memory.
+/// Keeps a file without line ends, which gzip can make a thousand times smaller, from filling the
+/// memory.
 const LONGEST_LINE_MIB: usize = 256;
 
-/// Longest first. Windows makes the first out of the second, when a program writes that to a stream of text.
+/// Longest first. Windows makes the first out of the second, when a program writes that to a stream
+/// of text.
 const LINE_ENDS: [&[u8]; 4] = [b"\r\r\n", b"\r\n", b"\r", b"\n"];
 
 const FIRST_WINDOW_BYTES: usize = 64 << 10;
@@ -34,19 +36,21 @@ pub fn unless_binary(error: Error, input: &str) -> Error {
         return error;
     }
     invalid!(
-        "this is not UTF-8 text. Unpack a compressed file first, unless it is gzip and its name ends in .gz, and save \
-         a workbook as CSV"
+        "this is not UTF-8 text. Unpack a compressed file first, unless it is gzip and its name \
+         ends in .gz, and save a workbook as CSV"
     )
 }
 
-/// Whether this has the form of what a spreadsheet writes, in any language, for a cell that it cannot compute or show:
-/// `#N/A`, `#WERT!` or `#####`. Taken for a comment, it would silently drop a row.
+/// Whether this has the form of what a spreadsheet writes, in any language, for a cell that it
+/// cannot compute or show: `#N/A`, `#WERT!` or `#####`. Taken for a comment, it would silently drop
+/// a row.
 pub fn is_cell_error(cell: &str) -> bool {
     let Some(name) = cell.strip_prefix('#') else { return false };
     let is_too_wide = name.len() >= 2 && name.bytes().all(|byte| byte == b'#');
     let is_named = name.starts_with(|c: char| c.is_alphabetic() || "¡¿\u{FFFD}".contains(c));
     let is_exclaimed = name.ends_with(['!', '?']) && !name.contains(' ');
-    is_too_wide || (is_named && (is_exclaimed || name == "n/a" || !name.contains(char::is_lowercase)))
+    is_too_wide
+        || (is_named && (is_exclaimed || name == "n/a" || !name.contains(char::is_lowercase)))
 }
 
 /// Whether the `#` at `at` is part of a number, as in Visual C's `1.#INF`.
@@ -61,8 +65,8 @@ struct Place {
     lines_read: u64,
 }
 
-/// UTF-8, or what a byte-order mark names, with any line ends. Bytes of another encoding become U+FFFD, which does no
-/// harm in a heading or a comment.
+/// UTF-8, or what a byte-order mark names, with any line ends. Bytes of another encoding become
+/// U+FFFD, which does no harm in a heading or a comment.
 pub struct Lines<'a> {
     source: Box<dyn Read + 'a>,
     window: Bytes,
@@ -73,10 +77,18 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(source: impl Read + 'a) -> Result<Self> {
-        let source =
-            DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(source);
+        let source = DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .build(source);
         let window = Bytes::new(FIRST_WINDOW_BYTES)?;
-        Ok(Self { source: Box::new(source), window, filled: 0, next: Place::default(), bookmark: None })
+        Ok(Self {
+            source: Box::new(source),
+            window,
+            filled: 0,
+            next: Place::default(),
+            bookmark: None,
+        })
     }
 
     /// The number of the line that was read last, counting from 1.
@@ -89,13 +101,17 @@ impl<'a> Lines<'a> {
         self.up_to(|unread| memchr::memchr2(b'\n', b'\r', unread))
     }
 
-    /// Returns what comes before the next of these ASCII characters, which must include both line ends.
+    /// Returns what comes before the next of these ASCII characters, which must include both line
+    /// ends.
     pub(crate) fn next_piece(&mut self, ends: &[u8]) -> Result<Option<&str>> {
         self.up_to(|unread| unread.iter().position(|byte| ends.contains(byte)))
     }
 
     /// Runs `action`, and then returns to this place.
-    pub(crate) fn look_ahead<T>(&mut self, action: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(crate) fn look_ahead<T>(
+        &mut self,
+        action: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         self.bookmark = Some(self.next);
         let result = action(self);
         self.next = self.bookmark.take().expect("one look ahead at a time");

@@ -27,7 +27,13 @@ fn refusal<T>(result: Result<T>) -> String {
 }
 
 fn with_dictionary(dictionary: &str) -> Vec<u8> {
-    [b"\x93NUMPY\x01\x00", &(dictionary.len() as u16).to_le_bytes()[..], dictionary.as_bytes(), &[0; 24]].concat()
+    [
+        b"\x93NUMPY\x01\x00",
+        &(dictionary.len() as u16).to_le_bytes()[..],
+        dictionary.as_bytes(),
+        &[0; 24],
+    ]
+    .concat()
 }
 
 const COUNTING: [f32; 6] = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0];
@@ -36,7 +42,10 @@ const COUNTING: [f32; 6] = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0];
 fn every_version_is_read() {
     for name in ["version1.npy", "version2.npy", "version3.npy"] {
         let tensor = read(&fixture(name)).unwrap();
-        assert_eq!((tensor.view().shape(), elements::<f32>(&tensor)), (&[2, 3][..], COUNTING.to_vec()));
+        assert_eq!(
+            (tensor.view().shape(), elements::<f32>(&tensor)),
+            (&[2, 3][..], COUNTING.to_vec())
+        );
     }
 }
 
@@ -59,7 +68,9 @@ fn headers_of_python_2_and_of_other_writers_are_read() {
 
 #[test]
 fn a_refusal_names_its_cause() {
-    let shaped = |shape| with_dictionary(&format!("{{'descr': '<f4', 'fortran_order': False, 'shape': {shape}}}"));
+    let shaped = |shape| {
+        with_dictionary(&format!("{{'descr': '<f4', 'fortran_order': False, 'shape': {shape}}}"))
+    };
     for (file, cause) in [
         (fixture("complex.npy"), "'<c8' (complex"),
         (fixture("object.npy"), "pickled"),
@@ -74,7 +85,10 @@ fn a_refusal_names_its_cause() {
         (shaped("(-1,)"), "length of an axis"),
         (shaped("((((2,),),),)"), "length of an axis"),
         (with_dictionary("{'descr': '<f4', 'shape': ()}"), "no 'fortran_order'"),
-        (with_dictionary("{'descr': '|S0', 'fortran_order': False, 'shape': (99999999999,)}"), "'|S0'"),
+        (
+            with_dictionary("{'descr': '|S0', 'fortran_order': False, 'shape': (99999999999,)}"),
+            "'|S0'",
+        ),
     ] {
         let message = refusal(read(&file));
         assert!(message.contains(cause), "{message} lacks {cause}");
@@ -94,15 +108,22 @@ fn every_truncation_is_refused_as_one() {
 
 #[test]
 fn archives_are_read_however_they_were_zipped() {
-    for (file, name) in [("zip64.npz", "again"), ("streamed.npz", "matrix"), ("compressed.npz", "größe")] {
+    for (file, name) in
+        [("zip64.npz", "again"), ("streamed.npz", "matrix"), ("compressed.npz", "größe")]
+    {
         let tensor = archive(fixture(file)).unwrap().read(name, |array| array.numbers()).unwrap();
         assert_eq!(elements::<f32>(&tensor), COUNTING);
     }
     assert_eq!(archive(fixture("nothing.npz")).unwrap().names().len(), 0);
-    let zeros = archive(fixture("zeros.npz")).unwrap().read("zeros", |array| array.numbers()).unwrap();
+    let zeros =
+        archive(fixture("zeros.npz")).unwrap().read("zeros", |array| array.numbers()).unwrap();
     assert_eq!(elements::<u8>(&zeros), vec![0; 1 << 21]);
     assert_eq!(
-        archive(fixture("scipy.npz")).unwrap().read("format", |array| array.strings()).map(listed).unwrap(),
+        archive(fixture("scipy.npz"))
+            .unwrap()
+            .read("format", |array| array.strings())
+            .map(listed)
+            .unwrap(),
         ["csr"]
     );
 }
@@ -116,21 +137,26 @@ fn only_the_zeros_at_a_strings_end_are_padding() {
     // The longest spans two pieces of input and two blocks of output.
     let (long, mut file) = ("é".repeat(70_000), Vec::new());
     let strings = ["a\0\0b", "", &long, "\0c"];
-    for array in [npy::Array::strings(&[2, 2], &strings), npy::Array::byte_strings(&[4], &strings)] {
+    for array in [npy::Array::strings(&[2, 2], &strings), npy::Array::byte_strings(&[4], &strings)]
+    {
         file.clear();
         array.unwrap().write(&mut file).unwrap();
-        assert_eq!(listed(npy::Reader::new(&file[..], file.len() as u64).unwrap().strings().unwrap()), strings);
+        assert_eq!(
+            listed(npy::Reader::new(&file[..], file.len() as u64).unwrap().strings().unwrap()),
+            strings
+        );
     }
     *file.last_mut().unwrap() = 0xFF;
     assert!(
-        refusal(npy::Reader::new(&file[..], file.len() as u64).unwrap().strings()).contains("string 3 is not valid")
+        refusal(npy::Reader::new(&file[..], file.len() as u64).unwrap().strings())
+            .contains("string 3 is not valid")
     );
 }
 
 fn written_archive(compressed: bool) -> Vec<u8> {
-    let (mut values, layout) = (COUNTING, Layout::dense(&[2, 3], Order::ColumnMajor).unwrap());
+    let (values, layout) = (COUNTING, Layout::dense(&[2, 3], Order::ColumnMajor).unwrap());
     let mut writer = npz::Writer::new(Cursor::new(Vec::new()), compressed);
-    writer.add("x", &npy::Array::numbers(View::of_slice(&mut values, &layout)).unwrap()).unwrap();
+    writer.add("x", &npy::Array::numbers(View::of_slice(&values, &layout)).unwrap()).unwrap();
     writer.add("format", &npy::Array::byte_strings(&[], &["coo"]).unwrap()).unwrap();
     writer.add("names", &npy::Array::strings(&[2], &["日本語", ""]).unwrap()).unwrap();
     writer.finish().unwrap().into_inner()
@@ -144,7 +170,10 @@ fn a_written_archive_is_read_back() {
         assert_eq!((x.view().dtype(), x.view().order()), (DType::F32, Order::ColumnMajor));
         assert_eq!(elements::<f32>(&x), COUNTING);
         assert_eq!(reader.read("format", |array| array.strings()).map(listed).unwrap(), ["coo"]);
-        assert_eq!(reader.read("names", |array| array.strings()).map(listed).unwrap(), ["日本語", ""]);
+        assert_eq!(
+            reader.read("names", |array| array.strings()).map(listed).unwrap(),
+            ["日本語", ""]
+        );
         assert!(refusal(reader.read("y", |array| array.numbers())).contains("no array 'y'"));
     }
 }

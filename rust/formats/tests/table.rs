@@ -11,7 +11,10 @@ use nd4rs_formats::text::open_text;
 fn contents<T: Element>(mut table: Table) -> (Vec<usize>, Vec<T>) {
     let view = table.view();
     // SAFETY: a table is dense, and `typed` checks the type.
-    (view.shape().to_vec(), unsafe { std::slice::from_raw_parts(view.typed(), view.len()) }.to_vec())
+    (
+        view.shape().to_vec(),
+        unsafe { std::slice::from_raw_parts(view.typed(), view.len()) }.to_vec(),
+    )
 }
 
 /// The rows as "1 2; 3 4", which also compares NaN, or else the error.
@@ -67,7 +70,10 @@ fn a_table_reads_the_same_however_it_was_saved() {
         assert_eq!(found(text), "0.1 2; -3 4", "{context}");
     }
     for separator in ["::", ", ", "§"] {
-        assert_eq!(told(format!("1{separator}\"2\"\n3{separator}4{separator}"), separator, 0), "1 2; 3 4");
+        assert_eq!(
+            told(format!("1{separator}\"2\"\n3{separator}4{separator}"), separator, 0),
+            "1 2; 3 4"
+        );
     }
     assert_eq!(found("Body weights\nkg\r\r\n1\r\r\n2\r\r\n\n"), "1; 2");
     assert_eq!(found("sep=;\nkg\n1,5"), "1.5");
@@ -91,12 +97,19 @@ fn a_files_plain_numbers_settle_its_doubtful_ones() {
         assert_eq!((found(&text), told(&text, separator, 1)), (expected.into(), expected.into()));
     }
     assert_says(found("a;b\n1,234;5"), "line 2, column 1: '1,234' may have a decimal comma");
-    for text in ["1;1.200\n2;5.678".into(), "1\t1.200\n2\t800".into(), "1\n".repeat(3000) + "1.200"] {
+    for text in ["1;1.200\n2;5.678".into(), "1\t1.200\n2\t800".into(), "1\n".repeat(3000) + "1.200"]
+    {
         assert_says(found(text), "'1.200' may have a decimal point or a point between thousands");
     }
     assert_eq!(told("1;1.200", ";", 0), "1 1.2");
-    assert_says(found("a;b\n1.5;2,5"), "'2,5' is written for a decimal comma, but line 2 for a decimal point");
-    assert_says(found("1.234|1\n".repeat(3000) + "2,5|1"), "line 3001, column 1: '2,5' is written for a decimal comma");
+    assert_says(
+        found("a;b\n1.5;2,5"),
+        "'2,5' is written for a decimal comma, but line 2 for a decimal point",
+    );
+    assert_says(
+        found("1.234|1\n".repeat(3000) + "2,5|1"),
+        "line 3001, column 1: '2,5' is written for a decimal comma",
+    );
     assert_says(found("1 234\t5\n2 345\t6"), "line 1, column 1: '1 234' is not a value");
 }
 
@@ -120,9 +133,22 @@ fn a_cell_without_a_value_is_nan() {
 
 #[test]
 fn no_spoilt_row_is_taken_for_a_comment_or_a_heading() {
-    let cells =
-        ["#WERT!", "#DIV/0!", "#¡VALOR!", "#ДЕЛ/0!", "#NOM?", "#SAKNAS", "########", "1.#J", "x", "$5", "5%", "-"];
-    for (cell, separator) in cells.into_iter().flat_map(|cell| [",", ";", "\t", " "].map(|separator| (cell, separator)))
+    let cells = [
+        "#WERT!",
+        "#DIV/0!",
+        "#¡VALOR!",
+        "#ДЕЛ/0!",
+        "#NOM?",
+        "#SAKNAS",
+        "########",
+        "1.#J",
+        "x",
+        "$5",
+        "5%",
+        "-",
+    ];
+    for (cell, separator) in
+        cells.into_iter().flat_map(|cell| [",", ";", "\t", " "].map(|separator| (cell, separator)))
     {
         for (text, place) in [
             ("a,b\n@,2\n3,4", "line 2, column 1"),
@@ -144,14 +170,18 @@ fn no_spoilt_row_is_taken_for_a_comment_or_a_heading() {
 fn doubt_about_the_layout_is_an_error() {
     for (text, cause) in [
         ("price\n1,5\n2,25", "line 2: under a heading of one column, '1,5' may be 2 numbers"),
-        ("a,b\n1,234.5,2\n3,456.5,4", "line 2, '1,234.5,2', has 3 cells, but the heading on line 1 has 2"),
+        (
+            "a,b\n1,234.5,2\n3,456.5,4",
+            "line 2, '1,234.5,2', has 3 cells, but the heading on line 1 has 2",
+        ),
         ("a,b,c\n1,2\n3,4", "has 2 cells, but the heading on line 1 has 3"),
         ("0,1\n0.5,1.0", "line 1, '0,1', may be a row, or a heading"),
         (",0,1\n0,5,6", "line 1, ',0,1', may be a row, or a heading"),
         ("2019,2020\n5,6", "line 1, '2019,2020', may be a row, or a heading"),
         (
             "id,2019\n5,6",
-            "line 1, column 1: 'id' is not a value of type DOUBLE: correct it, or remove a column of text. If",
+            "line 1, column 1: 'id' is not a value of type DOUBLE: correct it, or remove a column \
+             of text. If",
         ),
         ("a,b\nkg,m\n1,2", "line 2, column 1: 'kg'"),
         ("a,b,kind\n1,2,setosa\n3,4,setosa", "line 2, column 3: 'setosa'"),
@@ -170,12 +200,18 @@ fn doubt_about_the_layout_is_an_error() {
 
 #[test]
 fn integers_keep_every_digit() {
-    let text =
-        &b"9007199254740993 -9.223372036854775807e+18 1.500e+01 1200e-2 0.000e+00 True 9,007,199,254,740,993"[..];
+    let text = &b"9007199254740993 -9.223372036854775807e+18 1.500e+01 1200e-2 0.000e+00 True \
+        9,007,199,254,740,993"[..];
     let expected = [9007199254740993, -i64::MAX, 15, 12, 0, 1, 9007199254740993];
     assert_eq!(contents::<i64>(Table::read(text, DType::I64).unwrap()).1, expected);
-    assert_eq!(contents::<u64>(Table::read(&b"18446744073709551615"[..], DType::U64).unwrap()).1, [u64::MAX]);
-    assert_eq!(contents::<i8>(Table::read(&b"1,-2,\n3,4,"[..], DType::I8).unwrap()).1, [1, -2, 3, 4]);
+    assert_eq!(
+        contents::<u64>(Table::read(&b"18446744073709551615"[..], DType::U64).unwrap()).1,
+        [u64::MAX]
+    );
+    assert_eq!(
+        contents::<i8>(Table::read(&b"1,-2,\n3,4,"[..], DType::I8).unwrap()).1,
+        [1, -2, 3, 4]
+    );
 }
 
 #[test]
@@ -213,7 +249,8 @@ fn a_long_table_comes_whole_through_gzip_unless_it_is_cut_short() {
         std::fs::write(&path, bytes).unwrap();
         Table::read(open_text(&path)?, DType::F64)
     };
-    let expected = (0..12_000).flat_map(|row| [f64::from(row), if row == 0 { 0.5 } else { -f64::from(row) - 0.5 }]);
+    let expected = (0..12_000)
+        .flat_map(|row| [f64::from(row), if row == 0 { 0.5 } else { -f64::from(row) - 0.5 }]);
     assert_eq!(contents::<f64>(read(&packed).unwrap()), (vec![12_000, 2], expected.collect()));
     for end in [20, packed.len() / 2, packed.len() - 1] {
         assert_says(shown(read(&packed[..end])), "truncated");
@@ -225,20 +262,34 @@ fn a_long_table_comes_whole_through_gzip_unless_it_is_cut_short() {
 fn a_line_end_may_arrive_in_pieces() {
     let text = b"a\r\n1\r\r\n2\r\nx";
     for cut in 0..text.len() {
-        assert_says(shown(Table::read(text[..cut].chain(&text[cut..]), DType::F64)), "line 4, column 1: 'x'");
+        assert_says(
+            shown(Table::read(text[..cut].chain(&text[cut..]), DType::F64)),
+            "line 4, column 1: 'x'",
+        );
     }
 }
 
 #[test]
 fn nd4js_text_is_read_only_if_it_is_whole() {
-    let text =
-        "{\n\"filefrom\": \"dl4j\",\n\"ordering\": \"f\",\n\"shape\":\t[2, 1],\n\"data\":\n[[1.0E-1],\n [-∞]]\n}";
+    let text = "{\n\"filefrom\": \"dl4j\",\n\"ordering\": \"f\",\n\
+                \"shape\":\t[2, 1],\n\"data\":\n[[1.0E-1],\n [-∞]]\n}";
     let (table, order) = Table::written_by_nd4j(text.as_bytes(), DType::F64).unwrap();
-    assert_eq!((contents(table), order), ((vec![2, 1], vec![0.1, f64::NEG_INFINITY]), Order::ColumnMajor));
+    assert_eq!(
+        (contents(table), order),
+        ((vec![2, 1], vec![0.1, f64::NEG_INFINITY]), Order::ColumnMajor)
+    );
     let read = |text: String, dtype| Table::written_by_nd4j(text.as_bytes(), dtype).unwrap().0;
-    assert_eq!(contents::<u64>(read(text.replace("1.0E-1", "1").replace('∞', "1"), DType::U64)).1, [1, u64::MAX]);
+    assert_eq!(
+        contents::<u64>(read(text.replace("1.0E-1", "1").replace('∞', "1"), DType::U64)).1,
+        [1, u64::MAX]
+    );
     let empty = text.replace("2, 1", "").replace("[1.0E-1],\n [-∞]", "");
     assert_eq!(contents::<f32>(read(empty, DType::F32)).0, [0]);
-    assert!((0..text.len()).all(|end| Table::written_by_nd4j(&text.as_bytes()[..end], DType::F64).is_err()));
-    assert!(Table::written_by_nd4j(text.replace("[2, 1]", "[3, 1]").as_bytes(), DType::F64).is_err());
+    assert!(
+        (0..text.len())
+            .all(|end| Table::written_by_nd4j(&text.as_bytes()[..end], DType::F64).is_err())
+    );
+    assert!(
+        Table::written_by_nd4j(text.replace("[2, 1]", "[3, 1]").as_bytes(), DType::F64).is_err()
+    );
 }

@@ -30,9 +30,14 @@ fn throw(env: &mut EnvUnowned, error: &Error) {
         ErrorKind::DeviceFull => jni_str!("io/nd4rs/internal/memory/DeviceFullError"),
         ErrorKind::Internal => jni_str!("java/lang/IllegalStateException"),
     };
-    // Whether or not this succeeds, an exception is pending afterwards; one that was pending already is the true cause.
+    // Whether or not this succeeds, an exception is pending afterwards; one that was pending
+    // already is the true cause.
     let _ = with_env(env, |env| {
-        if env.exception_check() { Ok(()) } else { env.throw_new(class, JNIString::new(error.to_string())) }
+        if env.exception_check() {
+            Ok(())
+        } else {
+            env.throw_new(class, JNIString::new(error.to_string()))
+        }
     });
 }
 
@@ -43,20 +48,26 @@ pub fn with_env<'local, T>(
 ) -> Result<T> {
     match env.with_env(action).into_outcome() {
         Outcome::Ok(value) => Ok(value),
-        Outcome::Err(cause) => Err(Error::new(ErrorKind::Internal, format_args!("a JNI call failed: {cause}"))),
+        Outcome::Err(cause) => {
+            Err(Error::new(ErrorKind::Internal, format_args!("a JNI call failed: {cause}")))
+        }
         Outcome::Panic(payload) => Err(Error::from_panic(payload.as_ref())),
     }
 }
 
-/// Defines methods of `io.nd4rs.internal.jni.Native`. Each body returns a `Result`. Under test the macro also lists
+/// Defines methods of `io.nd4rs.internal.jni.Native`. Each body returns a `Result`. They are
+/// `unsafe`, since Java vouches for their handles and addresses. Under test the macro also lists
 /// the methods, and Java's declarations are made from that list.
 macro_rules! natives {
-    ($($(#[doc = $doc:literal])* fn $name:ident($env:pat $(, $parameter:ident: $kind:ty)*) -> $result:ty $body:block)+) => {
+    ($(
+        $(#[doc = $doc:literal])*
+        fn $name:ident($env:pat $(, $parameter:ident: $kind:ty)* $(,)?) -> $result:ty $body:block
+    )+) => {
         $(
             $(#[doc = $doc])*
             #[allow(non_snake_case, clippy::too_many_arguments)]
             #[unsafe(export_name = concat!("Java_io_nd4rs_internal_jni_Native_", stringify!($name)))]
-            extern "system" fn $name<'local>(
+            unsafe extern "system" fn $name<'local>(
                 env: jni::EnvUnowned<'local>,
                 _class: jni::objects::JClass<'local>,
                 $($parameter: $kind),*

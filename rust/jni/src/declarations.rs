@@ -36,7 +36,7 @@ fn java_type(rust: &str) -> &'static str {
         "()" => "void",
         "bool" => "boolean",
         "i32" => "int",
-        "i64" => "long",
+        "i64" | "Handle" | "HandleMut" | "Released" => "long",
         "f32" => "float",
         "f64" => "double",
         "JString" => "String",
@@ -54,10 +54,15 @@ fn constants() -> Vec<(String, usize)> {
         ("OVERWRITE", Intent::Overwrite as usize),
         ("STALE_ON_HOST", Storage::STALE_ON_HOST.into()),
         ("FRESH_ON_DEVICE", Storage::FRESH_ON_DEVICE.into()),
+        ("WATCHED", Storage::WATCHED.into()),
         ("FAMILIES", Family::ALL.len()),
     ];
     let fixed = fixed.iter().chain(frame::WORDS).map(|&(name, value)| (name.to_owned(), value));
-    fixed.chain(Family::ALL.iter().map(|&(family, name)| (format!("FAMILY_{name}"), family as usize))).collect()
+    fixed
+        .chain(
+            Family::ALL.iter().map(|&(family, name)| (format!("FAMILY_{name}"), family as usize)),
+        )
+        .collect()
 }
 
 fn java_source() -> String {
@@ -70,6 +75,7 @@ fn java_source() -> String {
         profile::METHODS,
         random::METHODS,
         memory::METHODS,
+        crate::runs::METHODS,
         devices::METHODS,
         gpus::METHODS,
         shapes::METHODS,
@@ -83,10 +89,18 @@ fn java_source() -> String {
     {
         java += "\n    /**\n";
         method.doc.iter().for_each(|line| writeln!(java, "     *{line}").unwrap());
-        let parameters: Vec<String> =
-            method.parameters.iter().map(|(name, kind)| format!("{} {name}", java_type(kind))).collect();
+        let parameters: Vec<String> = method
+            .parameters
+            .iter()
+            .map(|(name, kind)| format!("{} {name}", java_type(kind)))
+            .collect();
         let (result, name) = (java_type(method.result), method.name);
-        writeln!(java, "     */\n    public static native {result} {name}({});", parameters.join(", ")).unwrap();
+        writeln!(
+            java,
+            "     */\n    public static native {result} {name}({});",
+            parameters.join(", ")
+        )
+        .unwrap();
     }
     java + "}\n"
 }
@@ -98,5 +112,8 @@ fn java_declarations_are_current() {
         std::fs::write(&path, java_source()).unwrap();
     }
     let checked_in = std::fs::read_to_string(&path).unwrap();
-    assert!(checked_in.lines().eq(java_source().lines()), "Native.java is out of date: run ./dev generateBindings");
+    assert!(
+        checked_in.lines().eq(java_source().lines()),
+        "Native.java is out of date: run ./dev generateBindings"
+    );
 }

@@ -1,12 +1,13 @@
 //! The frame, through which any op crosses in one call.
 //!
-//! It is a run of 64-bit words in native memory: the generator's two; the id of the device; the inputs; the integer, floating-point, boolean
-//! and data-type arguments; then the outputs. The counts travel as parameters.
+//! It is a run of 64-bit words in native memory: the generator's two; the id of the device; the
+//! inputs; the integer, floating-point, boolean and data-type arguments; then the outputs. The
+//! counts travel as parameters.
 
 use std::cell::Cell;
 
-use nd4rs_core::device::{self, Engagement};
 use nd4rs_core::{Generator, Order, Result};
+use nd4rs_dispatch::Context;
 use nd4rs_op::Arguments;
 use nd4rs_ops::Operand;
 
@@ -68,39 +69,48 @@ impl Reader {
             generator.set(random::generator(*words.add(ROOT), *words.add(NODE)));
             let inputs = reader.take(inputs)?;
             let (ints, floats) = (reader.take(counts[0])?, reader.take(counts[1])?);
-            let arguments =
-                Arguments { ints, floats, flags: reader.take(counts[2])?, dtypes: reader.take(counts[3])?, generator };
+            let arguments = Arguments {
+                ints,
+                floats,
+                flags: reader.take(counts[2])?,
+                dtypes: reader.take(counts[3])?,
+                generator,
+            };
             Ok((reader, inputs, arguments))
         }
     }
 }
 
-/// Sends the kernels of a call to the frame's GPU, if there are any.
-///
 /// # Safety
 /// `frame` has a header.
 #[inline]
-unsafe fn engage(frame: i64) -> Result<Option<Engagement>> {
+unsafe fn context_of(frame: i64) -> Result<Context> {
     // SAFETY: the caller's guarantee.
-    if device::has_gpu() { devices::engage(unsafe { *(frame as *const i64).add(DEVICE) }) } else { Ok(None) }
+    devices::context(unsafe { *(frame as *const i64).add(DEVICE) })
 }
 
 natives! {
-    /// Runs the op with this id on the frame at this address, and leaves the generator's new state there.
-    fn execute(_, op: i32, frame: i64, inputs: i32, ints: i32, floats: i32, flags: i32, types: i32, outputs: i32) -> () {
+    /// Runs the op with this id on the frame at this address, and leaves the generator's new state
+    /// there.
+    fn execute(
+        _, op: i32, frame: i64, inputs: i32, ints: i32, floats: i32, flags: i32, types: i32,
+        outputs: i32,
+    ) -> () {
         let generator = Cell::default();
-        // SAFETY: Java's `OpCall` wrote the frame, counted as it wrote, and keeps every handle's owner reachable.
+        // SAFETY: Java's `OpCall` wrote the frame, counted as it wrote, and keeps every handle's
+        // owner reachable.
         unsafe {
             let (mut reader, inputs, arguments) = Reader::open(frame, inputs, [ints, floats, flags, types], &generator)?;
-            let engagement = engage(frame)?;
+            let cx = context_of(frame)?;
             let outputs = reader.take(outputs)?;
             let start = nd4rs_ops::census::start();
-            nd4rs_ops::execute(nd4rs_ops::by_id(size(op)?)?, inputs, outputs, &arguments)?;
+            nd4rs_ops::execute(&cx, nd4rs_ops::by_id(size(op)?)?, inputs, outputs, &arguments)?;
             if let Some(start) = start {
                 nd4rs_ops::census::count(op as usize, start, inputs, outputs);
-                nd4rs_ops::samples::offer(op as usize, inputs, outputs, &arguments)?;
             }
-            if engagement.as_ref().is_some_and(Engagement::has_fallen_back) {
+            #[cfg(feature = "samples")]
+            nd4rs_ops::samples::offer(op as usize, inputs, outputs, &arguments)?;
+            if cx.has_fallen_back() {
                 nd4rs_ops::census::count_fallback(op as usize);
             }
             *(frame as *mut u64).add(ROOT) = generator.get().root;
@@ -109,15 +119,19 @@ natives! {
         Ok(())
     }
 
-    /// Describes the outputs that a call needs, each as its type, order ('c' or 'f'), rank and sides. Returns the
-    /// number of words, and writes them where the outputs would go if that is at most room.
-    fn describeOutputs(_, op: i32, frame: i64, inputs: i32, ints: i32, floats: i32, flags: i32, types: i32, room: i32) -> i32 {
+    /// Describes the outputs that a call needs, each as its type, order ('c' or 'f'), rank and
+    /// sides. Returns the number of words, and writes them where the outputs would go if that is at
+    /// most room.
+    fn describeOutputs(
+        _, op: i32, frame: i64, inputs: i32, ints: i32, floats: i32, flags: i32, types: i32,
+        room: i32,
+    ) -> i32 {
         let generator = Cell::default();
         // SAFETY: as in `execute`.
         let (reader, inputs, arguments) = unsafe { Reader::open(frame, inputs, [ints, floats, flags, types], &generator) }?;
         // SAFETY: as in `execute`.
-        let _engagement = unsafe { engage(frame) }?;
-        let specs = nd4rs_ops::output_specs(nd4rs_ops::by_id(size(op)?)?, inputs, &arguments)?;
+        let cx = unsafe { context_of(frame) }?;
+        let specs = nd4rs_ops::output_specs(&cx, nd4rs_ops::by_id(size(op)?)?, inputs, &arguments)?;
         let words = specs.iter().flat_map(|spec| {
             let order = if spec.order == Order::RowMajor { b'c' } else { b'f' };
             [spec.dtype.code(), order.into(), spec.shape.len() as i64].into_iter().chain(spec.shape.iter().map(|&side| side as i64))

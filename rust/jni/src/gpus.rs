@@ -67,7 +67,8 @@ natives! {
         Ok(solver::raw_handle(gpu(size(id)?)?)? as i64)
     }
 
-    /// Returns one of five counts over all GPUs: uploads, their bytes, downloads, their bytes, and kernel launches.
+    /// Returns one of five counts over all GPUs: uploads, their bytes, downloads, their bytes, and
+    /// kernel launches.
     fn gpuTraffic(_, which: i32) -> i64 {
         Ok(nd4rs_cuda::traffic()[size(which)?] as i64)
     }

@@ -7,7 +7,8 @@ use log::{LevelFilter, Log, Metadata, Record};
 
 struct Slf4j {
     vm: JavaVM,
-    /// Found at start-up, because a thread that Rust started cannot see the application's class loader.
+    /// Found at start-up, because a thread that Rust started cannot see the application's class
+    /// loader.
     receiver: Global<JClass<'static>>,
 }
 
@@ -24,8 +25,13 @@ impl Log for Slf4j {
         let _ = self.vm.attach_current_thread_for_scope(|env| {
             let message = env.new_string(record.args().to_string())?;
             let arguments = [JValue::Int(record.level() as i32), JValue::Object(&message)];
-            env.call_static_method(&self.receiver, jni_str!("log"), jni_sig!("(ILjava/lang/String;)V"), &arguments)
-                .map(drop)
+            env.call_static_method(
+                &self.receiver,
+                jni_str!("log"),
+                jni_sig!("(ILjava/lang/String;)V"),
+                &arguments,
+            )
+            .map(drop)
         });
     }
 
@@ -40,7 +46,8 @@ pub fn install(env: &mut Env, level: usize) -> jni::errors::Result<()> {
     let receiver = env.find_class(jni_str!("io/nd4rs/internal/jni/RustLog"))?;
     let logger = Slf4j { vm: env.get_java_vm()?, receiver: env.new_global_ref(receiver)? };
     let _ = log::set_logger(Box::leak(Box::new(logger)));
-    // A panic reaches Java as an exception. Where it happened goes to the log instead of to standard error.
+    // A panic reaches Java as an exception. Where it happened goes to the log instead of to
+    // standard error.
     std::panic::set_hook(Box::new(|panic| log::error!("{panic}")));
     log::set_max_level(LevelFilter::iter().nth(level).unwrap_or(LevelFilter::Trace));
     Ok(())

@@ -1,9 +1,8 @@
 //! What the backend has done so far.
 
-use jni::objects::JString;
-use nd4rs_ops::{census, samples};
+use nd4rs_ops::census;
 
-use crate::boundary::{natives, size, with_env};
+use crate::boundary::{natives, size};
 
 natives! {
     /// Starts or stops counting the calls of each op.
@@ -12,7 +11,8 @@ natives! {
         Ok(())
     }
 
-    /// Returns the number of calls of the op with this id that gave results while calls were counted.
+    /// Returns the number of calls of the op with this id that gave results while calls were
+    /// counted.
     fn callsOf(_, op: i32) -> i64 {
         Ok(census::calls(size(op)?) as i64)
     }
@@ -30,17 +30,5 @@ natives! {
     /// Returns the most host bytes that were allocated at one time, with those in the pool.
     fn peakBytes(_) -> i64 {
         Ok(nd4rs_core::memory::peak_bytes() as i64)
-    }
-
-    /// Starts counting calls, and keeping samples of them.
-    fn sampleCalls(_) -> () {
-        census::switch(true);
-        samples::start();
-        Ok(())
-    }
-
-    /// Returns the samples.
-    fn sampledCalls(env) -> JString<'local> {
-        with_env(env, |env| env.new_string(samples::lines()))
     }
 }

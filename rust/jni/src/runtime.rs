@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use jni::objects::JString;
-use nd4rs_cpu::{parallel, simd};
+use nd4rs_host::{Host, simd};
 use nd4rs_op::Identity;
 
 use crate::boundary::{natives, size, with_env};
@@ -15,11 +15,15 @@ fn op_table() -> String {
         let identity = match op.identity {
             Identity::Legacy(family, number) => format!("legacy {} {number}", family as usize),
             Identity::Custom(s) => {
-                format!("custom {} {} {} {} {}", s.inputs, s.outputs, s.floats, s.ints, s.allows_in_place)
+                format!(
+                    "custom {} {} {} {} {}",
+                    s.inputs, s.outputs, s.floats, s.ints, s.allows_in_place
+                )
             }
             Identity::Internal => "internal".to_owned(),
         };
-        writeln!(table, "{} {identity} {}", op.name, op.synonyms.join(" ")).expect("a string takes any write");
+        writeln!(table, "{} {identity} {}", op.name, op.synonyms.join(" "))
+            .expect("a string takes any write");
     }
     table
 }
@@ -38,15 +42,16 @@ natives! {
 
     /// Returns the most threads that one op uses.
     fn threads(_) -> i32 {
-        Ok(parallel::threads() as i32)
+        Ok(Host::default().threads() as i32)
     }
 
     /// Sets the most threads that one op uses.
     fn setThreads(_, count: i32) -> () {
-        size(count).map(parallel::set_threads)
+        size(count).map(Host::set_default_threads)
     }
 
-    /// Returns the bytes of memory that the machine or the container has, or 0 if the system does not say.
+    /// Returns the bytes of memory that the machine or the container has, or 0 if the system does
+    /// not say.
     fn machineMemory(_) -> i64 {
         let mut system = sysinfo::System::new();
         system.refresh_memory();
@@ -60,8 +65,9 @@ natives! {
         size(bytes).map(nd4rs_core::memory::set_limit)
     }
 
-    /// Lists the ops, a line each in the order of their ids: the name; then "legacy" with family and number, "custom"
-    /// with the four counts and whether it may run in place, or "internal"; then any synonyms.
+    /// Lists the ops, a line each in the order of their ids: the name; then "legacy" with family
+    /// and number, "custom" with the four counts and whether it may run in place, or "internal";
+    /// then any synonyms.
     fn opTable(env) -> JString<'local> {
         with_env(env, |env| env.new_string(op_table()))
     }

@@ -6,9 +6,11 @@ use jni::objects::JLongArray;
 use nd4rs_core::shape_cache::{self, Shape};
 
 use crate::boundary::{natives, with_env};
+use crate::handle::Handle;
 
 natives! {
-    /// Returns a handle to the shape with this shape information. It must go back through shapeRelease.
+    /// Returns a handle to the shape with this shape information. It must go back through
+    /// shapeRelease.
     fn shapeIntern(env, information: JLongArray<'local>) -> i64 {
         let words = with_env(env, |env| {
             let mut words = vec![0; information.len(env)?];
@@ -17,10 +19,10 @@ natives! {
         Ok(Arc::into_raw(shape_cache::intern(&words)?) as i64)
     }
 
-    /// Returns the storage that holds a shape's words. It lives as long as the shape, and must not be released.
-    fn shapeStorage(_, shape: i64) -> i64 {
-        // SAFETY: a live handle from `shapeIntern`.
-        Ok(std::ptr::from_ref(unsafe { &*(shape as *const Shape) }.published()) as i64)
+    /// Returns the storage that holds a shape's words. It lives as long as the shape, and must not
+    /// be released.
+    fn shapeStorage(_, shape: Handle<'local, Shape>) -> i64 {
+        Ok(std::ptr::from_ref(shape.published()) as i64)
     }
 
     /// Gives up a handle to a shape.

@@ -1,14 +1,16 @@
-//! Whatever sparse arrays do without a dense operand. The rest are ops. A method that makes an array returns a handle,
-//! which must go back through sparseRelease.
+//! Whatever sparse arrays do without a dense operand. The rest are ops. A method that makes an
+//! array returns a handle, which must go back through sparseRelease.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use jni::EnvUnowned;
 use jni::objects::{JLongArray, JString};
 use nd4rs_core::{DType, Result};
-use nd4rs_ops_sparse::handles::{self, array, entries, hold_new};
+use nd4rs_host::Host;
+use nd4rs_ops_sparse::handles::{self, array, hold_new};
 use nd4rs_sparse::files::{self, ValueType, libsvm, matrix_market, scipy};
-use nd4rs_sparse::{Format, Pick, level1};
+use nd4rs_sparse::{Entries, Format, Pick, level1};
 
 use crate::boundary::{natives, with_env};
 
@@ -28,6 +30,10 @@ fn java_longs<'local>(env: &mut EnvUnowned<'local>, words: &[i64]) -> Result<JLo
 
 fn path_of(env: &mut EnvUnowned, path: &JString) -> Result<PathBuf> {
     with_env(env, |env| path.try_to_string(env)).map(PathBuf::from)
+}
+
+fn entries(handle: i64) -> Result<Arc<Entries>> {
+    handles::entries(&Host::default(), handle)
 }
 
 fn value_type(code: i32, is_named: bool) -> Result<ValueType> {
@@ -79,7 +85,8 @@ natives! {
         array(handle)?.put(&longs(env, &index)?, value)
     }
 
-    /// Makes a view. Each index is four words: 0 for a point, 1 for an interval or 2 for a new axis; begin; end; step.
+    /// Makes a view. Each index is four words: 0 for a point, 1 for an interval or 2 for a new
+    /// axis; begin; end; step.
     fn sparseView(env, handle: i64, indices: JLongArray<'local>) -> i64 {
         let pick = |&[kind, begin, end, step]: &[i64; 4]| match kind {
             0 => Pick::Point(begin),
@@ -91,27 +98,27 @@ natives! {
 
     /// Makes a copy in any type and format.
     fn sparseConvert(_, handle: i64, dataType: i32, csr: bool) -> i64 {
-        entries(handle)?.converted(DType::from_code(dataType.into())?, Format::csr_if(csr)).map(hold_new)
+        entries(handle)?.converted(&Host::default(), DType::from_code(dataType.into())?, Format::csr_if(csr)).map(hold_new)
     }
 
     /// Makes a copy with the axes reversed.
     fn sparseTranspose(_, handle: i64) -> i64 {
-        entries(handle)?.transposed().map(hold_new)
+        entries(handle)?.transposed(&Host::default()).map(hold_new)
     }
 
     /// Makes the sum of two sparse arrays.
     fn sparsePlus(_, left: i64, right: i64) -> i64 {
-        entries(left)?.plus(&*entries(right)?).map(hold_new)
+        entries(left)?.plus(&Host::default(), &*entries(right)?).map(hold_new)
     }
 
     /// Makes the elementwise product of two sparse arrays.
     fn sparseTimes(_, left: i64, right: i64) -> i64 {
-        entries(left)?.times(&*entries(right)?).map(hold_new)
+        entries(left)?.times(&Host::default(), &*entries(right)?).map(hold_new)
     }
 
     /// Multiplies the values.
     fn sparseScal(_, handle: i64, alpha: f64) -> () {
-        array(handle)?.change_values(|x| {
+        array(handle)?.change_values(&Host::default(), |x| {
             level1::scal(alpha, x);
             Ok(())
         })
@@ -129,40 +136,45 @@ natives! {
 
     /// Returns the index of a vector's greatest magnitude.
     fn sparseIamax(_, handle: i64) -> i64 {
-        level1::iamax(&*entries(handle)?)
+        level1::iamax(&Host::default(), &*entries(handle)?)
     }
 
-    /// Makes a sparse array of a Matrix Market file. Integers are rounded only to a type that the caller named.
+    /// Makes a sparse array of a Matrix Market file. Integers are rounded only to a type that the
+    /// caller named.
     fn sparseReadMatrixMarket(env, path: JString<'local>, dataType: i32, isNamed: bool) -> i64 {
-        matrix_market::read(files::open_text(&path_of(env, &path)?)?, value_type(dataType, isNamed)?).map(hold_new)
+        matrix_market::read(&Host::default(), files::open_text(&path_of(env, &path)?)?, value_type(dataType, isNamed)?).map(hold_new)
     }
 
     /// Writes a Matrix Market file.
     fn sparseWriteMatrixMarket(env, handle: i64, path: JString<'local>) -> () {
-        matrix_market::write(&*entries(handle)?, &path_of(env, &path)?)
+        matrix_market::write(&Host::default(), &*entries(handle)?, &path_of(env, &path)?)
     }
 
-    /// Makes the features of a LIBSVM file, and its labels as a sparse vector, whose handle goes in labels[0]. A negative
-    /// number of columns leaves them to the file. The type and the base are mere defaults unless the caller named them.
-    fn sparseReadLibSvm(env, path: JString<'local>, dataType: i32, columns: i64, zeroBased: bool, areNamed: bool, labels: JLongArray<'local>) -> i64 {
+    /// Makes the features of a LIBSVM file, and its labels as a sparse vector, whose handle goes in
+    /// labels[0]. A negative number of columns leaves them to the file. The type and the base are
+    /// mere defaults unless the caller named them.
+    fn sparseReadLibSvm(
+        env, path: JString<'local>, dataType: i32, columns: i64, zeroBased: bool, areNamed: bool,
+        labels: JLongArray<'local>,
+    ) -> i64 {
         let options = libsvm::Options { value_type: value_type(dataType, areNamed)?, columns: columns.try_into().ok(), is_zero_based: areNamed.then_some(zeroBased) };
-        let read = libsvm::read(files::open_text(&path_of(env, &path)?)?, options)?;
+        let read = libsvm::read(&Host::default(), files::open_text(&path_of(env, &path)?)?, options)?;
         with_env(env, |env| labels.set_region(env, 0, &[hold_new(read.1)]))?;
         Ok(hold_new(read.0))
     }
 
     /// Writes a LIBSVM file. The labels are a sparse vector.
     fn sparseWriteLibSvm(env, features: i64, labels: i64, path: JString<'local>) -> () {
-        libsvm::write(&*entries(features)?, &*entries(labels)?, &path_of(env, &path)?)
+        libsvm::write(&Host::default(), &*entries(features)?, &*entries(labels)?, &path_of(env, &path)?)
     }
 
     /// Makes a sparse array of SciPy's npz file.
     fn sparseReadNpz(env, path: JString<'local>) -> i64 {
-        scipy::read_file(&path_of(env, &path)?).map(hold_new)
+        scipy::read_file(&Host::default(), &path_of(env, &path)?).map(hold_new)
     }
 
     /// Writes SciPy's npz file.
     fn sparseWriteNpz(env, handle: i64, path: JString<'local>) -> () {
-        scipy::write(&*entries(handle)?, &path_of(env, &path)?)
+        scipy::write(&Host::default(), &*entries(handle)?, &path_of(env, &path)?)
     }
 }

@@ -1,7 +1,7 @@
 //! Shares the columns of a matrix out among the pool's threads.
 
 use faer::MatMut;
-use nd4rs_cpu::parallel;
+use nd4rs_host::{Host, parallel};
 
 /// Multiply-adds below which one thread is quicker.
 const PARALLEL_FROM: usize = 2 << 20;
@@ -9,8 +9,10 @@ const PARALLEL_FROM: usize = 2 << 20;
 const EFFICIENT_WIDTH: usize = 128;
 const LEAST_WIDTH: usize = 16;
 
-/// Runs `task` on blocks of columns, each with the index of its first. The blocks depend on the sizes alone.
+/// Runs `task` on blocks of columns, each with the index of its first. The blocks depend on the
+/// sizes alone.
 pub fn for_column_blocks<T: Send + Sync>(
+    host: &Host,
     matrix: MatMut<T>,
     work_per_column: usize,
     task: &(dyn Fn(usize, MatMut<T>) + Sync),
@@ -20,7 +22,7 @@ pub fn for_column_blocks<T: Send + Sync>(
         return task(0, matrix);
     }
     let (blocks, whole) = ((columns / EFFICIENT_WIDTH).max(2), matrix.as_ref());
-    parallel::for_each(blocks, &|index| {
+    host.for_each(blocks, &|index| {
         let own = parallel::part(columns, blocks, index);
         // SAFETY: the matrix is borrowed exclusively, and the blocks are disjoint.
         task(own.start, unsafe { whole.subcols(own.start, own.len()).const_cast() });

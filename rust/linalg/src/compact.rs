@@ -1,14 +1,16 @@
 //! Level 2 BLAS on matrices of which a band or a triangle is stored.
 //!
-//! In each of BLAS's schemes, what is stored of a column lies side by side. So one kernel serves them all, and takes
-//! time in proportion to what is stored.
+//! In each of BLAS's schemes, what is stored of a column lies side by side. So one kernel serves
+//! them all, and takes time in proportion to what is stored.
 
 use std::ops::Range;
 
 use faer::linalg::matmul::dot::inner_prod;
 use faer::{ColRef, Conj, RowRef};
-use nd4rs_core::{Element, Layout, Order, Result, Tensor, View};
-use nd4rs_cpu::copy::{copy, duplicate};
+use nd4rs_core::{
+    Access, Element, Layout, Order, Output, Read, Result, Strided, Tensor, View, Write,
+};
+use nd4rs_host::Host;
 
 use crate::stack::{Real, with_real};
 
@@ -34,8 +36,8 @@ pub enum Meaning {
 
 /// A matrix, and the array that stores it.
 #[derive(Clone, Copy)]
-pub struct Compact<'a> {
-    pub array: View<'a>,
+pub struct Compact<'a, A: Access = Read> {
+    pub array: Strided<'a, A>,
     pub scheme: Scheme,
     pub meaning: Meaning,
     pub rows: usize,
@@ -59,9 +61,10 @@ impl Column {
     }
 }
 
-impl Compact<'_> {
+impl<A: Access> Compact<'_, A> {
     fn column(&self, index: usize) -> Column {
-        let rows = index.saturating_sub(self.above).min(self.rows)..(index + self.below + 1).min(self.rows);
+        let rows = index.saturating_sub(self.above).min(self.rows)
+            ..(index + self.below + 1).min(self.rows);
         let start = match self.scheme {
             _ if rows.is_empty() => 0,
             Scheme::Full => index * self.rows + rows.start,
@@ -72,41 +75,56 @@ impl Compact<'_> {
         Column { rows, start }
     }
 
-    /// The diagonal element of a column of a triangle, the column's other stored elements, and their rows.
+    /// The diagonal element of a column of a triangle, the column's other stored elements, and
+    /// their rows.
     fn split<'e, T: Real>(&self, elements: &'e [T], index: usize) -> (T, &'e [T], Range<usize>) {
         let column = self.column(index);
-        let rows = if self.below == 0 { column.rows.start..index } else { index + 1..column.rows.end };
+        let rows =
+            if self.below == 0 { column.rows.start..index } else { index + 1..column.rows.end };
         let stored = elements[column.places(&(index..index + 1)).start];
         let diagonal = if self.meaning == Meaning::UnitDiagonal { T::one() } else { stored };
         (diagonal, &elements[column.places(&rows)], rows)
     }
 
-    /// Lends the array's elements in column-major order: its own memory if that will do, and else a copy.
-    fn with_elements<T: Real>(&self, writes: bool, action: impl FnOnce(*mut [T])) -> Result<()> {
+    /// A column-major copy of the array as `T`s, unless its own memory will do.
+    fn staged<T: Real>(&self, host: &Host) -> Result<Option<Tensor>> {
         let is_usable = self.array.dtype() == T::DTYPE && self.array.is_dense(Order::ColumnMajor);
-        let spare = (!is_usable || self.array.is_empty()).then(|| duplicate(self.array, T::DTYPE, Order::ColumnMajor));
-        let spare = spare.transpose()?;
-        let used = spare.as_ref().map_or(self.array, Tensor::view);
-        action(std::ptr::slice_from_raw_parts_mut(used.typed(), used.len()));
-        if writes {
-            copy(used, self.array);
-        }
+        (!is_usable || self.array.is_empty())
+            .then(|| host.duplicate(self.array.view(), T::DTYPE, Order::ColumnMajor))
+            .transpose()
+    }
+}
+
+impl Compact<'_> {
+    /// Lends the array's elements in column-major order.
+    fn read<T: Real>(&self, host: &Host, action: impl FnOnce(&[T])) -> Result<()> {
+        let staged = self.staged::<T>(host)?;
+        let used = staged.as_ref().map_or(self.array, Tensor::view);
+        // SAFETY: the elements are dense and initialised, and the kernels write only to copies of
+        // vectors meanwhile.
+        action(unsafe { std::slice::from_raw_parts(used.typed(), used.len()) });
         Ok(())
     }
 
-    fn read<T: Real>(&self, action: impl FnOnce(&[T])) -> Result<()> {
-        // SAFETY: the elements are dense and initialised, and the kernels write only to copies of vectors meanwhile.
-        self.with_elements(false, |elements| action(unsafe { &*elements }))
-    }
-
     /// y = alpha·A·x + beta·y, or the same with Aᵀ. With beta 0, the values of `y` do not matter.
-    pub fn multiply(&self, transposed: bool, alpha: f64, x: View, beta: f64, y: View) -> Result<()> {
+    pub fn multiply(
+        &self,
+        host: &Host,
+        transposed: bool,
+        alpha: f64,
+        x: View,
+        beta: f64,
+        y: Output,
+    ) -> Result<()> {
         with_real!(self.array.dtype().computed_with(x.dtype()), T => {
-            let (x, mut product) = (vector_of::<T>(x)?, vec![0.0; y.len()]);
-            self.read(|elements| self.add_product(elements, transposed, &x, &mut product))?;
-            let old = if beta == 0.0 { vec![0.0; y.len()] } else { vector_of::<T>(y)? };
-            product.iter_mut().zip(old).for_each(|(new, old)| *new = alpha as T * *new + beta as T * old);
-            write_vector(product, y)
+            let (x, mut product) = (vector_of::<T>(host, x)?, vec![0.0; y.len()]);
+            self.read(host, |elements| self.add_product(elements, transposed, &x, &mut product))?;
+            let old =
+                if beta == 0.0 { vec![0.0; y.len()] } else { vector_of::<T>(host, y.view())? };
+            for (new, old) in product.iter_mut().zip(old) {
+                *new = alpha as T * *new + beta as T * old;
+            }
+            write_vector(host, product, y)
         })
     }
 
@@ -131,11 +149,11 @@ impl Compact<'_> {
     }
 
     /// Solves A·x = b for a triangular A, or the same with Aᵀ.
-    pub fn solve(&self, transposed: bool, b: View, x: View) -> Result<()> {
+    pub fn solve(&self, host: &Host, transposed: bool, b: View, x: Output) -> Result<()> {
         with_real!(self.array.dtype().computed_with(b.dtype()), T => {
-            let mut solution = vector_of::<T>(b)?;
-            self.read(|elements| self.substitute(elements, transposed, &mut solution))?;
-            write_vector(solution, x)
+            let mut solution = vector_of::<T>(host, b)?;
+            self.read(host, |elements| self.substitute(elements, transposed, &mut solution))?;
+            write_vector(host, solution, x)
         })
     }
 
@@ -153,23 +171,28 @@ impl Compact<'_> {
             }
         }
     }
+}
 
+impl Compact<'_, Write> {
     /// Adds alpha·x·xᵀ to what is stored, or alpha·(x·yᵀ + y·xᵀ).
-    pub fn update(&self, alpha: f64, x: View, y: Option<View>) -> Result<()> {
+    pub fn update(&self, host: &Host, alpha: f64, x: View, y: Option<View>) -> Result<()> {
         with_real!(self.array.dtype().computed_with(x.dtype()), T => {
-            let (x, y) = (vector_of::<T>(x)?, y.map(vector_of::<T>).transpose()?);
+            let x = vector_of::<T>(host, x)?;
+            let y = y.map(|y| vector_of::<T>(host, y)).transpose()?;
             let terms = y.as_ref().map_or(vec![(&x, &x)], |y| vec![(&x, y), (y, &x)]);
-            self.with_elements(true, |elements: *mut [T]| {
-                // SAFETY: the elements are dense and initialised, and the only other operands are copies.
-                let elements = unsafe { &mut *elements };
-                for index in 0..self.columns {
-                    let column = self.column(index);
-                    for (left, right) in &terms {
-                        let target = &mut elements[column.places(&column.rows)];
-                        add_multiple(target, alpha as T * right[index], &left[column.rows.clone()]);
-                    }
+            let staged = self.staged::<T>(host)?;
+            let used = staged.as_ref().map_or(self.array, Tensor::output);
+            // SAFETY: the elements are dense and initialised, and the other operands are copies.
+            let elements = unsafe { std::slice::from_raw_parts_mut(used.typed(), used.len()) };
+            for index in 0..self.columns {
+                let column = self.column(index);
+                for (left, right) in &terms {
+                    let target = &mut elements[column.places(&column.rows)];
+                    add_multiple(target, alpha as T * right[index], &left[column.rows.clone()]);
                 }
-            })
+            }
+            host.copy(used.view(), self.array);
+            Ok(())
         })
     }
 }
@@ -182,13 +205,15 @@ fn add_multiple<T: Real>(target: &mut [T], factor: T, x: &[T]) {
     target.iter_mut().zip(x).for_each(|(sum, &term)| *sum += factor * term);
 }
 
-fn vector_of<T: Element>(view: View) -> Result<Vec<T>> {
+fn vector_of<T: Element>(host: &Host, view: View) -> Result<Vec<T>> {
     let mut elements = vec![T::default(); view.len()];
-    copy(view, View::of_slice(&mut elements, &Layout::dense(view.shape(), Order::RowMajor)?));
+    let layout = Layout::dense(view.shape(), Order::RowMajor)?;
+    host.copy(view, Output::of_slice(&mut elements, &layout));
     Ok(elements)
 }
 
-fn write_vector<T: Element>(mut elements: Vec<T>, target: View) -> Result<()> {
-    copy(View::of_slice(&mut elements, &Layout::dense(target.shape(), Order::RowMajor)?), target);
+fn write_vector<T: Element>(host: &Host, elements: Vec<T>, target: Output) -> Result<()> {
+    let layout = Layout::dense(target.shape(), Order::RowMajor)?;
+    host.copy(View::of_slice(&elements, &layout), target);
     Ok(())
 }

@@ -1,11 +1,13 @@
 //! Factorisations and solvers, on faer.
 //!
-//! Every entry point takes views of any type and strides, and works on copies. So an output may overlap an input, and
-//! a call that fails has written nothing. The last two axes of a view are a matrix, and any others count a batch,
-//! which all operands share. The op tables have checked the shapes.
+//! Every entry point takes views of any type and strides, and works on copies. So an output may
+//! overlap an input, and a call that fails has written nothing. The last two axes of a view are a
+//! matrix, and any others count a batch, which all operands share. The op tables have checked the
+//! shapes.
 //!
-//! faer runs on one thread at a time. Batches, and the large updates of LU, Cholesky and triangular solves, are cut up
-//! here by size alone and shared out on the one pool. Those three work in FLOAT or DOUBLE, and the rest in DOUBLE.
+//! faer runs on one thread at a time. Batches, and the large updates of LU, Cholesky and triangular
+//! solves, are cut up here by size alone and shared out on the one pool. Those three work in FLOAT
+//! or DOUBLE, and the rest in DOUBLE.
 
 mod blocks;
 pub mod cholesky;

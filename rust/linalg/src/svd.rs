@@ -4,23 +4,31 @@ use faer::dyn_stack::MemStack;
 use faer::linalg::svd::{ComputeSvdVectors, svd, svd_scratch};
 use faer::perm::{swap_cols_idx, swap_rows_idx};
 use faer::{MatMut, Par};
-use nd4rs_core::{Result, View, invalid};
+use nd4rs_core::{Output, Result, View, invalid};
+use nd4rs_host::Host;
 
 use crate::scaling::{normalise, scale};
 use crate::stack::{Stack, for_each_matrix, scratch, set_identity, sides};
 
-/// a = u·diag(values)·vᵀ, with the values descending. Each of `u` and `v` is square, or has a column for each value.
-pub fn factor(a: View, values: View, u: Option<View>, v: Option<View>) -> Result<()> {
-    if nd4rs_cuda::solver::svd(a, values, u, v) {
-        return Ok(());
-    }
+/// a = u·diag(values)·vᵀ, with the values descending. Each of `u` and `v` is square, or has a
+/// column for each value.
+pub fn factor(
+    host: &Host,
+    a: View,
+    values: Output,
+    u: Option<Output>,
+    v: Option<Output>,
+) -> Result<()> {
     let (batch, rows, columns) = sides(a);
-    let (mut work, mut all_values) = (Stack::copy_of(a)?, Stack::new(batch, rows.min(columns), 1)?);
-    let (mut us, mut vs) = (Stack::room_for(batch, u)?, Stack::room_for(batch, v)?);
-    for_each_matrix([&mut work, &mut all_values, &mut us, &mut vs], &|[a, values, u, v]| decompose(a, values, u, v))?;
-    all_values.write_to(values)?;
-    u.map_or(Ok(()), |u| us.write_to(u))?;
-    v.map_or(Ok(()), |v| vs.write_to(v))
+    let mut work = Stack::copy_of(host, a)?;
+    let mut all_values = Stack::new(host, batch, rows.min(columns), 1)?;
+    let (mut us, mut vs) = (Stack::room_for(host, batch, u)?, Stack::room_for(host, batch, v)?);
+    for_each_matrix(host, [&mut work, &mut all_values, &mut us, &mut vs], &|[a, values, u, v]| {
+        decompose(a, values, u, v)
+    })?;
+    all_values.write_to(host, values)?;
+    u.map_or(Ok(()), |u| us.write_to(host, u))?;
+    v.map_or(Ok(()), |v| vs.write_to(host, v))
 }
 
 /// Destroys `a`. Vectors are not computed into a matrix without columns.
@@ -30,30 +38,45 @@ pub(crate) fn decompose(
     mut u: MatMut<f64>,
     mut v: MatMut<f64>,
 ) -> Result<()> {
-    let Some(divisor) = normalise(a.as_mut(), &mut [values.as_mut(), u.as_mut(), v.as_mut()]) else { return Ok(()) };
+    let Some(divisor) = normalise(a.as_mut(), &mut [values.as_mut(), u.as_mut(), v.as_mut()])
+    else {
+        return Ok(());
+    };
     let count = values.nrows();
     if count == 0 {
         set_identity(u);
         set_identity(v);
         return Ok(());
     }
-    let wanted = |vectors: &MatMut<f64>| match vectors.ncols() {
+    let job = |vectors: &MatMut<f64>| match vectors.ncols() {
         0 => ComputeSvdVectors::No,
         columns if columns == count => ComputeSvdVectors::Thin,
         _ => ComputeSvdVectors::Full,
     };
-    let needed = svd_scratch::<f64>(a.nrows(), a.ncols(), wanted(&u), wanted(&v), Par::Seq, Default::default());
+    let needed =
+        svd_scratch::<f64>(a.nrows(), a.ncols(), job(&u), job(&v), Par::Seq, Default::default());
     let (mut u, mut v) = ((u.ncols() > 0).then_some(u), (v.ncols() > 0).then_some(v));
     let diagonal = values.as_mut().col_mut(0).as_diagonal_mut();
     let (left, right) = (u.as_mut().map(MatMut::as_mut), v.as_mut().map(MatMut::as_mut));
-    svd(a.as_ref(), diagonal, left, right, Par::Seq, MemStack::new(&mut scratch(needed)?), Default::default())
-        .map_err(|_| invalid!("the singular values did not converge"))?;
+    svd(
+        a.as_ref(),
+        diagonal,
+        left,
+        right,
+        Par::Seq,
+        MemStack::new(&mut scratch(needed)?),
+        Default::default(),
+    )
+    .map_err(|_| invalid!("the singular values did not converge"))?;
     // From 128 values on, faer can leave nearly equal ones out of order.
     for place in 0..count {
-        let largest =
-            (place..count).fold(place, |best, at| if values[(at, 0)] > values[(best, 0)] { at } else { best });
+        let largest = (place..count)
+            .fold(place, |best, at| if values[(at, 0)] > values[(best, 0)] { at } else { best });
         swap_rows_idx(values.as_mut(), place, largest);
-        [&mut u, &mut v].into_iter().flatten().for_each(|vectors| swap_cols_idx(vectors.as_mut(), place, largest));
+        [&mut u, &mut v]
+            .into_iter()
+            .flatten()
+            .for_each(|vectors| swap_cols_idx(vectors.as_mut(), place, largest));
     }
     scale(values, divisor);
     Ok(())

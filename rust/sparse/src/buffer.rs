@@ -2,11 +2,11 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use nd4rs_core::memory::{Contents, Storage};
-use nd4rs_core::{Element, Layout, Order, Result, View};
-use nd4rs_cpu::copy::copy;
+use nd4rs_core::{Element, Layout, Order, Output, Result, View};
+use nd4rs_host::Host;
 
-/// A growable run of numbers in a storage of its own, so that it is counted and pooled like any array. Unlike a `Vec`,
-/// it answers a lack of memory with an error.
+/// A growable run of numbers in a storage of its own, so that it is counted and pooled like any
+/// array. Unlike a `Vec`, it answers a lack of memory with an error.
 pub struct Buffer<T> {
     storage: Storage,
     len: usize,
@@ -39,14 +39,15 @@ impl<T: Element> Buffer<T> {
     }
 
     /// The elements of a view of any type, in row-major order.
-    pub fn of_view(view: View) -> Result<Self> {
+    pub fn of_view(host: &Host, view: View) -> Result<Self> {
         let mut buffer = Self::with_len(view.len())?;
-        copy(view, View::of_slice(&mut buffer, &Layout::dense(view.shape(), Order::RowMajor)?));
+        let layout = Layout::dense(view.shape(), Order::RowMajor)?;
+        host.copy(view, Output::of_slice(&mut buffer, &layout));
         Ok(buffer)
     }
 
-    pub fn converted<S: Element>(elements: &[S]) -> Result<Self> {
-        with_input(elements, &[elements.len()], Self::of_view)
+    pub fn converted<S: Element>(host: &Host, elements: &[S]) -> Result<Self> {
+        Self::of_view(host, View::of_slice(elements, &vector_layout(elements.len())?))
     }
 
     pub fn capacity(&self) -> usize {
@@ -99,7 +100,8 @@ impl<T: Element> Deref for Buffer<T> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        // SAFETY: the storage is ours alone, never closed, initialised, aligned for any element and at least this long.
+        // SAFETY: the storage is ours alone, never closed, initialised, aligned for any element and
+        // at least this long.
         unsafe { std::slice::from_raw_parts(self.storage.host().cast(), self.len) }
     }
 }
@@ -112,20 +114,16 @@ impl<T: Element> DerefMut for Buffer<T> {
     }
 }
 
-/// Lends a slice as a row-major view, which `action` only reads.
-pub fn with_input<T: Element, R>(elements: &[T], shape: &[usize], action: impl FnOnce(View) -> Result<R>) -> Result<R> {
-    let layout = Layout::dense(shape, Order::RowMajor)?;
-    assert_eq!(layout.len(), elements.len());
-    // SAFETY: the layout covers exactly the slice, and the view is only ever an input.
-    action(unsafe { View::from_raw(elements.as_ptr().cast_mut().cast(), T::DTYPE, &layout) })
+pub fn vector_layout(len: usize) -> Result<Layout> {
+    Layout::dense(&[len], Order::RowMajor)
 }
 
 /// Copies and converts row-major elements into a view of as many.
-pub fn copy_out<T: Element>(elements: &[T], target: View) -> Result<()> {
-    with_input(elements, target.shape(), |source| {
-        copy(source, target);
-        Ok(())
-    })
+pub fn copy_out<T: Element>(host: &Host, elements: &[T], target: Output) -> Result<()> {
+    let layout = Layout::dense(target.shape(), Order::RowMajor)?;
+    assert_eq!(layout.len(), elements.len());
+    host.copy(View::of_slice(elements, &layout), target);
+    Ok(())
 }
 
 /// A view's elements as a row-major slice of `T`: its own memory if that will do, and else a copy.
@@ -136,11 +134,12 @@ pub enum Packed<'a, T> {
 
 impl<'a, T: Element> Packed<'a, T> {
     /// Nothing may write the view while this lives.
-    pub fn new(view: View<'a>) -> Result<Self> {
+    pub fn new(host: &Host, view: View<'a>) -> Result<Self> {
         if view.dtype() != T::DTYPE || !view.is_dense(Order::RowMajor) {
-            return Buffer::of_view(view).map(Self::Copied);
+            return Buffer::of_view(host, view).map(Self::Copied);
         }
-        // SAFETY: a dense view is this many initialised elements from its first, which live for `'a`.
+        // SAFETY: a dense view is this many initialised elements from its first, which live for
+        // `'a`.
         Ok(Self::Borrowed(unsafe { std::slice::from_raw_parts(view.typed(), view.len()) }))
     }
 }

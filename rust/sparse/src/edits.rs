@@ -1,4 +1,5 @@
-//! Puts that add or remove an entry. Each would move all the entries after it, so they wait and are made together.
+//! Puts that add or remove an entry. Each would move all the entries after it, so they wait and are
+//! made together.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,7 +9,8 @@ use crate::Entries;
 use crate::buffer::Buffer;
 use crate::stored::{with_indices, with_values};
 
-/// Edits may wait until there is one for this many entries, which bounds both their memory and the moves that each costs.
+/// Edits may wait until there is one for this many entries, which bounds both their memory and the
+/// moves that each costs.
 const ENTRIES_PER_EDIT: usize = 32;
 const ALWAYS_ALLOWED: usize = 64;
 
@@ -34,7 +36,10 @@ impl Edits {
     pub fn apply(&mut self, entries: &mut Entries) -> Result<()> {
         let needed = entries.nnz() - self.removals.len() + self.insertions.len();
         with_values!(&mut entries.values, values => values.reserve(needed))?;
-        entries.axes.iter_mut().try_for_each(|axis| with_indices!(axis, indices => indices.reserve(needed)))?;
+        entries
+            .axes
+            .iter_mut()
+            .try_for_each(|axis| with_indices!(axis, indices => indices.reserve(needed)))?;
         let Self { insertions, removals } = std::mem::take(self);
         remove(entries, &Vec::from_iter(removals));
         insert(entries, &insertions);
@@ -44,11 +49,17 @@ impl Edits {
 
 fn remove(entries: &mut Entries, positions: &[usize]) {
     with_values!(&mut entries.values, values => close_gaps(values, positions));
-    entries.axes.iter_mut().for_each(|axis| with_indices!(axis, indices => close_gaps(indices, positions)));
+    entries
+        .axes
+        .iter_mut()
+        .for_each(|axis| with_indices!(axis, indices => close_gaps(indices, positions)));
     if let Some(pointers) = &mut entries.pointers {
         let mut before = 0;
         for pointer in pointers.iter_mut() {
-            before += positions[before..].iter().take_while(|&&position| position < *pointer as usize).count();
+            before += positions[before..]
+                .iter()
+                .take_while(|&&position| position < *pointer as usize)
+                .count();
             *pointer -= before as i64;
         }
     }
@@ -57,9 +68,13 @@ fn remove(entries: &mut Entries, positions: &[usize]) {
 fn insert(entries: &mut Entries, insertions: &BTreeMap<Dims, f64>) {
     let place = |index: &Dims| entries.find(index).expect_err("only a missing entry is inserted");
     let places: Vec<usize> = insertions.keys().map(place).collect();
-    with_values!(&mut entries.values, values => open_gaps(values, &places, insertions.values().copied()));
+    with_values!(&mut entries.values, values => {
+        open_gaps(values, &places, insertions.values().copied())
+    });
     for (indices, axis) in entries.axes.iter_mut().zip(usize::from(entries.pointers.is_some())..) {
-        with_indices!(indices, indices => open_gaps(indices, &places, insertions.keys().map(|index| index[axis] as i64)));
+        with_indices!(indices, indices => {
+            open_gaps(indices, &places, insertions.keys().map(|index| index[axis] as i64))
+        });
     }
     if let Some(pointers) = &mut entries.pointers {
         let (mut rows, mut before) = (insertions.keys().map(|index| index[0]).peekable(), 0);

@@ -1,10 +1,12 @@
+use std::any::Any;
 use std::fmt;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use nd4rs_core::{DType, Dims, Element, Result, View, ensure};
+use nd4rs_host::Host;
 
-use crate::buffer::{Buffer, copy_out};
-use crate::offload::GpuCopies;
+use crate::buffer::Buffer;
 use crate::stored::{Indices, Values, with_indices, with_values};
 use crate::triplets::Triplets;
 
@@ -22,8 +24,8 @@ impl Format {
 
 /// The stored entries of a sparse array. An entry's value may be zero.
 ///
-/// Kernels rely on this: the entries are in row-major order, no two have the same coordinates, every coordinate lies
-/// inside the shape, and all buffers but the pointers are equally long.
+/// Kernels rely on this: the entries are in row-major order, no two have the same coordinates,
+/// every coordinate lies inside the shape, and all buffers but the pointers are equally long.
 pub struct Entries {
     pub(crate) shape: Dims,
     /// For CSR: where each row starts, and where the last one ends.
@@ -31,8 +33,8 @@ pub struct Entries {
     /// One for each axis, but none for the rows of CSR.
     pub(crate) axes: Vec<Indices>,
     pub(crate) values: Values,
-    /// Whoever changes the entries must drop these.
-    pub(crate) on_gpu: GpuCopies,
+    /// Whoever changes the entries must empty this.
+    pub(crate) cache: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 impl Entries {
@@ -52,26 +54,35 @@ impl Entries {
         with_values!(&self.values, values => values.len())
     }
 
+    /// A place for what a caller derives from the entries. It is dropped when they change.
+    ///
+    /// # Panics
+    /// If it was first asked for as another type.
+    pub fn cache<T: Any + Default + Send + Sync>(&self) -> &T {
+        let cache = self.cache.get_or_init(|| Box::new(T::default()));
+        cache.downcast_ref().expect("the cache has one type")
+    }
+
     pub(crate) fn duplicate(&self) -> Result<Self> {
         Ok(Self {
             shape: self.shape.clone(),
             pointers: self.pointers.as_ref().map(Buffer::duplicate).transpose()?,
             axes: self.axes.iter().map(Indices::duplicate).collect::<Result<_>>()?,
             values: self.values.duplicate()?,
-            on_gpu: GpuCopies::default(),
+            cache: OnceLock::new(),
         })
     }
 
-    pub fn converted(&self, dtype: DType, format: Format) -> Result<Self> {
-        self.triplets(0..self.nnz())?.store_sorted(dtype, format)
+    pub fn converted(&self, host: &Host, dtype: DType, format: Format) -> Result<Self> {
+        self.triplets(host, 0..self.nnz())?.store_sorted(host, dtype, format)
     }
 
     /// Reverses the axes.
-    pub fn transposed(&self) -> Result<Self> {
-        let mut triplets = self.triplets(0..self.nnz())?;
+    pub fn transposed(&self, host: &Host) -> Result<Self> {
+        let mut triplets = self.triplets(host, 0..self.nnz())?;
         triplets.shape.reverse();
         triplets.axes.reverse();
-        triplets.store(self.dtype(), self.format())
+        triplets.store(host, self.dtype(), self.format())
     }
 
     /// The pointers for the rows of CSR, and else the axis's own indices.
@@ -82,13 +93,19 @@ impl Entries {
         }
     }
 
-    /// The part of `positions` whose coordinates on `axis` lie in `span`. `positions` are those of all the entries that
-    /// share some coordinates on the axes before.
-    pub(crate) fn narrow(&self, positions: Range<usize>, axis: usize, span: Range<usize>) -> Range<usize> {
+    /// The part of `positions` whose coordinates on `axis` lie in `span`. `positions` are those of
+    /// all the entries that share some coordinates on the axes before.
+    pub(crate) fn narrow(
+        &self,
+        positions: Range<usize>,
+        axis: usize,
+        span: Range<usize>,
+    ) -> Range<usize> {
         let first_from = |bound: usize| match self.axis(axis) {
             Axis::Compressed(pointers) => pointers[bound] as usize,
             Axis::Listed(indices) => with_indices!(indices, indices => {
-                positions.start + indices[positions.clone()].partition_point(|&index| (index as usize) < bound)
+                let candidates = &indices[positions.clone()];
+                positions.start + candidates.partition_point(|&index| (index as usize) < bound)
             }),
         };
         first_from(span.start)..first_from(span.end)
@@ -97,13 +114,23 @@ impl Entries {
     /// The position of the entry at `index`, or else the position that it would take.
     pub(crate) fn find(&self, index: &[usize]) -> Result<usize, usize> {
         let axes = index.iter().enumerate();
-        let found = axes.fold(0..self.nnz(), |positions, (axis, &at)| self.narrow(positions, axis, at..at + 1));
+        let found = axes
+            .fold(0..self.nnz(), |positions, (axis, &at)| self.narrow(positions, axis, at..at + 1));
         if found.is_empty() { Err(found.start) } else { Ok(found.start) }
     }
 
-    pub(crate) fn coordinates(&self, axis: usize, positions: Range<usize>) -> Result<Buffer<i64>> {
+    pub(crate) fn coordinates(
+        &self,
+        host: &Host,
+        axis: usize,
+        positions: Range<usize>,
+    ) -> Result<Buffer<i64>> {
         let pointers = match self.axis(axis) {
-            Axis::Listed(indices) => return with_indices!(indices, indices => Buffer::converted(&indices[positions])),
+            Axis::Listed(indices) => {
+                return with_indices!(indices, indices => {
+                    Buffer::converted(host, &indices[positions])
+                });
+            }
             Axis::Compressed(pointers) => pointers,
         };
         let mut rows = Buffer::with_len(positions.len())?;
@@ -117,12 +144,15 @@ impl Entries {
         Ok(rows)
     }
 
-    pub(crate) fn triplets(&self, positions: Range<usize>) -> Result<Triplets> {
-        let axes = (0..self.shape.len()).map(|axis| self.coordinates(axis, positions.clone()));
+    pub(crate) fn triplets(&self, host: &Host, positions: Range<usize>) -> Result<Triplets> {
+        let axes =
+            (0..self.shape.len()).map(|axis| self.coordinates(host, axis, positions.clone()));
         Ok(Triplets {
             shape: self.shape.clone(),
             axes: axes.collect::<Result<_>>()?,
-            values: with_values!(&self.values, values => Buffer::converted(&values[positions]))?,
+            values: with_values!(&self.values, values => {
+                Buffer::converted(host, &values[positions])
+            })?,
         })
     }
 
@@ -131,45 +161,25 @@ impl Entries {
         let mut offsets = Buffer::<i64>::zeros(self.nnz())?;
         for (axis, &stride) in strides.iter().enumerate().filter(|axis| *axis.1 != 0) {
             match self.axis(axis) {
-                Axis::Compressed(pointers) => pointers.windows(2).zip(0..).for_each(|(ends, row)| {
-                    offsets[ends[0] as usize..ends[1] as usize].fill(row * stride as i64);
-                }),
+                Axis::Compressed(pointers) => {
+                    pointers.windows(2).zip(0..).for_each(|(ends, row)| {
+                        offsets[ends[0] as usize..ends[1] as usize].fill(row * stride as i64);
+                    })
+                }
                 Axis::Listed(indices) => with_indices!(indices, indices => {
-                    offsets.iter_mut().zip(indices.iter()).for_each(|(sum, index)| *sum += index.to_i64() * stride as i64);
+                    for (sum, index) in offsets.iter_mut().zip(indices.iter()) {
+                        *sum += index.to_i64() * stride as i64;
+                    }
                 }),
             }
         }
         Ok(offsets)
     }
 
-    /// Fills a vector with the values.
-    pub fn export_values(&self, target: View) -> Result<()> {
-        check_target(target, &[self.nnz()])?;
-        with_values!(&self.values, values => copy_out(values, target))
-    }
-
-    /// Fills a vector with the coordinates along one axis.
-    pub fn export_axis(&self, axis: usize, target: View) -> Result<()> {
-        check_target(target, &[self.nnz()])?;
-        copy_out(&self.coordinates(axis, 0..self.nnz())?, target)
-    }
-
-    /// Fills a matrix with a row of coordinates for each entry.
-    pub fn export_coordinates(&self, target: View) -> Result<()> {
-        check_target(target, &[self.nnz(), self.shape.len()])?;
-        let column = target.select([0])?;
-        (0..self.shape.len())
-            .try_for_each(|axis| self.export_axis(axis, target.part(axis as isize * target.strides()[1], &column)))
-    }
-
     pub fn row_pointers(&self) -> Result<&[i64]> {
-        self.pointers.as_deref().ok_or_else(|| nd4rs_core::invalid!("{self} has no row pointers: call toCsr() first"))
-    }
-
-    pub fn export_row_pointers(&self, target: View) -> Result<()> {
-        let pointers = self.row_pointers()?;
-        check_target(target, &[pointers.len()])?;
-        copy_out(pointers, target)
+        self.pointers
+            .as_deref()
+            .ok_or_else(|| nd4rs_core::invalid!("{self} has no row pointers: call toCsr() first"))
     }
 
     /// The one axis of a vector that may be longer than 1.
@@ -181,7 +191,10 @@ impl Entries {
     }
 
     pub(crate) fn check_dtype_of(&self, dense: View) -> Result<()> {
-        ensure!(dense.dtype() == self.dtype(), "{self} and the dense {dense:?} differ in type: castTo() one of them");
+        ensure!(
+            dense.dtype() == self.dtype(),
+            "{self} and the dense {dense:?} differ in type: castTo() one of them"
+        );
         Ok(())
     }
 }
@@ -189,12 +202,6 @@ impl Entries {
 enum Axis<'a> {
     Compressed(&'a [i64]),
     Listed(&'a Indices),
-}
-
-/// The caller sized the target a moment ago, so only a put from another thread can have made it wrong.
-fn check_target(target: View, shape: &[usize]) -> Result<()> {
-    ensure!(target.shape() == shape, "the number of entries changed while they were being copied");
-    Ok(())
 }
 
 impl fmt::Display for Entries {

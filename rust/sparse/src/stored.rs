@@ -1,11 +1,13 @@
 //! The buffers of a stored array, in the types that it keeps for life.
 
 use nd4rs_core::{DType, Element, Result, ensure, f16};
+use nd4rs_host::Host;
 
 use crate::buffer::Buffer;
 
-/// The coordinates of the entries along one axis. They take 32 bits if the axis is short enough, which saves a third of
-/// the bytes that a FLOAT product streams. The axis alone decides, so growth never changes the width.
+/// The coordinates of the entries along one axis. They take 32 bits if the axis is short enough,
+/// which saves a third of the bytes that a FLOAT product streams. The axis alone decides, so growth
+/// never changes the width.
 pub enum Indices {
     Narrow(Buffer<i32>),
     Wide(Buffer<i64>),
@@ -41,11 +43,11 @@ macro_rules! with_values {
 pub(crate) use {with_indices, with_values};
 
 impl Indices {
-    pub fn new(coordinates: &[i64], side: usize) -> Result<Self> {
+    pub fn new(host: &Host, coordinates: &[i64], side: usize) -> Result<Self> {
         if i32::try_from(side).is_ok() {
-            Buffer::converted(coordinates).map(Self::Narrow)
+            Buffer::converted(host, coordinates).map(Self::Narrow)
         } else {
-            Buffer::converted(coordinates).map(Self::Wide)
+            Buffer::converted(host, coordinates).map(Self::Wide)
         }
     }
 
@@ -58,12 +60,12 @@ impl Indices {
 }
 
 impl Values {
-    pub fn new<S: Element>(values: &[S], dtype: DType) -> Result<Self> {
+    pub fn new<S: Element>(host: &Host, values: &[S], dtype: DType) -> Result<Self> {
         check_dtype(dtype)?;
         match dtype {
-            DType::F16 => Buffer::converted(values).map(Self::Half),
-            DType::F32 => Buffer::converted(values).map(Self::Float),
-            _ => Buffer::converted(values).map(Self::Double),
+            DType::F16 => Buffer::converted(host, values).map(Self::Half),
+            DType::F32 => Buffer::converted(host, values).map(Self::Float),
+            _ => Buffer::converted(host, values).map(Self::Double),
         }
     }
 

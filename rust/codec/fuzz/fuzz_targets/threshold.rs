@@ -2,4 +2,8 @@
 
 use nd4rs_codec_fuzz::{compare, model};
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| compare(bytes, nd4rs_codec::threshold::decode, model::decode_threshold));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| compare(
+    bytes,
+    nd4rs_codec::threshold::decode,
+    model::decode_threshold
+));

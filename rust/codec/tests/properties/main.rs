@@ -6,5 +6,10 @@ mod messages;
 mod model;
 
 use nd4rs_core::DType;
+use nd4rs_host::Host;
 
 const REALS: [DType; 4] = [DType::F16, DType::BF16, DType::F32, DType::F64];
+
+fn host() -> Host {
+    Host::with_threads(3)
+}

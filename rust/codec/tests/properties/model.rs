@@ -1,4 +1,5 @@
-//! The two message formats, one element at a time and with no thought for speed. The fuzz targets use this too.
+//! The two message formats, one element at a time and with no thought for speed. The fuzz targets
+//! use this too.
 
 use nd4rs_core::{DType, Element, with_element};
 
@@ -9,13 +10,15 @@ pub fn rounded(dtype: DType, value: f64) -> f64 {
 
 /// Equal to the bit, except that all NaNs are alike.
 pub fn same(a: &[f64], b: &[f64]) -> bool {
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan()))
+    a.len() == b.len()
+        && a.iter().zip(b).all(|(a, b)| a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan()))
 }
 
 /// The threshold of a message that starts with a right header.
 fn threshold_of(words: &[i32], dtype: DType, count: usize, len: usize, format: i32) -> Option<f64> {
     let threshold = f32::from_bits(words.get(2)?.cast_unsigned());
-    let is_right = words.starts_with(&[count as i32, len as i32, words[2], format]) && !threshold.is_nan();
+    let is_right =
+        words.starts_with(&[count as i32, len as i32, words[2], format]) && !threshold.is_nan();
     is_right.then(|| rounded(dtype, threshold.into()))
 }
 

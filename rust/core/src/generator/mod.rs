@@ -7,11 +7,12 @@ use crate::Element;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Algorithm {
-    /// nd4j-native's hash where that is sound, so that an ordinary seed gives the same numbers on either backend.
-    /// Elsewhere a hash of the same cost, with keys from Philox.
+    /// nd4j-native's hash where that is sound, so that an ordinary seed gives the same numbers on
+    /// either backend. Elsewhere a hash of the same cost, with keys from Philox.
     #[default]
     Nd4j,
-    /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). The root is its key, and the node half of its counter.
+    /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). The root is its key, and the node half
+    /// of its counter.
     Philox,
 }
 
@@ -33,7 +34,8 @@ const FIRST_BRANCH: u64 = 1 << 63;
 const FIRST_KEY: u64 = 1 << 62;
 
 impl Generator {
-    /// A position beyond every array, from which an op can take unit values that are independent of its others.
+    /// A position beyond every array, from which an op can take unit values that are independent of
+    /// its others.
     pub const FAR: u64 = 1 << 40;
 
     /// The state that Java's `setStates` gives.
@@ -75,8 +77,8 @@ impl Generator {
         self.nd4j_hash().is_some_and(|hash| lag < hash.sound_length() && hash.links(lag))
     }
 
-    /// Sets `units` to the default algorithm's values in [0, 1) from position `start`. They have 23 random bits, and if
-    /// fine 30 more after those.
+    /// Sets `units` to the default algorithm's values in [0, 1) from position `start`. They have 23
+    /// random bits, and if fine 30 more after those.
     #[inline(always)]
     pub fn hashed_units<T: Element>(self, start: u64, is_fine: bool, units: &mut [T]) {
         let (mut position, mut rest) = (start, units);
@@ -122,13 +124,15 @@ impl Generator {
     /// Philox's 128 random bits at `index` of the current state, whatever the algorithm.
     #[inline(always)]
     pub fn block(self, index: u64) -> [u32; 4] {
-        // Each word has a 64-bit lane to itself, which is what SIMD's widening multiplication takes.
+        // Each word has a 64-bit lane to itself, which is what SIMD's widening multiplication
+        // takes.
         const LOW: u64 = 0xFFFF_FFFF;
         let (mut key_low, mut key_high) = (self.root & LOW, self.root >> 32);
         let (mut a, mut b, mut c, mut d) = (index, index >> 32, self.node, self.node >> 32);
         for _ in 0..10 {
             let (first, second) = ((a & LOW) * 0xD251_1F53, (c & LOW) * 0xCD9E_8D57);
-            (a, b, c, d) = ((second >> 32) ^ b ^ key_low, second, (first >> 32) ^ d ^ key_high, first);
+            (a, b, c, d) =
+                ((second >> 32) ^ b ^ key_low, second, (first >> 32) ^ d ^ key_high, first);
             (key_low, key_high) = (key_low + 0x9E37_79B9, key_high + 0xBB67_AE85);
         }
         [a as u32, b as u32, c as u32, d as u32]
@@ -163,7 +167,12 @@ impl Generator {
         }
         let (low, high) = (self.node as u32, (self.node >> 32) as u32);
         let mixed = low ^ high;
-        Self { node: joined(mixed.rotate_left(13), low.rotate_left(26) ^ mixed ^ (mixed << 9)) ^ count ^ STIR, ..self }
+        Self {
+            node: joined(mixed.rotate_left(13), low.rotate_left(26) ^ mixed ^ (mixed << 9))
+                ^ count
+                ^ STIR,
+            ..self
+        }
     }
 
     /// The state after one of the scalar draws below.
@@ -228,7 +237,8 @@ fn fill_leading<T: Element>(units: &mut [T], first: u32, bits: impl Fn(u32) -> u
 #[inline(always)]
 fn add_trailing<T: Element>(units: &mut [T], first: u32, hash: KeyedHash) {
     for (i, unit) in units.iter_mut().enumerate() {
-        *unit = (unit.convert::<f64>() + trailing(hash.bits(first.wrapping_add(i as u32)))).convert();
+        *unit =
+            (unit.convert::<f64>() + trailing(hash.bits(first.wrapping_add(i as u32)))).convert();
     }
 }
 
@@ -240,7 +250,8 @@ fn float_of(word: u32) -> f32 {
 /// Converts in two parts, because AVX2 cannot convert a 64-bit integer.
 #[inline(always)]
 fn double_of(high: u32, low: u32) -> f64 {
-    (f64::from((high >> 6) as i32) + f64::from((low >> 5) as i32) / f64::from(1 << 27)) / f64::from(1 << 26)
+    (f64::from((high >> 6) as i32) + f64::from((low >> 5) as i32) / f64::from(1 << 27))
+        / f64::from(1 << 26)
 }
 
 #[cfg(test)]
@@ -251,9 +262,15 @@ mod tests {
     fn seed_42_gives_nd4j_natives_bits() {
         let generator = Generator::default().seeded(42);
         let hash = generator.nd4j_hash().unwrap();
-        assert_eq!([0, 1, 2, 3].map(|i| hash.bits(i)), [0x32FA_C0EA, 0x60D9_DE47, 0xEF1B_9F3B, 0x259D_3BFD]);
+        assert_eq!(
+            [0, 1, 2, 3].map(|i| hash.bits(i)),
+            [0x32FA_C0EA, 0x60D9_DE47, 0xEF1B_9F3B, 0x259D_3BFD]
+        );
         assert_eq!(generator.advanced(4).node, 0x4827_442A_4C07_3D2A);
-        assert_eq!((generator.int(), generator.stepped().long()), (1_624_890_951, 1_888_247_842_531_112_173));
+        assert_eq!(
+            (generator.int(), generator.stepped().long()),
+            (1_624_890_951, 1_888_247_842_531_112_173)
+        );
     }
 
     /// The `philox4x32 10` lines of Random123's `kat_vectors`.
@@ -261,12 +278,16 @@ mod tests {
     fn philox_gives_the_published_answers() {
         let philox = |counter: [u32; 4], key: [u32; 2]| {
             let (root, node) = (joined(key[1], key[0]), joined(counter[3], counter[2]));
-            Generator { root, node, algorithm: Algorithm::Philox }.block(joined(counter[1], counter[0]))
+            Generator { root, node, algorithm: Algorithm::Philox }
+                .block(joined(counter[1], counter[0]))
         };
         assert_eq!(philox([0; 4], [0; 2]), [0x6627_E8D5, 0xE169_C58D, 0xBC57_AC4C, 0x9B00_DBD8]);
         assert_eq!(philox([!0; 4], [!0; 2]), [0x408F_276D, 0x41C8_3B0E, 0xA20B_C7C6, 0x6D54_51FD]);
         assert_eq!(
-            philox([0x243F_6A88, 0x85A3_08D3, 0x1319_8A2E, 0x0370_7344], [0xA409_3822, 0x299F_31D0]),
+            philox(
+                [0x243F_6A88, 0x85A3_08D3, 0x1319_8A2E, 0x0370_7344],
+                [0xA409_3822, 0x299F_31D0]
+            ),
             [0xD16C_FE09, 0x94FD_CCEB, 0x5001_E420, 0x2412_6EA1]
         );
     }

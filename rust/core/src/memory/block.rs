@@ -7,8 +7,10 @@ use memmap2::{MmapOptions, MmapRaw};
 use super::limit;
 use crate::{Error, ErrorKind, Result};
 
-/// From this size a block has a mapping of its own, whose pages can go back while its addresses stay valid.
-const MAPPED_FROM: usize = if cfg!(any(miri, feature = "exact-memory")) { usize::MAX } else { 64 << 10 };
+/// From this size a block has a mapping of its own, whose pages can go back while its addresses
+/// stay valid.
+const MAPPED_FROM: usize =
+    if cfg!(any(miri, feature = "exact-memory")) { usize::MAX } else { 64 << 10 };
 
 /// From this size huge pages cut the cost of the first touch several times over.
 #[cfg(target_os = "linux")]
@@ -40,7 +42,8 @@ unsafe impl Sync for Block {}
 impl Block {
     pub fn new(capacity: usize) -> Result<Self> {
         limit::reserve(capacity)?;
-        let Some((start, source)) = (if capacity < MAPPED_FROM { from_heap(capacity) } else { from_mapping(capacity) })
+        let Some((start, source)) =
+            (if capacity < MAPPED_FROM { from_heap(capacity) } else { from_mapping(capacity) })
         else {
             limit::release(capacity);
             return Err(Error::new(
@@ -59,7 +62,8 @@ impl Block {
         self.capacity
     }
 
-    /// Gives the pages back where the system allows it. The addresses stay readable and writable until the drop.
+    /// Gives the pages back where the system allows it. The addresses stay readable and writable
+    /// until the drop.
     pub fn discard_pages(&self) {
         #[cfg(unix)]
         if let Source::Mapped(mapping) = &self.source {

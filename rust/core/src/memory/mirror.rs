@@ -30,7 +30,11 @@ impl Sides {
             return Ok(start);
         }
         let device = &attached.device;
-        let start = if device.shares_host_memory() { self.host as DeviceAddress } else { device.allocate(self.len)? };
+        let start = if device.shares_host_memory() {
+            self.host as DeviceAddress
+        } else {
+            device.allocate(self.len)?
+        };
         self.devices.push((attached, start));
         Ok(start)
     }
@@ -46,11 +50,14 @@ impl Sides {
             Some(Contents::Zeros) => self.on_host(range).fill(0),
             Some(Contents::Any) => {}
             None => {
-                let source = self.devices.iter().find(|side| Some(side.0.id) == state.fresh_device());
+                let source =
+                    self.devices.iter().find(|side| Some(side.0.id) == state.fresh_device());
                 let &(Attached { device, .. }, start) = source.expect("some side is fresh");
                 if !device.shares_host_memory() {
                     device.wait_for(state.writer & !device.stream())?;
-                    device.download(start + range.start as DeviceAddress, self.on_host(range))?;
+                    let address = start + range.start as DeviceAddress;
+                    // SAFETY: the range lies in the side that this mirror allocated.
+                    unsafe { device.download(address, self.on_host(range)) }?;
                 }
             }
         }
@@ -59,15 +66,22 @@ impl Sides {
     }
 
     /// Data from another device passes through the host.
-    fn refresh_device(&mut self, attached: &'static Attached, range: &Range<usize>, state: &mut State) -> Result<()> {
+    fn refresh_device(
+        &mut self,
+        attached: &'static Attached,
+        range: &Range<usize>,
+        state: &mut State,
+    ) -> Result<()> {
         let address = self.start_on(attached)? + range.start as DeviceAddress;
         match state.blank {
             _ if attached.device.shares_host_memory() => {}
-            Some(Contents::Zeros) => attached.device.zero(address, range.len())?,
+            // SAFETY: the range lies in the side that this mirror allocated.
+            Some(Contents::Zeros) => unsafe { attached.device.zero(address, range.len()) }?,
             Some(Contents::Any) => {}
             None => {
                 self.refresh_host(range, state)?;
-                attached.device.upload(self.on_host(range), address)?;
+                // SAFETY: as above.
+                unsafe { attached.device.upload(self.on_host(range), address) }?;
             }
         }
         state.copied_to(Side::Device(attached.id));
@@ -79,7 +93,11 @@ impl Mirror {
     /// # Safety
     /// The `len` bytes at `host` stay readable and writable until the drop.
     pub unsafe fn new(host: *mut u8, len: usize) -> Self {
-        Self { sides: Sides { host, len, devices: SmallVec::new() }, ticks: Ticks::new(len), loans: Vec::new() }
+        Self {
+            sides: Sides { host, len, devices: SmallVec::new() },
+            ticks: Ticks::new(len),
+            loans: Vec::new(),
+        }
     }
 
     pub fn ticks(&self) -> &Ticks {
@@ -99,15 +117,16 @@ impl Mirror {
         })
     }
 
-    /// As [`Self::acquire_host`], for this thread's stream. That first waits for the writer of what it reads, and for
-    /// all users of what it writes.
+    /// As [`Self::acquire_host`], for this thread's stream. That first waits for the writer of what
+    /// it reads, and for all users of what it writes.
     pub fn acquire_device(
         &mut self,
         attached: &'static Attached,
         range: Range<usize>,
         intent: Intent,
     ) -> Result<DeviceAddress> {
-        let (device, side, stream) = (&attached.device, Side::Device(attached.id), attached.device.stream());
+        let (device, side, stream) =
+            (&attached.device, Side::Device(attached.id), attached.device.stream());
         let address = self.sides.start_on(attached)? + range.start as DeviceAddress;
         self.ticks.update(range, |part, state| {
             let is_stale = intent != Intent::Overwrite && !state.is_fresh(side);
@@ -140,8 +159,11 @@ impl Mirror {
 impl Drop for Mirror {
     fn drop(&mut self) {
         let users = self.ticks.states().fold(0, |all, state| all | state.users);
-        for (attached, start) in self.sides.devices.iter().filter(|side| !side.0.device.shares_host_memory()) {
-            attached.device.free(*start, self.sides.len, users);
+        for (attached, start) in
+            self.sides.devices.iter().filter(|side| !side.0.device.shares_host_memory())
+        {
+            // SAFETY: this mirror allocated the side, and nothing can ask it for the address again.
+            unsafe { attached.device.free(*start, self.sides.len, users) };
         }
     }
 }

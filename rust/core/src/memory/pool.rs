@@ -1,4 +1,5 @@
-//! Freed blocks wait here for the next request of their size, because fresh pages cost a fault each.
+//! Freed blocks wait here for the next request of their size, because fresh pages cost a fault
+//! each.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -63,7 +64,9 @@ impl Pool {
         let mut evicted = Vec::new();
         while self.bytes > limit {
             let stocked = self.shelves.values_mut().filter(|shelf| !shelf.blocks.is_empty());
-            let Some(block) = stocked.min_by_key(|shelf| shelf.last_used).and_then(|shelf| shelf.blocks.pop()) else {
+            let Some(block) =
+                stocked.min_by_key(|shelf| shelf.last_used).and_then(|shelf| shelf.blocks.pop())
+            else {
                 break;
             };
             self.bytes -= block.capacity();
@@ -112,7 +115,8 @@ pub(super) fn take(bytes: usize, contents: Contents) -> Result<Arc<Block>> {
     Ok(block)
 }
 
-/// Offers a block for reuse. Whoever else still holds it may rely on its addresses, but not on its contents.
+/// Offers a block for reuse. Whoever else still holds it may rely on its addresses, but not on its
+/// contents.
 pub(super) fn give(block: Arc<Block>) {
     if !is_pooled_size(block.capacity()) {
         return retire(block);
@@ -180,7 +184,9 @@ mod tests {
         let second = Lease::new(bytes - 100, Contents::Zeros).unwrap();
         assert_eq!(second.start(), start);
         // SAFETY: inside the lease.
-        assert!(unsafe { std::slice::from_raw_parts(start, bytes - 100) }.iter().all(|&byte| byte == 0));
+        assert!(
+            unsafe { std::slice::from_raw_parts(start, bytes - 100) }.iter().all(|&byte| byte == 0)
+        );
     }
 
     #[test]
@@ -190,13 +196,17 @@ mod tests {
             pool.put(Arc::new(Block::new(capacity).unwrap()));
         }
         assert!(pool.take(2048).is_some());
-        let evicted: Vec<usize> = pool.evict_down_to(9000).iter().map(|block| block.capacity()).collect();
+        let evicted: Vec<usize> =
+            pool.evict_down_to(9000).iter().map(|block| block.capacity()).collect();
         assert_eq!((evicted, pool.bytes), (vec![4096, 4096], 8192));
     }
 
     #[test]
     #[cfg_attr(miri, ignore = "Miri stops where a system would refuse")]
     fn an_impossible_size_is_an_error() {
-        assert_eq!(Lease::new(1 << 60, Contents::Any).err().unwrap().kind(), crate::ErrorKind::OutOfMemory);
+        assert_eq!(
+            Lease::new(1 << 60, Contents::Any).err().unwrap().kind(),
+            crate::ErrorKind::OutOfMemory
+        );
     }
 }

@@ -7,9 +7,10 @@ use std::sync::{Mutex, PoisonError};
 
 use super::{Intent, Side, Storage};
 use crate::Result;
-use crate::device::{self, Attached, DeviceAddress};
+use crate::device::{Attached, DeviceAddress};
 
-/// The bytes that an array spans. All views of the array move them together, as kernels reach from one to the next.
+/// The bytes that an array spans. All views of the array move them together, as kernels reach from
+/// one to the next.
 pub struct Residence<'a> {
     storage: &'a Storage,
     bytes: Range<usize>,
@@ -44,7 +45,11 @@ impl<'a> Residence<'a> {
 
     /// Ends the call. Whoever holds a raw pointer must find the results on the host.
     pub fn settle(&self) -> Result<()> {
-        if self.is_on_loan { self.storage.acquire_host(self.bytes.clone(), Intent::Write) } else { Ok(()) }
+        if self.is_on_loan {
+            self.storage.acquire_host(self.bytes.clone(), Intent::Write)
+        } else {
+            Ok(())
+        }
     }
 
     fn offsets(&self, addresses: Range<usize>) -> Range<usize> {
@@ -57,7 +62,8 @@ impl<'a> Residence<'a> {
         self.bytes.start <= bytes.start && bytes.end <= self.bytes.end
     }
 
-    /// Acquires with the call's own intent. The lock holds other threads back until the data has arrived.
+    /// Acquires with the call's own intent. The lock holds other threads back until the data has
+    /// arrived.
     fn claim<T>(&self, acquire: impl FnOnce(Range<usize>, Intent) -> Result<T>) -> Result<T> {
         let mut intent = self.intent.lock().unwrap_or_else(PoisonError::into_inner);
         let claimed = acquire(self.bytes.clone(), *intent)?;
@@ -68,17 +74,32 @@ impl<'a> Residence<'a> {
         Ok(claimed)
     }
 
-    #[cold]
-    pub(crate) fn claim_for_host(&self) {
-        device::fall_back();
-        if !self.is_on_host.load(Acquire) {
-            self.claim(|bytes, intent| self.storage.acquire_host(bytes, intent)).unwrap_or_else(|error| error.raise());
+    pub(crate) fn claim_for_host(&self) -> Result<()> {
+        if !self.is_on_host() {
+            self.claim(|bytes, intent| self.storage.acquire_host(bytes, intent))?;
             self.is_on_host.store(true, Release);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_on_host(&self) -> bool {
+        self.is_on_host.load(Acquire)
+    }
+
+    pub(crate) fn keep_contents(&self) {
+        let mut intent = self.intent.lock().unwrap_or_else(PoisonError::into_inner);
+        if *intent == Intent::Overwrite {
+            *intent = Intent::Write;
         }
     }
 
     /// The address on a GPU of what lies at `first` on the host.
-    pub(crate) fn address_on(&self, gpu: &'static Attached, first: *mut u8, intent: Intent) -> Result<DeviceAddress> {
+    pub(crate) fn address_on(
+        &self,
+        gpu: &'static Attached,
+        first: *mut u8,
+        intent: Intent,
+    ) -> Result<DeviceAddress> {
         self.is_on_host.store(false, Release);
         let start = if intent == Intent::Read {
             self.storage.acquire_device(gpu, self.bytes.clone(), intent)?

@@ -2,7 +2,7 @@ use std::fs::OpenOptions;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
-use std::sync::atomic::{AtomicU8, AtomicU32};
+use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use memmap2::MmapRaw;
@@ -11,8 +11,8 @@ use super::block::Block;
 use super::mirror::Mirror;
 use super::pool::{self, Contents};
 use super::ticks::{Intent, Side};
-use crate::device::{Attached, DeviceAddress, Turn, has_gpu};
-use crate::{DType, Layout, Result, View, ensure, invalid};
+use crate::device::{Attached, DeviceAddress, QueueLock, has_gpu};
+use crate::{Access, DType, Layout, Result, Strided, ensure, invalid};
 
 const CLOSED: u32 = 1;
 const RECYCLED: u32 = 2;
@@ -37,13 +37,16 @@ enum Backing {
 
 /// The bytes behind one or more arrays: a host side, and a side on each device that has used them.
 ///
-/// The host addresses stay mapped until the drop, even after [`Self::close`], so that a thread that races with the
-/// close reads stale values at worst.
+/// The host addresses stay mapped until the drop, even after [`Self::close`], so that a thread that
+/// races with the close reads stale values at worst.
 #[repr(C)]
 pub struct Storage {
-    /// First, because Java reads this byte at the handle's address to learn whether it must call [`Self::acquire_host`].
+    /// First, because Java reads this byte at the handle's address to learn whether it must call
+    /// [`Self::acquire_host`].
     residency: AtomicU8,
     state: AtomicU32,
+    /// See [`Self::write_count`].
+    writes: AtomicU64,
     host: *mut u8,
     len: usize,
     backing: Backing,
@@ -56,13 +59,26 @@ unsafe impl Send for Storage {}
 unsafe impl Sync for Storage {}
 
 impl Storage {
-    /// In the residency byte: some range is not fresh on the host, so the host must ask before it reads.
+    /// In the residency byte: some range is not fresh on the host, so the host must ask before it
+    /// reads.
     pub const STALE_ON_HOST: u8 = 1;
-    /// In the residency byte: some range is fresh on a device, or blank, so the host must tell before it writes.
+    /// In the residency byte: some range is fresh on a device, or blank, so the host must tell
+    /// before it writes.
     pub const FRESH_ON_DEVICE: u8 = 2;
+    /// In the residency byte: the write count has been read, so the host must tell before it
+    /// writes.
+    pub const WATCHED: u8 = 4;
 
     fn new(host: *mut u8, len: usize, backing: Backing) -> Self {
-        Self { residency: AtomicU8::new(0), state: AtomicU32::new(0), host, len, backing, mirror: Mutex::new(None) }
+        Self {
+            residency: AtomicU8::new(0),
+            state: AtomicU32::new(0),
+            writes: AtomicU64::new(0),
+            host,
+            len,
+            backing,
+            mirror: Mutex::new(None),
+        }
     }
 
     /// Memory that the caller fills through [`Self::host`].
@@ -85,7 +101,8 @@ impl Storage {
         Ok(storage)
     }
 
-    /// Zeroed memory that many small arrays share. Closing it frees nothing, and in return a pin costs nothing.
+    /// Zeroed memory that many small arrays share. Closing it frees nothing, and in return a pin
+    /// costs nothing.
     pub fn allocate_slab(len: usize) -> Result<Self> {
         let block = pool::take(len, Contents::Zeros)?;
         let slab = Self::new(block.start(), len, Backing::Lasting(block));
@@ -103,7 +120,11 @@ impl Storage {
             .open(path)
             .and_then(|file| MmapRaw::map_raw(&file))
             .map_err(|cause| invalid!("cannot map {}: {cause}", path.display()))?;
-        Ok(Self::new(mapping.as_mut_ptr(), mapping.len(), Backing::File { _mapping: Box::new(mapping) }))
+        Ok(Self::new(
+            mapping.as_mut_ptr(),
+            mapping.len(),
+            Backing::File { _mapping: Box::new(mapping) },
+        ))
     }
 
     /// # Safety
@@ -121,14 +142,16 @@ impl Storage {
         self.len
     }
 
-    /// Gives the memory up for reuse, at once or when the last pin goes. Closing again does nothing.
+    /// Gives the memory up for reuse, at once or when the last pin goes. Closing again does
+    /// nothing.
     pub fn close(&self) {
         if self.state.fetch_or(CLOSED, AcqRel) < ONE_PIN {
             self.recycle();
         }
     }
 
-    /// Notes that a raw pointer has left our control. The memory then never passes to another storage before the drop.
+    /// Notes that a raw pointer has left our control. The memory then never passes to another
+    /// storage before the drop.
     pub fn mark_exported(&self) {
         self.state.fetch_or(EXPORTED, AcqRel);
     }
@@ -138,7 +161,8 @@ impl Storage {
         let state = self.state.fetch_or(RECYCLED, AcqRel);
         if let (Backing::Pooled(block), 0) = (&self.backing, state & RECYCLED) {
             if state & EXPORTED == 0 {
-                // The mirror goes first, so that no copy from a device can land in the block's next owner.
+                // The mirror goes first, so that no copy from a device can land in the block's next
+                // owner.
                 *self.lock_mirror() = None;
                 self.residency.store(0, Release);
                 pool::give(Arc::clone(block));
@@ -156,21 +180,31 @@ impl Storage {
     /// Holds off the reuse of this memory for the length of a call.
     #[inline(always)]
     pub fn pin(&self) -> Result<Pin<'_>> {
-        let state = if self.counts_pins() { self.state.fetch_add(ONE_PIN, AcqRel) } else { self.state.load(Acquire) };
+        let state = if self.counts_pins() {
+            self.state.fetch_add(ONE_PIN, AcqRel)
+        } else {
+            self.state.load(Acquire)
+        };
         let pin = Pin { storage: self };
-        ensure!(state & CLOSED == 0, "an array was closed, or its workspace has released its memory");
+        ensure!(
+            state & CLOSED == 0,
+            "an array was closed, or its workspace has released its memory"
+        );
         Ok(pin)
     }
 
-    /// Whether any range is fresh on a device. If none is, the host may use the memory without asking.
+    /// Whether any range is fresh on a device. If none is, the host may use the memory without
+    /// asking.
     #[inline]
     pub fn has_device_data(&self) -> bool {
-        self.residency.load(Acquire) != 0
+        self.residency.load(Acquire) & !Self::WATCHED != 0
     }
 
-    /// Brings a range of bytes up to date on the host, and records what the host is about to do to it.
+    /// Brings a range of bytes up to date on the host, and records what the host is about to do to
+    /// it.
     #[inline]
     pub fn acquire_host(&self, range: Range<usize>, intent: Intent) -> Result<()> {
+        self.count_access(intent);
         if !self.has_device_data() {
             return Ok(());
         }
@@ -180,31 +214,36 @@ impl Storage {
     #[cold]
     fn acquire_host_by_ticks(&self, range: Range<usize>, intent: Intent) -> Result<()> {
         self.check(&range)?;
-        let mut slot = self.lock_mirror_between_turns();
-        let is_needed =
-            |mirror: &&mut Box<Mirror>| intent != Intent::Read || !mirror.ticks().is_fresh(Side::Host, range.clone());
+        let mut slot = self.lock_mirror_between_launches();
+        let is_needed = |mirror: &&mut Box<Mirror>| {
+            intent != Intent::Read || !mirror.ticks().is_fresh(Side::Host, range.clone())
+        };
         let Some(mirror) = slot.as_mut().filter(is_needed) else { return Ok(()) };
         let outcome = mirror.acquire_host(range, intent);
         self.publish(mirror);
         outcome
     }
 
-    /// As [`Self::acquire_host`], for this thread's stream on a device. Returns the device address of the range.
+    /// As [`Self::acquire_host`], for this thread's stream on a device. Returns the device address
+    /// of the range.
     pub fn acquire_device(
         &self,
         device: &'static Attached,
         range: Range<usize>,
         intent: Intent,
     ) -> Result<DeviceAddress> {
+        self.count_access(intent);
         self.with_mirror(range, |mirror, range| mirror.acquire_device(device, range, intent))
     }
 
     /// Gives a range new contents without touching any side's memory. It must not be on loan.
     pub fn blank(&self, range: Range<usize>, contents: Contents) -> Result<()> {
+        self.count_access(Intent::Overwrite);
         self.with_mirror(range, |mirror, range| mirror.blank(range, contents))
     }
 
-    /// Notes that a raw pointer to a range is in use, through which the host may read or write at any time.
+    /// Notes that a raw pointer to a range is in use, through which the host may read or write at
+    /// any time.
     pub fn begin_loan(&self, range: Range<usize>) -> Result<()> {
         self.with_mirror(range, |mirror, range| {
             mirror.loans.push(range.clone());
@@ -229,21 +268,27 @@ impl Storage {
 
     /// Whether a side has the latest contents of a range of bytes.
     pub fn is_fresh(&self, side: Side, range: Range<usize>) -> bool {
-        self.lock_mirror().as_ref().map_or(side == Side::Host, |mirror| mirror.ticks().is_fresh(side, range))
+        self.lock_mirror()
+            .as_ref()
+            .map_or(side == Side::Host, |mirror| mirror.ticks().is_fresh(side, range))
     }
 
     fn lock_mirror(&self) -> MutexGuard<'_, Option<Box<Mirror>>> {
         self.mirror.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The turn ends before any copy begins, so a thread that waits for its GPU holds up no other array.
-    fn lock_mirror_between_turns(&self) -> MutexGuard<'_, Option<Box<Mirror>>> {
-        let _turn = Turn::take();
+    /// The queue is unlocked before any copy begins, so a thread that waits for its GPU holds up no
+    /// other array.
+    fn lock_mirror_between_launches(&self) -> MutexGuard<'_, Option<Box<Mirror>>> {
+        let _queue = QueueLock::take();
         self.lock_mirror()
     }
 
     fn check(&self, range: &Range<usize>) -> Result<()> {
-        ensure!(range.start <= range.end && range.end <= self.len, "bytes {range:?} lie outside a buffer");
+        ensure!(
+            range.start <= range.end && range.end <= self.len,
+            "bytes {range:?} lie outside a buffer"
+        );
         Ok(())
     }
 
@@ -253,11 +298,12 @@ impl Storage {
         action: impl FnOnce(&mut Mirror, Range<usize>) -> Result<T>,
     ) -> Result<T> {
         self.check(&range)?;
-        let mut slot = self.lock_mirror_between_turns();
+        let mut slot = self.lock_mirror_between_launches();
         let has_left = self.counts_pins() && self.state.load(Acquire) & RECYCLED != 0;
         ensure!(!has_left, "an array was closed, or its workspace has released its memory");
         // SAFETY: the mirror is dropped before the host side passes to anyone else.
-        let mirror = slot.get_or_insert_with(|| Box::new(unsafe { Mirror::new(self.host, self.len) }));
+        let mirror =
+            slot.get_or_insert_with(|| Box::new(unsafe { Mirror::new(self.host, self.len) }));
         let outcome = action(mirror, range);
         self.publish(mirror);
         outcome
@@ -266,9 +312,16 @@ impl Storage {
     fn publish(&self, mirror: &Mirror) {
         let flags = mirror.ticks().states().map(|state| {
             let stale = if state.is_fresh(Side::Host) { 0 } else { Self::STALE_ON_HOST };
-            stale | if state.fresh_device().is_some() || state.blank.is_some() { Self::FRESH_ON_DEVICE } else { 0 }
+            stale
+                | if state.fresh_device().is_some() || state.blank.is_some() {
+                    Self::FRESH_ON_DEVICE
+                } else {
+                    0
+                }
         });
-        self.residency.store(flags.fold(0, |all, flags| all | flags), Release);
+        let flags = flags.fold(0, |all, flags| all | flags);
+        let keep_watched = |old: u8| Some(old & Self::WATCHED | flags);
+        _ = self.residency.fetch_update(AcqRel, Acquire, keep_watched);
     }
 }
 
@@ -288,13 +341,19 @@ pub struct Pin<'a> {
 }
 
 impl<'a> Pin<'a> {
-    /// The view of `layout` that starts `offset` bytes in, and the bytes that it spans. This is where an operand's
-    /// bounds are checked.
+    /// The view of `layout` that starts `offset` bytes in, and the bytes that it spans. This is
+    /// where an operand's bounds are checked.
     ///
     /// # Safety
-    /// The view is used only while this pin lives.
+    /// The view is used only while this pin lives. An output is written only once that has been
+    /// announced with [`Storage::acquire_host`] or through a residence.
     #[inline(always)]
-    pub unsafe fn view(&self, offset: i64, dtype: DType, layout: &'a Layout) -> Result<(View<'a>, Range<usize>)> {
+    pub unsafe fn view<A: Access>(
+        &self,
+        offset: i64,
+        dtype: DType,
+        layout: &'a Layout,
+    ) -> Result<(Strided<'a, A>, Range<usize>)> {
         let (storage, width, reach) = (self.storage, dtype.width(), layout.reach());
         let at = |element: isize| offset.saturating_add((element * width as isize) as i64);
         ensure!(
@@ -305,9 +364,15 @@ impl<'a> Pin<'a> {
             storage.len
         );
         let first = storage.host.wrapping_add(offset as usize);
-        ensure!(first.addr() & (width - 1) == 0, "a {dtype} buffer must start at a multiple of {width} bytes");
+        ensure!(
+            first.addr() & (width - 1) == 0,
+            "a {dtype} buffer must start at a multiple of {width} bytes"
+        );
         // SAFETY: bounds and alignment were just checked, and the caller keeps the pin.
-        Ok((unsafe { View::from_raw(first, dtype, layout) }, at(reach.start) as usize..at(reach.end) as usize))
+        Ok((
+            unsafe { Strided::from_raw(first, dtype, layout) },
+            at(reach.start) as usize..at(reach.end) as usize,
+        ))
     }
 
     #[inline]
@@ -330,3 +395,4 @@ impl Drop for Pin<'_> {
 
 #[cfg(test)]
 mod tests;
+mod write_count;

@@ -1,5 +1,5 @@
-//! Which sides have the fresh copy of each range. It is per range because a network's parameters, a workspace's arrays
-//! and a slab's arrays are all parts of one storage.
+//! Which sides have the fresh copy of each range. It is per range because a network's parameters, a
+//! workspace's arrays and a slab's arrays are all parts of one storage.
 
 use std::ops::Range;
 
@@ -107,9 +107,9 @@ impl Ticks {
     ) -> Result<()> {
         let (first, end) = (self.split_at(range.start), self.split_at(range.end));
         let mut start = range.start;
-        let outcome = self.spans[first..end]
-            .iter_mut()
-            .try_for_each(|span| change(std::mem::replace(&mut start, span.end)..span.end, &mut span.state));
+        let outcome = self.spans[first..end].iter_mut().try_for_each(|span| {
+            change(std::mem::replace(&mut start, span.end)..span.end, &mut span.state)
+        });
         self.merge_alike();
         outcome
     }
@@ -117,7 +117,8 @@ impl Ticks {
     pub fn is_fresh(&self, side: Side, range: Range<usize>) -> bool {
         let first = self.spans.partition_point(|span| span.end <= range.start);
         let last = self.spans.partition_point(|span| span.end < range.end);
-        range.is_empty() || self.spans.iter().take(last + 1).skip(first).all(|span| span.state.is_fresh(side))
+        range.is_empty()
+            || self.spans.iter().take(last + 1).skip(first).all(|span| span.state.is_fresh(side))
     }
 
     pub fn states(&self) -> impl Iterator<Item = &State> {

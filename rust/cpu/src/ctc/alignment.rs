@@ -1,5 +1,5 @@
-//! Sums the chances of all paths that spell given labels, by walking a lattice of frames and states. The states are
-//! the labels with a blank before, between and after them.
+//! Sums the chances of all paths that spell given labels, by walking a lattice of frames and
+//! states. The states are the labels with a blank before, between and after them.
 
 use nd4rs_core::Result;
 
@@ -30,7 +30,8 @@ impl Walk {
         }
     }
 
-    /// The chance of the paths that have spelt all labels, which are those that may go on to the last blank.
+    /// The chance of the paths that have spelt all labels, which are those that may go on to the
+    /// last blank.
     fn finished(&self) -> f64 {
         self.arrivals[self.states.len() - 1]
     }
@@ -43,7 +44,8 @@ pub fn loss(frames: Frames, labels: &[usize]) -> f64 {
     -walk.finished()
 }
 
-/// The gradient of [`loss`] at the logits whose log-softmax the frames are. It is zero if the loss is infinite.
+/// The gradient of [`loss`] at the logits whose log-softmax the frames are. It is zero if the loss
+/// is infinite.
 pub fn gradient(frames: Frames, labels: &[usize]) -> Result<Vec<f64>> {
     let mut forward = Walk::new(labels.iter(), frames.blank);
     let mut arrivals = room_for(frames.rows().len(), forward.states.len())?;
@@ -59,7 +61,9 @@ pub fn gradient(frames: Frames, labels: &[usize]) -> Result<Vec<f64>> {
     let mut backward = Walk::new(labels.iter().rev(), frames.blank);
     let lattice = frames.rows().zip(arrivals.chunks_exact(forward.states.len()));
     for ((row, arrivals), slopes) in lattice.zip(slopes.chunks_exact_mut(frames.classes)).rev() {
-        for ((&class, before), after) in forward.states.iter().zip(arrivals).zip(backward.arrivals.iter().rev()) {
+        for ((&class, before), after) in
+            forward.states.iter().zip(arrivals).zip(backward.arrivals.iter().rev())
+        {
             slopes[class] -= (before + row[class] + after - total).exp();
         }
         backward.advance(row);

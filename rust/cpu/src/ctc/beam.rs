@@ -12,11 +12,12 @@ pub struct Guess {
     pub chance: f64,
 }
 
-/// A label sequence: the number that [`Spellings`] gave to all of it but the last label, and that label. `None` is the
-/// empty sequence.
+/// A label sequence: the number that [`Spellings`] gave to all of it but the last label, and that
+/// label. `None` is the empty sequence.
 type Spelling = Option<(usize, usize)>;
 
-/// Numbers the sequences that have been in the beam, so that they share their beginnings and compare in constant time.
+/// Numbers the sequences that have been in the beam, so that they share their beginnings and
+/// compare in constant time.
 #[derive(Default)]
 struct Spellings {
     by_number: Vec<Spelling>,
@@ -39,7 +40,8 @@ impl Spellings {
     }
 }
 
-/// A sequence, with the chances of the paths that spell it and end in a blank, in its last label, and in either.
+/// A sequence, with the chances of the paths that spell it and end in a blank, in its last label,
+/// and in either.
 #[derive(Clone, Copy)]
 struct Prefix {
     spelling: Spelling,
@@ -55,11 +57,16 @@ impl Prefix {
 
     /// The chance of the paths after which `label` is a new one.
     fn open_to(&self, label: usize) -> f64 {
-        if self.spelling.is_some_and(|(_, last)| last == label) { self.in_blank } else { self.total }
+        if self.spelling.is_some_and(|(_, last)| last == label) {
+            self.in_blank
+        } else {
+            self.total
+        }
     }
 }
 
-/// The likeliest label sequences, best first, that a beam of `width` finds: `count` of them, or all that can occur.
+/// The likeliest label sequences, best first, that a beam of `width` finds: `count` of them, or all
+/// that can occur.
 pub fn best_guesses(frames: Frames, width: usize, count: usize) -> Result<Vec<Guess>> {
     let mut spellings = Spellings::default();
     let mut beam = vec![Prefix::new(None, 0.0, NEVER)];
@@ -72,7 +79,8 @@ pub fn best_guesses(frames: Frames, width: usize, count: usize) -> Result<Vec<Gu
         }
     }
     beam.sort_by(likelier_first);
-    let guess = |prefix: &Prefix| Guess { labels: spellings.labels(prefix.spelling), chance: prefix.total };
+    let guess =
+        |prefix: &Prefix| Guess { labels: spellings.labels(prefix.spelling), chance: prefix.total };
     Ok(beam.iter().take(count).map(guess).collect())
 }
 
@@ -80,24 +88,36 @@ fn likelier_first(a: &Prefix, b: &Prefix) -> std::cmp::Ordering {
     b.total.total_cmp(&a.total).then_with(|| a.spelling.cmp(&b.spelling))
 }
 
-/// What each prefix becomes with each class of the next frame. The blank's place holds the prefix itself.
-fn successors(beam: &[Prefix], row: &[f64], blank: usize, spellings: &mut Spellings) -> Result<Vec<Prefix>> {
+/// What each prefix becomes with each class of the next frame. The blank's place holds the prefix
+/// itself.
+fn successors(
+    beam: &[Prefix],
+    row: &[f64],
+    blank: usize,
+    spellings: &mut Spellings,
+) -> Result<Vec<Prefix>> {
     let mut next = room_for(beam.len(), row.len())?;
     let mut starts = HashMap::new();
     for prefix in beam {
         let number = spellings.number(prefix.spelling);
         starts.insert(number, next.len());
-        let longer = |(label, chance)| Prefix::new(Some((number, label)), NEVER, prefix.open_to(label) + chance);
+        let longer = |(label, chance)| {
+            Prefix::new(Some((number, label)), NEVER, prefix.open_to(label) + chance)
+        };
         next.extend(row.iter().enumerate().map(longer));
     }
     for (place, prefix) in beam.iter().enumerate() {
         let mut in_label = NEVER;
         if let Some((rest, last)) = prefix.spelling {
-            // If the beam also holds this sequence without its last label, that one has just grown into a twin.
-            let twin = starts.get(&rest).map(|start| std::mem::replace(&mut next[start + last].total, NEVER));
+            // If the beam also holds this sequence without its last label, that one has just grown
+            // into a twin.
+            let twin = starts
+                .get(&rest)
+                .map(|start| std::mem::replace(&mut next[start + last].total, NEVER));
             in_label = either(prefix.in_label + row[last], twin.unwrap_or(NEVER));
         }
-        next[place * row.len() + blank] = Prefix::new(prefix.spelling, prefix.total + row[blank], in_label);
+        next[place * row.len() + blank] =
+            Prefix::new(prefix.spelling, prefix.total + row[blank], in_label);
     }
     Ok(next)
 }

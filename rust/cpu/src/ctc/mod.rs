@@ -1,7 +1,7 @@
 //! Connectionist temporal classification, after Graves and others (2006).
 //!
-//! A path gives each frame a class. It spells a label sequence once runs of one class are merged and blanks are dropped.
-//! All chances are logarithms, in DOUBLE.
+//! A path gives each frame a class. It spells a label sequence once runs of one class are merged
+//! and blanks are dropped. All chances are logarithms, in DOUBLE.
 
 mod alignment;
 mod beam;
@@ -15,7 +15,7 @@ use nd4rs_core::{Error, ErrorKind, Result};
 pub use alignment::{gradient, loss};
 pub use beam::{Guess, best_guesses};
 
-use crate::parallel;
+use nd4rs_host::Host;
 
 const NEVER: f64 = f64::NEG_INFINITY;
 
@@ -39,12 +39,13 @@ impl<'a> Frames<'a> {
 
 /// The results of `job` on each example and its number, shared among the threads.
 pub fn for_each_example<R: Send + Sync>(
+    host: &Host,
     examples: &[Frames],
     job: impl Fn(usize, Frames) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
     let results: Vec<OnceLock<Result<R>>> = examples.iter().map(|_| OnceLock::new()).collect();
     let work = examples.iter().map(|frames| WORK * frames.chances.len()).sum();
-    parallel::for_each_range(examples.len(), work, &|range| {
+    host.for_each_range(examples.len(), work, &|range| {
         range.for_each(|number| _ = results[number].set(job(number, examples[number])));
     });
     results.into_iter().map(|result| result.into_inner().expect("every example ran")).collect()
@@ -56,9 +57,12 @@ fn either(a: f64, b: f64) -> f64 {
     if low == NEVER { high } else { high + (low - high).exp().ln_1p() }
 }
 
-/// Room for a table whose size is a product of the caller's sizes, and so may be more than there is.
+/// Room for a table whose size is a product of the caller's sizes, and so may be more than there
+/// is.
 fn room_for<T>(rows: usize, columns: usize) -> Result<Vec<T>> {
     let mut table = Vec::new();
-    table.try_reserve_exact(rows.saturating_mul(columns)).map_err(|error| Error::new(ErrorKind::OutOfMemory, error))?;
+    table
+        .try_reserve_exact(rows.saturating_mul(columns))
+        .map_err(|error| Error::new(ErrorKind::OutOfMemory, error))?;
     Ok(table)
 }

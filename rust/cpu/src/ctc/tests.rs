@@ -8,7 +8,8 @@ const CLASSES: usize = 3;
 fn by_enumeration(frames: Frames) -> BTreeMap<Vec<usize>, f64> {
     let mut chances = BTreeMap::new();
     for number in 0..CLASSES.pow(frames.rows().len() as u32) {
-        let mut path: Vec<usize> = (0..frames.rows().len()).map(|t| number / CLASSES.pow(t as u32) % CLASSES).collect();
+        let mut path: Vec<usize> =
+            (0..frames.rows().len()).map(|t| number / CLASSES.pow(t as u32) % CLASSES).collect();
         let chance: f64 = frames.rows().zip(&path).map(|(row, &class)| row[class]).sum();
         path.dedup();
         path.retain(|&class| class != frames.blank);

@@ -3,13 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use crate::elementwise::{Formula, formula};
-use crate::parallel;
-
-/// A gain grows while the gradient opposes the last step, and else shrinks, down to a floor.
-pub static NEXT_GAIN: Formula = formula!(Real, |gain, gradient, step| {
-    (if gradient.sign() != step.sign() { gain + T::of(0.2) } else { gain * T::of(0.8) }).larger(T::of(0.01))
-});
+use nd4rs_host::{Host, parallel};
 
 /// What one entry costs for each dimension, in streamed elements.
 const WORK_PER_ENTRY: usize = 8;
@@ -30,12 +24,17 @@ impl Affinities {
     #[inline(always)]
     fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {
         let entries = self.starts[row] as usize..self.starts[row + 1] as usize;
-        self.columns[entries.clone()].iter().map(|&column| column as usize).zip(self.values[entries].iter().copied())
+        self.columns[entries.clone()]
+            .iter()
+            .map(|&column| column as usize)
+            .zip(self.values[entries].iter().copied())
     }
 
-    /// The mean of this and its transpose. Entries stand in the order in which a pass over this one meets them.
+    /// The mean of this and its transpose. Entries stand in the order in which a pass over this one
+    /// meets them.
     pub fn symmetrised(&self) -> Self {
-        let entries = || (0..self.rows()).flat_map(|i| self.row(i).map(move |(j, value)| ((i, j), value)));
+        let entries =
+            || (0..self.rows()).flat_map(|i| self.row(i).map(move |(j, value)| ((i, j), value)));
         let by_place: HashMap<(usize, usize), f64> = entries().collect();
         let mut rows = vec![Vec::new(); self.rows()];
         for ((i, j), value) in entries() {
@@ -54,19 +53,22 @@ impl Affinities {
         Self { starts: [0].into_iter().chain(ends).collect(), columns, values }
     }
 
-    /// The pull of its neighbours on each point. Points are rows of `width` coordinates; those past the matrix's rows
-    /// feel none.
-    pub fn forces(&self, points: &[f64], width: usize) -> Vec<f64> {
+    /// The pull of its neighbours on each point. Points are rows of `width` coordinates; those past
+    /// the matrix's rows feel none.
+    pub fn forces(&self, host: &Host, points: &[f64], width: usize) -> Vec<f64> {
         let mut forces = vec![0.0; points.len()];
         if width == 0 || self.rows() == 0 {
             return forces;
         }
-        let each = self.rows().div_ceil(parallel::task_count(self.columns.len() * width * WORK_PER_ENTRY));
-        let tasks: Vec<_> = forces[..self.rows() * width].chunks_mut(each * width).map(Mutex::new).collect();
-        parallel::for_each(tasks.len(), &|task| {
+        let each =
+            self.rows().div_ceil(parallel::task_count(self.columns.len() * width * WORK_PER_ENTRY));
+        let tasks: Vec<_> =
+            forces[..self.rows() * width].chunks_mut(each * width).map(Mutex::new).collect();
+        host.for_each(tasks.len(), &|task| {
             let mut forces = tasks[task].lock().expect("each task has its own lock");
             for (force, i) in forces.chunks_mut(width).zip(task * each..) {
-                // Maps have two or three dimensions, and loops that short pay only once they are unrolled.
+                // Maps have two or three dimensions, and loops that short pay only once they are
+                // unrolled.
                 match width {
                     2 => self.add_pulls(i, points, &mut force[..2]),
                     3 => self.add_pulls(i, points, &mut force[..3]),

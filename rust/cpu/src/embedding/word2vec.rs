@@ -1,16 +1,18 @@
-//! Rounds of word2vec. Each predicts one word from the mean of some vectors, and descends the gradient at once.
-//! Skip-gram is the case of a single vector.
+//! Trains word2vec.
 //!
-//! One worker runs the rounds in order, and so repeats exactly. Several, whether of one call or of many, share the
-//! weights without locks, as word2vec does by design; no weight is ever used as an address.
+//! One worker runs the rounds in order, and so repeats exactly. Several, whether of one call or of
+//! many, share the weights without locks, as word2vec does by design. So weights are reached only
+//! as cells, which the compiler never takes to be exclusive or unchanging, and none is used as an
+//! address. The workers still race, and may lose an update; atomic floats would not vectorise.
 
+use std::cell::Cell;
 use std::ops::Range;
 
-use nd4rs_core::{DType, Element, Order, Result, Tensor, View};
-
-use crate::copy::{copy, duplicate};
-use crate::number::{Real, with_real};
-use crate::{parallel, simd};
+use nd4rs_core::{DType, Element, Order, Output, Result, Tensor, View};
+use nd4rs_host::{Host, parallel, simd};
+use nd4rs_spec::number::Real;
+use nd4rs_spec::with_real;
+use nd4rs_spec::word2vec::{Model, Rounds};
 
 /// The table of sigmoids spans this far either side of zero.
 const SIGMOID_REACH: f64 = 6.0;
@@ -20,59 +22,32 @@ const CACHE_LINE: usize = 64;
 /// Fewer rounds than this are not worth waking a thread for.
 const ROUNDS_PER_WORKER: usize = 64;
 
-/// The matrices have a row for each word, and one width. Whatever the rounds do not use may be empty.
-pub struct Model<'a> {
-    pub words: View<'a>,
-    /// For the inner nodes of the Huffman tree.
-    pub nodes: View<'a>,
-    /// For the words as negative sampling predicts them.
-    pub predicted: View<'a>,
-    /// Unless it is empty, it joins every context, and is all that learns.
-    pub inferred: View<'a>,
-    pub sigmoids: View<'a>,
-    /// Words, each as often as it should be drawn.
-    pub unigrams: View<'a>,
-}
-
-/// Each list has the same number of entries for every round. A negative row is padding.
-pub struct Rounds {
-    /// The most threads that may share them.
-    pub workers: usize,
-    pub rates: Vec<f64>,
-    pub contexts: Vec<i64>,
-    /// For each entry of `contexts`.
-    pub learns: Vec<bool>,
-    pub paths: Vec<i64>,
-    /// For each entry of `paths`, the branch that leads to the word.
-    pub branches: Vec<i64>,
-    /// How many wrong words each round draws. Only then does it need an answer and a seed.
-    pub negatives: usize,
-    pub answers: Vec<i64>,
-    pub seeds: Vec<i64>,
-    /// nd4j-native draws from a signed state in a single round, and from an unsigned one in a batch.
-    pub has_signed_seeds: bool,
-}
-
-pub fn train(model: &Model, rounds: &Rounds) -> Result<()> {
-    const WRITTEN: usize = 4;
+pub fn train(host: &Host, model: &Model, rounds: &Rounds) -> Result<()> {
     let dtype = model.words.dtype().real();
-    let given = [model.words, model.nodes, model.predicted, model.inferred, model.sigmoids, model.unigrams];
+    let weights = [model.words, model.nodes, model.predicted, model.inferred];
+    let [words, nodes, predicted, inferred] = weights.map(Output::view);
+    let given = [words, nodes, predicted, inferred, model.sigmoids, model.unigrams];
     let mut copies: [Option<Tensor>; 6] = Default::default();
     for (copy, array) in copies.iter_mut().zip(given) {
         if !is_ready(array, dtype) {
-            *copy = Some(duplicate(array, dtype, Order::RowMajor)?);
+            *copy = Some(host.duplicate(array, dtype, Order::RowMajor)?);
         }
     }
-    let ready: [View; 6] = std::array::from_fn(|i| copies[i].as_ref().map_or(given[i], Tensor::view));
+    let ready: [View; 6] =
+        std::array::from_fn(|i| copies[i].as_ref().map_or(given[i], Tensor::view));
     let count = rounds.rates.len();
-    let workers = rounds.workers.min(parallel::threads()).min(count / ROUNDS_PER_WORKER).max(1);
-    parallel::for_each(workers, &|worker| {
+    let workers = rounds.workers.min(host.threads()).min(count / ROUNDS_PER_WORKER).max(1);
+    host.for_each(workers, &|worker| {
         with_real!(dtype, T => simd::dispatch(
             #[inline(always)]
             || Trainer::<T>::new(ready).run(rounds, parallel::part(count, workers, worker)),
         ));
     });
-    (0..WRITTEN).filter(|&i| copies[i].is_some()).for_each(|i| copy(ready[i], given[i]));
+    for (copy, weights) in copies.iter().zip(weights) {
+        if let Some(copy) = copy {
+            host.copy(copy.view(), weights);
+        }
+    }
     Ok(())
 }
 
@@ -91,15 +66,19 @@ struct Rows<T> {
 impl<T: Real> Rows<T> {
     fn of(array: View, width: usize) -> Self {
         assert!(is_ready(array, T::DTYPE));
-        Self { first: array.first().cast(), count: array.len().checked_div(width).unwrap_or(0), width }
+        Self {
+            first: array.first().cast_mut().cast(),
+            count: array.len().checked_div(width).unwrap_or(0),
+            width,
+        }
     }
 
-    /// Arrays may share memory, so `action` must not reach for another row.
+    /// Only the rows of weights, which are outputs, may be written.
     #[inline(always)]
-    fn with_row<R>(self, row: usize, action: impl FnOnce(&mut [T]) -> R) -> R {
+    fn row(&self, row: usize) -> &[Cell<T>] {
         assert!(row < self.count, "a row is outside its matrix");
-        // SAFETY: the row is inside the array, and the only one that this worker has borrowed.
-        action(unsafe { std::slice::from_raw_parts_mut(self.first.add(row * self.width), self.width) })
+        // SAFETY: the row is inside the array, and a `Cell<T>` lies as a `T` does.
+        unsafe { std::slice::from_raw_parts(self.first.add(row * self.width).cast(), self.width) }
     }
 
     #[inline(always)]
@@ -157,9 +136,12 @@ impl<T: Real> Trainer<T> {
         let count = rounds.rates.len();
         let mut drawn = Vec::with_capacity(rounds.negatives + 1);
         for round in share {
-            let (rate, context) = (T::of(rounds.rates[round]), part_for(&rounds.contexts, round, count));
-            let (path, branches) = (part_for(&rounds.paths, round, count), part_for(&rounds.branches, round, count));
-            // The rows lie anywhere in matrices larger than the caches, so all are asked for before any is needed.
+            let (rate, context) =
+                (T::of(rounds.rates[round]), part_for(&rounds.contexts, round, count));
+            let (path, branches) =
+                (part_for(&rounds.paths, round, count), part_for(&rounds.branches, round, count));
+            // The rows lie anywhere in matrices larger than the caches, so all are asked for before
+            // any is needed.
             self.draw(rounds, round, &mut drawn);
             for &node in path.iter().filter(|&&node| node >= 0) {
                 self.nodes.prefetch(node as usize);
@@ -171,7 +153,11 @@ impl<T: Real> Trainer<T> {
             for (&node, &branch) in path.iter().zip(branches).filter(|(node, _)| **node >= 0) {
                 // A node that is already sure, rightly or not, is left alone.
                 if let Some(chance) = self.sigmoid(self.score(self.nodes, node as usize)) {
-                    self.descend(self.nodes, node as usize, (T::convert_from(1 - branch) - chance) * rate);
+                    self.descend(
+                        self.nodes,
+                        node as usize,
+                        (T::convert_from(1 - branch) - chance) * rate,
+                    );
                 }
             }
             for (place, &word) in drawn.iter().enumerate() {
@@ -194,10 +180,17 @@ impl<T: Real> Trainer<T> {
         drawn.push(answer);
         for _ in 0..rounds.negatives {
             state = state.wrapping_mul(25_214_903_917).wrapping_add(11);
-            let high = if rounds.has_signed_seeds { (state >> 16).unsigned_abs() } else { state as u64 >> 16 };
-            let mut word = Element::to_i64(self.unigrams.value(high as usize % self.unigrams.count)) as usize;
+            let high = if rounds.has_signed_seeds {
+                (state >> 16).unsigned_abs()
+            } else {
+                state as u64 >> 16
+            };
+            let mut word =
+                Element::to_i64(self.unigrams.value(high as usize % self.unigrams.count)) as usize;
             if word >= self.predicted.count {
-                word = (state as usize).checked_rem(self.predicted.count - 1).map_or(answer, |other| other + 1);
+                word = (state as usize)
+                    .checked_rem(self.predicted.count - 1)
+                    .map_or(answer, |other| other + 1);
             }
             if word != answer {
                 drawn.push(word);
@@ -210,13 +203,10 @@ impl<T: Real> Trainer<T> {
         let (mean, mut count) = (self.mean.as_mut_slice(), 0_u64);
         mean.fill(T::ZERO);
         self.step.fill(T::ZERO);
-        let vectors = context.iter().filter(|&&word| word >= 0).map(|&word| (self.words, word as usize));
+        let vectors =
+            context.iter().filter(|&&word| word >= 0).map(|&word| (self.words, word as usize));
         for (rows, row) in vectors.chain(self.inferred.map(|inferred| (inferred, 0))) {
-            rows.with_row(
-                row,
-                #[inline(always)]
-                |vector| add_scaled(mean, T::ONE, vector),
-            );
+            add_scaled(cells(mean), T::ONE, rows.row(row));
             count += 1;
         }
         if count > 1 {
@@ -228,79 +218,103 @@ impl<T: Real> Trainer<T> {
 
     #[inline(always)]
     fn score(&self, rows: Rows<T>, row: usize) -> T {
-        rows.with_row(
-            row,
-            #[inline(always)]
-            |weights| dot(weights, &self.mean),
-        )
+        dot(rows.row(row), &self.mean)
     }
 
     #[inline(always)]
     fn sigmoid(&self, score: T) -> Option<T> {
-        let place = (score + T::of(SIGMOID_REACH)) * T::of(self.sigmoids.count as f64 / (2.0 * SIGMOID_REACH));
+        let place = (score + T::of(SIGMOID_REACH))
+            * T::of(self.sigmoids.count as f64 / (2.0 * SIGMOID_REACH));
         let index = Element::to_i64(place) as usize;
         (place >= T::ZERO && index < self.sigmoids.count).then(|| self.sigmoids.value(index))
     }
 
     #[inline(always)]
     fn descend(&mut self, rows: Rows<T>, row: usize, error: T) {
-        rows.with_row(
-            row,
-            #[inline(always)]
-            |weights| {
-                add_scaled(&mut self.step, error, weights);
-                if self.inferred.is_none() {
-                    add_scaled(weights, error, &self.mean);
-                }
-            },
-        );
+        let weights = rows.row(row);
+        add_scaled(cells(&mut self.step), error, weights);
+        if self.inferred.is_none() {
+            add_scaled(weights, error, cells(&mut self.mean));
+        }
     }
 
     #[inline(always)]
-    fn learn(&self, context: &[i64], learns: &[bool]) {
+    fn learn(&mut self, context: &[i64], learns: &[bool]) {
         let learners = context.iter().zip(learns).filter(|&(&word, &learns)| word >= 0 && learns);
-        let words = learners.filter(|_| self.inferred.is_none()).map(|(&word, _)| (self.words, word as usize));
+        let words = learners
+            .filter(|_| self.inferred.is_none())
+            .map(|(&word, _)| (self.words, word as usize));
         for (rows, row) in words.chain(self.inferred.map(|inferred| (inferred, 0))) {
-            rows.with_row(
-                row,
-                #[inline(always)]
-                |vector| add_scaled(vector, T::ONE, &self.step),
-            );
+            add_scaled(rows.row(row), T::ONE, cells(&mut self.step));
         }
     }
 }
 
-// A dot product keeps this many sums apart, so that it vectorises. Vectors are short, so their ends matter too.
+// A dot product keeps this many sums apart, so that it vectorises. Vectors are short, so their ends
+// matter too.
 const WIDE: usize = 16;
 const NARROW: usize = 4;
 
 #[inline(always)]
-fn dot<T: Real>(x: &[T], y: &[T]) -> T {
+fn dot<T: Real>(x: &[Cell<T>], y: &[T]) -> T {
     let (mut wide, mut narrow) = ([T::ZERO; WIDE], [T::ZERO; NARROW]);
     let (x, y) = add_products(&mut wide, x, &y[..x.len()]);
     for group in wide.as_chunks::<NARROW>().0 {
         narrow = std::array::from_fn(|i| narrow[i] + group[i]);
     }
     let (x, y) = add_products(&mut narrow, x, y);
-    x.iter().zip(y).fold((narrow[0] + narrow[2]) + (narrow[1] + narrow[3]), |sum, (&x, &y)| sum + x * y)
+    x.iter()
+        .zip(y)
+        .fold((narrow[0] + narrow[2]) + (narrow[1] + narrow[3]), |sum, (x, &y)| sum + x.get() * y)
 }
 
 /// Returns what is left after the whole groups.
 #[inline(always)]
-fn add_products<'a, T: Real, const N: usize>(sums: &mut [T; N], x: &'a [T], y: &'a [T]) -> (&'a [T], &'a [T]) {
+fn add_products<'a, T: Real, const N: usize>(
+    sums: &mut [T; N],
+    x: &'a [Cell<T>],
+    y: &'a [T],
+) -> (&'a [Cell<T>], &'a [T]) {
     let ((x, x_rest), (y, y_rest)) = (x.as_chunks::<N>(), y.as_chunks::<N>());
     for (x, y) in x.iter().zip(y) {
         for i in 0..N {
-            sums[i] += x[i] * y[i];
+            sums[i] += x[i].get() * y[i];
         }
     }
     (x_rest, y_rest)
 }
 
 #[inline(always)]
-fn add_scaled<T: Real>(target: &mut [T], factor: T, source: &[T]) {
-    let source = &source[..target.len()];
-    for i in 0..target.len() {
-        target[i] += factor * source[i];
+fn cells<T>(values: &mut [T]) -> &[Cell<T>] {
+    Cell::from_mut(values).as_slice_of_cells()
+}
+
+#[inline(always)]
+fn add_scaled<T: Real>(target: &[Cell<T>], factor: T, source: &[Cell<T>]) {
+    let (target, source) = add_scaled_groups::<T, WIDE>(target, factor, &source[..target.len()]);
+    let (target, source) = add_scaled_groups::<T, NARROW>(target, factor, source);
+    add_scaled_groups::<T, 1>(target, factor, source);
+}
+
+/// Reads a whole group before it writes any of it, so that it vectorises though cells may alias.
+/// Returns what is left after the whole groups.
+#[inline(always)]
+fn add_scaled_groups<'a, T: Real, const N: usize>(
+    target: &'a [Cell<T>],
+    factor: T,
+    source: &'a [Cell<T>],
+) -> (&'a [Cell<T>], &'a [Cell<T>]) {
+    let (targets, target_rest) = target.as_chunks::<N>();
+    let (sources, source_rest) = source.as_chunks::<N>();
+    for (target, source) in targets.iter().zip(sources) {
+        simd::keep_loop_whole();
+        let mut sums = [T::ZERO; N];
+        for i in 0..N {
+            sums[i] = target[i].get() + factor * source[i].get();
+        }
+        for i in 0..N {
+            target[i].set(sums[i]);
+        }
     }
+    (target_rest, source_rest)
 }

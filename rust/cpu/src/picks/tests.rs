@@ -1,17 +1,21 @@
 use super::*;
-use crate::testing::{Sample, indices, random_shape};
+use nd4rs_testing::{Sample, indices, random_shape};
+
+fn host() -> Host {
+    Host::with_threads(3)
+}
 
 const TYPES: [DType; 6] = [DType::I8, DType::F16, DType::I32, DType::F32, DType::F64, DType::I64];
 
 /// An array, an axis of it, places along that, and an array with one slice for each place.
 fn for_each_setting(check: impl Fn(&Sample, usize, &[usize], &Picks, &Sample)) {
-    parallel::set_threads(3);
     let mut random = fastrand::Rng::with_seed(11);
-    for round in 0..200 {
-        let mut shape = if round < 2 { vec![2100] } else { random_shape(&mut random) };
+    for round in 0..nd4rs_testing::rounds(200) {
+        let is_long = round < 2 && !cfg!(miri);
+        let mut shape = if is_long { vec![2100] } else { random_shape(&mut random) };
         let axis = random.usize(0..=shape.len());
         shape.insert(axis, random.usize(1..6));
-        let count = if round < 2 { 40 } else { random.usize(0..8) };
+        let count = if is_long { 40 } else { random.usize(0..8) };
         let places: Vec<usize> = (0..count).map(|_| random.usize(0..shape[axis])).collect();
         let dtypes = [(); 2].map(|()| random.choice(TYPES).unwrap());
         let array = Sample::new(&mut random, dtypes[0], &shape, -3..4);
@@ -19,7 +23,10 @@ fn for_each_setting(check: impl Fn(&Sample, usize, &[usize], &Picks, &Sample)) {
         let slices = Sample::new(&mut random, dtypes[1], &shape, -3..4);
         let picks = Picks {
             each: array.view().select((0..shape.len()).filter(|&other| other != axis)).unwrap(),
-            starts: places.iter().map(|&place| place as isize * array.view().strides()[axis]).collect(),
+            starts: places
+                .iter()
+                .map(|&place| place as isize * array.view().strides()[axis])
+                .collect(),
         };
         check(&array, axis, &places, &picks, &slices);
     }
@@ -32,7 +39,7 @@ fn moved(index: &[usize], axis: usize, place: usize) -> Vec<usize> {
 #[test]
 fn a_gather_copies_the_picked_slices() {
     for_each_setting(|array, axis, places, picks, slices| {
-        gather(array.view(), picks, slices.view(), axis).unwrap();
+        gather(&host(), array.view(), picks, slices.output(), axis).unwrap();
         for index in indices(slices.view().shape()) {
             assert_eq!(slices.at(&index), array.at(&moved(&index, axis, places[index[axis]])));
         }
@@ -51,8 +58,9 @@ fn a_scatter_applies_repeated_places_in_order() {
                 let own = (0..places.len()).filter(|&i| places[i] == index[axis]);
                 own.map(|i| slices.at(&moved(index, axis, i))).fold(array.at(index), rule)
             };
-            let expected: Vec<f64> = indices(array.view().shape()).iter().map(expected_at).collect();
-            scatter(combine, slices.view(), axis, array.view(), picks).unwrap();
+            let expected: Vec<f64> =
+                indices(array.view().shape()).iter().map(expected_at).collect();
+            scatter(&host(), combine, slices.view(), axis, array.output(), picks).unwrap();
             assert_eq!(array.values(), expected);
             array.assert_gaps_untouched();
         });
@@ -62,7 +70,8 @@ fn a_scatter_applies_repeated_places_in_order() {
 #[test]
 #[should_panic(expected = "outside its parent")]
 fn a_pick_outside_the_array_touches_nothing() {
-    let [source, target] = [(); 2].map(|()| Tensor::new(DType::F32, &[1], Order::RowMajor).unwrap());
+    let [source, target] =
+        [(); 2].map(|()| host().scratch(DType::F32, &[1], Order::RowMajor).unwrap());
     let picks = Picks { each: source.view().select([]).unwrap(), starts: vec![1] };
-    gather(source.view(), &picks, target.view(), 0).unwrap();
+    gather(&host(), source.view(), &picks, target.output(), 0).unwrap();
 }

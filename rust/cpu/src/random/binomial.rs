@@ -1,43 +1,34 @@
 //! Counts of successes.
 
-use nd4rs_core::{Element, Generator, Order, Result, View};
+use nd4rs_core::{Element, Generator, Order, Output, Result};
 use rand::RngExt;
 use rand_distr::Binomial;
 
 use super::pointwise::update;
 use super::sampled::{Remembered, Stream};
 use super::tiles::{RUN, Tiles};
-use super::{Working, drawing_order, offload, units};
-use crate::number::with_real;
+use super::{Working, units};
+use nd4rs_host::Host;
+use nd4rs_spec::random::{Chances, drawing_order};
+use nd4rs_spec::with_real;
 
-/// Up to this many trials are made one by one, which vectorises. A count of more is sampled directly.
-const MOST_TRIALS_MADE: u64 = 64;
-
-/// Trials with a probability each have no such shortcut, and are made for as long as their positions fit.
-const MOST_LISTED_TRIALS_MADE: u64 = 1 << 22;
-
-/// The probabilities of success, all from 0 to 1.
-#[derive(Clone, Copy)]
-pub enum Chances<'a> {
-    Same(f64),
-    /// One for each trial.
-    ByTrial(&'a [f64]),
-    /// One for each element of the output.
-    ByElement(View<'a>),
-}
-
-/// Sets each element of `output`, which has a floating-point type, to the successes in `trials` trials.
-pub fn binomial(generator: Generator, trials: u64, chances: Chances, output: View) -> Result<()> {
-    let inputs = if let Chances::ByElement(view) = &chances { std::slice::from_ref(view) } else { &[] };
-    let most_made = if matches!(chances, Chances::ByTrial(_)) { MOST_LISTED_TRIALS_MADE } else { MOST_TRIALS_MADE };
-    if generator.is_philox() || trials > most_made {
-        sample(generator, trials, chances, &Tiles::new(inputs, output, Order::RowMajor)?);
+/// Sets each element of `output`, which has a floating-point type, to the successes in `trials`
+/// trials.
+pub fn binomial(
+    host: &Host,
+    generator: Generator,
+    trials: u64,
+    chances: Chances,
+    output: Output,
+) -> Result<()> {
+    let inputs = chances.inputs();
+    if chances.are_trials_made(generator, trials) {
+        let tiles = Tiles::new(host, inputs, output, drawing_order(inputs, &output))?;
+        with_real!(output.dtype().real(), T => {
+            count::<T>(generator, trials as usize, chances, &tiles);
+        });
     } else {
-        let order = drawing_order(inputs, output);
-        if !offload::binomial(generator, trials, chances, order, output) {
-            let tiles = Tiles::new(inputs, output, order)?;
-            with_real!(output.dtype().real(), T => count::<T>(generator, trials as usize, chances, &tiles));
-        }
+        sample(generator, trials, chances, &Tiles::new(host, inputs, output, Order::RowMajor)?);
     }
     Ok(())
 }
@@ -46,19 +37,23 @@ fn sample(generator: Generator, trials: u64, chances: Chances, tiles: &Tiles) {
     let work = if let Chances::ByTrial(each) = chances { 16 * each.len() } else { 128 };
     tiles.fill(work, &|start, counts: &mut [f64], [by_element, _]| {
         let mut stream = Stream::new(generator, start);
-        let mut law = Remembered::new(|[chance]| Binomial::new(trials, chance).expect("the op checks probabilities"));
+        let mut law = Remembered::new(|[chance]| {
+            Binomial::new(trials, chance).expect("the op checks probabilities")
+        });
         for (i, count) in counts.iter_mut().enumerate() {
             *count = match chances {
                 Chances::Same(chance) => stream.sample(law.of([chance])) as f64,
                 Chances::ByElement(_) => stream.sample(law.of([by_element[i]])) as f64,
-                Chances::ByTrial(each) => each.iter().filter(|&&chance| stream.random::<f64>() < chance).count() as f64,
+                Chances::ByTrial(each) => {
+                    each.iter().filter(|&&chance| stream.random::<f64>() < chance).count() as f64
+                }
             };
         }
     });
 }
 
-/// The first trial of element i takes the unit value at i + 1, as in nd4j-native. Each later trial has a range of
-/// positions to itself, so that no two elements share a draw.
+/// The first trial of element i takes the unit value at i + 1, as in nd4j-native. Each later trial
+/// has a range of positions to itself, so that no two elements share a draw.
 fn count<T: Working>(generator: Generator, trials: usize, chances: Chances, tiles: &Tiles) {
     tiles.fill(2 * trials, &|start, counts: &mut [T], [by_element, _]| {
         let [mut drawn, mut repeated] = [[T::zero(); RUN]; 2];

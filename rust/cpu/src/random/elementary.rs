@@ -1,7 +1,9 @@
-//! The logarithm, sine and cosine on the ranges that draws need, without branches so that they vectorise.
+//! The logarithm, sine and cosine on the ranges that draws need, without branches so that they
+//! vectorise.
 //!
-//! They compute in DOUBLE, with as many terms as the type `T` needs. A FLOAT result is therefore nearly always the
-//! nearest one, as the C library's is. There is no fused multiply-add, so every instruction set gives the same bits.
+//! They compute in DOUBLE, with as many terms as the type `T` needs. A FLOAT result is therefore
+//! nearly always the nearest one, as the C library's is. There is no fused multiply-add, so every
+//! instruction set gives the same bits.
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2, LN_2};
 
@@ -24,7 +26,8 @@ const fn taylor(first: usize) -> [f64; 8] {
     while n < first + 2 * terms.len() {
         factorial *= n as f64;
         if n >= first && (n - first).is_multiple_of(2) {
-            terms[(n - first) / 2] = if (n - first).is_multiple_of(4) { -1.0 } else { 1.0 } / factorial;
+            terms[(n - first) / 2] =
+                if (n - first).is_multiple_of(4) { -1.0 } else { 1.0 } / factorial;
         }
         n += 1;
     }
@@ -45,8 +48,18 @@ fn series<T, const N: usize>(x: f64, lowest_first: [f64; N]) -> f64 {
 /// For a positive, normal `x`. With x = 2ⁿ·(1 + f) and s = f / (2 + f), ln(1 + f) is 2·atanh s.
 #[inline(always)]
 pub fn ln<T>(x: f64) -> f64 {
-    const ATANH: [f64; 10] =
-        [2. / 3., 2. / 5., 2. / 7., 2. / 9., 2. / 11., 2. / 13., 2. / 15., 2. / 17., 2. / 19., 2. / 21.];
+    const ATANH: [f64; 10] = [
+        2. / 3.,
+        2. / 5.,
+        2. / 7.,
+        2. / 9.,
+        2. / 11.,
+        2. / 13.,
+        2. / 15.,
+        2. / 17.,
+        2. / 19.,
+        2. / 21.,
+    ];
     const PARTS: [f64; 2] = split(LN_2, LN_2_REST);
     // The shift makes the exponent turn at √½ instead of 1.
     let shifted = x.to_bits().wrapping_add(1_f64.to_bits() - FRAC_1_SQRT_2.to_bits());
@@ -83,11 +96,19 @@ mod tests {
         for x in (0..100_000).map(|i| (1.0 - random.f64()).powi(1 + i % 4)).chain(edges) {
             let angle = x * std::f64::consts::TAU;
             let (wide, narrow) = (sin_cos::<f64>(angle), sin_cos::<f32>(angle));
-            for (exact, wide, narrow) in
-                [(x.ln(), ln::<f64>(x), ln::<f32>(x)), (angle.sin(), wide.0, narrow.0), (angle.cos(), wide.1, narrow.1)]
-            {
-                assert!(exact.to_bits().abs_diff(wide.to_bits()) <= 2, "{wide} is not {exact}, at {x}");
-                assert!((narrow - exact).abs() <= 2e-10 * exact.abs(), "{narrow} is not {exact}, at {x}");
+            for (exact, wide, narrow) in [
+                (x.ln(), ln::<f64>(x), ln::<f32>(x)),
+                (angle.sin(), wide.0, narrow.0),
+                (angle.cos(), wide.1, narrow.1),
+            ] {
+                assert!(
+                    exact.to_bits().abs_diff(wide.to_bits()) <= 2,
+                    "{wide} is not {exact}, at {x}"
+                );
+                assert!(
+                    (narrow - exact).abs() <= 2e-10 * exact.abs(),
+                    "{narrow} is not {exact}, at {x}"
+                );
             }
         }
     }

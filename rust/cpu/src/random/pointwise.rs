@@ -2,10 +2,11 @@
 
 use nd4rs_core::{Element, Generator};
 
-use super::bounds::{self, clamped};
 use super::elementary::ln;
 use super::tiles::Tiles;
 use super::{Distribution, Mask, Working, normal, units};
+use nd4rs_spec::random::bounds::{self, clamped};
+use nd4rs_spec::random::running_sums;
 
 /// The work of one draw, in streamed elements.
 const WORK: usize = 4;
@@ -15,7 +16,11 @@ const HALF_A_STEP: f64 = 1.0 / (1 << 24) as f64;
 
 /// Replaces each value by a function of it and of the inputs at its place.
 #[inline(always)]
-pub fn update<T: Working, const N: usize>(values: &mut [T], inputs: [&[T]; N], formula: impl Fn(T, [T; N]) -> T) {
+pub fn update<T: Working, const N: usize>(
+    values: &mut [T],
+    inputs: [&[T]; N],
+    formula: impl Fn(T, [T; N]) -> T,
+) {
     T::vectorised(
         #[inline(always)]
         move || {
@@ -52,21 +57,34 @@ pub fn fill<T: Working>(distribution: Distribution, generator: Generator, tiles:
             let probability = of(probability);
             match tiles.input_count() {
                 0 => map_units(generator, tiles, move |unit, []| trial(unit, probability)),
-                _ => map_units(generator, tiles, move |unit, [probability]| trial(unit, probability)),
+                _ => {
+                    map_units(generator, tiles, move |unit, [probability]| trial(unit, probability))
+                }
             }
         }
         Distribution::Dropout { keep } | Distribution::InvertedDropout { keep } => {
             let keep = of(keep);
-            let divisor = if matches!(distribution, Distribution::Dropout { .. }) { one } else { keep };
-            map_units(generator, tiles, move |unit: T, [x]| if unit < keep { x / divisor } else { zero });
+            let divisor =
+                if matches!(distribution, Distribution::Dropout { .. }) { one } else { keep };
+            map_units(
+                generator,
+                tiles,
+                move |unit: T, [x]| if unit < keep { x / divisor } else { zero },
+            );
         }
         Distribution::AlphaDropout { keep, scale, shift, dropped } => {
             let [keep, scale, shift, dropped] = [keep, scale, shift, dropped].map(of);
-            map_units(generator, tiles, move |unit: T, [x]| scale * (if unit < keep { x } else { dropped }) + shift);
+            map_units(generator, tiles, move |unit: T, [x]| {
+                scale * (if unit < keep { x } else { dropped }) + shift
+            });
         }
         Distribution::Merge { probability } => {
             let probability = of(probability);
-            map_units(generator, tiles, move |unit: T, [x, y]| if unit < probability { y } else { x });
+            map_units(
+                generator,
+                tiles,
+                move |unit: T, [x, y]| if unit < probability { y } else { x },
+            );
         }
         Distribution::Exponential { rate, is_mirrored } => {
             let (rate, least) = (of(rate), of(HALF_A_STEP));
@@ -82,7 +100,9 @@ pub fn fill<T: Working>(distribution: Distribution, generator: Generator, tiles:
                 },
             );
         }
-        Distribution::Normal { kind, mean, deviation } => normal::fill::<T>(kind, mean, deviation, generator, tiles),
+        Distribution::Normal { kind, mean, deviation } => {
+            normal::fill::<T>(kind, mean, deviation, generator, tiles)
+        }
         Distribution::Linspace { from, to, step } => linspace(of(from), of(to), of(step), tiles),
     }
 }
@@ -101,16 +121,6 @@ fn linspace<T: Working>(from: T, to: T, step: T, tiles: &Tiles) {
     });
 }
 
-/// The sums of the first probabilities, up to that of the value which takes what is left.
-pub fn running_sums(probabilities: &[f64]) -> Vec<f64> {
-    let last = probabilities.iter().rposition(|&probability| probability > 0.0).unwrap_or(probabilities.len() - 1);
-    let add = |sum: &mut f64, probability: &f64| {
-        *sum += probability;
-        Some(*sum)
-    };
-    probabilities[..last].iter().scan(0.0, add).collect()
-}
-
 /// Computes in DOUBLE for any output, since sums of many probabilities need its digits.
 pub fn choose(generator: Generator, values: &[f64], probabilities: &[f64], tiles: &Tiles) {
     let sums = running_sums(probabilities);
@@ -123,7 +133,11 @@ pub fn choose(generator: Generator, values: &[f64], probabilities: &[f64], tiles
 }
 
 /// A second input holds the unit values.
-pub fn apply_mask<T: Working>(Mask { keep, factor, divisor }: Mask, generator: Generator, tiles: &Tiles) {
+pub fn apply_mask<T: Working>(
+    Mask { keep, factor, divisor }: Mask,
+    generator: Generator,
+    tiles: &Tiles,
+) {
     tiles.fill(WORK, &|start, units: &mut [T], [values, shared]| {
         if shared.is_empty() {
             units::fill(generator, start, units);
@@ -131,7 +145,11 @@ pub fn apply_mask<T: Working>(Mask { keep, factor, divisor }: Mask, generator: G
             units.copy_from_slice(shared);
         }
         update(units, [values], move |unit, [x]| {
-            if unit.convert::<f64>() < keep { (x.convert::<f64>() * factor / divisor).convert() } else { T::zero() }
+            if unit.convert::<f64>() < keep {
+                (x.convert::<f64>() * factor / divisor).convert()
+            } else {
+                T::zero()
+            }
         });
     });
 }

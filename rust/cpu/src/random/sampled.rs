@@ -1,9 +1,10 @@
-//! Draws that take any number of random words. They use Philox whatever the generator's algorithm, count positions in
-//! row-major order, and accept an output of any type.
+//! Draws that take any number of random words. They use Philox whatever the generator's algorithm,
+//! count positions in row-major order, and accept an output of any type.
 
 use std::convert::Infallible;
 
-use nd4rs_core::{DType, Generator, Order, Result, View};
+use nd4rs_core::{DType, Generator, Order, Output, Result};
+use nd4rs_host::Host;
 use rand::distr::Uniform;
 use rand::{RngExt, TryRng};
 use rand_distr::{Gamma, Poisson};
@@ -71,15 +72,19 @@ impl<D, F: Fn([f64; N]) -> D, const N: usize> Remembered<D, F, N> {
 
 /// The lists of parameters have one length, and repeat along the output.
 fn fill_cyclically<D, const N: usize>(
+    host: &Host,
     generator: Generator,
     parameters: [&[f64]; N],
-    output: View,
+    output: Output,
     make: fn([f64; N]) -> D,
     sample: fn(&D, &mut Stream) -> f64,
 ) -> Result<()> {
-    Tiles::new(&[], output, Order::RowMajor)?.fill(WORK, &|start, values: &mut [f64], _| {
-        let (mut stream, mut law, period) = (Stream::new(generator, start), Remembered::new(make), parameters[0].len());
-        for (value, at) in values.iter_mut().zip((start % period..period).chain((0..period).cycle())) {
+    Tiles::new(host, &[], output, Order::RowMajor)?.fill(WORK, &|start, values: &mut [f64], _| {
+        let (mut stream, mut law, period) =
+            (Stream::new(generator, start), Remembered::new(make), parameters[0].len());
+        for (value, at) in
+            values.iter_mut().zip((start % period..period).chain((0..period).cycle()))
+        {
             *value = sample(law.of(parameters.map(|list| list[at])), &mut stream);
         }
     });
@@ -87,44 +92,87 @@ fn fill_cyclically<D, const N: usize>(
 }
 
 /// `shapes` and `rates` are positive and finite, have one length, and repeat along the output.
-pub fn gamma(generator: Generator, shapes: &[f64], rates: &[f64], output: View) -> Result<()> {
-    let make = |[shape, rate]: [f64; 2]| Gamma::new(shape, 1.0 / rate).expect("the op checks the parameters");
-    fill_cyclically(generator, [shapes, rates], output, make, |law, stream| stream.sample(law))
+pub fn gamma(
+    host: &Host,
+    generator: Generator,
+    shapes: &[f64],
+    rates: &[f64],
+    output: Output,
+) -> Result<()> {
+    let make = |[shape, rate]: [f64; 2]| {
+        Gamma::new(shape, 1.0 / rate).expect("the op checks the parameters")
+    };
+    fill_cyclically(host, generator, [shapes, rates], output, make, |law, stream| {
+        stream.sample(law)
+    })
 }
 
 /// `rates` lie from 0 to [`MOST_POISSON_RATE`], and repeat along the output.
-pub fn poisson(generator: Generator, rates: &[f64], output: View) -> Result<()> {
-    let make = |[rate]: [f64; 1]| (rate > 0.0).then(|| Poisson::new(rate).expect("the op checks the rates"));
-    fill_cyclically(generator, [rates], output, make, |law, stream| law.as_ref().map_or(0.0, |law| stream.sample(law)))
+pub fn poisson(host: &Host, generator: Generator, rates: &[f64], output: Output) -> Result<()> {
+    let make = |[rate]: [f64; 1]| {
+        (rate > 0.0).then(|| Poisson::new(rate).expect("the op checks the rates"))
+    };
+    fill_cyclically(host, generator, [rates], output, make, |law, stream| {
+        law.as_ref().map_or(0.0, |law| stream.sample(law))
+    })
 }
 
-/// Draws each of `from` and the `more` integers after it equally often. The sum wraps, which serves UINT64.
-pub fn integers(generator: Generator, from: i64, more: u64, output: View) -> Result<()> {
+/// Draws each of `from` and the `more` integers after it equally often. The sum wraps, which serves
+/// UINT64.
+pub fn integers(
+    host: &Host,
+    generator: Generator,
+    from: i64,
+    more: u64,
+    output: Output,
+) -> Result<()> {
     let law = Uniform::new_inclusive(0, more).expect("an inclusive range from 0 is never empty");
-    Tiles::new(&[], output, Order::RowMajor)?.fill(WORK / 4, &|start, values: &mut [i64], _| {
-        let mut stream = Stream::new(generator, start);
-        values.fill_with(|| from.wrapping_add_unsigned(stream.sample(law)));
-    });
+    Tiles::new(host, &[], output, Order::RowMajor)?.fill(
+        WORK / 4,
+        &|start, values: &mut [i64], _| {
+            let mut stream = Stream::new(generator, start);
+            values.fill_with(|| from.wrapping_add_unsigned(stream.sample(law)));
+        },
+    );
     Ok(())
 }
 
-/// As [`integers`], from `from` to before `from + span`, but with nd4j-native's numbers where it has sensible ones.
-pub fn uniform_integers(generator: Generator, from: i64, span: u64, output: View) -> Result<()> {
+/// As [`integers`], from `from` to before `from + span`, but with nd4j-native's numbers where it
+/// has sensible ones.
+pub fn uniform_integers(
+    host: &Host,
+    generator: Generator,
+    from: i64,
+    span: u64,
+    output: Output,
+) -> Result<()> {
     // In a longer span, even 53 bits would favour some values noticeably.
-    if generator.is_philox() || !matches!(output.dtype(), DType::I32 | DType::I64) || span > 1 << 32 {
-        return integers(generator, from, span.saturating_sub(1), output);
+    if generator.is_philox() || !matches!(output.dtype(), DType::I32 | DType::I64) || span > 1 << 32
+    {
+        return integers(host, generator, from, span.saturating_sub(1), output);
     }
-    Tiles::new(&[], output, Order::RowMajor)?.fill(WORK / 8, &|start, values: &mut [i64], _| {
-        let mut units = [0.0_f64; RUN];
-        units::fill(generator, start, &mut units[..values.len()]);
-        values.iter_mut().zip(units).for_each(|(value, unit)| *value = from + (unit * span as f64) as i64);
-    });
+    Tiles::new(host, &[], output, Order::RowMajor)?.fill(
+        WORK / 8,
+        &|start, values: &mut [i64], _| {
+            let mut units = [0.0_f64; RUN];
+            units::fill(generator, start, &mut units[..values.len()]);
+            values
+                .iter_mut()
+                .zip(units)
+                .for_each(|(value, unit)| *value = from + (unit * span as f64) as i64);
+        },
+    );
     Ok(())
 }
 
-/// Fills each row of the matrix `output` with class numbers, drawn by the softmax of that row of `logits`, in which
-/// the largest value is finite.
-pub fn classes(generator: Generator, mut logits: Vec<f64>, output: View) -> Result<()> {
+/// Fills each row of the matrix `output` with class numbers, drawn by the softmax of that row of
+/// `logits`, in which the largest value is finite.
+pub fn classes(
+    host: &Host,
+    generator: Generator,
+    mut logits: Vec<f64>,
+    output: Output,
+) -> Result<()> {
     if output.is_empty() {
         return Ok(());
     }
@@ -138,10 +186,11 @@ pub fn classes(generator: Generator, mut logits: Vec<f64>, output: View) -> Resu
         // The last sums become exactly 1, which no unit value reaches.
         row.iter_mut().for_each(|partial| *partial /= sum);
     }
-    Tiles::new(&[], output, Order::RowMajor)?.fill(WORK, &|start, values: &mut [i64], _| {
+    Tiles::new(host, &[], output, Order::RowMajor)?.fill(WORK, &|start, values: &mut [i64], _| {
         let mut stream = Stream::new(generator, start);
         for (i, value) in values.iter_mut().enumerate() {
-            let (sums, unit) = (&logits[(start + i) / samples * classes..][..classes], stream.random::<f64>());
+            let (sums, unit) =
+                (&logits[(start + i) / samples * classes..][..classes], stream.random::<f64>());
             *value = sums.partition_point(|&sum| sum <= unit) as i64;
         }
     });

@@ -22,7 +22,8 @@ fn fill_to<T: Working>(generator: Generator, start: usize, is_fine: bool, units:
     );
 }
 
-/// Takes the state by value. A loop that reads it through a closure's reference vectorises at half the width.
+/// Takes the state by value. A loop that reads it through a closure's reference vectorises at half
+/// the width.
 #[inline(always)]
 fn compute<T: Element>(generator: Generator, start: usize, is_fine: bool, units: &mut [T]) {
     if !generator.is_philox() {
@@ -46,7 +47,11 @@ fn compute<T: Element>(generator: Generator, start: usize, is_fine: bool, units:
 
 /// `start` is a multiple of `N`.
 #[inline(always)]
-fn fill_blocks<T: Element, U: Element, const N: usize>(start: usize, units: &mut [T], block: impl Fn(u64) -> [U; N]) {
+fn fill_blocks<T: Element, U: Element, const N: usize>(
+    start: usize,
+    units: &mut [T],
+    block: impl Fn(u64) -> [U; N],
+) {
     let first = (start / N) as u64;
     let (whole, rest) = units.as_chunks_mut::<N>();
     for (i, chunk) in whole.iter_mut().enumerate() {
@@ -56,6 +61,8 @@ fn fill_blocks<T: Element, U: Element, const N: usize>(start: usize, units: &mut
         }
     }
     if !rest.is_empty() {
-        rest.iter_mut().zip(block(first + whole.len() as u64)).for_each(|(unit, value)| *unit = value.convert());
+        rest.iter_mut()
+            .zip(block(first + whole.len() as u64))
+            .for_each(|(unit, value)| *unit = value.convert());
     }
 }

@@ -1,7 +1,8 @@
-//! A caching, stream-ordered allocator. The driver's own calls stall the whole GPU, so freed blocks wait here.
+//! A caching, stream-ordered allocator. The driver's own calls stall the whole GPU, so freed blocks
+//! wait here.
 //!
-//! A block is freed while work on it may still be queued. The stream that queued it can reuse the block at once, and
-//! any other waits for that stream first.
+//! A block is freed while work on it may still be queued. The stream that queued it can reuse the
+//! block at once, and any other waits for that stream first.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -30,7 +31,9 @@ struct Cache {
 pub struct Allocator(Mutex<Cache>);
 
 fn capacity_for(bytes: usize) -> usize {
-    bytes.max(1).next_multiple_of(((1 << bytes.max(1).ilog2()) / SIZES_PER_DOUBLING).max(SMALLEST_BLOCK))
+    bytes
+        .max(1)
+        .next_multiple_of(((1 << bytes.max(1).ilog2()) / SIZES_PER_DOUBLING).max(SMALLEST_BLOCK))
 }
 
 impl Allocator {
@@ -50,7 +53,9 @@ impl Allocator {
     }
 
     fn explained(&self, error: Error, gpu: &Gpu, bytes: usize) -> Error {
-        let (ErrorKind::DeviceFull, Ok((free, total))) = (error.kind(), gpu.memory()) else { return error };
+        let (ErrorKind::DeviceFull, Ok((free, total))) = (error.kind(), gpu.memory()) else {
+            return error;
+        };
         let (id, held) = (gpu.id, self.bytes_in_use());
         error.within(format_args!(
             "GPU {id} has no room for {bytes} bytes: arrays hold {held} of {total}, and {free} are free"
@@ -61,12 +66,15 @@ impl Allocator {
     fn take(&self, capacity: usize, stream: Streams) -> Option<Freed> {
         let mut cache = lock(&self.0);
         let shelf = cache.by_capacity.get_mut(&capacity).filter(|shelf| !shelf.is_empty())?;
-        let freed = shelf.swap_remove(shelf.iter().rposition(|freed| freed.users & !stream == 0).unwrap_or(0));
+        let freed = shelf
+            .swap_remove(shelf.iter().rposition(|freed| freed.users & !stream == 0).unwrap_or(0));
         cache.bytes_cached -= capacity;
         Some(freed)
     }
 
-    pub fn free(&self, address: DeviceAddress, bytes: usize, users: Streams) {
+    /// # Safety
+    /// The range is one whole allocation, which is not used again.
+    pub unsafe fn free(&self, address: DeviceAddress, bytes: usize, users: Streams) {
         let (mut cache, capacity) = (lock(&self.0), capacity_for(bytes));
         cache.by_capacity.entry(capacity).or_default().push(Freed { address, users });
         cache.bytes_cached += capacity;
@@ -79,11 +87,16 @@ impl Allocator {
             return Ok(());
         }
         gpu.enter()?;
-        // SAFETY: once the context is idle, no queued work uses a freed block, and each leaves the cache as it goes.
+        // SAFETY: once the context is idle, no queued work uses a freed block, and each leaves the
+        // cache as it goes.
         unsafe {
             call!(cuCtxSynchronize())?;
             cache.bytes_cached = 0;
-            cache.by_capacity.drain().flat_map(|shelf| shelf.1).try_for_each(|freed| call!(cuMemFree_v2(freed.address)))
+            cache
+                .by_capacity
+                .drain()
+                .flat_map(|shelf| shelf.1)
+                .try_for_each(|freed| call!(cuMemFree_v2(freed.address)))
         }
     }
 

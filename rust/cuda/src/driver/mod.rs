@@ -28,7 +28,8 @@ const OLDEST_GENERATION: i32 = 7;
 /// One of the driver's opaque pointers.
 pub(crate) struct Handle<T>(pub *mut T);
 
-// SAFETY: the driver's objects belong to no thread. Those that are not thread-safe are kept under a lock.
+// SAFETY: the driver's objects belong to no thread. Those that are not thread-safe are kept under a
+// lock.
 unsafe impl<T> Send for Handle<T> {}
 // SAFETY: as for `Send`.
 unsafe impl<T> Sync for Handle<T> {}
@@ -76,7 +77,8 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// As `OnceLock::get_or_init`, for a maker that can fail. `turn` keeps a second one from being made and lost.
+/// As `OnceLock::get_or_init`, for a maker that can fail. `turn` keeps a second one from being made
+/// and lost.
 pub(crate) fn made_once<'a, T>(
     cell: &'a OnceLock<T>,
     turn: &Mutex<()>,
@@ -96,7 +98,8 @@ pub struct Gpu {
     /// The major and minor compute capability.
     pub generation: (i32, i32),
     pub(crate) multiprocessors: usize,
-    /// The primary context, which programs on CUDA's runtime API share. It is made on first use, as it takes memory.
+    /// The primary context, which programs on CUDA's runtime API share. It is made on first use, as
+    /// it takes memory.
     context: OnceLock<Handle<sys::CUctx_st>>,
     turn: Mutex<()>,
     allocator: Allocator,
@@ -117,8 +120,8 @@ pub fn gpu(id: usize) -> Result<&'static Gpu> {
 /// The GPUs that [`attach`] would take, or what is missing. It changes no device of this process.
 pub fn usable_gpus() -> Result<Vec<Arc<Gpu>>> {
     // cudarc panics if a symbol is missing, as it is from a driver that is too old.
-    let (version, found) =
-        std::panic::catch_unwind(find).unwrap_or_else(|payload| Err(Error::from_panic(payload.as_ref())))?;
+    let (version, found) = std::panic::catch_unwind(find)
+        .unwrap_or_else(|payload| Err(Error::from_panic(payload.as_ref())))?;
     libraries::load(version)?;
     Ok(found)
 }
@@ -133,23 +136,34 @@ pub fn attach() -> Result<()> {
 
 /// Returns the driver's version too.
 fn find() -> Result<(i32, Vec<Arc<Gpu>>)> {
-    // SAFETY: loading the driver runs only its own initialisers, and each call writes the one value that it is lent.
+    // SAFETY: loading the driver runs only its own initialisers, and each call writes the one value
+    // that it is lent.
     unsafe {
-        ensure!(sys::is_culib_present(), "the NVIDIA driver (libcuda.so.1, or nvcuda.dll) is not installed");
+        ensure!(
+            sys::is_culib_present(),
+            "the NVIDIA driver (libcuda.so.1, or nvcuda.dll) is not installed"
+        );
         let version = made(|version| call!(cuDriverGetVersion(version)))?;
         let (major, minor) = (version / 1000, version % 1000 / 10);
-        ensure!(version >= OLDEST_DRIVER, "the NVIDIA driver is for CUDA {major}.{minor}, and 12.0 or newer is needed");
+        ensure!(
+            version >= OLDEST_DRIVER,
+            "the NVIDIA driver is for CUDA {major}.{minor}, and 12.0 or newer is needed"
+        );
         call!(cuInit(0))?;
         let mut gpus = Vec::new();
         for index in 0..made(|count| call!(cuDeviceGetCount(count)))? {
-            let gpu = Gpu::describe(gpus.len(), made(|ordinal| call!(cuDeviceGet(ordinal, index)))?)?;
+            let gpu =
+                Gpu::describe(gpus.len(), made(|ordinal| call!(cuDeviceGet(ordinal, index)))?)?;
             if gpu.generation.0 >= OLDEST_GENERATION && gpus.len() < MOST_DEVICES {
                 gpus.push(Arc::new(gpu));
             } else {
                 log::warn!("GPU {index}, {}, is left out", gpu.name);
             }
         }
-        ensure!(!gpus.is_empty(), "there is no GPU of compute capability {OLDEST_GENERATION}.0 or newer");
+        ensure!(
+            !gpus.is_empty(),
+            "there is no GPU of compute capability {OLDEST_GENERATION}.0 or newer"
+        );
         Ok((version, gpus))
     }
 }
@@ -157,19 +171,26 @@ fn find() -> Result<(i32, Vec<Arc<Gpu>>)> {
 impl Gpu {
     fn describe(id: usize, ordinal: sys::CUdevice) -> Result<Self> {
         // SAFETY: the call writes the one value.
-        let attribute = |which| unsafe { made(|value| call!(cuDeviceGetAttribute(value, which, ordinal))) };
+        let attribute =
+            |which| unsafe { made(|value| call!(cuDeviceGetAttribute(value, which, ordinal))) };
         let mut name = [0_u8; 256];
         // SAFETY: the length leaves the last zero in place.
-        unsafe { call!(cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as i32 - 1, ordinal)) }?;
+        unsafe {
+            call!(cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as i32 - 1, ordinal))
+        }?;
         Ok(Self {
             id,
             ordinal,
-            name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned(),
+            name: CStr::from_bytes_until_nul(&name)
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
             generation: (
                 attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
                 attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
             ),
-            multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize,
+            multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?
+                as usize,
             context: OnceLock::new(),
             turn: Mutex::new(()),
             allocator: Allocator::default(),
@@ -180,7 +201,10 @@ impl Gpu {
     /// Makes this the calling thread's GPU. Other code may have chosen another since our last call.
     pub(crate) fn enter(&self) -> Result<()> {
         // SAFETY: the call writes the context, which is never released.
-        let retain = || unsafe { made(|context| call!(cuDevicePrimaryCtxRetain(context, self.ordinal))) }.map(Handle);
+        let retain = || {
+            unsafe { made(|context| call!(cuDevicePrimaryCtxRetain(context, self.ordinal))) }
+                .map(Handle)
+        };
         let context = made_once(&self.context, &self.turn, retain)?;
         // SAFETY: a live context.
         unsafe { call!(cuCtxSetCurrent(context.0)) }
@@ -224,7 +248,9 @@ impl Gpu {
     /// Runs `attempt`, and again after a trim if the GPU was full.
     pub(crate) fn making_room<T>(&self, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
         match attempt() {
-            Err(error) if error.kind() == ErrorKind::DeviceFull => self.trim().and_then(|()| attempt()),
+            Err(error) if error.kind() == ErrorKind::DeviceFull => {
+                self.trim().and_then(|()| attempt())
+            }
             outcome => outcome,
         }
     }
@@ -232,21 +258,44 @@ impl Gpu {
     /// Queues a kernel.
     ///
     /// # Safety
-    /// `A` has the fields of the kernel's argument, and every address in it is valid for what the kernel does.
-    pub(crate) unsafe fn launch<A>(&self, kernel: Kernel, blocks: usize, threads: usize, arguments: &A) -> Result<()> {
+    /// `A` has the fields of the kernel's argument, and every address in it is valid for what the
+    /// kernel does.
+    pub(crate) unsafe fn launch<A>(
+        &self,
+        kernel: Kernel,
+        blocks: usize,
+        threads: usize,
+        arguments: &A,
+    ) -> Result<()> {
         // The keys of cuLaunchKernel's `extra`, from cuda.h.
         const END: usize = 0;
         const BUFFER_POINTER: usize = 1;
         const BUFFER_SIZE: usize = 2;
         let stream = self.own_stream()?.raw();
-        let (function, size) = (self.making_room(|| self.modules.function(self, kernel))?, size_of::<A>());
-        let addresses = (std::ptr::from_ref(arguments).expose_provenance(), (&raw const size).expose_provenance());
+        let (function, size) =
+            (self.making_room(|| self.modules.function(self, kernel))?, size_of::<A>());
+        let addresses = (
+            std::ptr::from_ref(arguments).expose_provenance(),
+            (&raw const size).expose_provenance(),
+        );
         let mut extra = [BUFFER_POINTER, addresses.0, BUFFER_SIZE, addresses.1, END];
         let (blocks, threads, none) = (blocks as u32, threads as u32, std::ptr::null_mut());
         statistics::count_launch();
         // SAFETY: the caller's guarantee. The driver copies the arguments before it returns.
         unsafe {
-            call!(cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, stream, none, extra.as_mut_ptr().cast()))
+            call!(cuLaunchKernel(
+                function,
+                blocks,
+                1,
+                1,
+                threads,
+                1,
+                1,
+                0,
+                stream,
+                none,
+                extra.as_mut_ptr().cast()
+            ))
         }
     }
 }
@@ -256,24 +305,27 @@ impl Device for Gpu {
         self.allocator.allocate(self, bytes)
     }
 
-    fn free(&self, address: DeviceAddress, bytes: usize, users: Streams) {
-        self.allocator.free(address, bytes, users);
+    unsafe fn free(&self, address: DeviceAddress, bytes: usize, users: Streams) {
+        // SAFETY: this method's contract.
+        unsafe { self.allocator.free(address, bytes, users) };
     }
 
-    fn upload(&self, from: &[u8], to: DeviceAddress) -> Result<()> {
+    unsafe fn upload(&self, from: &[u8], to: DeviceAddress) -> Result<()> {
         statistics::count_upload(from.len());
         let stream = self.own_stream()?;
-        stream.with_staging(|staging| staging.upload(stream, from, to))
+        // SAFETY: this method's contract.
+        stream.with_staging(|staging| unsafe { staging.upload(stream, from, to) })
     }
 
-    fn download(&self, from: DeviceAddress, to: &mut [u8]) -> Result<()> {
+    unsafe fn download(&self, from: DeviceAddress, to: &mut [u8]) -> Result<()> {
         statistics::count_download(to.len());
         let stream = self.own_stream()?;
-        stream.with_staging(|staging| staging.download(stream, from, to))
+        // SAFETY: this method's contract.
+        stream.with_staging(|staging| unsafe { staging.download(stream, from, to) })
     }
 
-    fn zero(&self, address: DeviceAddress, bytes: usize) -> Result<()> {
-        // SAFETY: by the trait's contract, the range lies in a live allocation.
+    unsafe fn zero(&self, address: DeviceAddress, bytes: usize) -> Result<()> {
+        // SAFETY: by the method's contract, the range lies in a live allocation.
         unsafe { call!(cuMemsetD8Async(address, 0, bytes, self.own_stream()?.raw())) }
     }
 

@@ -1,4 +1,5 @@
-//! The embedded PTX. The driver compiles a module when one of its kernels is first needed, and caches that on disk.
+//! The embedded PTX. The driver compiles a module when one of its kernels is first needed, and
+//! caches that on disk.
 
 use std::collections::HashMap;
 use std::ffi::CString;
@@ -46,15 +47,26 @@ pub struct Modules {
 impl Modules {
     /// The GPU must have been entered.
     pub fn function(&self, gpu: &Gpu, kernel: Kernel) -> Result<sys::CUfunction> {
-        if let Some(known) = self.functions.read().unwrap_or_else(PoisonError::into_inner).get(&kernel) {
+        if let Some(known) =
+            self.functions.read().unwrap_or_else(PoisonError::into_inner).get(&kernel)
+        {
             return Ok(known.0);
         }
         let name = CString::new(kernel.name.join("_")).expect("a name holds no zero");
         // SAFETY: the module is never unloaded, and the call writes the function.
         let function = unsafe {
-            made(|function| call!(cuModuleGetFunction(function, self.module(gpu, kernel.module)?, name.as_ptr())))
+            made(|function| {
+                call!(cuModuleGetFunction(
+                    function,
+                    self.module(gpu, kernel.module)?,
+                    name.as_ptr()
+                ))
+            })
         }?;
-        self.functions.write().unwrap_or_else(PoisonError::into_inner).insert(kernel, Handle(function));
+        self.functions
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(kernel, Handle(function));
         Ok(function)
     }
 
@@ -62,14 +74,16 @@ impl Modules {
         let mut loaded = lock(&self.loaded);
         if !loaded.contains_key(name) {
             log::debug!("loading the kernels of {name}");
-            let (_, ptx) = SOURCES.iter().find(|source| source.0 == name).expect("the module is embedded");
+            let (_, ptx) =
+                SOURCES.iter().find(|source| source.0 == name).expect("the module is embedded");
             loaded.insert(name, compile(gpu, ptx)?);
         }
         Ok(loaded[name].0)
     }
 }
 
-/// The driver's compiler runs on a thread of its own, since a Java thread may have little stack left.
+/// The driver's compiler runs on a thread of its own, since a Java thread may have little stack
+/// left.
 fn compile(gpu: &Gpu, ptx: &'static str) -> Result<Handle<sys::CUmod_st>> {
     const STACK_BYTES: usize = 16 << 20;
     let load = || {
@@ -78,7 +92,8 @@ fn compile(gpu: &Gpu, ptx: &'static str) -> Result<Handle<sys::CUmod_st>> {
         unsafe { made(|module| call!(cuModuleLoadData(module, ptx.as_ptr().cast()))) }.map(Handle)
     };
     std::thread::scope(|scope| {
-        let compiler = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, load);
+        let compiler =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, load);
         let compiler = compiler.map_err(|cause| Error::new(ErrorKind::OutOfMemory, cause))?;
         compiler.join().unwrap_or_else(|payload| Err(Error::from_panic(payload.as_ref())))
     })

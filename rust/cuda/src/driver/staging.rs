@@ -1,5 +1,5 @@
-//! A stream's pinned memory, through which its copies pass. The bus reads one half while the host fills the other,
-//! and an upload returns without waiting for the GPU.
+//! A stream's pinned memory, through which its copies pass. The bus reads one half while the host
+//! fills the other, and an upload returns without waiting for the GPU.
 
 use nd4rs_core::Result;
 use nd4rs_core::device::DeviceAddress;
@@ -22,7 +22,12 @@ impl Staging {
     pub fn new() -> Result<Self> {
         // SAFETY: the call writes the address.
         let memory = unsafe { made(|memory| call!(cuMemHostAlloc(memory, 2 * HALF, 0))) }?;
-        Ok(Self { memory: Handle(memory.cast()), drained: [Event::new()?, Event::new()?], half: 0, used: 0 })
+        Ok(Self {
+            memory: Handle(memory.cast()),
+            drained: [Event::new()?, Event::new()?],
+            half: 0,
+            used: 0,
+        })
     }
 
     /// Room for at most a half, which no queued copy uses.
@@ -37,7 +42,9 @@ impl Staging {
         Ok(start)
     }
 
-    pub fn upload(&mut self, stream: &Stream, from: &[u8], to: DeviceAddress) -> Result<()> {
+    /// # Safety
+    /// The range on the device lies in a live allocation.
+    pub unsafe fn upload(&mut self, stream: &Stream, from: &[u8], to: DeviceAddress) -> Result<()> {
         for (piece, to) in from.chunks(HALF).zip((to..).step_by(HALF)) {
             let room = self.reserve(stream, piece.len())?;
             // SAFETY: the room is this long, and is not reserved again before the copy is done.
@@ -49,7 +56,14 @@ impl Staging {
         Ok(())
     }
 
-    pub fn download(&mut self, stream: &Stream, from: DeviceAddress, to: &mut [u8]) -> Result<()> {
+    /// # Safety
+    /// The range on the device lies in a live allocation.
+    pub unsafe fn download(
+        &mut self,
+        stream: &Stream,
+        from: DeviceAddress,
+        to: &mut [u8],
+    ) -> Result<()> {
         for (piece, from) in to.chunks_mut(HALF).zip((from..).step_by(HALF)) {
             let room = self.reserve(stream, piece.len())?;
             // SAFETY: the room is this long, and is read once the copy is done.

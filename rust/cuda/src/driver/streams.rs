@@ -1,5 +1,5 @@
-//! A stream for each thread on each GPU. There are 64 in all, so that a set of them is one word; threads beyond a
-//! GPU's share of those use them together.
+//! A stream for each thread on each GPU. There are 64 in all, so that a set of them is one word;
+//! threads beyond a GPU's share of those use them together.
 
 use std::sync::{Mutex, OnceLock};
 
@@ -59,7 +59,8 @@ pub fn wait_for(gpu: &Gpu, others: Streams) -> Result<()> {
         // An event is recorded in its own stream's context, and may be waited for from any.
         gpus()[number / share()].enter()?;
         other.progress.record(other)?;
-        // SAFETY: both are live. If another thread records the event again first, this only waits for more.
+        // SAFETY: both are live. If another thread records the event again first, this only waits
+        // for more.
         unsafe { call!(cuStreamWaitEvent(gpu.own_stream()?.raw(), other.progress.0.0, 0)) }?;
     }
     Ok(())
@@ -71,8 +72,10 @@ pub struct Event(Handle<sys::CUevent_st>);
 impl Event {
     pub fn new() -> Result<Self> {
         // SAFETY: the call writes the event.
-        unsafe { made(|event| call!(cuEventCreate(event, CUevent_flags::CU_EVENT_DISABLE_TIMING as u32))) }
-            .map(|event| Self(Handle(event)))
+        unsafe {
+            made(|event| call!(cuEventCreate(event, CUevent_flags::CU_EVENT_DISABLE_TIMING as u32)))
+        }
+        .map(|event| Self(Handle(event)))
     }
 
     pub fn record(&self, stream: &Stream) -> Result<()> {
@@ -98,8 +101,15 @@ pub struct Stream {
 impl Stream {
     fn new() -> Result<Self> {
         // SAFETY: the call writes the stream.
-        let raw = unsafe { made(|raw| call!(cuStreamCreate(raw, CUstream_flags::CU_STREAM_NON_BLOCKING as u32))) }?;
-        Ok(Self { raw: Handle(raw), progress: Event::new()?, staging: Mutex::new(None), libraries: Mutex::default() })
+        let raw = unsafe {
+            made(|raw| call!(cuStreamCreate(raw, CUstream_flags::CU_STREAM_NON_BLOCKING as u32)))
+        }?;
+        Ok(Self {
+            raw: Handle(raw),
+            progress: Event::new()?,
+            staging: Mutex::new(None),
+            libraries: Mutex::default(),
+        })
     }
 
     pub fn raw(&self) -> sys::CUstream {

@@ -1,8 +1,8 @@
 //! Elements that follow from their indices.
 
-use nd4rs_core::{Layout, Order, Result, View};
+use nd4rs_core::{Layout, Order, Output, Result};
 
-use super::launcher::{Launcher, Operand, offload, or_decline};
+use super::launcher::{Launcher, Operand, or_decline};
 use super::space::Space;
 use crate::driver::Kernel;
 
@@ -27,10 +27,14 @@ fn launch(
     name: [&'static str; 2],
     starts: Starts,
     steps: &[isize],
-    output: View,
+    output: Output,
 ) -> Result<Option<()>> {
-    let axes =
-        output.shape().iter().zip(output.strides()).zip(steps).map(|((&side, &stride), &step)| (side, [stride, step]));
+    let axes = output
+        .shape()
+        .iter()
+        .zip(output.strides())
+        .zip(steps)
+        .map(|((&side, &stride), &step)| (side, [stride, step]));
     let space = or_decline!(Space::in_memory_order(axes));
     let arguments = IndexArguments { output: launcher.output(output)?, starts, space };
     // SAFETY: the space gives the offsets of a view that is on the GPU.
@@ -38,26 +42,47 @@ fn launch(
 }
 
 /// start, start + step, and so on, in row-major order.
-pub fn count_floats(start: f64, step: f64, output: View) -> bool {
-    offload(&[output], |launcher| {
-        let (starts, positions) =
-            (Starts { whole: 0, real: start, real_step: step }, Layout::dense(output.shape(), Order::RowMajor)?);
-        launch(launcher, ["count", "floats"], starts, positions.strides(), output)
-    })
+pub fn count_floats(
+    launcher: &Launcher,
+    start: f64,
+    step: f64,
+    output: Output,
+) -> Result<Option<()>> {
+    let (starts, positions) = (
+        Starts { whole: 0, real: start, real_step: step },
+        Layout::dense(output.shape(), Order::RowMajor)?,
+    );
+    launch(launcher, ["count", "floats"], starts, positions.strides(), output)
 }
 
-/// `start` plus the sum of the index times `steps`. Sums that could overflow are left to the CPU, where they wrap.
-pub fn count_integers(start: i64, steps: &[i64], output: View) -> bool {
-    offload(&[output], |launcher| {
-        let steps: Vec<isize> = steps.iter().map(|&step| step as isize).collect();
-        or_decline!(Layout::new(output.shape(), &steps).ok());
-        launch(launcher, ["count", "integers"], Starts { whole: start, ..Starts::default() }, &steps, output)
-    })
+/// `start` plus the sum of the index times `steps`. Sums that could overflow are left to the CPU,
+/// where they wrap.
+pub fn count_integers(
+    launcher: &Launcher,
+    start: i64,
+    steps: &[i64],
+    output: Output,
+) -> Result<Option<()>> {
+    let steps: Vec<isize> = steps.iter().map(|&step| step as isize).collect();
+    or_decline!(Layout::new(output.shape(), &steps).ok());
+    launch(
+        launcher,
+        ["count", "integers"],
+        Starts { whole: start, ..Starts::default() },
+        &steps,
+        output,
+    )
 }
 
 impl Launcher {
     /// Sets all above a matrix's diagonal to zero, or all below it.
-    pub(crate) fn clear_triangle(&self, matrix: View, is_above: bool) -> Result<Option<()>> {
-        launch(self, ["clear", "triangle"], Starts::default(), if is_above { &[-1, 1] } else { &[1, -1] }, matrix)
+    pub(crate) fn clear_triangle(&self, matrix: Output, is_above: bool) -> Result<Option<()>> {
+        launch(
+            self,
+            ["clear", "triangle"],
+            Starts::default(),
+            if is_above { &[-1, 1] } else { &[1, -1] },
+            matrix,
+        )
     }
 }

@@ -2,16 +2,17 @@
 
 use std::cell::RefCell;
 
-use nd4rs_core::device::{self, Attached, DeviceAddress, Turn};
+use nd4rs_core::device::{Attached, DeviceAddress, QueueLock};
 use nd4rs_core::memory::{Intent, Storage};
-use nd4rs_core::{DType, Element, Layout, Order, Result, Tensor, View, with_element};
+use nd4rs_core::{DType, Element, Layout, Order, Output, Result, Tensor, View, with_element};
 
 use crate::driver::{Gpu, Kernel, gpu};
 
 pub const MOST_THREADS: usize = 256;
 pub const WARP: usize = 32;
 
-/// Kernels loop over what is left, so this only has to keep each multiprocessor busy and the last wave short.
+/// Kernels loop over what is left, so this only has to keep each multiprocessor busy and the last
+/// wave short.
 const BLOCKS_PER_MULTIPROCESSOR: usize = 64;
 
 #[repr(C)]
@@ -63,41 +64,22 @@ pub fn fetch<T: Element>(view: View) -> Result<Vec<T>> {
     assert!(view.is_dense(Order::RowMajor));
     let first = view.fetched()?.first();
     // SAFETY: that many elements of the view's type lie side by side from `first`.
-    Ok(with_element!(view.dtype(), S => unsafe { std::slice::from_raw_parts(first.cast::<S>(), view.len()) }
+    Ok(
+        with_element!(view.dtype(), S => unsafe { std::slice::from_raw_parts(first.cast::<S>(), view.len()) }
         .iter()
         .map(|value| value.convert())
-        .collect()))
+        .collect()),
+    )
 }
 
+/// One GPU, and this thread's stream on it, for as long as one kernel is being queued.
 pub struct Launcher {
     attached: &'static Attached,
     pub gpu: &'static Gpu,
-    /// The device copies of inputs in plain host memory. They are freed once the launches are queued.
+    /// The device copies of inputs in plain host memory. They are freed once the launches are
+    /// queued.
     borrowed: RefCell<Vec<Storage>>,
-}
-
-/// Runs `queue` if the op is on a GPU and the outputs can be there. It returns whether it could do the work.
-pub fn offload(outputs: &[View], queue: impl FnOnce(&Launcher) -> Result<Option<()>>) -> bool {
-    let Some(attached) =
-        device::engaged().filter(|_| outputs.iter().all(|output| output.can_be_on_device() && !output.is_empty()))
-    else {
-        return false;
-    };
-    let _turn = Turn::take();
-    let launcher = gpu(attached.id).map(|gpu| Launcher { attached, gpu, borrowed: RefCell::default() });
-    launcher.and_then(|launcher| queue(&launcher)).unwrap_or_else(|error| error.raise()).is_some()
-}
-
-/// As [`offload`], for a kernel whose threads read what others write if its output overlaps an input, as the CPU's
-/// kernels allow. `queue` then gets a temporary output.
-pub fn offload_apart(inputs: &[View], output: View, queue: impl FnOnce(&Launcher, View) -> Result<Option<()>>) -> bool {
-    offload(&[output], |launcher| {
-        if !inputs.iter().any(|input| input.overlaps(&output)) {
-            return queue(launcher, output);
-        }
-        let apart = Tensor::new(output.dtype(), output.shape(), output.order())?;
-        queue(launcher, apart.view())?.map_or(Ok(None), |()| launcher.copy(apart.view(), output))
-    })
+    _queue: QueueLock,
 }
 
 /// In a launcher, leaves the work to the CPU unless there is a value.
@@ -113,8 +95,30 @@ macro_rules! or_decline {
 pub(crate) use or_decline;
 
 impl Launcher {
-    /// An input of a kernel that works in `computed`. One value that the host has travels in the arguments.
-    pub fn input(&self, view: View, computed: DType) -> Result<Operand> {
+    pub fn new(attached: &'static Attached) -> Result<Self> {
+        let (gpu, borrowed) = (gpu(attached.id)?, RefCell::default());
+        Ok(Self { attached, gpu, borrowed, _queue: QueueLock::take() })
+    }
+
+    /// For a kernel whose threads read what others write if its output overlaps an input, as the
+    /// CPU's kernels allow. `queue` then gets a temporary output.
+    pub(crate) fn write_apart(
+        &self,
+        inputs: &[View],
+        output: Output,
+        queue: impl FnOnce(Output) -> Result<Option<()>>,
+    ) -> Result<Option<()>> {
+        if !inputs.iter().any(|input| input.overlaps(&output)) {
+            return queue(output);
+        }
+        let apart = Tensor::mirrored(output.dtype(), output.shape(), output.order())?;
+        or_decline!(queue(apart.output())?);
+        self.copy(apart.view(), output)
+    }
+
+    /// An input of a kernel that works in `computed`. One value that the host has travels in the
+    /// arguments.
+    pub(crate) fn input(&self, view: View, computed: DType) -> Result<Operand> {
         if view.len() != 1 || !view.is_fresh_on_host() {
             return self.address(view).map(|first| Operand::at(first, view));
         }
@@ -129,39 +133,42 @@ impl Launcher {
     }
 
     /// Where an input's first element is on the GPU. An empty one is nowhere.
-    pub fn address(&self, view: View) -> Result<DeviceAddress> {
+    pub(crate) fn address(&self, view: View) -> Result<DeviceAddress> {
         if view.is_empty() {
             return Ok(0);
         }
-        if view.can_be_on_device() {
-            return view.first_on(self.attached, Intent::Read);
+        if view.is_placed() {
+            return view.bring_to(self.attached);
         }
         let (reach, width) = (view.reach(), view.dtype().width());
         let (before, bytes) = (reach.start.unsigned_abs() * width, reach.len() * width);
         // SAFETY: these are the view's bytes, and the storage touches them only in the next line.
-        let storage = unsafe { Storage::borrow(view.first().wrapping_sub(before), bytes) };
+        let storage =
+            unsafe { Storage::borrow(view.first().cast_mut().wrapping_sub(before), bytes) };
         let start = storage.acquire_device(self.attached, 0..bytes, Intent::Read)?;
         self.borrowed.borrow_mut().push(storage);
         Ok(start + before as DeviceAddress)
     }
 
-    pub fn upload(&self, table: &mut [i64]) -> Result<DeviceAddress> {
+    pub(crate) fn upload(&self, table: &[i64]) -> Result<DeviceAddress> {
         self.address(View::of_slice(table, &Layout::dense(&[table.len()], Order::RowMajor)?))
     }
 
     /// Outputs come after the inputs, so that a GPU that has no room for those has changed nothing.
-    pub fn output(&self, view: View) -> Result<Operand> {
-        view.first_on(self.attached, Intent::Write).map(|first| Operand::at(first, view))
+    pub(crate) fn output(&self, output: Output) -> Result<Operand> {
+        output.bring_to(self.attached).map(|first| Operand::at(first, output.view()))
     }
 
     /// A temporary array of zeros.
-    pub fn zeros(&self, dtype: DType, len: usize) -> Result<Tensor> {
-        let tensor = Tensor::new(dtype, &[len], Order::RowMajor)?;
-        self.attached.device.zero(self.output(tensor.view())?.first, len * dtype.width())?;
+    pub(crate) fn zeros(&self, dtype: DType, len: usize) -> Result<Tensor> {
+        let tensor = Tensor::mirrored(dtype, &[len], Order::RowMajor)?;
+        let first = self.output(tensor.output())?.first;
+        // SAFETY: the range is the whole tensor, which is on the GPU.
+        unsafe { self.attached.device.zero(first, len * dtype.width()) }?;
         Ok(tensor)
     }
 
-    pub fn most_blocks(&self) -> usize {
+    pub(crate) fn most_blocks(&self) -> usize {
         self.gpu.multiprocessors * BLOCKS_PER_MULTIPROCESSOR
     }
 
@@ -169,7 +176,12 @@ impl Launcher {
     ///
     /// # Safety
     /// As for [`Gpu::launch`].
-    pub unsafe fn over_indices<A>(&self, kernel: Kernel, count: usize, arguments: &A) -> Result<Option<()>> {
+    pub(crate) unsafe fn over_indices<A>(
+        &self,
+        kernel: Kernel,
+        count: usize,
+        arguments: &A,
+    ) -> Result<Option<()>> {
         let threads = threads_for(count);
         // SAFETY: the caller's guarantee.
         unsafe { self.over_blocks(kernel, count.div_ceil(threads), threads, arguments) }
@@ -179,7 +191,7 @@ impl Launcher {
     ///
     /// # Safety
     /// As for [`Gpu::launch`].
-    pub unsafe fn over_blocks<A>(
+    pub(crate) unsafe fn over_blocks<A>(
         &self,
         kernel: Kernel,
         count: usize,
@@ -187,6 +199,7 @@ impl Launcher {
         arguments: &A,
     ) -> Result<Option<()>> {
         // SAFETY: the caller's guarantee.
-        unsafe { self.gpu.launch(kernel, count.clamp(1, self.most_blocks()), threads, arguments) }.map(Some)
+        unsafe { self.gpu.launch(kernel, count.clamp(1, self.most_blocks()), threads, arguments) }
+            .map(Some)
     }
 }

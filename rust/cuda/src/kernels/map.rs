@@ -1,12 +1,12 @@
 //! Formulas at every index, and copies.
 
 use nd4rs_core::walk::MAX_OPERANDS;
-use nd4rs_core::{DType, Result, View, broadcasts_to};
+use nd4rs_core::{DType, Output, Result, View, broadcasts_to};
+use nd4rs_spec::{Map, Params};
 use smallvec::SmallVec;
 
-use super::Params;
 use super::formulas::{COPY, Twin, twin};
-use super::launcher::{Launcher, Operand, as_bits, offload, or_decline, suffix};
+use super::launcher::{Launcher, Operand, as_bits, or_decline, suffix};
 use super::space::{Space, axes_of};
 use crate::driver::Kernel;
 
@@ -40,52 +40,69 @@ pub(super) fn formula_kernel(name: &'static str, computed: DType) -> Kernel {
     Kernel { module, name: [name, suffix(computed)] }
 }
 
-/// Applies the formula with this path, working in `computed`. An output may coincide with an input.
-pub fn apply(formula: &'static str, computed: DType, inputs: &[View], outputs: &[View], params: &Params) -> bool {
-    offload(outputs, |launcher| map(launcher, or_decline!(twin(Some(formula))), computed, inputs, outputs, params))
-}
-
-/// Copies, broadcasts and converts.
-pub fn copy(source: View, target: View) -> bool {
-    offload(&[target], |launcher| launcher.copy(source, target))
+pub fn map(
+    launcher: &Launcher,
+    map: Map,
+    inputs: &[View],
+    outputs: &[Output],
+) -> Result<Option<()>> {
+    let twin = or_decline!(twin(Some(map.formula())));
+    launch(launcher, twin, map.computed(), inputs, outputs, map.params)
 }
 
 impl Launcher {
-    pub(crate) fn copy(&self, mut source: View, mut target: View) -> Result<Option<()>> {
+    /// Copies, broadcasts and converts.
+    pub fn copy(&self, mut source: View, mut target: Output) -> Result<Option<()>> {
         if source.dtype() == target.dtype() {
             let bits = as_bits(source.dtype());
             (source, target) = (source.reinterpreted(bits), target.reinterpreted(bits));
         }
-        map(self, COPY, source.dtype().computed_as(), &[source], &[target], &Params::default())
+        launch(self, COPY, source.dtype().computed_as(), &[source], &[target], &Params::default())
     }
 }
 
-fn map(
+fn launch(
     launcher: &Launcher,
     twin: Twin,
     computed: DType,
     inputs: &[View],
-    outputs: &[View],
+    outputs: &[Output],
     params: &Params,
 ) -> Result<Option<()>> {
-    let views: SmallVec<[View; MAX_OPERANDS]> = outputs.iter().chain(inputs).copied().collect();
+    let views: SmallVec<[View; MAX_OPERANDS]> =
+        Output::views(outputs).iter().chain(inputs).copied().collect();
     let shape = outputs[0].shape();
-    assert!(views.iter().all(|view| broadcasts_to(view.shape(), shape)), "an operand does not broadcast");
+    assert!(
+        views.iter().all(|view| broadcasts_to(view.shape(), shape)),
+        "an operand does not broadcast"
+    );
     let space = or_decline!(Space::in_memory_order(axes_of(shape, &views)));
     let mut operands = [Operand::default(); MAX_OPERANDS];
     for (i, &view) in views.iter().enumerate().rev() {
-        operands[i] = if i < outputs.len() { launcher.output(view) } else { launcher.input(view, computed) }?;
+        operands[i] = match outputs.get(i) {
+            Some(&output) => launcher.output(output)?,
+            None => launcher.input(view, computed)?,
+        };
     }
     let is_packed = |(i, view): (usize, &View)| {
         let first = operands[i].first;
-        first == 0 || (view.dtype() == computed && space.strides[0][i] == 1 && first % VECTOR_BYTES == 0)
+        first == 0
+            || (view.dtype() == computed && space.strides[0][i] == 1 && first % VECTOR_BYTES == 0)
     };
     let (count, params) = (space.count, *params);
     // SAFETY: each operand's offsets are those of its view, which is on the GPU.
     unsafe {
         match twin.packed {
-            Some(kernel) if computed == DType::F32 && space.rank == 1 && views.iter().enumerate().all(is_packed) => {
-                launcher.over_indices(kernel, count / VECTOR_LANES, &PackedArguments { count, params, operands })
+            Some(kernel)
+                if computed == DType::F32
+                    && space.rank == 1
+                    && views.iter().enumerate().all(is_packed) =>
+            {
+                launcher.over_indices(
+                    kernel,
+                    count / VECTOR_LANES,
+                    &PackedArguments { count, params, operands },
+                )
             }
             _ => {
                 let (formula, outputs, inputs) = (twin.number, outputs.len(), inputs.len());

@@ -1,4 +1,5 @@
-//! A launcher for each file of `kernels/`. Each `#[repr(C)]` struct has the fields of its namesake there.
+//! A launcher for each file of `kernels/`. Each `#[repr(C)]` struct has the fields of its namesake
+//! there.
 
 pub mod codec;
 mod formulas;
@@ -12,6 +13,3 @@ pub mod reduce;
 pub(crate) mod space;
 pub mod sparse;
 pub mod windows;
-
-/// The constants of one call.
-pub type Params = [f64; 6];

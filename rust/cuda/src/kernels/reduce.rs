@@ -1,10 +1,11 @@
 //! Reductions along any axes.
 
-use nd4rs_core::{DType, Dims, Layout, Order, Result, Tensor, View, broadcasts_to};
+use nd4rs_core::{DType, Dims, Layout, Order, Output, Result, Tensor, broadcasts_to};
+use nd4rs_spec::reduction::{Reduce, Rescue, Term};
+use nd4rs_spec::{Fold, Params};
 
-use super::Params;
 use super::formulas::{COPY, twin};
-use super::launcher::{Launcher, MOST_THREADS, Operand, WARP, offload_apart, or_decline, threads_for, widened};
+use super::launcher::{Launcher, MOST_THREADS, Operand, WARP, or_decline, threads_for, widened};
 use super::map::formula_kernel;
 use super::space::{Space, axes_of};
 
@@ -12,31 +13,6 @@ use super::space::{Space, axes_of};
 const LEAST_PER_THREAD: usize = 32;
 /// Enough blocks to fill a multiprocessor once.
 const RESIDENT_BLOCKS: usize = 8;
-
-#[repr(i64)]
-#[derive(Clone, Copy)]
-pub enum Fold {
-    Sum,
-    Product,
-    Max,
-    Min,
-}
-
-/// What a sum adds up of each element, or of its gap from a second operand.
-#[repr(i64)]
-#[derive(Clone, Copy)]
-pub enum Term {
-    Value,
-    Magnitude,
-    Square,
-}
-
-/// Describes a sum that must be done again if it overflows, or, if its root is taken, if it vanishes.
-#[derive(Clone, Copy)]
-pub struct Rescue {
-    pub term: Term,
-    pub is_rooted: bool,
-}
 
 /// What a launch does about totals that are out of range.
 #[repr(i64)]
@@ -46,17 +22,6 @@ enum Care {
     Refold,
     /// x holds the totals of an earlier launch, and y their scales.
     Merge,
-}
-
-/// The formulas are given by their paths.
-#[derive(Clone, Copy)]
-pub struct Reduction<'a> {
-    pub map: Option<&'static str>,
-    pub fold: Fold,
-    pub finish: Option<&'static str>,
-    pub rescue: Option<Rescue>,
-    pub computed: DType,
-    pub params: &'a Params,
 }
 
 #[repr(C)]
@@ -82,40 +47,45 @@ struct ReduceArguments {
     lane: Space<2>,
 }
 
-/// Reduces the marked axes of `inputs[0]`. `output` is not empty, and leaves those axes out or has size one there.
-pub fn reduce(reduction: Reduction, inputs: &[View], reduced: &[bool], output: View) -> bool {
-    offload_apart(inputs, output, |launcher, output| launcher.reduce(reduction, inputs, reduced, output))
+pub fn reduce(launcher: &Launcher, spec: &Reduce, output: Output) -> Result<Option<()>> {
+    launcher.write_apart(spec.inputs, output, |output| launcher.reduce(spec, output))
 }
 
 impl Launcher {
-    pub(crate) fn reduce(
-        &self,
-        reduction: Reduction,
-        inputs: &[View],
-        reduced: &[bool],
-        output: View,
-    ) -> Result<Option<()>> {
+    pub(crate) fn reduce(&self, spec: &Reduce, output: Output) -> Result<Option<()>> {
+        let Reduce { reduction, inputs, reduced, .. } = *spec;
         let map = or_decline!(twin(reduction.map).filter(|_| inputs.len() <= 2));
         let finish = or_decline!(twin(reduction.finish).filter(|twin| twin.finishes));
-        let (shape, computed) = (inputs[0].shape(), widened(reduction.computed));
-        assert!(inputs.iter().all(|input| broadcasts_to(input.shape(), shape)), "an operand does not broadcast");
+        let (shape, computed) = (inputs[0].shape(), widened(spec.computed));
+        assert!(
+            inputs.iter().all(|input| broadcasts_to(input.shape(), shape)),
+            "an operand does not broadcast"
+        );
         let marked = |mark: bool| {
-            axes_of::<2>(shape, inputs).zip(reduced).filter(move |axis| *axis.1 == mark).map(|axis| axis.0)
+            axes_of::<2>(shape, inputs)
+                .zip(reduced)
+                .filter(move |axis| *axis.1 == mark)
+                .map(|axis| axis.0)
         };
         let kept: Dims = marked(false).map(|axis| axis.0).collect();
         let results = output.reshaped(&kept).expect("a reduction's output has the kept axes");
-        let kept_axes = || marked(false).zip(results.strides()).map(|((side, [x, y]), &to)| (side, [x, y, to]));
-        let (results, lane) =
-            (or_decline!(Space::in_memory_order(kept_axes())), or_decline!(Space::in_memory_order(marked(true))));
+        let kept_axes =
+            || marked(false).zip(results.strides()).map(|((side, [x, y]), &to)| (side, [x, y, to]));
+        let (results, lane) = (
+            or_decline!(Space::in_memory_order(kept_axes())),
+            or_decline!(Space::in_memory_order(marked(true))),
+        );
         let y = inputs.get(1).map_or(Ok(Operand::default()), |&y| self.input(y, computed))?;
-        let (x, fold, params) = (self.input(inputs[0], computed)?, reduction.fold, *reduction.params);
-        let (formula, finish, count, none) = (map.number, finish.number, lane.count as f64, Operand::default());
-        let Rescue { term, is_rooted } = reduction.rescue.unwrap_or(Rescue { term: Term::Value, is_rooted: false });
+        let (x, fold, params) = (self.input(inputs[0], computed)?, reduction.fold, *spec.params);
+        let (formula, finish, count, none) =
+            (map.number, finish.number, lane.count as f64, Operand::default());
+        let Rescue { term, is_rooted } =
+            spec.rescue.unwrap_or(Rescue { term: Term::Value, is_rooted: false });
         let whole = ReduceArguments {
             formula,
             fold,
             finish,
-            care: if reduction.rescue.is_some() { Care::Refold } else { Care::None },
+            care: if spec.rescue.is_some() { Care::Refold } else { Care::None },
             term,
             is_rooted: is_rooted.into(),
             count,
@@ -132,24 +102,33 @@ impl Launcher {
         };
         let (first, _, _) = self.shared_out(whole);
         if first.splits == 1 {
-            return self.fold(ReduceArguments { output: self.output(output)?, ..whole }, computed, 1);
+            return self.fold(
+                ReduceArguments { output: self.output(output)?, ..whole },
+                computed,
+                1,
+            );
         }
         // The totals of each share lie in row-major order, and the shares one after another.
         let total = if computed.is_float() { DType::F64 } else { computed };
-        let totals = Tensor::new(total, &[first.splits, results.count], Order::RowMajor)?;
+        let totals = Tensor::mirrored(total, &[first.splits, results.count], Order::RowMajor)?;
         let dense = Layout::dense(&kept, Order::RowMajor)?;
         let with_totals = || kept_axes().zip(dense.strides());
-        let into_totals =
-            or_decline!(Space::in_memory_order(with_totals().map(|((side, [x, y, _]), &at)| (side, [x, y, at]))));
-        let from_totals =
-            or_decline!(Space::in_memory_order(with_totals().map(|((side, [.., to]), &at)| (side, [at, at, to]))));
-        let shares = or_decline!(Space::in_order([(first.splits, [results.count as isize; 2])].into_iter()));
-        let partial = self.output(totals.view())?;
+        let into_totals = or_decline!(Space::in_memory_order(
+            with_totals().map(|((side, [x, y, _]), &at)| (side, [x, y, at]))
+        ));
+        let from_totals = or_decline!(Space::in_memory_order(
+            with_totals().map(|((side, [.., to]), &at)| (side, [at, at, to]))
+        ));
+        let shares =
+            or_decline!(Space::in_order([(first.splits, [results.count as isize; 2])].into_iter()));
+        let partial = self.output(totals.output())?;
         // A DOUBLE total holds any sum of FLOAT terms as it is.
-        let is_scaled = reduction.rescue.is_some() && computed == DType::F64;
-        let scale_of_each =
-            is_scaled.then(|| Tensor::new(total, totals.view().shape(), Order::RowMajor)).transpose()?;
-        let scales = scale_of_each.as_ref().map_or(Ok(none), |scales| self.output(scales.view()))?;
+        let is_scaled = spec.rescue.is_some() && computed == DType::F64;
+        let scale_of_each = is_scaled
+            .then(|| Tensor::mirrored(total, totals.view().shape(), Order::RowMajor))
+            .transpose()?;
+        let scales =
+            scale_of_each.as_ref().map_or(Ok(none), |scales| self.output(scales.output()))?;
         let (split_stride, no_formula) = (results.count, COPY.number);
         let split = ReduceArguments {
             finish: no_formula,
@@ -177,12 +156,16 @@ impl Launcher {
         )
     }
 
-    /// Chooses how blocks share the work. Also returns the groups of results, and the threads of a block.
+    /// Chooses how blocks share the work. Also returns the groups of results, and the threads of a
+    /// block.
     fn shared_out(&self, arguments: ReduceArguments) -> (ReduceArguments, usize, usize) {
         let (results, lane) = (arguments.results.count, arguments.lane.count);
-        let threads =
-            threads_for(results.next_power_of_two().min(MOST_THREADS) * lane.next_power_of_two().min(MOST_THREADS));
-        // Neighbouring threads take neighbouring elements: of different results if those lie closer than a lane's.
+        let threads = threads_for(
+            results.next_power_of_two().min(MOST_THREADS)
+                * lane.next_power_of_two().min(MOST_THREADS),
+        );
+        // Neighbouring threads take neighbouring elements: of different results if those lie closer
+        // than a lane's.
         let along = if arguments.results.closest() < arguments.lane.closest() {
             threads / results.next_power_of_two().min(WARP)
         } else {
@@ -191,15 +174,29 @@ impl Launcher {
         };
         let along = along.min(lane.div_ceil(2).next_power_of_two());
         let groups = results.div_ceil(threads / along);
-        let splits =
-            (self.gpu.multiprocessors * RESIDENT_BLOCKS / groups).min(lane / (along * LEAST_PER_THREAD)).max(1);
+        let splits = (self.gpu.multiprocessors * RESIDENT_BLOCKS / groups)
+            .min(lane / (along * LEAST_PER_THREAD))
+            .max(1);
         (ReduceArguments { across: threads / along, splits, ..arguments }, groups, threads)
     }
 
-    fn fold(&self, arguments: ReduceArguments, computed: DType, splits: usize) -> Result<Option<()>> {
+    fn fold(
+        &self,
+        arguments: ReduceArguments,
+        computed: DType,
+        splits: usize,
+    ) -> Result<Option<()>> {
         let (arguments, groups, threads) = self.shared_out(arguments);
         let kernel = formula_kernel("reduce", computed);
-        // SAFETY: the spaces give the offsets of views that are on the GPU, and the totals have room for each split.
-        unsafe { self.over_blocks(kernel, groups * splits, threads, &ReduceArguments { splits, ..arguments }) }
+        // SAFETY: the spaces give the offsets of views that are on the GPU, and the totals have
+        // room for each split.
+        unsafe {
+            self.over_blocks(
+                kernel,
+                groups * splits,
+                threads,
+                &ReduceArguments { splits, ..arguments },
+            )
+        }
     }
 }

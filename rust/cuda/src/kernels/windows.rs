@@ -1,27 +1,16 @@
-//! Patches and pooling. Images are [example, channel, row, column], and patches have two axes of taps before those
-//! of the windows.
+//! Patches and pooling. Images are [example, channel, row, column], and patches have two axes of
+//! taps before those of the windows.
 
-use nd4rs_core::{DType, View};
+use nd4rs_core::{Output, Result, View};
+use nd4rs_spec::{Pooling, Window};
 
-use super::launcher::{Operand, offload_apart, or_decline, suffix, widened};
+use super::launcher::{Launcher, Operand, or_decline, suffix, widened};
 use super::space::Space;
 use crate::driver::Kernel;
 
-/// How a window slides along one axis of an image.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct Slide {
-    pub input: usize,
-    pub output: usize,
-    pub kernel: usize,
-    pub stride: usize,
-    pub dilation: usize,
-    pub padding: isize,
-}
-
 #[repr(i64)]
 #[derive(Clone, Copy, PartialEq)]
-pub enum WindowTask {
+enum WindowTask {
     ToPatches,
     ToImage,
     Pool,
@@ -30,7 +19,7 @@ pub enum WindowTask {
 
 #[repr(i64)]
 #[derive(Clone, Copy)]
-pub enum Pooling {
+enum PoolingKind {
     Maximum,
     Average,
     AverageWithPadding,
@@ -39,13 +28,12 @@ pub enum Pooling {
 
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct Sliding {
-    pub task: WindowTask,
-    pub pooling: Pooling,
+struct Sliding {
+    task: WindowTask,
+    pooling: PoolingKind,
     /// What the padding holds, or a norm's power.
-    pub value: f64,
-    /// Down the image, then across it.
-    pub slides: [Slide; 2],
+    value: f64,
+    slides: Window,
 }
 
 #[repr(C)]
@@ -68,32 +56,124 @@ fn inner_strides<const N: usize>(view: Option<View>) -> [isize; N] {
     strides
 }
 
+impl Sliding {
+    fn patches(task: WindowTask, slides: Window, fill: f64) -> Self {
+        Self { task, pooling: PoolingKind::Maximum, value: fill, slides }
+    }
+
+    fn pooling(task: WindowTask, slides: Window, pooling: Pooling) -> Self {
+        let (pooling, value) = match pooling {
+            Pooling::Max => (PoolingKind::Maximum, 0.0),
+            Pooling::Average { counts_padding: false } => (PoolingKind::Average, 0.0),
+            Pooling::Average { counts_padding: true } => (PoolingKind::AverageWithPadding, 0.0),
+            Pooling::Norm { power } => (PoolingKind::Norm, power),
+        };
+        Self { task, pooling, value, slides }
+    }
+}
+
+pub fn im2col(
+    launcher: &Launcher,
+    image: View,
+    window: Window,
+    fill: f64,
+    patches: Output,
+) -> Result<Option<()>> {
+    slide(
+        launcher,
+        Sliding::patches(WindowTask::ToPatches, window, fill),
+        Some(image),
+        None,
+        patches,
+    )
+}
+
+pub fn col2im(
+    launcher: &Launcher,
+    patches: View,
+    window: Window,
+    image: Output,
+) -> Result<Option<()>> {
+    slide(launcher, Sliding::patches(WindowTask::ToImage, window, 0.0), None, Some(patches), image)
+}
+
+pub fn pool(
+    launcher: &Launcher,
+    pooling: Pooling,
+    image: View,
+    window: Window,
+    output: Output,
+) -> Result<Option<()>> {
+    slide(launcher, Sliding::pooling(WindowTask::Pool, window, pooling), Some(image), None, output)
+}
+
+pub fn pool_gradient(
+    launcher: &Launcher,
+    pooling: Pooling,
+    image: View,
+    gradient: View,
+    window: Window,
+    output: Output,
+) -> Result<Option<()>> {
+    let sliding = Sliding::pooling(WindowTask::PoolGradient, window, pooling);
+    slide(launcher, sliding, Some(image), Some(gradient), output)
+}
+
 /// `windows` are the patches that are read, or the gradient at a pooling's output.
-pub fn slide(sliding: Sliding, computed: DType, image: Option<View>, windows: Option<View>, output: View) -> bool {
+fn slide(
+    launcher: &Launcher,
+    sliding: Sliding,
+    image: Option<View>,
+    windows: Option<View>,
+    output: Output,
+) -> Result<Option<()>> {
     let [down, across] = sliding.slides;
     let (sides, taps, places) =
         ([down.input, across.input], [down.kernel, across.kernel], [down.output, across.output]);
     let fits = |view: Option<View>, inner: &[&[usize]]| {
         view.is_none_or(|view| view.shape() == [&output.shape()[..2], &inner.concat()].concat())
     };
-    let inputs = [image.or(windows), windows.or(image)].map(|input| input.expect("a task has an input"));
-    offload_apart(&inputs, output, |launcher, output| {
-        assert!(fits(image, &[&sides]) && (fits(windows, &[&places]) || fits(windows, &[&taps, &places])));
+    let inputs =
+        [image.or(windows), windows.or(image)].map(|input| input.expect("a task has an input"));
+    let only_moves = matches!(sliding.task, WindowTask::ToPatches | WindowTask::ToImage);
+    let computed =
+        if only_moves { inputs[0].dtype().computed_as() } else { inputs[0].dtype().real() };
+    launcher.write_apart(&inputs, output, |output| {
+        assert!(
+            fits(image, &[&sides])
+                && (fits(windows, &[&places]) || fits(windows, &[&taps, &places]))
+        );
         let steps: &[[usize; 2]] = match sliding.task {
-            WindowTask::ToPatches => &[[down.dilation, 0], [0, across.dilation], [down.stride, 0], [0, across.stride]],
+            WindowTask::ToPatches => {
+                &[[down.dilation, 0], [0, across.dilation], [down.stride, 0], [0, across.stride]]
+            }
             _ => &[[1, 0], [0, 1]],
         };
-        let axes = output.shape().iter().zip(output.strides()).enumerate().map(|(axis, (&side, &own))| {
-            let outer = |view: Option<View>| view.filter(|_| axis < 2).map_or(0, |view| view.strides()[axis]);
-            let [row, column] = axis.checked_sub(2).map_or([0, 0], |inner| steps[inner]);
-            (side, [own, outer(image), outer(windows), row as isize, column as isize])
-        });
+        let axes =
+            output.shape().iter().zip(output.strides()).enumerate().map(|(axis, (&side, &own))| {
+                let outer = |view: Option<View>| {
+                    view.filter(|_| axis < 2).map_or(0, |view| view.strides()[axis])
+                };
+                let [row, column] = axis.checked_sub(2).map_or([0, 0], |inner| steps[inner]);
+                (side, [own, outer(image), outer(windows), row as isize, column as isize])
+            });
         let (space, computed) = (or_decline!(Space::in_memory_order(axes)), widened(computed));
-        let input = |view: Option<View>| view.map_or(Ok(Operand::default()), |view| launcher.input(view, computed));
+        let input = |view: Option<View>| {
+            view.map_or(Ok(Operand::default()), |view| launcher.input(view, computed))
+        };
         let (image_strides, window_strides) = (inner_strides(image), inner_strides(windows));
         let (image, windows, output) = (input(image)?, input(windows)?, launcher.output(output)?);
-        let arguments = WindowArguments { sliding, output, image, windows, image_strides, window_strides, space };
-        // SAFETY: the inputs have the sides that the slides name, and the kernel reads only inside those.
+        let arguments = WindowArguments {
+            sliding,
+            output,
+            image,
+            windows,
+            image_strides,
+            window_strides,
+            space,
+        };
+        // SAFETY: the inputs have the sides that the slides name, and the kernel reads only inside
+        // those.
         unsafe {
             launcher.over_indices(
                 Kernel { module: "windows", name: ["windows", suffix(computed)] },

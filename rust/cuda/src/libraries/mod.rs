@@ -1,4 +1,5 @@
-//! cuBLAS and cuSOLVER. They are loaded here because cudarc looks only for the version that it was built for.
+//! cuBLAS and cuSOLVER. They are loaded here because cudarc looks only for the version that it was
+//! built for.
 
 pub mod blas;
 pub mod solver;
@@ -21,7 +22,8 @@ pub(crate) struct Statuses {
 
 impl Statuses {
     pub fn check(&self, call: &str, status: c_int) -> Result<()> {
-        let kind = if status == self.out_of_memory { ErrorKind::DeviceFull } else { ErrorKind::Internal };
+        let kind =
+            if status == self.out_of_memory { ErrorKind::DeviceFull } else { ErrorKind::Internal };
         if status == SUCCESS {
             Ok(())
         } else {
@@ -42,8 +44,14 @@ macro_rules! library {
         #[allow(non_snake_case, clippy::too_many_arguments)]
         impl $name {
             pub(crate) fn bind(library: libloading::Library) -> Result<Self, libloading::Error> {
-                // SAFETY: the signatures are those of NVIDIA's headers, against which the simulator is compiled.
-                unsafe { Ok(Self { $($function: *library.get(stringify!($function))?,)+ _library: library }) }
+                // SAFETY: the signatures are those of NVIDIA's headers, against which the simulator
+                // is compiled.
+                unsafe {
+                    Ok(Self {
+                        $($function: *library.get(stringify!($function))?,)+
+                        _library: library,
+                    })
+                }
             }
 
             $(
@@ -51,7 +59,8 @@ macro_rules! library {
                 /// As in NVIDIA's manual.
                 unsafe fn $function(&self, $($parameter: $kind),*) -> Result<()> {
                     // SAFETY: the caller's guarantee.
-                    $statuses.check(stringify!($function), unsafe { (self.$function)($($parameter),*) })
+                    let status = unsafe { (self.$function)($($parameter),*) };
+                    $statuses.check(stringify!($function), status)
                 }
             )+
         }
@@ -71,16 +80,34 @@ fn libraries() -> &'static Libraries {
     LIBRARIES.get().expect("the libraries were loaded with the GPUs")
 }
 
-/// The major versions of cuBLAS and cuSOLVER in each toolkit, and the oldest driver that it runs on.
-const TOOLKITS: [(u32, u32, i32); 2] = [(13, 12, 13_000), (12, 11, 12_000)];
+/// The major versions of a toolkit's libraries, and the oldest driver that it runs on.
+struct Toolkit {
+    cublas: u32,
+    cusolver: u32,
+    oldest_driver: i32,
+}
+
+const TOOLKITS: [Toolkit; 2] = [
+    Toolkit { cublas: 13, cusolver: 12, oldest_driver: 13_000 },
+    Toolkit { cublas: 12, cusolver: 11, oldest_driver: 12_000 },
+];
 
 /// Tries the system's search path, then the toolkit's usual folders.
 fn open(name: &str, version: u32) -> Result<Library> {
-    let file = if cfg!(windows) { format!("{name}64_{version}.dll") } else { format!("lib{name}.so.{version}") };
-    let roots = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(std::env::var_os).chain(["/usr/local/cuda".into()]);
-    let folders = roots
-        .flat_map(|root| ["lib64", "lib", "bin", "bin/x64"].map(|folder| std::path::Path::new(&root).join(folder)));
-    let mut paths = [file.clone().into()].into_iter().chain(folders.map(|folder| folder.join(&file)));
+    let file = if cfg!(windows) {
+        format!("{name}64_{version}.dll")
+    } else {
+        format!("lib{name}.so.{version}")
+    };
+    let roots = ["CUDA_HOME", "CUDA_PATH"]
+        .into_iter()
+        .filter_map(std::env::var_os)
+        .chain(["/usr/local/cuda".into()]);
+    let folders = roots.flat_map(|root| {
+        ["lib64", "lib", "bin", "bin/x64"].map(|folder| std::path::Path::new(&root).join(folder))
+    });
+    let mut paths =
+        [file.clone().into()].into_iter().chain(folders.map(|folder| folder.join(&file)));
     // SAFETY: loading runs only the library's own initialisers.
     paths.find_map(|path| unsafe { Library::new(&path) }.ok()).ok_or_else(|| invalid!("{file}"))
 }
@@ -88,12 +115,16 @@ fn open(name: &str, version: u32) -> Result<Library> {
 /// Loads both from the newest toolkit that the driver can run.
 pub(crate) fn load(driver: i32) -> Result<()> {
     let mut missing = Vec::new();
-    for (blas, solver, _) in TOOLKITS.into_iter().filter(|toolkit| toolkit.2 <= driver) {
-        match open("cublas", blas).and_then(|blas| Ok((blas, open("cusolver", solver)?))) {
+    for Toolkit { cublas, cusolver, .. } in
+        TOOLKITS.into_iter().filter(|toolkit| toolkit.oldest_driver <= driver)
+    {
+        match open("cublas", cublas).and_then(|blas| Ok((blas, open("cusolver", cusolver)?))) {
             Ok((blas, solver)) => {
-                let bound = blas::Cublas::bind(blas)
-                    .and_then(|blas| Ok(Libraries { blas, solver: solver::Cusolver::bind(solver)? }));
-                let bound = bound.map_err(|cause| invalid!("cuBLAS or cuSOLVER lacks a function: {cause}"))?;
+                let bound = blas::Cublas::bind(blas).and_then(|blas| {
+                    Ok(Libraries { blas, solver: solver::Cusolver::bind(solver)? })
+                });
+                let bound = bound
+                    .map_err(|cause| invalid!("cuBLAS or cuSOLVER lacks a function: {cause}"))?;
                 LIBRARIES.get_or_init(|| bound);
                 return Ok(());
             }
@@ -101,7 +132,8 @@ pub(crate) fn load(driver: i32) -> Result<()> {
         }
     }
     Err(invalid!(
-        "cannot load {}: install cuBLAS and cuSOLVER, and put their folder on the library path or set CUDA_HOME",
+        "cannot load {}: install cuBLAS and cuSOLVER, and put their folder on the library path or \
+         set CUDA_HOME",
         missing.join(" or ")
     ))
 }
@@ -129,8 +161,9 @@ impl HandleKind {
             Some(handle) => action(handle.0),
             none => {
                 // SAFETY: the GPU has been entered, and the stream is live.
-                let handle =
-                    gpu.making_room(|| unsafe { made(|handle| (self.create)(handle, stream.raw().cast())) })?;
+                let handle = gpu.making_room(|| unsafe {
+                    made(|handle| (self.create)(handle, stream.raw().cast()))
+                })?;
                 action(none.insert(Handle(handle)).0)
             }
         }

@@ -1,4 +1,5 @@
-//! Any bytes are refused, or are an array that fits in them and that survives being written and read again.
+//! Any bytes are refused, or are an array that fits in them and that survives being written and
+//! read again.
 
 #![no_main]
 

@@ -1,7 +1,7 @@
 //! The Python dictionary in a header.
 //!
-//! A general parser of Python literals would recurse on nested brackets, and refuse the `3L` that Python 2 wrote. The
-//! headers of arrays that are not structured have no nesting.
+//! A general parser of Python literals would recurse on nested brackets, and refuse the `3L` that
+//! Python 2 wrote. The headers of arrays that are not structured have no nesting.
 
 use nd4rs_core::{Dims, Result, ensure, invalid};
 
@@ -26,7 +26,10 @@ impl<'a> Dictionary<'a> {
             tokens.expect(":")?;
             match key {
                 "descr" => {
-                    ensure!(!tokens.take("["), "its dtype is structured, and an array here has one plain type");
+                    ensure!(
+                        !tokens.take("["),
+                        "its dtype is structured, and an array here has one plain type"
+                    );
                     descr = Some(tokens.string()?);
                 }
                 "fortran_order" => fortran_order = Some(tokens.boolean()?),
@@ -35,7 +38,11 @@ impl<'a> Dictionary<'a> {
             }
             Ok(())
         })?;
-        ensure!(tokens.0.trim_ascii().is_empty(), "its header goes on after the dictionary: {}", excerpt(tokens.0));
+        ensure!(
+            tokens.0.trim_ascii().is_empty(),
+            "its header goes on after the dictionary: {}",
+            excerpt(tokens.0)
+        );
         let missing = |key| invalid!("its header has no '{key}'");
         Ok(Self {
             descr: descr.ok_or_else(|| missing("descr"))?,
@@ -63,7 +70,11 @@ impl<'a> Tokens<'a> {
     }
 
     /// Reads items with commas between them, and perhaps one after the last.
-    fn items_until(&mut self, end: &str, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+    fn items_until(
+        &mut self,
+        end: &str,
+        mut item: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         while !self.take(end) {
             item(self)?;
             if !self.take(",") {
@@ -91,7 +102,8 @@ impl<'a> Tokens<'a> {
         let mut shape = Dims::new();
         self.expect("(")?;
         self.items_until(")", |tokens| {
-            let (digits, rest) = tokens.0.split_at(tokens.0.bytes().take_while(u8::is_ascii_digit).count());
+            let (digits, rest) =
+                tokens.0.split_at(tokens.0.bytes().take_while(u8::is_ascii_digit).count());
             shape.push(digits.parse().or_else(|_| tokens.lacks("the length of an axis"))?);
             ensure!(shape.len() <= MAX_RANK, "its shape has more than {MAX_RANK} axes");
             tokens.0 = rest;

@@ -82,7 +82,9 @@ impl Item {
             Self::Unicode(count) => format!("{order}U{count}"),
             Self::Number(dtype) => match NUMBERS.iter().find(|row| row.1 == dtype) {
                 Some((code, _)) => format!("{order}{code}"),
-                None => return Err(invalid!("NumPy has no {dtype}: cast the array to FLOAT first")),
+                None => {
+                    return Err(invalid!("NumPy has no {dtype}: cast the array to FLOAT first"));
+                }
             },
         })
     }
@@ -100,19 +102,30 @@ impl Header {
     /// The bytes of all the elements.
     pub fn byte_len(&self) -> Result<usize> {
         let count = Layout::dense(&self.shape, self.order)?.len();
-        count.checked_mul(self.item.width()).ok_or_else(|| invalid!("shape {:?} has too many elements", self.shape))
+        count
+            .checked_mul(self.item.width())
+            .ok_or_else(|| invalid!("shape {:?} has too many elements", self.shape))
     }
 
-    /// Also returns the header's own length, and whether the elements' bytes are in the foreign order.
+    /// Also returns the header's own length, and whether the elements' bytes are in the foreign
+    /// order.
     pub(super) fn read(source: &mut impl Read) -> Result<(Self, u64, bool)> {
         let start = read_up_to(source, MAGIC.len() + 2)?;
         ensure!(!start.is_empty(), "it is empty");
-        ensure!(!start.starts_with(b"PK"), "it is a zip archive, such as an npz file, and not an npy file");
-        ensure!(start.iter().zip(MAGIC).all(|(a, b)| a == b), "it does not start as an npy file does");
+        ensure!(
+            !start.starts_with(b"PK"),
+            "it is a zip archive, such as an npz file, and not an npy file"
+        );
+        ensure!(
+            start.iter().zip(MAGIC).all(|(a, b)| a == b),
+            "it does not start as an npy file does"
+        );
         let length_bytes = match start.get(MAGIC.len()..) {
             Some([1, 0]) => 2,
             Some([2 | 3, 0]) => 4,
-            Some([major, minor]) => return Err(invalid!("its version is {major}.{minor}, and not 1.0, 2.0 or 3.0")),
+            Some([major, minor]) => {
+                return Err(invalid!("its version is {major}.{minor}, and not 1.0, 2.0 or 3.0"));
+            }
             _ => return Err(invalid!("it is truncated within its header")),
         };
         let mut length = [0; 4];
@@ -122,17 +135,20 @@ impl Header {
         let text = read_up_to(source, length)?;
         ensure!(text.len() == length, "it is truncated within its header");
 
-        // Versions differ in their encoding only outside ASCII, which only the names of fields leave.
+        // Versions differ in their encoding only outside ASCII, which only the names of fields
+        // leave.
         let text = String::from_utf8_lossy(&text);
         let Dictionary { descr, fortran_order, shape } = Dictionary::parse(&text)?;
-        let item = Item::parse(descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr))
-            .map_err(|what| invalid!("its dtype is '{}' ({what}), which ND4J does not have", excerpt(descr)))?;
+        let item = Item::parse(descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr)).map_err(
+            |what| invalid!("its dtype is '{}' ({what}), which ND4J does not have", excerpt(descr)),
+        )?;
         let is_foreign = descr.starts_with(['<', '>']) && !descr.starts_with(NATIVE_ORDER);
         let order = if fortran_order { Order::ColumnMajor } else { Order::RowMajor };
         Ok((Self { item, shape, order }, (start.len() + length_bytes + length) as u64, is_foreign))
     }
 
-    /// In version 1.0, with the spelling that NumPy uses, because other readers match that to the letter.
+    /// In version 1.0, with the spelling that NumPy uses, because other readers match that to the
+    /// letter.
     pub(super) fn to_bytes(&self) -> Result<Vec<u8>> {
         let sides: Vec<String> = self.shape.iter().map(usize::to_string).collect();
         let dictionary = format!(

@@ -19,13 +19,15 @@ pub struct Reader<R> {
 }
 
 impl<R: Read> Reader<R> {
-    /// `source` holds at most `length` bytes. Whatever follows the array is ignored, as NumPy ignores it.
+    /// `source` holds at most `length` bytes. Whatever follows the array is ignored, as NumPy
+    /// ignores it.
     pub fn new(mut source: R, length: u64) -> Result<Self> {
         let (header, header_len, is_foreign) = Header::read(&mut source)?;
         let (byte_len, left) = (header.byte_len()?, length.saturating_sub(header_len));
         ensure!(
             byte_len as u64 <= left,
-            "it is truncated: its header promises shape {:?} in {byte_len} bytes, but {left} follow",
+            "it is truncated: its header promises shape {:?} in {byte_len} bytes, but {left} \
+             follow",
             header.shape
         );
         Ok(Self { source, header, byte_len, is_foreign, reads_to_end: false })
@@ -78,10 +80,13 @@ impl<R: Read> Reader<R> {
 
     /// Reads an array of numbers.
     pub fn numbers(self) -> Result<Tensor> {
-        let Item::Number(dtype) = self.header.item else { return Err(invalid!("it holds strings, not numbers")) };
-        let tensor = Tensor::new(dtype, &self.header.shape, self.header.order)?;
+        let Item::Number(dtype) = self.header.item else {
+            return Err(invalid!("it holds strings, not numbers"));
+        };
+        let tensor = Tensor::on_host(dtype, &self.header.shape, self.header.order)?;
+        let first = tensor.output().first();
         // SAFETY: the tensor is new, initialised, dense and this long.
-        let bytes = unsafe { std::slice::from_raw_parts_mut(tensor.view().first(), self.byte_len) };
+        let bytes = unsafe { std::slice::from_raw_parts_mut(first, self.byte_len) };
         self.read_into(bytes).map(|()| tensor)
     }
 

@@ -30,7 +30,8 @@ impl Strings {
     }
 }
 
-/// Takes the padding off strings as their bytes arrive, so that it costs no memory however wide they are.
+/// Takes the padding off strings as their bytes arrive, so that it costs no memory however wide
+/// they are.
 pub(super) struct Unpadding {
     item: Item,
     offsets: Bytes,
@@ -44,7 +45,10 @@ pub(super) struct Unpadding {
 }
 
 fn check_size(bytes: usize) -> Result<()> {
-    ensure!(bytes <= MOST_BYTES, "its strings and their offsets pass the 2 GB that a UTF8 array can hold");
+    ensure!(
+        bytes <= MOST_BYTES,
+        "its strings and their offsets pass the 2 GB that a UTF8 array can hold"
+    );
     Ok(())
 }
 
@@ -80,7 +84,9 @@ impl Unpadding {
     }
 
     fn add_character(&mut self, unit: &[u8]) -> Result<()> {
-        let Ok(code) = unit.try_into().map(u32::from_ne_bytes) else { return self.text.write(unit) };
+        let Ok(code) = unit.try_into().map(u32::from_ne_bytes) else {
+            return self.text.write(unit);
+        };
         let character = char::from_u32(code).ok_or_else(|| not_unicode(self.count))?;
         self.text.write(character.encode_utf8(&mut [0; 4]).as_bytes())
     }

@@ -17,10 +17,15 @@ impl<'a> Array<'a> {
     /// `view` must be dense, in either order.
     pub fn numbers(view: View<'a>) -> Result<Self> {
         ensure!(view.is_dense(view.order()), "only an array without gaps can be written");
-        let header = Header { item: Item::Number(view.dtype()), shape: view.shape().into(), order: view.order() };
+        let header = Header {
+            item: Item::Number(view.dtype()),
+            shape: view.shape().into(),
+            order: view.order(),
+        };
         let elements = match header.byte_len()? {
             0 => &[],
-            // SAFETY: a dense view is this many initialised bytes from its first, which live for `'a`.
+            // SAFETY: a dense view is this many initialised bytes from its first, which live for
+            // `'a`.
             length => unsafe { std::slice::from_raw_parts(view.first(), length) },
         };
         Ok(Self { header: header.to_bytes()?, elements: elements.into() })
@@ -34,14 +39,20 @@ impl<'a> Array<'a> {
 
     /// NumPy's `S`. The strings come in row-major order.
     pub fn byte_strings(shape: &[usize], strings: &[&str]) -> Result<Self> {
-        Self::padded(shape, strings.iter().map(|text| text.as_bytes().to_vec()).collect(), Item::Bytes)
+        Self::padded(
+            shape,
+            strings.iter().map(|text| text.as_bytes().to_vec()).collect(),
+            Item::Bytes,
+        )
     }
 
     fn padded(shape: &[usize], strings: Vec<Vec<u8>>, item: fn(u32) -> Item) -> Result<Self> {
         let count = Layout::dense(shape, Order::RowMajor)?.len();
         ensure!(strings.len() == count, "{} strings do not fill shape {shape:?}", strings.len());
         let longest = strings.iter().map(Vec::len).max().unwrap_or(0) / item(1).width();
-        let item = item(longest.max(1).try_into().map_err(|_| invalid!("a string is too long for NumPy"))?);
+        let item = item(
+            longest.max(1).try_into().map_err(|_| invalid!("a string is too long for NumPy"))?,
+        );
         let header = Header { item, shape: shape.into(), order: Order::RowMajor };
         let (mut elements, length) = (Vec::new(), header.byte_len()?);
         ensure_room_for::<u8>(length)?;

@@ -7,8 +7,10 @@ use crate::bytes::Spool;
 use crate::excerpt;
 use crate::text::is_cell_error;
 
-/// How R, pandas, databases, Weka and spreadsheets of several languages write that there is no value.
-const NO_VALUE: [&str; 12] = ["NA", "N/A", "<NA>", "null", "None", "\\N", "?", "#N/A", "#NA", "#NV", "#N/D", "#N/B"];
+/// How R, pandas, databases, Weka and spreadsheets of several languages write that there is no
+/// value.
+const NO_VALUE: [&str; 12] =
+    ["NA", "N/A", "<NA>", "null", "None", "\\N", "?", "#N/A", "#NA", "#NV", "#N/D", "#N/B"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -43,7 +45,9 @@ pub fn push(elements: &mut Spool, cell: &str, dtype: DType) -> Result<bool> {
         let Some(value) = whole(cell, dtype) else { return Ok(false) };
         return with_element!(dtype, T => elements.push(value.convert::<T>())).map(|()| true);
     }
-    let Some(value) = real(cell, dtype).or_else(|| says_no_value(cell).then_some(f64::NAN)) else { return Ok(false) };
+    let Some(value) = real(cell, dtype).or_else(|| says_no_value(cell).then_some(f64::NAN)) else {
+        return Ok(false);
+    };
     let is_infinite = with_element!(dtype, T => value.convert::<T>().to_f64()).is_infinite();
     let is_in_digits = || cell.contains(|c: char| c.is_ascii_digit()) && !cell.contains('#');
     ensure!(!(is_infinite && is_in_digits()), "'{}' is too large for {dtype}", excerpt(cell));
@@ -66,7 +70,8 @@ fn truth(cell: &str) -> Option<bool> {
 
 fn real(cell: &str, dtype: DType) -> Option<f64> {
     // Going through DOUBLE would round a FLOAT twice.
-    let parsed = if dtype == DType::F32 { cell.parse::<f32>().map(f64::from) } else { cell.parse() };
+    let parsed =
+        if dtype == DType::F32 { cell.parse::<f32>().map(f64::from) } else { cell.parse() };
     parsed.ok().or_else(|| not_finite(cell)).or_else(|| truth(cell).map(f64::from))
 }
 
@@ -82,7 +87,11 @@ fn not_finite(cell: &str) -> Option<f64> {
 
 /// A UINT64 comes as its bits.
 fn whole(cell: &str, dtype: DType) -> Option<i64> {
-    let value = cell.parse().ok().or_else(|| truth(cell).map(i128::from)).or_else(|| whole_decimal(cell))?;
+    let value = cell
+        .parse()
+        .ok()
+        .or_else(|| truth(cell).map(i128::from))
+        .or_else(|| whole_decimal(cell))?;
     let bits = 8 * dtype.width();
     let range = match dtype {
         DType::Bool => 0..2,
@@ -92,7 +101,8 @@ fn whole(cell: &str, dtype: DType) -> Option<i64> {
     range.contains(&value).then_some(value as i64)
 }
 
-/// Reads a whole number such as `1.50e+01`, which is how `savetxt` writes integers, without passing through a double.
+/// Reads a whole number such as `1.50e+01`, which is how `savetxt` writes integers, without passing
+/// through a double.
 fn whole_decimal(cell: &str) -> Option<i128> {
     let (digits, exponent) = cell.split_once(['e', 'E']).unwrap_or((cell, "0"));
     let (integer, fraction) = digits.split_once('.').unwrap_or((digits, ""));
@@ -103,5 +113,9 @@ fn whole_decimal(cell: &str) -> Option<i128> {
     let digits: i128 = format!("{integer}{fraction}").parse().ok()?;
     let shift = exponent.parse::<i32>().ok()?.checked_sub(fraction.len().try_into().ok()?)?;
     let scale = 10_i128.checked_pow(shift.unsigned_abs())?;
-    if shift >= 0 { digits.checked_mul(scale) } else { (digits % scale == 0).then_some(digits / scale) }
+    if shift >= 0 {
+        digits.checked_mul(scale)
+    } else {
+        (digits % scale == 0).then_some(digits / scale)
+    }
 }

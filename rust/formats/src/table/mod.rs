@@ -1,4 +1,5 @@
-//! Numbers as text: the rows that `numpy.savetxt` and spreadsheets write, and the files of ND4J's `writeTxt`.
+//! Numbers as text: the rows that `numpy.savetxt` and spreadsheets write, and the files of ND4J's
+//! `writeTxt`.
 
 mod cells;
 mod heading;
@@ -37,20 +38,29 @@ impl Table {
         let mut lines = Lines::new(source)?;
         let survey = Survey::of_likeliest_separator(&mut lines)?;
         let heading = Heading::find(&survey).map_err(|error| survey.explain(error))?;
-        let notation =
-            Notation { doubts_points: survey.may_group_by_points(), ..survey.notation_after(heading.last_line) };
-        rows::read(&mut lines, &survey, heading, notation, dtype).map_err(|error| survey.explain(error))
+        let notation = Notation {
+            doubts_points: survey.may_group_by_points(),
+            ..survey.notation_after(heading.last_line)
+        };
+        rows::read(&mut lines, &survey, heading, notation, dtype)
+            .map_err(|error| survey.explain(error))
     }
 
-    /// Reads a matrix with a row on each line after the first `skipped_lines`. A blank `separator` means any run of
-    /// white space.
-    pub fn delimited(source: impl Read, dtype: DType, separator: &str, skipped_lines: u64) -> Result<Self> {
+    /// Reads a matrix with a row on each line after the first `skipped_lines`. A blank `separator`
+    /// means any run of white space.
+    pub fn delimited(
+        source: impl Read,
+        dtype: DType,
+        separator: &str,
+        skipped_lines: u64,
+    ) -> Result<Self> {
         let (mut lines, separator) = (Lines::new(source)?, Separator::new(separator)?);
         let names = Records::new(&mut lines, separator).skip_lines(skipped_lines)?;
         let heading = Heading { last_line: lines.number(), names };
         let survey = Survey::of(&mut lines, separator)?;
         let notation = survey.notation_after(heading.last_line);
-        rows::read(&mut lines, &survey, heading, notation, dtype).map_err(|error| survey.explain(error))
+        rows::read(&mut lines, &survey, heading, notation, dtype)
+            .map_err(|error| survey.explain(error))
     }
 
     pub fn view(&mut self) -> View<'_> {

@@ -1,4 +1,5 @@
-//! Decimal commas and marks between thousands. A file has one notation, which its plain cases settle for the doubtful.
+//! Decimal commas and marks between thousands. A file has one notation, which its plain cases
+//! settle for the doubtful.
 
 use std::borrow::Cow;
 
@@ -31,11 +32,13 @@ impl Mark {
         let (decimal, thousands) = if self == Self::Point { ('.', ',') } else { (',', '.') };
         let cell = (cell.len() <= LONGEST_NUMBER).then(|| cell.replace('−', "-"))?;
         let (sign, unsigned) = cell.split_at(usize::from(cell.starts_with(['+', '-'])));
-        let (digits, exponent) = unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
+        let (digits, exponent) =
+            unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
         let (integer, fraction) = digits.split_once(decimal).unwrap_or((digits, "0"));
         let groups: Vec<&str> = integer.split(|c| c == thousands || GAPS.contains(&c)).collect();
         let leads_groups = (1..=3).contains(&groups[0].len()) && !groups[0].starts_with('0');
-        let is_well_grouped = groups.len() == 1 || (leads_groups && groups[1..].iter().all(|group| group.len() == 3));
+        let is_well_grouped =
+            groups.len() == 1 || (leads_groups && groups[1..].iter().all(|group| group.len() == 3));
         // A comma at either end is a separator that was not expected.
         let has_both_sides = !integer.is_empty() && !fraction.is_empty();
         let is_complete = has_both_sides || (self == Self::Point && digits.contains('.'));
@@ -79,18 +82,21 @@ impl Notation {
         }
         let (mark, plain) = match (Mark::Point.respell(cell), Mark::Comma.respell(cell), known) {
             (None, None, _) => return Ok(cell.into()),
-            (Some(by_point), Some(by_comma), _) if by_point == by_comma => return Ok(by_point.into()),
+            (Some(by_point), Some(by_comma), _) if by_point == by_comma => {
+                return Ok(by_point.into());
+            }
             (Some(_), Some(_), None) if cell.contains(',') => {
                 return Err(invalid!(
-                    "'{}' may have a decimal comma or a comma between thousands: save the file with decimal points, \
-                     and without marks between thousands",
+                    "'{}' may have a decimal comma or a comma between thousands: save the file \
+                     with decimal points, and without marks between thousands",
                     excerpt(cell)
                 ));
             }
             (Some(_), Some(_), None) if self.doubts_points => {
                 return Err(invalid!(
-                    "'{}' may have a decimal point or a point between thousands: for a decimal point, \
-                     {SAY_THE_LAYOUT}, and else save the file without marks between thousands",
+                    "'{}' may have a decimal point or a point between thousands: for a decimal \
+                     point, {SAY_THE_LAYOUT}, and else save the file without marks between \
+                     thousands",
                     excerpt(cell)
                 ));
             }
@@ -100,7 +106,8 @@ impl Notation {
         let (settled, settled_on) = *self.mark.get_or_insert((mark, line));
         ensure!(
             settled == mark,
-            "'{}' is written for a decimal {}, but line {settled_on} for a decimal {}: write all numbers one way",
+            "'{}' is written for a decimal {}, but line {settled_on} for a decimal {}: write all \
+             numbers one way",
             excerpt(cell),
             mark.name(),
             settled.name()

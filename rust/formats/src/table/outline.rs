@@ -39,10 +39,16 @@ fn is_name(word: &str) -> bool {
 impl Outline {
     pub fn of(record: &Record, separator: Separator) -> Self {
         let kinds: Vec<Kind> = record.cells().map(Kind::of).collect();
-        let of_kind = |kind| record.cells().zip(&kinds).filter(move |pair| *pair.1 == kind).map(|pair| pair.0);
+        let of_kind = |kind| {
+            record.cells().zip(&kinds).filter(move |pair| *pair.1 == kind).map(|pair| pair.0)
+        };
         let integers = || of_kind(Kind::Number).map(|number| number.parse::<i64>().ok());
-        let is_integer = |(cell, &kind): (&str, &Kind)| (kind == Kind::Number).then(|| cell.parse::<i64>().is_ok());
-        let counts_up = |&first: &i64| integers().zip(0..).all(|(number, k)| number == Some(first.saturating_add(k)));
+        let is_integer = |(cell, &kind): (&str, &Kind)| {
+            (kind == Kind::Number).then(|| cell.parse::<i64>().is_ok())
+        };
+        let counts_up = |&first: &i64| {
+            integers().zip(0..).all(|(number, k)| number == Some(first.saturating_add(k)))
+        };
         let between = if let Separator::Exactly(text) = separator { text } else { " " };
         let joined = record.cells().flat_map(|cell| between.chars().chain(cell.chars()));
         Self {
@@ -68,12 +74,14 @@ impl Outline {
         self.used > 0 && self.words == 0
     }
 
-    /// Whether a line that starts with `#` cannot be a row of a table this wide, whose first cell is spoilt.
+    /// Whether a line that starts with `#` cannot be a row of a table this wide, whose first cell
+    /// is spoilt.
     pub fn is_comment(&self, separator: Separator, width: usize) -> bool {
         if !self.start.starts_with('#') || self.last_line > self.line {
             return false;
         }
-        let has_other_values = self.numbers + self.missing > usize::from(self.first == Kind::Missing);
+        let has_other_values =
+            self.numbers + self.missing > usize::from(self.first == Kind::Missing);
         let has_other_words = self.words > usize::from(self.first == Kind::Word);
         let could_be_row = match (self.starts_with_error, separator) {
             (true, _) if self.cells == 1 => width == 1,

@@ -1,5 +1,5 @@
-//! Lines to cells. The csv crate divides and unquotes them. It knows only separators of one byte, no space before a
-//! quote and no comment after a row, so each line is tidied on its way there.
+//! Lines to cells. The csv crate divides and unquotes them. It knows only separators of one byte,
+//! no space before a quote and no comment after a row, so each line is tidied on its way there.
 
 use std::io::{self, Cursor, Read};
 
@@ -27,7 +27,11 @@ pub enum Separator<'a> {
 
 impl<'a> Separator<'a> {
     pub fn new(text: &'a str) -> Result<Self> {
-        ensure!(!text.contains(['"', '#', '\r', '\n']), "the separator cannot be '{}'", excerpt(text));
+        ensure!(
+            !text.contains(['"', '#', '\r', '\n']),
+            "the separator cannot be '{}'",
+            excerpt(text)
+        );
         Ok(if matches!(text, "" | " ") { Self::Blanks } else { Self::Exactly(text) })
     }
 
@@ -40,7 +44,8 @@ impl<'a> Separator<'a> {
         }
     }
 
-    /// Finds a comment in text that has no quotes. A doubtful `#` is left in its cell, where nothing is lost by it.
+    /// Finds a comment in text that has no quotes. A doubtful `#` is left in its cell, where
+    /// nothing is lost by it.
     fn comment_start(self, text: &str, starts_line: bool) -> Option<usize> {
         let mut from = 0;
         while let Some(at) = text[from..].find('#').map(|found| from + found) {
@@ -48,12 +53,19 @@ impl<'a> Separator<'a> {
             let (cell, is_cell) = match self {
                 Self::Blanks => {
                     let cell = rest.split_ascii_whitespace().next().unwrap_or(rest);
-                    (cell, is_cell_error(cell) && !before.ends_with(|c: char| !c.is_ascii_whitespace()))
+                    (
+                        cell,
+                        is_cell_error(cell)
+                            && !before.ends_with(|c: char| !c.is_ascii_whitespace()),
+                    )
                 }
                 Self::Exactly(separator) => {
-                    let (cell, before) = (rest.split(separator).next().unwrap_or(rest), before.trim_end_matches(' '));
-                    let starts_cell = before.is_empty() || before.ends_with(separator.trim_end_matches(' '));
-                    let starts_with_number = cell[1..].starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
+                    let cell = rest.split(separator).next().unwrap_or(rest);
+                    let before = before.trim_end_matches(' ');
+                    let starts_cell =
+                        before.is_empty() || before.ends_with(separator.trim_end_matches(' '));
+                    let starts_with_number =
+                        cell[1..].starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
                     let is_disabled_row = starts_line && before.is_empty() && starts_with_number;
                     let is_one_word = !cell.trim_end().contains(char::is_whitespace);
                     (cell, starts_cell && !is_disabled_row && (is_one_word || is_cell_error(cell)))
@@ -70,7 +82,9 @@ impl<'a> Separator<'a> {
     /// Appends text that has no quotes, with delimiters between its cells and no space before them.
     fn delimit(self, text: &str, tidied: &mut Vec<u8>) {
         let Self::Exactly(separator) = self else {
-            for byte in text.bytes().map(|byte| if byte.is_ascii_whitespace() { b' ' } else { byte }) {
+            for byte in
+                text.bytes().map(|byte| if byte.is_ascii_whitespace() { b' ' } else { byte })
+            {
                 if byte != b' ' || tidied.last().is_some_and(|&last| last != b' ') {
                     tidied.push(byte);
                 }
@@ -82,7 +96,8 @@ impl<'a> Separator<'a> {
                 tidied.push(self.delimiter());
             }
             let follows_quote = tidied.last() == Some(&b'"');
-            tidied.extend_from_slice(if follows_quote { cell } else { cell.trim_start() }.as_bytes());
+            tidied
+                .extend_from_slice(if follows_quote { cell } else { cell.trim_start() }.as_bytes());
         }
     }
 
@@ -109,7 +124,8 @@ impl<'a> Separator<'a> {
     }
 }
 
-/// Gives the csv crate one tidied line at a time, so that it asks for another only within a quoted cell.
+/// Gives the csv crate one tidied line at a time, so that it asks for another only within a quoted
+/// cell.
 struct Feed<'l, 'a> {
     lines: &'l mut Lines<'a>,
     separator: Separator<'l>,
@@ -192,8 +208,14 @@ pub struct Records<'l, 'a> {
 
 impl<'l, 'a> Records<'l, 'a> {
     pub fn new(lines: &'l mut Lines<'a>, separator: Separator<'l>) -> Self {
-        let feed =
-            Feed { lines, separator, tidied: Cursor::default(), first_line: 0, scratch_bytes: 0, is_unclosed: false };
+        let feed = Feed {
+            lines,
+            separator,
+            tidied: Cursor::default(),
+            first_line: 0,
+            scratch_bytes: 0,
+            is_unclosed: false,
+        };
         let reader = ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
@@ -221,11 +243,13 @@ impl<'l, 'a> Records<'l, 'a> {
         }
         self.reader.read_record(&mut self.record.cells).map_err(csv_error)?;
         let (feed, record) = (self.reader.get_ref(), &mut self.record);
-        (record.line, record.last_line, record.is_unclosed) = (feed.first_line, feed.lines.number(), feed.is_unclosed);
+        (record.line, record.last_line, record.is_unclosed) =
+            (feed.first_line, feed.lines.number(), feed.is_unclosed);
         Ok(Some(record))
     }
 
-    /// Also skips the rest of a quoted cell that starts on those lines. Returns how many cells the last of them uses.
+    /// Also skips the rest of a quoted cell that starts on those lines. Returns how many cells the
+    /// last of them uses.
     pub fn skip_lines(mut self, count: u64) -> Result<usize> {
         let mut used = 0;
         while let Some(record) = self.next_up_to(count)? {

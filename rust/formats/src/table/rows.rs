@@ -12,14 +12,20 @@ use super::{SAY_THE_LAYOUT, Table};
 use crate::bytes::{Bytes, Spool};
 use crate::text::Lines;
 
-pub fn read(lines: &mut Lines, survey: &Survey, heading: Heading, notation: Notation, dtype: DType) -> Result<Table> {
+pub fn read(
+    lines: &mut Lines,
+    survey: &Survey,
+    heading: Heading,
+    notation: Notation,
+    dtype: DType,
+) -> Result<Table> {
     let mut rows = Rows::new(survey, heading, notation, dtype);
     let mut records = Records::new(lines, survey.separator);
     while let Some(record) = records.next_up_to(u64::MAX)? {
         record.check_closed()?;
         let may_be_comment = record.cells().next().is_some_and(|first| first.starts_with('#'));
-        let is_comment =
-            may_be_comment && Outline::of(record, survey.separator).is_comment(survey.separator, survey.width);
+        let is_comment = may_be_comment
+            && Outline::of(record, survey.separator).is_comment(survey.separator, survey.width);
         if record.line > heading.last_line && !is_comment {
             rows.add(record)?;
         }
@@ -34,8 +40,8 @@ struct Count {
     line: u64,
 }
 
-/// Whether the empty cells at the end of a row are columns is known only at the end of the file, so they are kept
-/// until then.
+/// Whether the empty cells at the end of a row are columns is known only at the end of the file, so
+/// they are kept until then.
 struct Rows<'a> {
     survey: &'a Survey<'a>,
     heading: Heading,
@@ -50,7 +56,8 @@ struct Rows<'a> {
     fewest_cells: Count,
     /// The fewest cells before an empty one.
     before_empty: Count,
-    /// Rows of bare separators since the last with a value. A spreadsheet leaves such rows under its table.
+    /// Rows of bare separators since the last with a value. A spreadsheet leaves such rows under
+    /// its table.
     bare: Count,
 }
 
@@ -77,7 +84,10 @@ impl<'a> Rows<'a> {
         // pandas writes the empty cell of a single column as two quotes.
         if used == 0 && (record.len() > 1 || self.survey.width > 1) {
             if record.len() >= self.survey.width {
-                self.bare = Count { of: self.bare.of + 1, line: if self.bare.of == 0 { line } else { self.bare.line } };
+                self.bare = Count {
+                    of: self.bare.of + 1,
+                    line: if self.bare.of == 0 { line } else { self.bare.line },
+                };
             }
             return Ok(());
         }
@@ -86,14 +96,18 @@ impl<'a> Rows<'a> {
         } else if let Some(blank) = record.blank_line.filter(|_| self.stride == 1) {
             ensure!(
                 self.survey.separator == Separator::Blanks,
-                "line {blank} is blank, which in a single column may be an empty cell: write NaN there, delete it, or \
-                 give a space as the separator to ignore such lines"
+                "line {blank} is blank, which in a single column may be an empty cell: write NaN \
+                 there, delete it, or give a space as the separator to ignore such lines"
             );
         }
         self.add_bare_rows()?;
-        for (column, cell) in record.cells().chain(std::iter::repeat("")).take(self.stride).enumerate() {
+        for (column, cell) in
+            record.cells().chain(std::iter::repeat("")).take(self.stride).enumerate()
+        {
             let added = self.add_cell(cell, Count { of: column, line });
-            added.map_err(|error| error.within(format_args!("line {line}, column {}", column + 1)))?;
+            added.map_err(|error| {
+                error.within(format_args!("line {line}, column {}", column + 1))
+            })?;
         }
         self.count += 1;
         if used > self.columns.of {
@@ -106,12 +120,17 @@ impl<'a> Rows<'a> {
     fn start(&mut self, first: &Record) {
         self.stride = first.len();
         let named = if self.heading.names <= self.stride { self.heading.names } else { 0 };
-        self.columns = Count { of: named.max(1), line: if named > 0 { self.heading.last_line } else { first.line } };
+        self.columns = Count {
+            of: named.max(1),
+            line: if named > 0 { self.heading.last_line } else { first.line },
+        };
     }
 
     fn add_bare_rows(&mut self) -> Result<()> {
         for _ in 0..std::mem::take(&mut self.bare.of) {
-            (0..self.stride).try_for_each(|column| self.add_cell("", Count { of: column, line: self.bare.line }))?;
+            (0..self.stride).try_for_each(|column| {
+                self.add_cell("", Count { of: column, line: self.bare.line })
+            })?;
             self.count += 1;
         }
         Ok(())
@@ -123,12 +142,17 @@ impl<'a> Rows<'a> {
             return cells::push_empty(&mut self.elements, self.dtype);
         }
         let plain = self.notation.plain(cell, before.line)?;
-        if cells::push(&mut self.elements, &plain, self.dtype)? { Ok(()) } else { Err(self.refusal(cell)) }
+        if cells::push(&mut self.elements, &plain, self.dtype)? {
+            Ok(())
+        } else {
+            Err(self.refusal(cell))
+        }
     }
 
     fn refusal(&self, cell: &str) -> Error {
-        let divides_values =
-            |&c: &char| cell.contains(c) && cell.split(c).all(|part| Kind::of(part.trim()) != Kind::Word);
+        let divides_values = |&c: &char| {
+            cell.contains(c) && cell.split(c).all(|part| Kind::of(part.trim()) != Kind::Word)
+        };
         let other_separator = ";\t|, ".chars().find(divides_values);
         let remedy = match (Kind::of(cell), other_separator) {
             (Kind::Number | Kind::Missing, _) if !self.dtype.is_float() && !cell.contains(' ') => {
@@ -139,7 +163,10 @@ impl<'a> Rows<'a> {
                 "mend or empty a spreadsheet's cell, or put a space after the # of a comment".into()
             }
             _ if self.count == 0 => {
-                format!("correct it, or remove a column of text. If this line is a heading, {SAY_THE_LAYOUT}")
+                format!(
+                    "correct it, or remove a column of text. If this line is a heading, \
+                     {SAY_THE_LAYOUT}"
+                )
             }
             _ => "correct it, empty the cell for NaN, or delete a line that is no row".into(),
         };
@@ -150,8 +177,8 @@ impl<'a> Rows<'a> {
         let (short, full, empty) = (self.fewest_cells, self.columns, self.before_empty);
         ensure!(
             short.of >= full.of,
-            "line {} has {} values, and line {} has {}: give every row as many cells, and put quotes around any that \
-             holds the separator",
+            "line {} has {} values, and line {} has {}: give every row as many cells, and put \
+             quotes around any that holds the separator",
             short.line,
             short.of,
             full.line,
@@ -159,7 +186,8 @@ impl<'a> Rows<'a> {
         );
         if !self.dtype.is_float() && empty.of < full.of {
             return Err(invalid!(
-                "line {}, column {}: the cell is empty, and {} has no NaN: fill it, or read the file as DOUBLE",
+                "line {}, column {}: the cell is empty, and {} has no NaN: fill it, or read the \
+                 file as DOUBLE",
                 empty.line,
                 empty.of + 1,
                 self.dtype
@@ -177,7 +205,10 @@ impl<'a> Rows<'a> {
         } else {
             let all = self.elements.pieces().flat_map(|piece| piece.chunks(width));
             let kept = all.zip((0..self.stride).cycle()).filter(|&(_, column)| column < columns);
-            elements.chunks_mut(width).zip(kept).for_each(|(target, (element, _))| target.copy_from_slice(element));
+            elements
+                .chunks_mut(width)
+                .zip(kept)
+                .for_each(|(target, (element, _))| target.copy_from_slice(element));
         }
         Ok(Table { dtype: self.dtype, layout, elements })
     }

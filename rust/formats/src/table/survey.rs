@@ -48,8 +48,11 @@ fn last_surveyed_line(lines: &mut Lines) -> Result<u64> {
 }
 
 fn declared_separator(lines: &mut Lines) -> Result<Option<Separator<'static>>> {
-    let declared = lines.next_line()?.and_then(|line| line.trim_matches('"').strip_prefix(DECLARATION));
-    Ok(USUAL_SEPARATORS.into_iter().find(|&usual| declared.is_some_and(|text| usual == Separator::Exactly(text))))
+    let declared =
+        lines.next_line()?.and_then(|line| line.trim_matches('"').strip_prefix(DECLARATION));
+    Ok(USUAL_SEPARATORS
+        .into_iter()
+        .find(|&usual| declared.is_some_and(|text| usual == Separator::Exactly(text))))
 }
 
 impl<'a> Survey<'a> {
@@ -68,7 +71,8 @@ impl<'a> Survey<'a> {
             }
             Ok(())
         })?;
-        let rows = records.iter().filter(|record| record.is_row() && !record.start.starts_with('#'));
+        let rows =
+            records.iter().filter(|record| record.is_row() && !record.start.starts_with('#'));
         let width = rows.map(|row| row.used).max().unwrap_or(1);
         records.retain(|record| !record.is_comment(separator, width));
         Ok(Self { separator, records, width, unclosed })
@@ -88,8 +92,8 @@ impl<'a> Survey<'a> {
         Ok(best)
     }
 
-    /// Greater is better: most rows of numbers, and then rows that it divides. Where no line is such a row, the
-    /// separator that finds most numbers leads to the most telling error.
+    /// Greater is better: most rows of numbers, and then rows that it divides. Where no line is
+    /// such a row, the separator that finds most numbers leads to the most telling error.
     fn fit(&self) -> (usize, usize) {
         let rows = || self.records.iter().filter(|record| record.is_row() && record.numbers > 0);
         match rows().count() {
@@ -107,17 +111,21 @@ impl<'a> Survey<'a> {
         Notation { mark: rows.find_map(|row| Some((row.mark?, row.line))), doubts_points: false }
     }
 
-    /// Whether 1.200 could well be 1200, if no other number shows the notation. Spreadsheets that write it so use
-    /// semicolons, or else tabs. Programs use tabs too, but give all of a column's numbers their three decimals.
+    /// Whether 1.200 could well be 1200, if no other number shows the notation. Spreadsheets that
+    /// write it so use semicolons, or else tabs. Programs use tabs too, but give all of a column's
+    /// numbers their three decimals.
     pub fn may_group_by_points(&self) -> bool {
         let rows = || self.records.iter().filter(|record| record.is_row());
-        let column_has =
-            |column: usize, is_integer| rows().any(|row| row.integers.get(column) == Some(&Some(is_integer)));
+        let column_has = |column: usize, is_integer| {
+            rows().any(|row| row.integers.get(column) == Some(&Some(is_integer)))
+        };
         match self.separator {
             Separator::Exactly(";") => true,
             Separator::Exactly("\t") => {
-                let mut with_decimals = (0..self.width).filter(|&column| column_has(column, false)).peekable();
-                with_decimals.peek().is_none() || with_decimals.any(|column| column_has(column, true))
+                let mut with_decimals =
+                    (0..self.width).filter(|&column| column_has(column, false)).peekable();
+                with_decimals.peek().is_none()
+                    || with_decimals.any(|column| column_has(column, true))
             }
             _ => false,
         }

@@ -25,8 +25,10 @@ impl Table {
     /// Reads what `Nd4j.writeTxt` wrote. Also returns the order that the array had.
     pub fn written_by_nd4j(source: impl Read, dtype: DType) -> Result<(Self, Order)> {
         let mut text = Lines::new(source)?;
-        let (mut part, mut order, mut shape, mut values) =
-            (Part::Start, Order::RowMajor, Dims::new(), Spool::default());
+        let mut part = Part::Start;
+        let mut order = Order::RowMajor;
+        let mut shape = Dims::new();
+        let mut values = Spool::default();
         while let Some(word) = text.next_piece(PUNCTUATION)? {
             match (part, word) {
                 (_, "") => {}
@@ -36,28 +38,46 @@ impl Table {
                 (Part::Start | Part::Ordering, _) => {}
                 (Part::Shape, "\"data\"") => part = Part::Data,
                 (Part::Shape, side) => {
-                    shape.push(side.parse().map_err(|_| invalid!("'{}' is not the length of an axis", excerpt(side)))?);
+                    shape.push(side.parse().map_err(|_| {
+                        invalid!("'{}' is not the length of an axis", excerpt(side))
+                    })?);
                     check_rank(shape.len())?;
                 }
                 (Part::Data, "}") => part = Part::End,
                 (Part::Data, value) => {
                     // A UINT64 is written as the LONG that has its bits.
-                    let written_as = if dtype == DType::U64 && value.starts_with('-') { DType::I64 } else { dtype };
+                    let written_as = if dtype == DType::U64 && value.starts_with('-') {
+                        DType::I64
+                    } else {
+                        dtype
+                    };
                     if !cells::push(&mut values, value.trim_matches('"'), written_as)? {
-                        return Err(cells::refusal(value, dtype, "read the file in the type that its array had"));
+                        return Err(cells::refusal(
+                            value,
+                            dtype,
+                            "read the file in the type that its array had",
+                        ));
                     }
                 }
                 (Part::End, more) => return Err(invalid!("'{}' follows its array", excerpt(more))),
             }
         }
         ensure!(part != Part::Data, "it is truncated");
-        ensure!(part == Part::End, "it lacks the ordering, shape and data that Nd4j.writeTxt writes");
+        ensure!(
+            part == Part::End,
+            "it lacks the ordering, shape and data that Nd4j.writeTxt writes"
+        );
         // `Nd4j.empty()` has neither sides nor values.
         if shape.is_empty() && values.len() == 0 {
             shape.push(0);
         }
-        let (layout, found) = (Layout::dense(&shape, Order::RowMajor)?, values.len() / dtype.width());
-        ensure!(found == layout.len(), "it has {found} values, and shape {shape:?} needs {}", layout.len());
+        let layout = Layout::dense(&shape, Order::RowMajor)?;
+        let found = values.len() / dtype.width();
+        ensure!(
+            found == layout.len(),
+            "it has {found} values, and shape {shape:?} needs {}",
+            layout.len()
+        );
         let mut elements = Bytes::new(values.len())?;
         values.copy_to(&mut elements);
         Ok((Self { dtype, layout, elements }, order))

@@ -1,4 +1,5 @@
-//! Each reader returns one description: a new storage, a type's code, an order ('c' or 'f'), and the sides.
+//! Each reader returns one description: a new storage, a type's code, an order ('c' or 'f'), and
+//! the sides.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
@@ -7,16 +8,16 @@ use std::path::Path;
 use jni::EnvUnowned;
 use jni::objects::{JLongArray, JString};
 use nd4rs_core::memory::{Contents, Storage};
-use nd4rs_core::{DType, Dims, Layout, Order, Result, View};
-use nd4rs_cpu::copy::copy;
+use nd4rs_core::{DType, Dims, Layout, Order, Output, Result};
 use nd4rs_formats::npy::{self, Header, Item};
 use nd4rs_formats::table::Table;
 use nd4rs_formats::text::open_text;
 use nd4rs_formats::{Bytes, npz};
+use nd4rs_host::Host;
 
 use super::{io_error, string};
 use crate::boundary::{natives, size, with_env};
-use crate::memory::into_handle;
+use crate::handle::{Handle, HandleMut, Released, into_handle};
 
 /// ND4J's `DataType.UTF8.toInt()`.
 const UTF8: i64 = 50;
@@ -32,7 +33,9 @@ impl Loaded {
     fn from_npy(array: npy::Reader<impl Read>) -> Result<Self> {
         let Header { item, shape, order } = array.header().clone();
         let (storage, code) = match item {
-            Item::Number(dtype) => (filled(array.byte_len(), |bytes| array.read_into(bytes))?, dtype.code()),
+            Item::Number(dtype) => {
+                (filled(array.byte_len(), |bytes| array.read_into(bytes))?, dtype.code())
+            }
             _ => (array.strings()?.into_bytes().into_storage(), UTF8),
         };
         Ok(Self { storage, code, order, shape })
@@ -47,7 +50,7 @@ impl Loaded {
         let layout = Layout::dense(&shape, order)?;
         let storage = Storage::allocate(layout.len() * dtype.width(), Contents::Any)?;
         // SAFETY: the storage is new, aligned for any type, and as long as the dense layout.
-        copy(values, unsafe { View::from_raw(storage.host(), dtype, &layout) });
+        Host::default().copy(values, unsafe { Output::from_raw(storage.host(), dtype, &layout) });
         Ok(Self { storage, code: dtype.code(), order, shape })
     }
 
@@ -81,7 +84,8 @@ struct Memory {
 impl Read for Memory {
     fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
         let count = target.len().min(self.left);
-        // SAFETY: the contract of `npyReadMemory`; the reader asks for no more than the file has promised.
+        // SAFETY: the contract of `npyReadMemory`; the reader asks for no more than the file has
+        // promised.
         unsafe { self.next.copy_to_nonoverlapping(target.as_mut_ptr(), count) };
         (self.next, self.left) = (self.next.wrapping_add(count), self.left - count);
         Ok(count)
@@ -94,14 +98,9 @@ struct Archive {
     names: Vec<String>,
 }
 
-fn archive<'call>(handle: i64) -> &'call mut Archive {
-    // SAFETY: a live handle from `npzOpen`, which one thread uses.
-    unsafe { &mut *(handle as *mut Archive) }
-}
-
 natives! {
-    /// Reads an npy file. Returns a new storage, which must go back through storageRelease, then the type, the order
-    /// and the sides.
+    /// Reads an npy file. Returns a new storage, which must go back through storageRelease, then
+    /// the type, the order and the sides.
     fn npyReadFile(env, path: JString<'local>) -> JLongArray<'local> {
         let loaded = reading(&string(env, &path)?, |path| {
             let file = File::open(path).map_err(io_error)?;
@@ -121,35 +120,35 @@ natives! {
         let path = string(env, &path)?;
         let arrays = reading(&path, |path| npz::Reader::new(BufReader::new(File::open(path).map_err(io_error)?)))?;
         let names = arrays.names().map(str::to_owned).collect();
-        Ok(Box::into_raw(Box::new(Archive { path, arrays, names })) as i64)
+        Ok(into_handle(Archive { path, arrays, names }))
     }
 
     /// Returns the number of arrays in an npz file.
-    fn npzCount(_, handle: i64) -> i32 {
-        Ok(archive(handle).names.len() as i32)
+    fn npzCount(_, archive: Handle<'local, Archive>) -> i32 {
+        Ok(archive.names.len() as i32)
     }
 
     /// Returns the name of one array of an npz file.
-    fn npzName(env, handle: i64, index: i32) -> JString<'local> {
-        let name = &archive(handle).names[size(index)?];
+    fn npzName(env, archive: Handle<'local, Archive>, index: i32) -> JString<'local> {
+        let name = &archive.names[size(index)?];
         with_env(env, |env| env.new_string(name))
     }
 
     /// As npyReadFile, for one array of an npz file.
-    fn npzRead(env, handle: i64, index: i32) -> JLongArray<'local> {
-        let Archive { path, arrays, .. } = archive(handle);
+    fn npzRead(env, archive: HandleMut<'local, Archive>, index: i32) -> JLongArray<'local> {
+        let Archive { path, arrays, .. } = archive.get();
         #[expect(clippy::redundant_closure, reason = "the function alone would fit only one lifetime of the entry")]
         reading(path, |_| arrays.read_at(size(index)?, |array| Loaded::from_npy(array)))?.describe(env)
     }
 
     /// Closes an npz file.
-    fn npzClose(_, handle: i64) -> () {
-        // SAFETY: a handle from `npzOpen`, closed this once.
-        drop(unsafe { Box::from_raw(handle as *mut Archive) });
+    fn npzClose(_, archive: Released<Archive>) -> () {
+        archive.free();
         Ok(())
     }
 
-    /// As npyReadFile, for text with a row on each line, whose separator and first row are to be found.
+    /// As npyReadFile, for text with a row on each line, whose separator and first row are to be
+    /// found.
     fn tableRead(env, path: JString<'local>, dataType: i32) -> JLongArray<'local> {
         let dtype = DType::from_code(dataType.into())?;
         let table = reading(&string(env, &path)?, |path| Table::read(open_text(Path::new(path))?, dtype));
@@ -157,7 +156,9 @@ natives! {
     }
 
     /// As tableRead, for a known separator and first row.
-    fn tableReadDelimited(env, path: JString<'local>, dataType: i32, separator: JString<'local>, skippedLines: i32) -> JLongArray<'local> {
+    fn tableReadDelimited(
+        env, path: JString<'local>, dataType: i32, separator: JString<'local>, skippedLines: i32,
+    ) -> JLongArray<'local> {
         let (dtype, separator) = (DType::from_code(dataType.into())?, string(env, &separator)?);
         let table = reading(&string(env, &path)?, |path| {
             Table::delimited(open_text(Path::new(path))?, dtype, &separator, size(skippedLines)? as u64)

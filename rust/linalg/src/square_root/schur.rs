@@ -1,4 +1,5 @@
-//! Björck and Hammarling's square root, from the complex Schur form. faer keeps its own Schur form private.
+//! Björck and Hammarling's square root, from the complex Schur form. faer keeps its own Schur form
+//! private.
 
 use faer::{Mat, MatMut, MatRef, c64};
 use nd4rs_core::{Error, ErrorKind, Result, ensure};
@@ -29,11 +30,18 @@ pub fn real_part_of_root(matrix: MatRef<f64>, mut root: MatMut<f64>) -> Result<(
     for inner in 0..size {
         let mut product = vec![c64::zero(); size];
         for step in 0..=inner {
-            product.iter_mut().zip(basis.col_as_slice(step)).for_each(|(sum, q)| *sum += q * form[(step, inner)]);
+            product
+                .iter_mut()
+                .zip(basis.col_as_slice(step))
+                .for_each(|(sum, q)| *sum += q * form[(step, inner)]);
         }
         for column in 0..size {
             let weight = basis[(column, inner)].conj();
-            root.as_mut().col_mut(column).iter_mut().zip(&product).for_each(|(sum, p)| *sum += (p * weight).re);
+            root.as_mut()
+                .col_mut(column)
+                .iter_mut()
+                .zip(&product)
+                .for_each(|(sum, p)| *sum += (p * weight).re);
         }
     }
     Ok(())
@@ -41,7 +49,9 @@ pub fn real_part_of_root(matrix: MatRef<f64>, mut root: MatMut<f64>) -> Result<(
 
 fn square(size: usize, element: impl Fn(usize, usize) -> f64) -> Result<Mat<c64>> {
     let mut matrix = Mat::new();
-    matrix.try_reserve(size, size).map_err(|_| Error::new(ErrorKind::OutOfMemory, "no memory for a Schur form"))?;
+    matrix
+        .try_reserve(size, size)
+        .map_err(|_| Error::new(ErrorKind::OutOfMemory, "no memory for a Schur form"))?;
     matrix.resize_with(size, size, |row, column| element(row, column).into());
     Ok(matrix)
 }
@@ -64,8 +74,8 @@ fn take_triangular_root(mut form: MatMut<c64>) {
 }
 
 impl Schur {
-    /// Applies to both sides the rotation of rows `row` and `row + 1` that turns (x, y) into (r, 0). Those rows are
-    /// zero before column `from`, and those columns from row `until`.
+    /// Applies to both sides the rotation of rows `row` and `row + 1` that turns (x, y) into (r,
+    /// 0). Those rows are zero before column `from`, and those columns from row `until`.
     fn rotate(&mut self, row: usize, [x, y]: [c64; 2], from: usize, until: usize) {
         if y.is_zero() {
             return;
@@ -99,10 +109,14 @@ impl Schur {
 
     /// The QR iteration, with one implicit shift a sweep.
     fn make_triangular(&mut self) -> Result<()> {
-        let negligible = f64::EPSILON * self.form.col_iter().flat_map(|c| c.iter()).fold(0.0, |m, x| x.norm().max(m));
+        let negligible = f64::EPSILON
+            * self.form.col_iter().flat_map(|c| c.iter()).fold(0.0, |m, x| x.norm().max(m));
         for last in (1..self.form.nrows()).rev() {
             for sweep in 1.. {
-                let first = (1..=last).rev().find(|&row| self.form[(row, row - 1)].norm() <= negligible).unwrap_or(0);
+                let first = (1..=last)
+                    .rev()
+                    .find(|&row| self.form[(row, row - 1)].norm() <= negligible)
+                    .unwrap_or(0);
                 if first > 0 {
                     self.form[(first, first - 1)] = c64::zero();
                 }

@@ -1,25 +1,23 @@
-//! Conversions between a vector and its narrow codes. The type of the output is the data-type argument.
+//! Conversions between a vector and its narrow codes. The type of the output is the data-type
+//! argument.
 
-use nd4rs_codec::lossy;
-use nd4rs_core::{DType, Result, View};
-use nd4rs_op::{Behaviour, Call, Op, Spec, Specs};
+use nd4rs_core::{DType, Output, Result, View};
+use nd4rs_dispatch::Context;
+use nd4rs_op::{Behaviour, Call, Op, Plan, Spec};
 
 pub static OPS: &[Op] = &[
-    Op::internal("saturate", &Convert(lossy::saturate)),
-    Op::internal("encode_float16", &Convert(lossy::encode_float16)),
-    Op::internal("encode_float8", &Convert(lossy::encode_float8)),
-    Op::internal("decode_float8", &Convert(lossy::decode_float8)),
+    Op::internal("saturate", &Convert(Context::saturate)),
+    Op::internal("encode_float16", &Convert(Context::encode_float16)),
+    Op::internal("encode_float8", &Convert(Context::encode_float8)),
+    Op::internal("decode_float8", &Convert(Context::decode_float8)),
 ];
 
-struct Convert(fn(View, View) -> Result<()>);
+struct Convert(fn(&Context, View, Output) -> Result<()>);
 
 impl Behaviour for Convert {
-    fn shapes(&self, call: &Call) -> Result<Specs> {
+    fn plan<'a>(&'a self, call: Call<'a>) -> Result<Plan<'a>> {
         let [source] = call.first_inputs()?;
-        Spec::new(call.dtype_or(DType::U8)?, source.shape()).alone()
-    }
-
-    fn run_kernels(&self, call: &Call) -> Result<()> {
-        self.0(call.inputs[0], call.outputs[0])
+        let spec = Spec::new(call.dtype_or(DType::U8)?, source.shape());
+        Plan::one(spec, move |cx, target| self.0(cx, source, target))
     }
 }

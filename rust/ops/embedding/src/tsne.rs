@@ -1,17 +1,20 @@
-//! Affinities come as three vectors in compressed-row form. The integer argument is the number of rows.
+//! Affinities come as three vectors in compressed-row form. The integer argument is the number of
+//! rows.
 
 use nd4rs_core::{Bool, DType, Result, ensure};
-use nd4rs_cpu::elementwise::{Params, apply};
-use nd4rs_cpu::embedding::tsne::{Affinities, NEXT_GAIN};
+use nd4rs_dispatch::elements_of;
+use nd4rs_dispatch::tsne::Affinities;
 use nd4rs_op::arguments::{count, ensure_fits};
-use nd4rs_op::plan::{Plan, Planned, PlannedInPlace, write_values};
-use nd4rs_op::{Call, Op, Reshaped, Spec, elements_of};
+use nd4rs_op::plan::{Planned, PlannedInPlace};
+use nd4rs_op::{Call, Op, Plan, Reshaped, Spec};
+use nd4rs_spec::Params;
+use nd4rs_spec::formulas::uncommon::NEXT_GAIN;
 
 pub static OPS: &[Op] = &[
-    Op::custom("barnes_symmetrized", [3, 3, 0, -1], &Planned(symmetrised)),
-    Op::custom("barnes_edge_forces", [4, 1, 0, 1], &Planned(edge_forces)),
-    Op::custom("barnes_gains", [3, 1, 0, 0], &PlannedInPlace(gains)).in_place(),
-    Op::custom("cell_contains", [3, 1, 0, 1], &Planned(cell_contains)),
+    Op::custom("barnes_symmetrized", &Planned(symmetrised)).inputs(3).outputs(3).ints(Op::VARIABLE),
+    Op::custom("barnes_edge_forces", &Planned(edge_forces)).inputs(4).ints(1),
+    Op::custom("barnes_gains", &PlannedInPlace(gains)).inputs(3).in_place(),
+    Op::custom("cell_contains", &Planned(cell_contains)).inputs(3).ints(1),
 ];
 
 /// Without a number of columns the matrix is square.
@@ -21,10 +24,18 @@ fn affinities(call: Call, column_count: Option<usize>) -> Result<Affinities> {
     ensure!(rows < starts.len(), "{rows} rows need {} starts", rows + 1);
     let mut starts: Vec<i64> = elements_of(starts)?;
     starts.truncate(rows + 1);
-    ensure!(starts[0] >= 0 && starts.is_sorted(), "the starts of the rows must rise from 0 or above");
+    ensure!(
+        starts[0] >= 0 && starts.is_sorted(),
+        "the starts of the rows must rise from 0 or above"
+    );
     let entries = starts[0] as usize..starts[rows] as usize;
-    ensure!(entries.end <= columns.len().min(values.len()), "the rows need {} columns and values", entries.end);
-    let (columns, side): (Vec<i64>, _) = (elements_of(columns)?, column_count.unwrap_or(rows));
+    ensure!(
+        entries.end <= columns.len().min(values.len()),
+        "the rows need {} columns and values",
+        entries.end
+    );
+    let columns: Vec<i64> = elements_of(columns)?;
+    let side = column_count.unwrap_or(rows);
     for column in &columns[entries] {
         ensure!((0..side as i64).contains(column), "point {column} is not among {side} points");
     }
@@ -45,27 +56,37 @@ fn edge_forces(call: Call) -> Result<Plan> {
     let (count, width) = (points.shape()[0], points.shape()[1]);
     let affinities = affinities(call, Some(count))?;
     ensure!(affinities.starts.len() <= count + 1, "there are more rows than the {count} points");
-    Plan::one(Spec::like(points), move |output| {
-        write_values(&mut affinities.forces(&elements_of(points)?, width), output)
+    Plan::one(Spec::like(points), move |cx, output| {
+        let points = elements_of(points)?;
+        let forces = affinities.forces(cx.on_host(&[], &[])?, &points, width);
+        cx.write_values(&forces, output)
     })
 }
 
 fn gains(call: Call) -> Result<Plan> {
     let [gains, gradient, step] = call.first_inputs()?;
-    ensure_fits(gradient, gains.shape()).and(ensure_fits(step, gains.shape()))?;
-    Plan::one(Spec::like(gains), move |output| {
-        let [gradient, step] = [Reshaped::new(gradient, gains.shape())?, Reshaped::new(step, gains.shape())?];
-        apply(&NEXT_GAIN, &[gains, gradient.view(), step.view()], &[output], &Params::default());
-        Ok(())
+    ensure_fits(gradient, gains.shape())?;
+    ensure_fits(step, gains.shape())?;
+    Plan::one(Spec::like(gains), move |cx, output| {
+        let gradient = Reshaped::new(cx, gradient, gains.shape())?;
+        let step = Reshaped::new(cx, step, gains.shape())?;
+        cx.map(&NEXT_GAIN, &[gains, gradient.view(), step.view()], &[output], &Params::default())
     })
 }
 
-/// Whether a point is within a width of a centre, in as many dimensions as the integer argument says.
+/// Whether a point is within a width of a centre, in as many dimensions as the integer argument
+/// says.
 fn cell_contains(call: Call) -> Result<Plan> {
     let dimensions = count(call.ints[0])?;
-    let [centre, width, point] = call.first_inputs()?.map(elements_of::<f64>);
-    let (centre, width, point) = (centre?, width?, point?);
-    ensure!([&centre, &width, &point].iter().all(|x| x.len() >= dimensions), "each input needs {dimensions} elements");
-    let is_outside = (0..dimensions).any(|i| point[i] < centre[i] - width[i] || point[i] > centre[i] + width[i]);
+    let [centre, width, point] = call.first_inputs()?;
+    let centre: Vec<f64> = elements_of(centre)?;
+    let width: Vec<f64> = elements_of(width)?;
+    let point: Vec<f64> = elements_of(point)?;
+    ensure!(
+        [&centre, &width, &point].iter().all(|x| x.len() >= dimensions),
+        "each input needs {dimensions} elements"
+    );
+    let is_outside =
+        (0..dimensions).any(|i| point[i] < centre[i] - width[i] || point[i] > centre[i] + width[i]);
     Plan::listing(Spec::new(DType::Bool, &[]), vec![Bool::from(!is_outside)])
 }

@@ -1,4 +1,5 @@
-//! The ops on images, a folder for each family. They follow TensorFlow's: the channels are last unless an op says otherwise.
+//! The ops on images, a folder for each family. They follow TensorFlow's: the channels are last
+//! unless an op says otherwise.
 
 mod boxes;
 mod colour;

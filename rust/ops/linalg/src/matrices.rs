@@ -1,27 +1,30 @@
 //! What the ops of this crate ask of their operands.
 
-use nd4rs_core::{DType, Layout, Order, Result, View, ensure, invalid};
-use nd4rs_op::{Behaviour, Call, Spec, Specs, Traits};
+use nd4rs_core::{Access, DType, Layout, Order, Output, Result, Strided, View, ensure, invalid};
+use nd4rs_dispatch::Host;
+use nd4rs_op::{Behaviour, Call, Plan, Spec, Traits};
 
 /// An op whose kernel is in `nd4rs_linalg`, which works on copies and so lets outputs be inputs.
-pub struct OnCopies {
-    pub shapes: fn(&Call) -> Result<Specs>,
-    pub run: fn(&Call) -> Result<()>,
-}
+pub struct OnCopies(pub fn(Call) -> Result<Plan>);
 
 impl Behaviour for OnCopies {
-    fn shapes(&self, call: &Call) -> Result<Specs> {
-        (self.shapes)(call)
-    }
-
-    fn run_kernels(&self, call: &Call) -> Result<()> {
-        (self.run)(call)
+    fn plan<'a>(&'a self, call: Call<'a>) -> Result<Plan<'a>> {
+        self.0(call)
     }
 
     /// A matrix can prove singular only as the kernel runs, and the outputs then keep their values.
     fn traits(&self, _: &Call) -> Traits {
         Traits { works_in_place: true, reads_outputs: true }
     }
+}
+
+/// The plan of an op whose algorithm only the host has.
+pub fn on_host<'a>(
+    call: Call<'a>,
+    specs: impl IntoIterator<Item = Spec>,
+    algorithm: impl FnOnce(&Host, &[Output]) -> Result<()> + 'a,
+) -> Result<Plan<'a>> {
+    Plan::many(specs, move |cx, outputs| algorithm(cx.on_host(call.inputs, outputs)?, outputs))
 }
 
 /// An array whose last two axes are matrices.
@@ -36,7 +39,8 @@ pub struct Matrices<'a> {
 impl<'a> Matrices<'a> {
     pub fn of_any_type(view: View<'a>) -> Result<Self> {
         let sides = view.layout().shape().split_last_chunk();
-        let (batch, &[rows, columns]) = sides.ok_or_else(|| invalid!("{view:?} is not a matrix"))?;
+        let (batch, &[rows, columns]) =
+            sides.ok_or_else(|| invalid!("{view:?} is not a matrix"))?;
         Ok(Self { batch, rows, columns, dtype: view.dtype(), order: view.order() })
     }
 
@@ -66,28 +70,25 @@ impl<'a> Matrices<'a> {
     }
 
     /// The x of a·x = b, where these are the a.
-    pub fn solutions(&self, b: View) -> Result<Specs> {
+    pub fn solutions(&self, b: View) -> Result<Spec> {
         let right = Matrices::of(b)?;
-        ensure!(right.batch == self.batch, "the matrices and the right-hand sides differ in their leading axes");
+        ensure!(
+            right.batch == self.batch,
+            "the matrices and the right-hand sides differ in their leading axes"
+        );
         ensure!(
             right.rows == self.rows,
             "the matrix has {} rows, but the right-hand side has {}",
             self.rows,
             right.rows
         );
-        right.each(&[self.columns, right.columns]).alone()
+        Ok(right.each(&[self.columns, right.columns]))
     }
 }
 
-/// The one output of an op that turns square matrices into others.
-pub fn like_square_input(call: &Call) -> Result<Specs> {
-    let [a] = call.first_inputs()?;
-    Matrices::square(a)?;
-    Spec::like(a).alone()
-}
-
-/// The layout of the matrices of a view, or of their transposes.
-pub fn transposed_if(is_transposed: bool, view: View) -> Result<Layout> {
-    let rank = view.rank();
-    view.select((0..rank - 2).chain(if is_transposed { [rank - 1, rank - 2] } else { [rank - 2, rank - 1] }))
+/// The layout of the matrices of an array, or of their transposes.
+pub fn transposed_if<A: Access>(is_transposed: bool, array: Strided<A>) -> Result<Layout> {
+    let (row, column) = (array.rank() - 2, array.rank() - 1);
+    let last_axes = if is_transposed { [column, row] } else { [row, column] };
+    array.select((0..row).chain(last_axes))
 }

@@ -1,16 +1,14 @@
 //! The cross-entropy of labels and the softmax of logits.
 
 use nd4rs_core::{Dims, Layout, Order, Result, View, ensure};
-use nd4rs_cpu::formulas::arithmetic::{AFFINE, SCALE};
-use nd4rs_cpu::formulas::loss::{CROSS_ENTROPY_SLOPE, CROSS_ENTROPY_TERM, SHIFTED_EXP, SURPRISAL};
-use nd4rs_cpu::formulas::math::LOG;
-use nd4rs_cpu::lanes::softmax;
-use nd4rs_cpu::picks::{Combine, Picks, gather, scatter};
-use nd4rs_cpu::reduce::Fold;
+use nd4rs_dispatch::elements_of;
 use nd4rs_op::arguments::ensure_shape;
 use nd4rs_op::array::{Array, gradient_spec, real_shaped};
-use nd4rs_op::plan::Plan;
-use nd4rs_op::{Call, elements_of, mark_axes, resolve_axis};
+use nd4rs_op::{Call, Plan, mark_axes, resolve_axis};
+use nd4rs_spec::formulas::arithmetic::{AFFINE, SCALE};
+use nd4rs_spec::formulas::loss::{CROSS_ENTROPY_SLOPE, CROSS_ENTROPY_TERM, SHIFTED_EXP, SURPRISAL};
+use nd4rs_spec::formulas::math::LOG;
+use nd4rs_spec::{Combine, Fold, Picks};
 
 use crate::vectors::collapsed;
 use crate::weighted::{Terms, gradient_specs};
@@ -42,7 +40,8 @@ impl CrossEntropy {
         if self.smoothing == 0.0 {
             return Ok(labels.clone());
         }
-        Array::map(&AFFINE, &[labels], &[1.0 - self.smoothing, self.smoothing / labels.shape()[self.axis] as f64])
+        let share_per_class = self.smoothing / labels.shape()[self.axis] as f64;
+        Array::map(&AFFINE, &[labels], &[1.0 - self.smoothing, share_per_class])
     }
 
     fn without_axis(&self, logits: &[usize]) -> Dims {
@@ -69,10 +68,13 @@ impl Terms for CrossEntropy {
         Array::reduce(Fold::Sum, Some(&CROSS_ENTROPY_TERM), &factors, &[self.axis])
     }
 
-    fn slopes<'a>(&self, logits: &Array<'a>, labels: &Array<'a>) -> Result<[Array<'a>; 2]> {
-        let (surprisals, targets) = (self.surprisals(logits)?, self.targets(labels)?);
-        let by_logits = Array::map(&CROSS_ENTROPY_SLOPE, &[&surprisals, &targets, &targets.sum(&[self.axis])?], &[])?;
-        surprisals.set(&SCALE, &[&surprisals], &[1.0 - self.smoothing]);
+    fn derivatives<'a>(&self, logits: &Array<'a>, labels: &Array<'a>) -> Result<[Array<'a>; 2]> {
+        let surprisals = self.surprisals(logits)?;
+        let targets = self.targets(labels)?;
+        let target_sums = targets.sum(&[self.axis])?;
+        let by_logits =
+            Array::map(&CROSS_ENTROPY_SLOPE, &[&surprisals, &targets, &target_sums], &[])?;
+        surprisals.set(&SCALE, &[&surprisals], &[1.0 - self.smoothing])?;
         Ok([by_logits, surprisals])
     }
 }
@@ -84,25 +86,29 @@ pub fn smoothed(call: Call) -> Result<CrossEntropy> {
 fn dense_operands(call: Call) -> Result<(CrossEntropy, Array, Array)> {
     let [logits, labels] = call.first_inputs()?;
     ensure_shape(labels, logits.shape())?;
-    Ok((CrossEntropy::along(logits, call.int_or(0, -1))?, logits.into(), labels.into()))
+    let entropy = CrossEntropy::along(logits, call.int_or(0, -1))?;
+    Ok((entropy, Array::of(call.cx, logits), Array::of(call.cx, labels)))
 }
 
 pub fn dense(call: Call) -> Result<Plan> {
     let (entropy, logits, labels) = dense_operands(call)?;
     let spec = real_shaped(call.inputs[0], &entropy.without_axis(logits.shape()));
-    Plan::computing([spec], move || Ok([entropy.values(&logits, &labels)?]))
+    Plan::computing([spec], move |_| Ok([entropy.values(&logits, &labels)?]))
 }
 
 pub fn dense_gradients(call: Call) -> Result<Plan> {
     let (entropy, logits, labels) = dense_operands(call)?;
-    Plan::computing(gradient_specs(&call.inputs[..2]), move || entropy.slopes(&logits, &labels))
+    Plan::computing(gradient_specs(&call.inputs[..2]), move |_| {
+        entropy.derivatives(&logits, &labels)
+    })
 }
 
 /// The class that each lane is labelled with.
 fn sparse_labels(labels: View, logits: View) -> Result<Vec<i64>> {
     let entropy = CrossEntropy::along(logits, -1)?;
     ensure_shape(labels, &entropy.without_axis(logits.shape()))?;
-    let (classes, labels) = (logits.shape()[entropy.axis] as i64, elements_of::<i64>(labels)?);
+    let classes = logits.shape()[entropy.axis] as i64;
+    let labels: Vec<i64> = elements_of(labels)?;
     for label in &labels {
         ensure!((0..classes).contains(label), "label {label} is not one of the {classes} classes");
     }
@@ -112,17 +118,21 @@ fn sparse_labels(labels: View, logits: View) -> Result<Vec<i64>> {
 /// The labelled element of each row of a matrix.
 fn labelled(rows: &Array, labels: &[i64]) -> Result<Picks> {
     let strides = rows.view().layout().strides();
-    let starts = labels.iter().zip(0..).map(|(&label, row)| row * strides[0] + label as isize * strides[1]).collect();
+    let starts = labels
+        .iter()
+        .zip(0..)
+        .map(|(&label, row)| row * strides[0] + label as isize * strides[1])
+        .collect();
     Ok(Picks { each: Layout::dense(&[], Order::RowMajor)?, starts })
 }
 
 pub fn sparse(call: Call) -> Result<Plan> {
     let [labels, logits] = call.first_inputs()?;
     let classes = sparse_labels(labels, logits)?;
-    Plan::computing([real_shaped(logits, labels.shape())], move || {
-        let rows = Array::from(logits).rows()?;
-        let chosen = Array::new(rows.dtype(), &[classes.len()])?;
-        gather(rows.view(), &labelled(&rows, &classes)?, chosen.view(), 0)?;
+    Plan::computing([real_shaped(logits, labels.shape())], move |cx| {
+        let rows = Array::of(cx, logits).rows()?;
+        let chosen = Array::new(cx, rows.dtype(), &[classes.len()])?;
+        cx.gather(rows.view(), &labelled(&rows, &classes)?, chosen.output(), 0)?;
         let [largest, log_sums] = CrossEntropy::along(rows.view(), -1)?.normalisers(&rows)?;
         Ok([Array::map(&SURPRISAL, &[&chosen.with_axis(1)?, &largest, &log_sums], &[])?])
     })
@@ -131,11 +141,12 @@ pub fn sparse(call: Call) -> Result<Plan> {
 pub fn sparse_gradient(call: Call) -> Result<Plan> {
     let [labels, logits] = call.first_inputs()?;
     let classes = sparse_labels(labels, logits)?;
-    Plan::computing([gradient_spec(logits)], move || {
-        let chances = Array::new(logits.dtype().real(), logits.shape())?;
-        softmax(logits, &mark_axes(&[-1], logits.rank())?, chances.view())?;
-        let (rows, ones) = (chances.rows()?, Array::from(View::scalar(&1_u8)).broadcast(&[classes.len()])?);
-        scatter(Combine::Subtract, ones.view(), 0, rows.view(), &labelled(&rows, &classes)?)?;
-        Ok([chances])
+    Plan::computing([gradient_spec(logits)], move |cx| {
+        let probabilities = Array::new(cx, logits.dtype().real(), logits.shape())?;
+        cx.softmax(logits, &mark_axes(&[-1], logits.rank())?, probabilities.output())?;
+        let rows = probabilities.rows()?;
+        let ones = Array::of(cx, View::scalar(&1_u8)).broadcast(&[classes.len()])?;
+        cx.scatter(Combine::Subtract, ones.view(), 0, rows.output(), &labelled(&rows, &classes)?)?;
+        Ok([probabilities])
     })
 }

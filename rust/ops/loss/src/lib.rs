@@ -1,4 +1,5 @@
-//! Losses and their gradients. No gradient op here takes a gradient: each differentiates the sum of its loss.
+//! Losses and their gradients. No gradient op here takes a gradient: each differentiates the sum of
+//! its loss.
 
 mod ctc;
 mod entropy;
@@ -24,33 +25,72 @@ macro_rules! gradients {
 }
 
 static OPS: &[Op] = &[
-    Op::custom("absolute_difference_loss", [3, 1, 0, 1], value!(pointwise::absolute_error)),
-    Op::custom("absolute_difference_loss_grad", [3, 3, 0, 1], gradients!(pointwise::absolute_error)),
-    Op::custom("mean_sqerr_loss", [3, 1, 0, 1], value!(pointwise::squared_error)),
-    Op::custom("mean_sqerr_loss_grad", [3, 3, 0, 1], gradients!(pointwise::squared_error)),
-    Op::custom("huber_loss", [3, 1, 1, 1], value!(pointwise::huber)),
-    Op::custom("huber_loss_grad", [3, 3, 1, 1], gradients!(pointwise::huber)),
-    Op::custom("hinge_loss", [3, 1, 0, 1], value!(pointwise::hinge)),
-    Op::custom("hinge_loss_grad", [3, 3, 0, 1], gradients!(pointwise::hinge)),
-    Op::custom("log_loss", [3, 1, 1, 1], value!(pointwise::log)),
-    Op::custom("log_loss_grad", [3, 3, 1, 1], gradients!(pointwise::log)),
-    Op::custom("log_poisson_loss", [3, 1, 0, 1], value!(pointwise::log_poisson)).in_place(),
-    Op::custom("log_poisson_loss_grad", [3, 3, 0, 1], gradients!(pointwise::log_poisson)),
-    Op::custom("sigm_cross_entropy_loss", [3, 1, 1, 1], value!(pointwise::sigmoid_cross_entropy)),
-    Op::custom("sigm_cross_entropy_loss_grad", [3, 3, 1, 1], gradients!(pointwise::sigmoid_cross_entropy)),
-    Op::custom("cosine_distance_loss", [3, 1, 0, 2], value!(vectors::cosine_distance)),
-    Op::custom("cosine_distance_loss_grad", [3, 3, 0, 2], gradients!(vectors::cosine_distance)),
-    Op::custom("mean_pairwssqerr_loss", [3, 1, 0, 1], value!(vectors::pairwise_squared_error)),
-    Op::custom("mean_pairwssqerr_loss_grad", [3, 3, 0, 1], gradients!(vectors::pairwise_squared_error)),
-    Op::custom("softmax_cross_entropy_loss", [3, 1, 1, 1], value!(entropy::smoothed)),
-    Op::custom("softmax_cross_entropy_loss_grad", [3, 3, 1, 1], gradients!(entropy::smoothed)),
-    Op::custom("softmax_cross_entropy_loss_with_logits", [2, 1, 0, 0], &Planned(entropy::dense)),
-    Op::custom("softmax_cross_entropy_loss_with_logits_grad", [2, 2, 0, 0], &Planned(entropy::dense_gradients)),
-    Op::custom("sparse_softmax_cross_entropy_loss_with_logits", [2, 1, 0, 0], &Planned(entropy::sparse)),
-    Op::custom("sparse_softmax_cross_entropy_loss_with_logits_grad", [2, 1, 0, 0], &Planned(entropy::sparse_gradient)),
-    Op::custom("weighted_cross_entropy_with_logits", [3, 1, 0, 0], &Planned(pointwise::favouring_positives)).in_place(),
-    Op::custom("l2_loss", [1, 1, 0, 0], &Planned(vectors::half_squared_norm)),
-    Op::custom("ctc_loss", [4, 1, 0, 1], &Planned(ctc::loss)),
-    Op::custom("ctc_loss_grad", [4, 1, 0, 1], &Planned(ctc::gradient)),
-    Op::custom("ctc_beam", [2, 3, 0, -2], &Planned(ctc::decode)),
+    Op::custom("absolute_difference_loss", value!(pointwise::absolute_error)).inputs(3).ints(1),
+    Op::custom("absolute_difference_loss_grad", gradients!(pointwise::absolute_error))
+        .inputs(3)
+        .outputs(3)
+        .ints(1),
+    Op::custom("mean_sqerr_loss", value!(pointwise::squared_error)).inputs(3).ints(1),
+    Op::custom("mean_sqerr_loss_grad", gradients!(pointwise::squared_error))
+        .inputs(3)
+        .outputs(3)
+        .ints(1),
+    Op::custom("huber_loss", value!(pointwise::huber)).inputs(3).floats(1).ints(1),
+    Op::custom("huber_loss_grad", gradients!(pointwise::huber))
+        .inputs(3)
+        .outputs(3)
+        .floats(1)
+        .ints(1),
+    Op::custom("hinge_loss", value!(pointwise::hinge)).inputs(3).ints(1),
+    Op::custom("hinge_loss_grad", gradients!(pointwise::hinge)).inputs(3).outputs(3).ints(1),
+    Op::custom("log_loss", value!(pointwise::log)).inputs(3).floats(1).ints(1),
+    Op::custom("log_loss_grad", gradients!(pointwise::log)).inputs(3).outputs(3).floats(1).ints(1),
+    Op::custom("log_poisson_loss", value!(pointwise::log_poisson)).inputs(3).ints(1).in_place(),
+    Op::custom("log_poisson_loss_grad", gradients!(pointwise::log_poisson))
+        .inputs(3)
+        .outputs(3)
+        .ints(1),
+    Op::custom("sigm_cross_entropy_loss", value!(pointwise::sigmoid_cross_entropy))
+        .inputs(3)
+        .floats(1)
+        .ints(1),
+    Op::custom("sigm_cross_entropy_loss_grad", gradients!(pointwise::sigmoid_cross_entropy))
+        .inputs(3)
+        .outputs(3)
+        .floats(1)
+        .ints(1),
+    Op::custom("cosine_distance_loss", value!(vectors::cosine_distance)).inputs(3).ints(2),
+    Op::custom("cosine_distance_loss_grad", gradients!(vectors::cosine_distance))
+        .inputs(3)
+        .outputs(3)
+        .ints(2),
+    Op::custom("mean_pairwssqerr_loss", value!(vectors::pairwise_squared_error)).inputs(3).ints(1),
+    Op::custom("mean_pairwssqerr_loss_grad", gradients!(vectors::pairwise_squared_error))
+        .inputs(3)
+        .outputs(3)
+        .ints(1),
+    Op::custom("softmax_cross_entropy_loss", value!(entropy::smoothed)).inputs(3).floats(1).ints(1),
+    Op::custom("softmax_cross_entropy_loss_grad", gradients!(entropy::smoothed))
+        .inputs(3)
+        .outputs(3)
+        .floats(1)
+        .ints(1),
+    Op::custom("softmax_cross_entropy_loss_with_logits", &Planned(entropy::dense)).inputs(2),
+    Op::custom("softmax_cross_entropy_loss_with_logits_grad", &Planned(entropy::dense_gradients))
+        .inputs(2)
+        .outputs(2),
+    Op::custom("sparse_softmax_cross_entropy_loss_with_logits", &Planned(entropy::sparse))
+        .inputs(2),
+    Op::custom(
+        "sparse_softmax_cross_entropy_loss_with_logits_grad",
+        &Planned(entropy::sparse_gradient),
+    )
+    .inputs(2),
+    Op::custom("weighted_cross_entropy_with_logits", &Planned(pointwise::weighted_cross_entropy))
+        .inputs(3)
+        .in_place(),
+    Op::custom("l2_loss", &Planned(vectors::half_squared_norm)),
+    Op::custom("ctc_loss", &Planned(ctc::loss)).inputs(4).ints(1),
+    Op::custom("ctc_loss_grad", &Planned(ctc::gradient)).inputs(4).ints(1),
+    Op::custom("ctc_beam", &Planned(ctc::decode)).inputs(2).outputs(3).ints(Op::OPTIONAL),
 ];

@@ -1,11 +1,12 @@
 //! The losses that have a term for each vector of predictions.
 
 use nd4rs_core::{Dims, Result, ensure};
-use nd4rs_cpu::formulas::arithmetic::{AXPY, MULTIPLY, NEGATE, ONE_MINUS, SCALE, SQUARE, SUBTRACT};
-use nd4rs_cpu::reduce::Fold;
 use nd4rs_op::array::{Array, real_shaped};
-use nd4rs_op::plan::Plan;
-use nd4rs_op::{Call, resolve_axis};
+use nd4rs_op::{Call, Plan, resolve_axis};
+use nd4rs_spec::Fold;
+use nd4rs_spec::formulas::arithmetic::{
+    AXPY, MULTIPLY, NEGATE, ONE_MINUS, SCALE, SQUARE, SUBTRACT,
+};
 
 use crate::weighted::{Terms, all_axes};
 
@@ -30,17 +31,22 @@ impl Terms for CosineDistance {
     }
 
     fn values<'a>(&self, predictions: &Array<'a>, labels: &Array<'a>) -> Result<Array<'a>> {
-        let cosines = Array::reduce(Fold::Sum, Some(&MULTIPLY), &[predictions, labels], &[self.axis])?;
+        let cosines =
+            Array::reduce(Fold::Sum, Some(&MULTIPLY), &[predictions, labels], &[self.axis])?;
         Array::map(&ONE_MINUS, &[&cosines], &[])
     }
 
-    fn slopes<'a>(&self, predictions: &Array<'a>, labels: &Array<'a>) -> Result<[Array<'a>; 2]> {
+    fn derivatives<'a>(
+        &self,
+        predictions: &Array<'a>,
+        labels: &Array<'a>,
+    ) -> Result<[Array<'a>; 2]> {
         Ok([Array::map(&NEGATE, &[labels], &[])?, Array::map(&NEGATE, &[predictions], &[])?])
     }
 }
 
-/// Twice the mean, over the pairs of an example's elements, of the squared difference of their errors. That is four
-/// times the errors' sample variance.
+/// Twice the mean, over the pairs of an example's elements, of the squared difference of their
+/// errors. That is four times the errors' sample variance.
 pub struct PairwiseSquaredError {
     /// The elements of one example.
     len: f64,
@@ -54,7 +60,8 @@ pub fn pairwise_squared_error(call: Call) -> Result<PairwiseSquaredError> {
 impl PairwiseSquaredError {
     fn centred_errors<'a>(&self, predictions: &Array<'a>, labels: &Array<'a>) -> Result<Array<'a>> {
         let errors = Array::map(&SUBTRACT, &[predictions, labels], &[])?;
-        Array::map(&AXPY, &[&errors.sum(&all_axes(&errors)[1..])?, &errors], &[-self.len.recip()])
+        let sums = errors.sum(&all_axes(&errors)[1..])?;
+        Array::map(&AXPY, &[&sums, &errors], &[-self.len.recip()])
     }
 
     fn factor(&self) -> f64 {
@@ -64,16 +71,25 @@ impl PairwiseSquaredError {
 
 impl Terms for PairwiseSquaredError {
     fn shape(&self, predictions: &[usize]) -> Dims {
-        predictions.iter().enumerate().map(|(axis, &size)| if axis == 0 { size } else { 1 }).collect()
+        predictions
+            .iter()
+            .enumerate()
+            .map(|(axis, &size)| if axis == 0 { size } else { 1 })
+            .collect()
     }
 
     fn values<'a>(&self, predictions: &Array<'a>, labels: &Array<'a>) -> Result<Array<'a>> {
         let centred = self.centred_errors(predictions, labels)?;
-        let squares = Array::reduce(Fold::Sum, Some(&SQUARE), &[&centred], &all_axes(&centred)[1..])?;
+        let squares =
+            Array::reduce(Fold::Sum, Some(&SQUARE), &[&centred], &all_axes(&centred)[1..])?;
         Array::map(&SCALE, &[&squares], &[self.factor()])
     }
 
-    fn slopes<'a>(&self, predictions: &Array<'a>, labels: &Array<'a>) -> Result<[Array<'a>; 2]> {
+    fn derivatives<'a>(
+        &self,
+        predictions: &Array<'a>,
+        labels: &Array<'a>,
+    ) -> Result<[Array<'a>; 2]> {
         let centred = self.centred_errors(predictions, labels)?;
         let scaled = |factor| Array::map(&SCALE, &[&centred], &[factor * self.factor()]);
         Ok([scaled(2.0)?, scaled(-2.0)?])
@@ -81,8 +97,10 @@ impl Terms for PairwiseSquaredError {
 }
 
 pub fn half_squared_norm(call: Call) -> Result<Plan> {
-    let x = Array::from(call.inputs[0]);
-    Plan::computing([real_shaped(call.inputs[0], &[])], move || {
-        Ok([Array::map(&SCALE, &[&Array::reduce(Fold::Sum, Some(&SQUARE), &[&x], &all_axes(&x))?], &[0.5])?])
+    let [x] = call.first_inputs()?;
+    Plan::computing([real_shaped(x, &[])], move |cx| {
+        let x = Array::of(cx, x);
+        let squared_norm = Array::reduce(Fold::Sum, Some(&SQUARE), &[&x], &all_axes(&x))?;
+        Ok([Array::map(&SCALE, &[&squared_norm], &[0.5])?])
     })
 }

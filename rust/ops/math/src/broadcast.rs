@@ -1,21 +1,23 @@
-//! The gradients of the ops of two operands that broadcast. Each takes x, y and the gradient of the result.
+//! The gradients of the ops of two operands that broadcast. Each takes x, y and the gradient of the
+//! result.
 
-use nd4rs_core::{DType, Dims, Result, Tensor, View, broadcast_shapes, broadcasts_to, ensure};
-use nd4rs_cpu::copy::copy;
-use nd4rs_cpu::elementwise::{Formula, shared_type};
-use nd4rs_cpu::formulas::arithmetic::{AXPY, DIVIDE, MULTIPLY, NEGATE};
-use nd4rs_cpu::formulas::gradient::*;
-use nd4rs_cpu::reduce::reduce;
-use nd4rs_op::arguments::{ensure_fits, ensure_shape, scalar_of, sizes};
-use nd4rs_op::plan::{Plan, Planned, PlannedInPlace, write_reshaped, zero};
-use nd4rs_op::{AxisMarks, Call, Op, Reshaped, Spec, elements_of, leading_params, sum_to_shape};
+use nd4rs_core::{
+    DType, Dims, Output, Result, Subview, View, broadcast_shapes, broadcasts_to, ensure,
+};
+use nd4rs_dispatch::{Context, elements_of};
+use nd4rs_op::arguments::{ensure_fits, ensure_shape, sizes};
+use nd4rs_op::plan::{Plan, Planned, PlannedInPlace, write_reshaped};
+use nd4rs_op::{AxisMarks, Call, Op, Reshaped, Spec, sum_to_shape};
+use nd4rs_spec::formulas::arithmetic::{AXPY, DIVIDE, MULTIPLY, NEGATE};
+use nd4rs_spec::formulas::gradient::*;
+use nd4rs_spec::{Formula, leading_params};
 
-use self::Slope::{Of, One, Zero};
-use crate::steps::{spread, sum_of, write};
+use self::Derivative::{Of, One, Zero};
+use crate::steps::{input_or_float, map_into, mapped, sum_of};
 
 /// How the gradient of one operand follows from that of the result.
 #[derive(Clone, Copy)]
-enum Slope {
+enum Derivative {
     Zero,
     One,
     /// A formula of the result's gradient, and then of these inputs.
@@ -24,14 +26,14 @@ enum Slope {
 
 const X: usize = 0;
 const Y: usize = 1;
-const MINUS_ONE: Slope = Of(&NEGATE, &[]);
+const MINUS_ONE: Derivative = Of(&NEGATE, &[]);
 
-/// The factor in the slope of a square, which is the only param of any formula here.
+/// The factor in the derivative of a square, which is the only param of any formula here.
 const PARAMS: &[f64] = &[2.0];
 
 macro_rules! row {
     ($name:literal, $by_x:expr, $by_y:expr) => {
-        Op::custom($name, [3, 2, 0, 0], &Planned(|call| gradients(call, [$by_x, $by_y])))
+        Op::custom($name, &Planned(|call| gradients(call, [$by_x, $by_y]))).inputs(3).outputs(2)
     };
 }
 
@@ -51,76 +53,107 @@ pub static OPS: &[Op] = &[
     row!("minimum_bp", Of(&WHERE_LARGER, &[Y, X]), Of(&WHERE_LARGER, &[X, Y])),
     row!("squaredsubtract_bp", Of(&TIMES_DIFFERENCE, &[X, Y]), Of(&TIMES_DIFFERENCE, &[Y, X])),
     row!("Pow_bp", Of(&BY_BASE, &[X, Y]), Of(&BY_EXPONENT, &[X, Y])),
-    Op::custom("broadcastgradientargs", [2, 2, 0, 0], &Planned(summed_axes))
+    Op::custom("broadcastgradientargs", &Planned(summed_axes))
+        .inputs(2)
+        .outputs(2)
         .in_place()
         .also(&["BroadcastGradientArgs"]),
-    Op::custom("apply_sgd", [2, 1, -2, 0], &PlannedInPlace(descend)).in_place().also(&["ApplyGradientDescent"]),
+    Op::custom("apply_sgd", &PlannedInPlace(descend))
+        .inputs(2)
+        .floats(Op::OPTIONAL)
+        .in_place()
+        .also(&["ApplyGradientDescent"]),
 ];
 
-fn gradients(call: Call, slopes: [Slope; 2]) -> Result<Plan> {
+fn gradients(call: Call, derivatives: [Derivative; 2]) -> Result<Plan> {
     let [x, y, gradient] = call.first_inputs()?;
     let shape = broadcast_shapes(x.shape(), y.shape())?;
     let is_broadcast = broadcasts_to(gradient.shape(), &shape);
     if !is_broadcast {
         ensure_fits(gradient, &shape)?;
     }
-    Plan::many([x, y].map(Spec::like), move |outputs| {
-        let fitted = if is_broadcast { Reshaped::unchanged(gradient) } else { Reshaped::new(gradient, &shape)? };
-        let (fitted, layout) = (fitted.view(), spread(fitted.view(), &shape)?);
-        slopes
-            .into_iter()
-            .zip(outputs)
-            .try_for_each(|(slope, &output)| pass(slope, fitted.relaid(&layout), call, output))
+    Plan::many([x, y].map(Spec::like), move |cx, outputs| {
+        let fitted = if is_broadcast {
+            Reshaped::unchanged(gradient)
+        } else {
+            Reshaped::new(cx, gradient, &shape)?
+        };
+        let gradient = Subview::new(fitted.view()).broadcast(&shape)?;
+        for (derivative, &output) in derivatives.into_iter().zip(outputs) {
+            backpropagate(cx, derivative, gradient.view(), call.inputs, output)?;
+        }
+        Ok(())
     })
 }
 
-fn pass(slope: Slope, gradient: View, call: Call, output: View) -> Result<()> {
+/// `gradient` has the shape of the result, and `output` that of one operand.
+fn backpropagate(
+    cx: &Context,
+    derivative: Derivative,
+    gradient: View,
+    operands: &[View],
+    output: Output,
+) -> Result<()> {
     let is_summed = output.len() != gradient.len();
-    match slope {
-        Zero => zero(output),
-        _ if gradient.is_empty() => zero(output),
-        One if is_summed => sum_to_shape(gradient, output)?,
-        One => copy(gradient, output),
+    match derivative {
+        Zero => cx.zero(output),
+        _ if gradient.is_empty() => cx.zero(output),
+        One if is_summed => sum_to_shape(cx, gradient, output),
+        One => cx.copy(gradient, output),
         Of(formula, others) => {
-            let inputs: Vec<View> = [gradient].into_iter().chain(others.iter().map(|&i| call.inputs[i])).collect();
-            if is_summed { sum_terms(formula, &inputs, output)? } else { write(formula, &inputs, PARAMS, output)? }
+            let others = others.iter().map(|&i| operands[i]);
+            let inputs: Vec<View> = [gradient].into_iter().chain(others).collect();
+            if is_summed {
+                sum_terms(cx, formula, &inputs, output)
+            } else {
+                map_into(cx, formula, &inputs, PARAMS, output)
+            }
         }
     }
-    Ok(())
 }
 
-fn sum_terms(formula: &'static Formula, inputs: &[View], output: View) -> Result<()> {
-    let gradient = inputs[0];
+fn sum_terms(
+    cx: &Context,
+    formula: &'static Formula,
+    inputs: &[View],
+    output: Output,
+) -> Result<()> {
     // A reduction maps at most two inputs on its way.
     if inputs.len() > 2 {
-        let terms = Tensor::new(shared_type(inputs).real(), gradient.shape(), gradient.order())?;
-        write(formula, inputs, PARAMS, terms.view())?;
-        return sum_to_shape(terms.view(), output);
+        let terms = mapped(cx, formula, inputs, PARAMS)?;
+        return sum_to_shape(cx, terms.view(), output);
     }
-    let mut shape = Dims::from_elem(1, gradient.rank() - output.rank());
+    let mut shape = Dims::from_elem(1, inputs[0].rank() - output.rank());
     shape.extend_from_slice(output.shape());
     let summed: AxisMarks = shape.iter().map(|&size| size == 1).collect();
-    write_reshaped(output, &shape, |output| reduce(sum_of(formula), inputs, &summed, &leading_params(PARAMS), output))
+    write_reshaped(cx, output, &shape, |output| {
+        cx.reduce(sum_of(formula), inputs, &summed, &leading_params(PARAMS), output)
+    })
 }
 
 /// From two shapes, the axes of their broadcast over which each one's gradient is summed.
 fn summed_axes(call: Call) -> Result<Plan> {
     let [x, y] = call.first_inputs()?;
     ensure!(x.rank() <= 1 && y.rank() <= 1, "the inputs must be vectors of sizes");
-    let shapes = [sizes(&elements_of(x)?)?, sizes(&elements_of(y)?)?];
-    let whole = broadcast_shapes(&shapes[0], &shapes[1])?;
-    let [first, second] = shapes.map(|shape| {
-        let own = |axis: usize| (axis + shape.len()).checked_sub(whole.len()).map(|own| shape[own]);
-        let axes: Vec<i64> = (0..whole.len()).filter(|&i| own(i) != Some(whole[i])).map(|i| i as i64).collect();
-        Plan::listing(Spec::new(if x.dtype().is_float() { DType::I64 } else { x.dtype() }, &[axes.len()]), axes)
-    });
-    first?.and(second?)
+    let x_shape = sizes(&elements_of(x)?)?;
+    let y_shape = sizes(&elements_of(y)?)?;
+    let whole = broadcast_shapes(&x_shape, &y_shape)?;
+    let dtype = if x.dtype().is_float() { DType::I64 } else { x.dtype() };
+    let listing_axes = |shape: &[usize]| {
+        let added = whole.len() - shape.len();
+        let is_summed = |&axis: &usize| axis < added || shape[axis - added] != whole[axis];
+        let axes: Vec<i64> = (0..whole.len()).filter(is_summed).map(|axis| axis as i64).collect();
+        Plan::listing(Spec::new(dtype, &[axes.len()]), axes)
+    };
+    listing_axes(&x_shape)?.and(listing_axes(&y_shape)?)
 }
 
 /// One step of gradient descent. The rate is a third input, or else the floating-point argument.
 fn descend(call: Call) -> Result<Plan> {
     let [parameters, gradient] = call.first_inputs()?;
     ensure_shape(gradient, parameters.shape())?;
-    let rate: f64 = call.inputs.get(2).map_or_else(|| Ok(call.first_floats::<1>()?[0]), |&rate| scalar_of(rate))?;
-    Plan::one(Spec::like(parameters), move |output| write(&AXPY, &[gradient, parameters], &[-rate], output))
+    let rate = input_or_float(call, 2)?;
+    Plan::one(Spec::like(parameters), move |cx, output| {
+        map_into(cx, &AXPY, &[gradient, parameters], &[-rate], output)
+    })
 }

@@ -1,97 +1,131 @@
 //! Ops that count how often each place is named.
 
-use nd4rs_core::{DType, Layout, Order, Result, Tensor, View, ensure};
-use nd4rs_cpu::elementwise::apply_as;
-use nd4rs_cpu::formulas::levels::BIN;
-use nd4rs_cpu::picks::{Combine, Picks, scatter};
-use nd4rs_cpu::reduce::Fold;
+use nd4rs_core::{DType, Layout, Order, Output, Result, Subview, View, ensure};
+use nd4rs_dispatch::{Context, elements_of};
 use nd4rs_op::arguments::{count, dtype_or_int, ensure_fits, scalar_of, sizes};
-use nd4rs_op::plan::{Plan, Planned, copy_reshaped, zero};
-use nd4rs_op::{Call, Op, Reshaped, Spec, elements_of, leading_params};
+use nd4rs_op::plan::{Plan, Planned, copy_reshaped};
+use nd4rs_op::{Call, Op, Reshaped, Spec};
+use nd4rs_spec::formulas::levels::BIN;
+use nd4rs_spec::{Combine, Fold, Picks, leading_params};
 
-use crate::steps::{plain, spread, total};
+use crate::steps::{plain, reduce_all};
+
+const DEFAULT_BINS: i64 = 100;
 
 pub static OPS: &[Op] = &[
-    Op::custom("histogram", [1, 1, 0, 1], &Planned(histogram)),
-    Op::custom("histogram_fixed_width", [2, 1, 0, 0], &Planned(histogram_of_range)),
-    Op::custom("bincount", [1, 1, 0, 0], &Planned(bincount)),
-    Op::custom("confusion_matrix", [2, 1, 0, -2], &Planned(confusion_matrix)),
+    Op::custom("histogram", &Planned(histogram)).ints(1),
+    Op::custom("histogram_fixed_width", &Planned(histogram_of_range)).inputs(2),
+    Op::custom("bincount", &Planned(bincount)),
+    Op::custom("confusion_matrix", &Planned(confusion_matrix)).inputs(2).ints(Op::OPTIONAL),
 ];
 
-/// Adds up the weights at each row-major place of the output. There is one weight for each place named, or one for
-/// all. Places past the end are left out.
-fn tally(places: Vec<i64>, weights: Option<View>, output: View) -> Result<()> {
+/// Adds up the weights at each row-major place of the output. There is one weight for each place
+/// named, or one for all. Places past the end are left out.
+fn tally(cx: &Context, places: Vec<i64>, weights: Option<View>, output: Output) -> Result<()> {
     let weights = weights.unwrap_or(View::scalar(&1_i64));
     let wide = if weights.dtype().is_float() { DType::F64 } else { DType::I64 };
-    let totals = Tensor::new(wide, &[output.len() + 1], Order::RowMajor)?;
-    zero(totals.view());
-    let weights = Reshaped::new(weights, &[weights.len()])?;
-    let repeated = spread(weights.view(), &[places.len()])?;
-    let starts = places.into_iter().map(|place| place.min(output.len() as i64) as isize).collect();
+    // One more total takes all that lies past the end.
+    let end = output.len();
+    let totals = cx.scratch(wide, &[end + 1], Order::RowMajor)?;
+    cx.zero(totals.output())?;
+    let flattened = Reshaped::new(cx, weights, &[weights.len()])?;
+    let weights = Subview::new(flattened.view()).broadcast(&[places.len()])?;
+    let starts = places.into_iter().map(|place| place.min(end as i64) as isize).collect();
     let picks = Picks { each: Layout::dense(&[], Order::RowMajor)?, starts };
-    scatter(Combine::Add, weights.view().relaid(&repeated), 0, totals.view(), &picks)?;
-    copy_reshaped(totals.view().relaid(&totals.view().shortened(0, output.len())?), output)
+    cx.scatter(Combine::Add, weights.view(), 0, totals.output(), &picks)?;
+    copy_reshaped(cx, Subview::new(totals.view()).range(0, 0, end)?.view(), output)
 }
 
-fn binned<'a>(x: View<'a>, bins: i64, ends: impl FnOnce() -> Result<[f64; 2]> + 'a) -> Result<Plan<'a>> {
+fn binned<'a>(
+    x: View<'a>,
+    bins: i64,
+    ends: impl FnOnce(&Context) -> Result<[f64; 2]> + 'a,
+) -> Result<Plan<'a>> {
     ensure!(bins > 0, "a histogram cannot have {bins} bins");
-    Plan::one(Spec::new(DType::I64, &sizes(&[bins])?), move |output| {
-        let ([low, high], places) = (ends()?, Tensor::new(DType::I64, x.shape(), Order::RowMajor)?);
-        apply_as(DType::F64, &BIN, &[x], &[places.view()], &leading_params(&[low, high, bins as f64]));
-        tally(elements_of(places.view())?, None, output)
+    Plan::one(Spec::new(DType::I64, &sizes(&[bins])?), move |cx, output| {
+        let [low, high] = ends(cx)?;
+        let params = leading_params(&[low, high, bins as f64]);
+        let places = cx.scratch(DType::I64, x.shape(), Order::RowMajor)?;
+        cx.map_as(DType::F64, &BIN, &[x], &[places.output()], &params)?;
+        tally(cx, elements_of(places.view())?, None, output)
     })
 }
 
 fn histogram(call: Call) -> Result<Plan> {
     let x = call.inputs[0];
-    binned(x, call.ints[0], move || Ok([total(plain(Fold::Min), &[x], &[])?, total(plain(Fold::Max), &[x], &[])?]))
+    binned(x, call.ints[0], move |cx| {
+        let extreme = |fold| reduce_all(cx, plain(fold), &[x], &[]);
+        Ok([extreme(Fold::Min)?, extreme(Fold::Max)?])
+    })
 }
 
 fn histogram_of_range(call: Call) -> Result<Plan> {
     let [x, range] = call.first_inputs()?;
     ensure_fits(range, &[2])?;
     let ends: Vec<f64> = elements_of(range)?;
-    ensure!(ends[0] < ends[1], "the range from {} to {} is empty", ends[0], ends[1]);
-    let bins = call.inputs.get(2).map_or(Ok(call.int_or(0, 100)), |&bins| scalar_of(bins))?;
-    binned(x, bins, move || Ok([ends[0], ends[1]]))
+    let (low, high) = (ends[0], ends[1]);
+    ensure!(low < high, "the range from {low} to {high} is empty");
+    let bins = match call.inputs.get(2) {
+        Some(&bins) => scalar_of(bins)?,
+        None => call.int_or(0, DEFAULT_BINS),
+    };
+    binned(x, bins, move |_| Ok([low, high]))
 }
 
 /// The elements as places, and how many places they need.
 fn places_in(x: View) -> Result<(Vec<i64>, i64)> {
     let places: Vec<i64> = elements_of(x)?;
-    let needed = places.iter().try_fold(0, |most, &place| count(place).map(|_| place.saturating_add(1).max(most)))?;
+    let mut needed = 0;
+    for &place in &places {
+        count(place)?;
+        needed = place.saturating_add(1).max(needed);
+    }
     Ok((places, needed))
 }
 
-/// The inputs are values, [weights], [least length, greatest length]. The lengths may be integer arguments instead.
+/// The inputs are values, [weights], [least length, greatest length]. The lengths may be integer
+/// arguments instead.
 fn bincount(call: Call) -> Result<Plan> {
-    let (values, others) = (call.inputs[0], &call.inputs[1..]);
-    let (weights, lengths) =
-        if others.len() == 2 { (None, others) } else { (others.first(), others.get(1..).unwrap_or(&[])) };
-    let (least, most) = match *lengths {
-        [least, most, ..] => (scalar_of(least)?, scalar_of(if most.is_empty() { least } else { most })?),
-        _ => (call.int_or(0, 0), call.int_or(1, i64::MAX)),
+    let values = call.inputs[0];
+    let (weights, lengths) = match call.inputs[1..] {
+        [] => (None, None),
+        [weights] => (Some(weights), None),
+        [least, most] => (None, Some([least, most])),
+        [weights, least, most, ..] => (Some(weights), Some([least, most])),
     };
-    let weights = weights.copied().filter(|weights| !weights.is_empty());
-    weights.filter(|weights| weights.len() > 1).map_or(Ok(()), |weights| ensure_fits(weights, values.shape()))?;
+    let [least, most] = match lengths {
+        Some([least, most]) if most.is_empty() => [scalar_of(least)?; 2],
+        Some([least, most]) => [scalar_of(least)?, scalar_of(most)?],
+        None => [call.int_or(0, 0), call.int_or(1, i64::MAX)],
+    };
+    let weights = weights.filter(|weights| !weights.is_empty());
+    if let Some(weights) = weights.filter(|weights| weights.len() > 1) {
+        ensure_fits(weights, values.shape())?;
+    }
     let (places, needed) = places_in(values)?;
-    let dtype = others.first().map_or_else(|| dtype_or_int(call, 2, DType::I32), |second| Ok(second.dtype()))?;
-    Plan::one(Spec::new(dtype, &sizes(&[needed.max(least).min(most)])?), move |output| tally(places, weights, output))
+    let dtype = match call.inputs.get(1) {
+        Some(second) => second.dtype(),
+        None => dtype_or_int(call, 2, DType::I32)?,
+    };
+    let shape = sizes(&[needed.max(least).min(most)])?;
+    Plan::one(Spec::new(dtype, &shape), move |cx, output| tally(cx, places, weights, output))
 }
 
 /// A row for each label, and a column for each prediction.
 fn confusion_matrix(call: Call) -> Result<Plan> {
-    let ([labels, predictions], weights) = (call.first_inputs()?, call.inputs.get(2).copied());
-    [labels, predictions].into_iter().chain(weights).try_for_each(|input| ensure_fits(input, &[labels.len()]))?;
-    let ((labels, rows), (predictions, columns)) = (places_in(labels)?, places_in(predictions)?);
-    let needed = rows.max(columns);
+    let [labels, predictions] = call.first_inputs()?;
+    let weights = call.inputs.get(2).copied();
+    for input in [labels, predictions].into_iter().chain(weights) {
+        ensure_fits(input, &[labels.len()])?;
+    }
+    let (rows, rows_needed) = places_in(labels)?;
+    let (columns, columns_needed) = places_in(predictions)?;
+    let needed = rows_needed.max(columns_needed);
     let classes = call.int_or(0, needed);
     ensure!(classes >= needed, "class {} is not among {classes} classes", needed - 1);
-    Plan::one(Spec::new(call.dtype_or(DType::I64)?, &sizes(&[classes; 2])?), move |output| {
-        tally(
-            labels.into_iter().zip(predictions).map(|(row, column)| row * classes + column).collect(),
-            weights,
-            output,
-        )
+    let spec = Spec::new(call.dtype_or(DType::I64)?, &sizes(&[classes; 2])?);
+    Plan::one(spec, move |cx, output| {
+        let places = rows.into_iter().zip(columns).map(|(row, column)| row * classes + column);
+        tally(cx, places.collect(), weights, output)
     })
 }

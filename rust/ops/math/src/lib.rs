@@ -11,5 +11,12 @@ mod steps;
 
 use nd4rs_op::Op;
 
-pub static TABLES: &[&[Op]] =
-    &[bits::OPS, broadcast::OPS, checks::OPS, counts::OPS, quantise::OPS, reduce::OPS, special::OPS];
+pub static TABLES: &[&[Op]] = &[
+    bits::OPS,
+    broadcast::OPS,
+    checks::OPS,
+    counts::OPS,
+    quantise::OPS,
+    reduce::OPS,
+    special::OPS,
+];

@@ -9,4 +9,5 @@ mod updater;
 
 use nd4rs_op::Op;
 
-pub static TABLES: &[&[Op]] = &[activation::OPS, convolution::OPS, dense::OPS, normalisation::OPS, updater::OPS];
+pub static TABLES: &[&[Op]] =
+    &[activation::OPS, convolution::OPS, dense::OPS, normalisation::OPS, updater::OPS];

@@ -1,8 +1,9 @@
 //! Arguments that come as integers or as small input arrays.
 
 use nd4rs_core::{DType, Dims, Element, Layout, Order, Result, View, ensure, invalid};
+use nd4rs_dispatch::elements_of;
 
-use crate::{Call, elements_of};
+use crate::Call;
 
 /// Each output is a Java object, so a count beyond this is a mistake that would exhaust memory.
 const MOST_OUTPUTS: usize = 1 << 22;
@@ -27,7 +28,8 @@ pub fn scalar_of<T: Element>(input: View) -> Result<T> {
 }
 
 pub fn count(value: i64) -> Result<usize> {
-    usize::try_from(value).map_err(|_| invalid!("{value} is negative, and so not a count or a size"))
+    usize::try_from(value)
+        .map_err(|_| invalid!("{value} is negative, and so not a count or a size"))
 }
 
 pub fn output_count(count: usize) -> Result<usize> {
@@ -54,7 +56,8 @@ pub fn sizes(values: &[i64]) -> Result<Dims> {
     Ok(shape)
 }
 
-/// The first data-type argument, or else the type whose code is an integer argument, or else `default`.
+/// The first data-type argument, or else the type whose code is an integer argument, or else
+/// `default`.
 pub fn dtype_or_int(call: Call, int: usize, default: DType) -> Result<DType> {
     call.dtypes.first().or(call.ints.get(int)).map_or(Ok(default), |&code| DType::from_code(code))
 }
@@ -85,7 +88,10 @@ pub fn ensure_shape(array: View, shape: &[usize]) -> Result<()> {
 pub fn ensure_fits(array: View, shape: &[usize]) -> Result<()> {
     let is_long = |size: &&usize| **size != 1;
     let fits = array.shape().iter().filter(is_long).eq(shape.iter().filter(is_long));
-    ensure!(fits || (array.is_empty() && shape.contains(&0)), "{array:?} must have shape {shape:?}");
+    ensure!(
+        fits || (array.is_empty() && shape.contains(&0)),
+        "{array:?} must have shape {shape:?}"
+    );
     Ok(())
 }
 

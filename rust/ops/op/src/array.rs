@@ -2,61 +2,83 @@
 
 use std::rc::Rc;
 
-use nd4rs_core::{DType, Dims, Layout, Order, Result, Tensor, View, broadcast_shapes};
-use nd4rs_cpu::copy::{copy, duplicate};
-use nd4rs_cpu::elementwise::{Formula, Params, apply_as};
-use nd4rs_cpu::formulas::arithmetic::{ADD, MULTIPLY};
-use nd4rs_cpu::matmul::matmul;
-use nd4rs_cpu::reduce::{Fold, Reduction, reduce};
+use nd4rs_core::{
+    DType, Dims, Layout, Order, Output, Result, Subview, Tensor, View, broadcast_shapes,
+};
+use nd4rs_dispatch::Context;
+use nd4rs_spec::formulas::arithmetic::{ADD, MULTIPLY};
+use nd4rs_spec::{Fold, Formula, Params, Reduction, leading_params};
 use smallvec::SmallVec;
 
-use crate::plan::{Plan, copy_reshaped, shaped, zero};
-use crate::window::Window;
-use crate::{AxisMarks, Spec, sum_to_shape};
+use crate::plan::{copy_reshaped, shaped};
+use crate::{AxisMarks, Plan, Spec, sum_to_shape};
 
 #[derive(Clone)]
 enum Whole<'a> {
-    Operand(View<'a>),
+    Input(View<'a>),
+    Output(Output<'a>),
     Temporary(Rc<Tensor>),
 }
 
-/// A window on an operand, or on a temporary that lives as long as any window on it. Clones share their elements.
+/// A subview of an operand, or of a temporary that lives as long as any subview of it. Clones share
+/// their elements.
 ///
-/// Results are new row-major temporaries: DOUBLE if an operand is, or if none is a float, and else FLOAT.
+/// Results are new row-major temporaries: DOUBLE if an operand is, or if none is a float, and else
+/// FLOAT.
 #[derive(Clone)]
 pub struct Array<'a> {
+    cx: &'a Context,
     whole: Whole<'a>,
     offset: isize,
     layout: Layout,
 }
 
-impl<'a> From<View<'a>> for Array<'a> {
-    fn from(view: View<'a>) -> Self {
-        Self { whole: Whole::Operand(view), offset: 0, layout: view.layout().clone() }
+/// Making arrays, and subviews of them.
+impl<'a> Array<'a> {
+    pub fn of(cx: &'a Context, input: View<'a>) -> Self {
+        Self { cx, whole: Whole::Input(input), offset: 0, layout: input.layout().clone() }
     }
-}
 
-impl From<Tensor> for Array<'_> {
-    fn from(tensor: Tensor) -> Self {
-        Self { layout: tensor.view().layout().clone(), offset: 0, whole: Whole::Temporary(Rc::new(tensor)) }
+    pub fn of_output(cx: &'a Context, output: Output<'a>) -> Self {
+        Self { whole: Whole::Output(output), ..Self::of(cx, output.view()) }
     }
-}
 
-/// Making arrays, and windows on them.
-impl Array<'_> {
+    pub fn owning(cx: &'a Context, tensor: Tensor) -> Self {
+        let layout = tensor.view().layout().clone();
+        Self { cx, whole: Whole::Temporary(Rc::new(tensor)), offset: 0, layout }
+    }
+
     /// Its elements start with arbitrary values.
-    pub fn new(dtype: DType, shape: &[usize]) -> Result<Self> {
-        Ok(Tensor::new(dtype, shape, Order::RowMajor)?.into())
+    pub fn new(cx: &'a Context, dtype: DType, shape: &[usize]) -> Result<Self> {
+        Ok(Self::owning(cx, cx.scratch(dtype, shape, Order::RowMajor)?))
     }
 
-    pub fn zeros(dtype: DType, shape: &[usize]) -> Result<Self> {
-        Self::new(dtype, shape).inspect(|array| zero(array.view()))
+    pub fn zeros(cx: &'a Context, dtype: DType, shape: &[usize]) -> Result<Self> {
+        let array = Self::new(cx, dtype, shape)?;
+        cx.zero(array.output())?;
+        Ok(array)
+    }
+
+    pub fn cx(&self) -> &'a Context {
+        self.cx
     }
 
     pub fn view(&self) -> View<'_> {
         let whole = match &self.whole {
-            Whole::Operand(view) => *view,
+            Whole::Input(input) => *input,
+            Whole::Output(output) => output.view(),
             Whole::Temporary(tensor) => tensor.view(),
+        };
+        whole.part(self.offset, &self.layout)
+    }
+
+    /// # Panics
+    /// If this is part of an input.
+    pub fn output(&self) -> Output<'_> {
+        let whole = match &self.whole {
+            Whole::Input(_) => panic!("an op wrote to an input"),
+            Whole::Output(output) => *output,
+            Whole::Temporary(tensor) => tensor.output(),
         };
         whole.part(self.offset, &self.layout)
     }
@@ -70,37 +92,37 @@ impl Array<'_> {
     }
 
     /// A part or a rearrangement.
-    pub fn window(&self, choose: impl FnOnce(Window) -> Result<Window>) -> Result<Self> {
-        let (offset, layout) = choose(Window::new(self.view()))?.into_place();
-        Ok(Self { whole: self.whole.clone(), offset: self.offset + offset, layout })
+    pub fn subview(&self, choose: impl FnOnce(Subview) -> Result<Subview>) -> Result<Self> {
+        let (offset, layout) = choose(Subview::new(self.view()))?.into_place();
+        Ok(Self { cx: self.cx, whole: self.whole.clone(), offset: self.offset + offset, layout })
     }
 
     /// One slice along the first axis.
     pub fn at(&self, place: usize) -> Result<Self> {
-        self.window(|all| all.at(0, place))
+        self.subview(|all| all.at(0, place))
     }
 
     pub fn range(&self, axis: usize, start: usize, len: usize) -> Result<Self> {
-        self.window(|all| all.range(axis, start, len))
+        self.subview(|all| all.range(axis, start, len))
     }
 
     /// With a new axis of size one.
     pub fn with_axis(&self, axis: usize) -> Result<Self> {
-        self.window(|all| all.with_axis(axis, 1))
+        self.subview(|all| all.with_axis(axis, 1))
     }
 
     pub fn broadcast(&self, shape: &[usize]) -> Result<Self> {
-        self.window(|all| all.broadcast(shape))
+        self.subview(|all| all.broadcast(shape))
     }
 
     pub fn permuted(&self, axes: &[usize]) -> Result<Self> {
-        self.window(|all| all.permuted(axes.iter().copied()))
+        self.subview(|all| all.permuted(axes.iter().copied()))
     }
 
     /// With the last two axes exchanged.
     pub fn transposed(&self) -> Result<Self> {
         let last = self.layout.rank() - 1;
-        self.window(|all| all.permuted((0..last - 1).chain([last, last - 1])))
+        self.subview(|all| all.permuted((0..last - 1).chain([last, last - 1])))
     }
 
     /// Equal parts of the last axis.
@@ -115,8 +137,8 @@ impl Array<'_> {
         if let Some(layout) = self.layout.reshaped(shape) {
             return Ok(Self { layout, ..self.clone() });
         }
-        let reshaped = Self::new(self.dtype(), shape)?;
-        copy_reshaped(self.view(), reshaped.view())?;
+        let reshaped = Self::new(self.cx, self.dtype(), shape)?;
+        copy_reshaped(self.cx, self.view(), reshaped.output())?;
         Ok(reshaped)
     }
 
@@ -127,7 +149,7 @@ impl Array<'_> {
     }
 
     pub fn converted(&self, dtype: DType) -> Result<Self> {
-        Ok(duplicate(self.view(), dtype, Order::RowMajor)?.into())
+        Ok(Self::owning(self.cx, self.cx.duplicate(self.view(), dtype, Order::RowMajor)?))
     }
 }
 
@@ -137,25 +159,33 @@ impl Array<'_> {
         Self::map_many(formula, inputs, params).map(|[result]| result)
     }
 
-    pub fn map_many<const N: usize>(formula: &Formula, inputs: &[&Self], params: &[f64]) -> Result<[Self; N]> {
-        let shape = inputs.iter().try_fold(Dims::new(), |shape, input| broadcast_shapes(&shape, input.shape()))?;
-        let dtype = Self::real_type(inputs);
-        let results: [Self; N] = try_array(|_| Self::new(dtype, &shape))?;
-        apply_as(dtype, formula, &views(inputs), &results.each_ref().map(Self::view), &padded(params));
+    pub fn map_many<const N: usize>(
+        formula: &Formula,
+        inputs: &[&Self],
+        params: &[f64],
+    ) -> Result<[Self; N]> {
+        let shape = inputs
+            .iter()
+            .try_fold(Dims::new(), |shape, input| broadcast_shapes(&shape, input.shape()))?;
+        let (cx, dtype) = (inputs[0].cx, Self::real_type(inputs));
+        let results: [Self; N] = try_array(|_| Self::new(cx, dtype, &shape))?;
+        let outputs = results.each_ref().map(Self::output);
+        cx.map_as(dtype, formula, &views(inputs), &outputs, &leading_params(params))?;
         Ok(results)
     }
 
     /// As [`Self::map`], into this array, which may be one of the inputs.
-    pub fn set(&self, formula: &Formula, inputs: &[&Self], params: &[f64]) {
-        apply_as(Self::real_type(inputs), formula, &views(inputs), &[self.view()], &padded(params));
+    pub fn set(&self, formula: &Formula, inputs: &[&Self], params: &[f64]) -> Result<()> {
+        let (dtype, params) = (Self::real_type(inputs), leading_params(params));
+        self.cx.map_as(dtype, formula, &views(inputs), &[self.output()], &params)
     }
 
-    pub fn assign(&self, source: &Self) {
-        copy(source.view(), self.view());
+    pub fn assign(&self, source: &Self) -> Result<()> {
+        self.cx.copy(source.view(), self.output())
     }
 
-    pub fn increase(&self, term: &Self) {
-        self.set(&ADD, &[self, term], &[]);
+    pub fn increase(&self, term: &Self) -> Result<()> {
+        self.set(&ADD, &[self, term], &[])
     }
 
     pub fn plus(&self, other: &Self) -> Result<Self> {
@@ -167,12 +197,23 @@ impl Array<'_> {
     }
 
     /// The axes stay, with size one. The other inputs broadcast to the first.
-    pub fn reduce(fold: Fold, map: Option<&'static Formula>, inputs: &[&Self], axes: &[usize]) -> Result<Self> {
-        let marks: AxisMarks = (0..inputs[0].layout.rank()).map(|axis| axes.contains(&axis)).collect();
-        let shape: Dims =
-            inputs[0].shape().iter().zip(&marks).map(|(&size, &gone)| if gone { 1 } else { size }).collect();
-        let result = Self::new(Self::real_type(inputs), &shape)?;
-        reduce(Reduction { map, fold, finish: None }, &views(inputs), &marks, &Params::default(), result.view())?;
+    pub fn reduce(
+        fold: Fold,
+        map: Option<&'static Formula>,
+        inputs: &[&Self],
+        axes: &[usize],
+    ) -> Result<Self> {
+        let marks: AxisMarks =
+            (0..inputs[0].layout.rank()).map(|axis| axes.contains(&axis)).collect();
+        let shape: Dims = inputs[0]
+            .shape()
+            .iter()
+            .zip(&marks)
+            .map(|(&size, &gone)| if gone { 1 } else { size })
+            .collect();
+        let result = Self::new(inputs[0].cx, Self::real_type(inputs), &shape)?;
+        let reduction = Reduction { map, fold, finish: None };
+        result.cx.reduce(reduction, &views(inputs), &marks, &Params::default(), result.output())?;
         Ok(result)
     }
 
@@ -183,8 +224,8 @@ impl Array<'_> {
 
     /// The gradient of an array of `shape` that was broadcast to this gradient's.
     pub fn summed_to(&self, shape: &[usize]) -> Result<Self> {
-        let result = Self::new(Self::real_type(&[self]), shape)?;
-        sum_to_shape(self.view(), result.view())?;
+        let result = Self::new(self.cx, Self::real_type(&[self]), shape)?;
+        sum_to_shape(self.cx, self.view(), result.output())?;
         Ok(result)
     }
 
@@ -196,28 +237,38 @@ impl Array<'_> {
     pub fn scaled_dot(&self, right: &Self, factor: f64) -> Result<Self> {
         let mut shape = Dims::from_slice(self.shape());
         shape[self.layout.rank() - 1] = right.shape()[right.layout.rank() - 1];
-        let result = Self::new(Self::real_type(&[self, right]), &shape)?;
+        let result = Self::new(self.cx, Self::real_type(&[self, right]), &shape)?;
         if right.layout.rank() == 2 {
             // One tall product is quicker than a batch of short ones.
-            matmul(self.rows()?.view(), right.view(), result.rows()?.view(), factor, 0.0)?;
+            self.cx.matmul(
+                self.rows()?.view(),
+                right.view(),
+                result.rows()?.output(),
+                factor,
+                0.0,
+            )?;
         } else {
-            matmul(self.view(), right.view(), result.view(), factor, 0.0)?;
+            self.cx.matmul(self.view(), right.view(), result.output(), factor, 0.0)?;
         }
         Ok(result)
     }
 
     pub fn increase_by_dot(&self, left: &Self, right: &Self) -> Result<()> {
-        matmul(left.view(), right.view(), self.view(), 1.0, 1.0)
+        self.cx.matmul(left.view(), right.view(), self.output(), 1.0, 1.0)
     }
 
-    /// The gradient of the matrix that this array was multiplied by, given the gradient of the product.
+    /// The gradient of the matrix that this array was multiplied by, given the gradient of the
+    /// product.
     pub fn weight_gradient(&self, gradient: &Self) -> Result<Self> {
         self.rows()?.transposed()?.dot(&gradient.rows()?)
     }
 
     /// The type of a result of these operands.
     pub fn real_type(operands: &[&Self]) -> DType {
-        operands.iter().fold(DType::Bool, |shared, operand| shared.computed_with(operand.dtype())).real()
+        operands
+            .iter()
+            .fold(DType::Bool, |shared, operand| shared.computed_with(operand.dtype()))
+            .real()
     }
 }
 
@@ -225,10 +276,13 @@ impl<'a> Plan<'a> {
     /// Each output is one of the results, which has its length.
     pub fn computing<R: IntoIterator<Item = Array<'a>>>(
         specs: impl IntoIterator<Item = Spec>,
-        results: impl FnOnce() -> Result<R> + 'a,
+        results: impl FnOnce(&'a Context) -> Result<R> + 'a,
     ) -> Result<Self> {
-        Self::many(specs, |outputs| {
-            results()?.into_iter().zip(outputs).try_for_each(|(result, &output)| copy_reshaped(result.view(), output))
+        Self::many(specs, |cx, outputs| {
+            results(cx)?
+                .into_iter()
+                .zip(outputs)
+                .try_for_each(|(result, &output)| copy_reshaped(cx, result.view(), output))
         })
     }
 }
@@ -245,10 +299,6 @@ pub fn gradient_spec(input: View) -> Spec {
 
 fn views<'b>(arrays: &[&'b Array]) -> SmallVec<[View<'b>; 6]> {
     arrays.iter().map(|array| array.view()).collect()
-}
-
-fn padded(params: &[f64]) -> Params {
-    std::array::from_fn(|i| params.get(i).copied().unwrap_or_default())
 }
 
 fn try_array<T, const N: usize>(make: impl FnMut(usize) -> Result<T>) -> Result<[T; N]> {

@@ -1,7 +1,7 @@
 use std::cell::Cell;
 
-use nd4rs_core::{DType, Element, Generator, Layout, Order, Result, View, ensure, invalid};
-use nd4rs_cpu::copy::copy;
+use nd4rs_core::{DType, Generator, Output, Result, View, ensure, invalid};
+use nd4rs_dispatch::Context;
 use smallvec::{SmallVec, smallvec};
 
 /// ND4J's way of naming every axis.
@@ -25,8 +25,12 @@ pub struct Arguments<'a> {
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
     pub inputs: &'a [View<'a>],
-    pub outputs: &'a [View<'a>],
+    /// While the call is being planned these may be absent, and must not be written.
+    pub outputs: &'a [Output<'a>],
+    /// The first inputs again, as many as the op's row says that it changes.
+    pub changed: &'a [Output<'a>],
     pub arguments: &'a Arguments<'a>,
+    pub cx: &'a Context,
 }
 
 impl<'a> std::ops::Deref for Call<'a> {
@@ -39,7 +43,10 @@ impl<'a> std::ops::Deref for Call<'a> {
 }
 
 fn first<T: Copy, const N: usize>(items: &[T], what: &str) -> Result<[T; N]> {
-    items.first_chunk().copied().ok_or_else(|| invalid!("{N} {what} are needed, but {} were given", items.len()))
+    items
+        .first_chunk()
+        .copied()
+        .ok_or_else(|| invalid!("{N} {what} are needed, but {} were given", items.len()))
 }
 
 impl<'a> Call<'a> {
@@ -77,7 +84,10 @@ impl<'a> Call<'a> {
 /// An axis counted from the front. A negative one counts from the back.
 pub fn resolve_axis(axis: i64, rank: usize) -> Result<usize> {
     let resolved = if axis < 0 { axis + rank as i64 } else { axis };
-    ensure!((0..rank as i64).contains(&resolved), "axis {axis} does not exist in an array of rank {rank}");
+    ensure!(
+        (0..rank as i64).contains(&resolved),
+        "axis {axis} does not exist in an array of rank {rank}"
+    );
     Ok(resolved as usize)
 }
 
@@ -98,12 +108,4 @@ pub fn mark_axes(axes: &[i64], rank: usize) -> Result<AxisMarks> {
         marks[resolve_axis(axis, rank)?] = true;
     }
     Ok(marks)
-}
-
-/// The elements of an input that stands for arguments, such as axes, in row-major order.
-pub fn elements_of<T: Element>(view: View) -> Result<Vec<T>> {
-    nd4rs_core::memory::ensure_room_for::<T>(view.len())?;
-    let mut elements = vec![T::default(); view.len()];
-    copy(view, View::of_slice(&mut elements, &Layout::dense(view.shape(), Order::RowMajor)?));
-    Ok(elements)
 }

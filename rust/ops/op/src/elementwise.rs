@@ -1,12 +1,15 @@
-//! The behaviour of every op that is one formula. Its families differ only in how the operands line up.
+//! The behaviour of every op that is one formula. Its families differ only in how the operands line
+//! up.
 
-use nd4rs_core::{DType, Dims, Order, Result, View, broadcast_shapes, broadcasts_to, ensure, invalid};
-use nd4rs_cpu::copy::copy;
-use nd4rs_cpu::elementwise::{Formula, Params, apply_as, shared_type};
+use nd4rs_core::{
+    DType, Dims, Order, Output, Result, View, broadcast_shapes, broadcasts_to, ensure, invalid,
+};
+use nd4rs_dispatch::Context;
+use nd4rs_spec::{Formula, Params, leading_params, shared_type};
 use smallvec::SmallVec;
 
 use crate::arguments::scalar_of;
-use crate::{Arguments, Behaviour, Call, Reshaped, Spec, Specs, Traits, mark_axes};
+use crate::{Arguments, Behaviour, Call, Plan, Reshaped, Spec, Specs, Traits, mark_axes};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Alignment {
@@ -14,8 +17,9 @@ enum Alignment {
     Paired,
     /// NumPy's rule.
     Broadcast,
-    /// The second operand is an argument: the integer, or else the last float, which is then none of the params.
-    /// Given as an array instead, it has one value for each sub-array that spans the axes in the integer arguments.
+    /// The second operand is an argument: the integer, or else the last float, which is then none
+    /// of the params. Given as an array instead, it has one value for each sub-array that spans the
+    /// axes in the integer arguments.
     Scalar,
     /// The second operand is the number 1.
     One,
@@ -23,8 +27,8 @@ enum Alignment {
     AlongAxes,
 }
 
-/// Applies a formula, as [`apply_as`] does.
-type Driver = fn(DType, &Formula, &[View], &[View], &Params) -> Result<()>;
+/// Applies a formula, as [`Context::map_as`] does.
+type Driver = fn(&Context, DType, &Formula, &[View], &[Output], &Params) -> Result<()>;
 
 pub struct Elementwise {
     /// Without one, the op copies its last operand.
@@ -34,13 +38,9 @@ pub struct Elementwise {
     driver: Option<Driver>,
 }
 
-/// Params that start with `values`.
-pub fn leading_params(values: &[f64]) -> Params {
-    std::array::from_fn(|i| values.get(i).copied().unwrap_or_default())
-}
-
 impl Elementwise {
-    /// Copies the last operand. Its params, as any row's unless it says otherwise, are the floating-point arguments.
+    /// Copies the last operand. Its params, as any row's unless it says otherwise, are the
+    /// floating-point arguments.
     pub const COPY: Self = Self {
         formula: None,
         alignment: Alignment::Paired,
@@ -89,12 +89,16 @@ impl Elementwise {
 
     #[inline]
     fn has_immediate(&self, call: &Call) -> bool {
-        self.alignment == Alignment::One || (self.alignment == Alignment::Scalar && call.inputs.len() < 2)
+        self.alignment == Alignment::One
+            || (self.alignment == Alignment::Scalar && call.inputs.len() < 2)
     }
 
     #[inline]
     fn lacks_scalar(&self, call: &Call) -> bool {
-        self.alignment == Alignment::Scalar && call.inputs.len() < 2 && call.ints.is_empty() && call.floats.is_empty()
+        self.alignment == Alignment::Scalar
+            && call.inputs.len() < 2
+            && call.ints.is_empty()
+            && call.floats.is_empty()
     }
 
     #[inline]
@@ -109,14 +113,24 @@ impl Elementwise {
 
     /// The shape that a smaller input takes among the axes of `target`, if the op names axes.
     fn spanned_shape(&self, call: &Call, target: &[usize]) -> Result<Option<Dims>> {
-        if !matches!(self.alignment, Alignment::Scalar | Alignment::AlongAxes) || self.has_immediate(call) {
+        if !matches!(self.alignment, Alignment::Scalar | Alignment::AlongAxes)
+            || self.has_immediate(call)
+        {
             return Ok(None);
         }
-        let (marks, spanned) = (mark_axes(call.ints, target.len())?, self.alignment == Alignment::AlongAxes);
-        Ok(Some(target.iter().zip(marks).map(|(&size, marked)| if marked == spanned { size } else { 1 }).collect()))
+        let (marks, spanned) =
+            (mark_axes(call.ints, target.len())?, self.alignment == Alignment::AlongAxes);
+        Ok(Some(
+            target
+                .iter()
+                .zip(marks)
+                .map(|(&size, marked)| if marked == spanned { size } else { 1 })
+                .collect(),
+        ))
     }
 
-    /// The shape that `input` must take before it broadcasts to `target`, unless it does so as it is.
+    /// The shape that `input` must take before it broadcasts to `target`, unless it does so as it
+    /// is.
     fn new_shape(&self, call: &Call, input: View, target: View) -> Result<Option<Dims>> {
         let spanned = self.spanned_shape(call, target.shape())?;
         match spanned {
@@ -125,20 +139,25 @@ impl Elementwise {
             }
             Some(shape) if input.len() == shape.iter().product() => Ok(Some(shape)),
             _ => {
-                ensure!(broadcasts_to(input.shape(), target.shape()), "{input:?} does not line up with {target:?}");
+                ensure!(
+                    broadcasts_to(input.shape(), target.shape()),
+                    "{input:?} does not line up with {target:?}"
+                );
                 Ok(None)
             }
         }
     }
 
-    /// Whether the first operand has the output's shape, and the others line up with it by NumPy's rule just as they do by
-    /// this op's.
+    /// Whether the first operand has the output's shape, and the others line up with it by NumPy's
+    /// rule just as they do by this op's.
     #[inline]
     fn line_up_plainly(&self, call: &Call, operands: &[View], output: View) -> bool {
         all_have_shape(operands, output)
             || match (self.alignment, operands, call.ints) {
                 (Alignment::Broadcast, [x, y], _) => {
-                    x.shape().iter().eq(output.shape()) && y.rank() <= x.rank() && broadcasts_to(y.shape(), x.shape())
+                    x.shape().iter().eq(output.shape())
+                        && y.rank() <= x.rank()
+                        && broadcasts_to(y.shape(), x.shape())
                 }
                 (Alignment::AlongAxes, [x, y], &[axis]) => {
                     let own_axis = (axis as usize).wrapping_add(y.rank()).wrapping_sub(x.rank());
@@ -153,12 +172,14 @@ impl Elementwise {
 
     #[inline]
     fn compute(&self, shared: DType, operands: &[View], call: &Call) -> Result<()> {
-        match (self.formula, self.driver) {
-            (Some(formula), None) => apply_as(shared, formula, operands, call.outputs, &(self.params)(call)?),
-            (Some(formula), Some(drive)) => drive(shared, formula, operands, call.outputs, &(self.params)(call)?)?,
-            (None, _) => copy(operands[operands.len() - 1], call.outputs[0]),
+        let Some(formula) = self.formula else {
+            return call.cx.copy(operands[operands.len() - 1], call.outputs[0]);
+        };
+        let params = &(self.params)(call)?;
+        match self.driver {
+            None => call.cx.map_as(shared, formula, operands, call.outputs, params),
+            Some(drive) => drive(call.cx, shared, formula, operands, call.outputs, params),
         }
-        Ok(())
     }
 
     fn compute_with_immediate(&self, call: &Call) -> Result<()> {
@@ -173,7 +194,8 @@ impl Elementwise {
         let call = &Call { arguments: &Arguments { floats, ..*call.arguments }, ..*call };
         let (own, is_float) = (x.dtype().computed_as(), x.dtype().is_float());
         if is_float && self.driver.is_some() {
-            // A FLOAT 0.1 must equal the 0.1 that the caller wrote, so the scalar is rounded as it is read.
+            // A FLOAT 0.1 must equal the 0.1 that the caller wrote, so the scalar is rounded as it
+            // is read.
             return Self { driver: None, ..*self }.compute(own, &[x, scalar], call);
         }
         // A scalar takes the array's type, unless that is an integer type which would change it.
@@ -186,40 +208,25 @@ impl Elementwise {
             None => own.computed_with(DType::I64),
         };
         // A LONG stands for the UINT64 with its bits, as Java has no other way to write one.
-        let scalar =
-            if shared == DType::U64 && scalar.dtype() == DType::I64 { scalar.reinterpreted(shared) } else { scalar };
+        let scalar = if shared == DType::U64 && scalar.dtype() == DType::I64 {
+            scalar.reinterpreted(shared)
+        } else {
+            scalar
+        };
         self.compute(shared, &[x, scalar], call)
     }
 
-    #[cold]
-    fn compute_reshaped(&self, operands: &[View], call: &Call) -> Result<()> {
-        let output = call.outputs[0];
-        let reshape = |&input| match self.new_shape(call, input, output)? {
-            // Two column-major arrays pair in memory order, as they do on nd4j-native.
-            Some(shape) if input.len() == output.len() && input.order() == output.order() => {
-                Reshaped::in_order(input, &shape, output.order())
-            }
-            Some(shape) => Reshaped::new(input, &shape),
-            None => Ok(Reshaped::unchanged(input)),
-        };
-        let reshaped: SmallVec<[Reshaped; 2]> = operands.iter().map(reshape).collect::<Result<_>>()?;
-        let views: SmallVec<[View; 2]> = reshaped.iter().map(Reshaped::view).collect();
-        self.compute(shared_type(operands), &views, call)
-    }
-}
-
-#[inline]
-fn all_have_shape(views: &[View], target: View) -> bool {
-    views.iter().all(|view| view.is_dense_like(&target) || view.shape() == target.shape())
-}
-
-impl Behaviour for Elementwise {
-    fn shapes(&self, call: &Call) -> Result<Specs> {
+    fn specs(&self, call: &Call) -> Result<Specs> {
         let operands = self.operands(call)?;
         (self.params)(call)?;
         ensure!(!self.lacks_scalar(call), "the scalar is missing");
         let is_broadcast = self.alignment == Alignment::Broadcast;
-        let target = call.outputs.first().copied().filter(|_| !is_broadcast).unwrap_or(operands[0]);
+        let target = call
+            .outputs
+            .first()
+            .map(|output| output.view())
+            .filter(|_| !is_broadcast)
+            .unwrap_or(operands[0]);
         let mut spec = Spec::like(target);
         if !all_have_shape(operands, target) {
             for &input in operands {
@@ -235,29 +242,34 @@ impl Behaviour for Elementwise {
         }
         spec.dtype = match self.formula {
             Some(formula) if formula.yields_bool() => DType::Bool,
-            _ => operands.iter().fold(operands[0].dtype(), |dtype, input| dtype.result_with(input.dtype())),
+            _ => operands
+                .iter()
+                .fold(operands[0].dtype(), |dtype, input| dtype.result_with(input.dtype())),
         };
         match self.formula.map_or(1, Formula::outputs) {
-            1 => spec.alone(),
+            1 => Ok(Specs::from_buf([spec])),
             count => Ok((0..count).map(|_| Spec { shape: spec.shape.clone(), ..spec }).collect()),
         }
     }
 
-    fn run_kernels(&self, call: &Call) -> Result<()> {
-        let operands = self.operands(call)?;
-        if !(self.alignment == Alignment::Broadcast || self.line_up_plainly(call, operands, call.outputs[0])) {
-            if !self.has_immediate(call) {
-                return self.compute_reshaped(operands, call);
-            }
-            if let Some(shape) = self.new_shape(call, operands[0], call.outputs[0])? {
-                let x = Reshaped::new(operands[0], &shape)?;
-                return self.compute_with_immediate(&Call {
-                    inputs: &[x.view()],
-                    outputs: &[call.outputs[0]],
-                    arguments: call.arguments,
-                });
-            }
+    fn run(&self, call: &Call) -> Result<()> {
+        let (operands, output) = (self.operands(call)?, call.outputs[0].view());
+        if self.alignment == Alignment::Broadcast || self.line_up_plainly(call, operands, output) {
+            return self.compute_aligned(operands, call);
         }
+        if !self.has_immediate(call) {
+            return self.compute_reshaped(operands, call);
+        }
+        let Some(shape) = self.new_shape(call, operands[0], output)? else {
+            return self.compute_with_immediate(call);
+        };
+        let x = Reshaped::new(call.cx, operands[0], &shape)?;
+        self.compute_with_immediate(&Call { inputs: &[x.view()], ..*call })
+    }
+
+    /// The operands broadcast to the output.
+    #[inline]
+    fn compute_aligned(&self, operands: &[View], call: &Call) -> Result<()> {
         if self.has_immediate(call) {
             self.compute_with_immediate(call)
         } else {
@@ -265,12 +277,41 @@ impl Behaviour for Elementwise {
         }
     }
 
-    fn fits_plainly(&self, call: &Call) -> bool {
-        let ([output], Ok(operands)) = (call.outputs, self.operands(call)) else { return false };
-        self.formula.map_or(1, Formula::outputs) == 1
-            && self.line_up_plainly(call, operands, *output)
-            && !self.lacks_scalar(call)
-            && (self.params)(call).is_ok()
+    #[cold]
+    fn compute_reshaped(&self, operands: &[View], call: &Call) -> Result<()> {
+        let output = call.outputs[0].view();
+        let reshape = |&input| match self.new_shape(call, input, output)? {
+            // Two column-major arrays pair in memory order, as they do on nd4j-native.
+            Some(shape) if input.len() == output.len() && input.order() == output.order() => {
+                Reshaped::in_order(call.cx, input, &shape, output.order())
+            }
+            Some(shape) => Reshaped::new(call.cx, input, &shape),
+            None => Ok(Reshaped::unchanged(input)),
+        };
+        let reshaped: SmallVec<[Reshaped; 2]> =
+            operands.iter().map(reshape).collect::<Result<_>>()?;
+        let views: SmallVec<[View; 2]> = reshaped.iter().map(Reshaped::view).collect();
+        self.compute(shared_type(operands), &views, call)
+    }
+}
+
+#[inline]
+fn all_have_shape(views: &[View], target: View) -> bool {
+    views.iter().all(|view| view.is_dense_like(&target) || view.shape() == target.shape())
+}
+
+impl Behaviour for Elementwise {
+    fn plan<'a>(&'a self, call: Call<'a>) -> Result<Plan<'a>> {
+        Plan::many(self.specs(&call)?, move |_, outputs| self.run(&Call { outputs, ..call }))
+    }
+
+    fn run_if_plain(&self, call: &Call) -> Option<Result<()>> {
+        let ([output], Ok(operands)) = (call.outputs, self.operands(call)) else { return None };
+        // Params that are at fault are refused before anything is written.
+        let is_plain = self.formula.map_or(1, Formula::outputs) == 1
+            && self.line_up_plainly(call, operands, output.view())
+            && !self.lacks_scalar(call);
+        is_plain.then(|| self.compute_aligned(operands, call))
     }
 
     fn reads_first_input(&self, call: &Call) -> bool {

@@ -2,16 +2,18 @@
 
 pub mod arguments;
 pub mod array;
+mod behaviour;
 mod call;
 mod elementwise;
 pub mod plan;
 mod reshaped;
 mod row;
 mod unbroadcast;
-pub mod window;
 
-pub use call::{Arguments, AxisMarks, Call, elements_of, mark_axes, resolve_axis};
-pub use elementwise::{Elementwise, leading_params};
+pub use behaviour::{Behaviour, Traits};
+pub use call::{Arguments, AxisMarks, Call, mark_axes, resolve_axis};
+pub use elementwise::Elementwise;
+pub use plan::{Plan, Spec, Specs};
 pub use reshaped::Reshaped;
-pub use row::{Behaviour, Family, Identity, Op, Signature, Spec, Specs, Traits};
+pub use row::{Count, Family, Identity, Op, Signature};
 pub use unbroadcast::sum_to_shape;

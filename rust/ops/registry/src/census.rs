@@ -16,7 +16,8 @@ struct Tally {
 }
 
 static IS_ON: AtomicBool = AtomicBool::new(false);
-static TALLIES: LazyLock<Vec<Tally>> = LazyLock::new(|| crate::all().iter().map(|_| Tally::default()).collect());
+static TALLIES: LazyLock<Vec<Tally>> =
+    LazyLock::new(|| crate::all().iter().map(|_| Tally::default()).collect());
 
 /// It starts switched off, because threads that count would contend for the counters.
 pub fn switch(on: bool) {
@@ -33,12 +34,19 @@ pub fn start() -> Option<Instant> {
 #[cold]
 pub fn count(id: usize, start: Instant, inputs: &[Operand], outputs: &[Operand]) {
     let bytes_of = |operand: &Operand| {
-        operand.shape.layout().len().saturating_mul(operand.shape.dtype().map_or(0, |dtype| dtype.width()))
+        operand
+            .shape
+            .layout()
+            .len()
+            .saturating_mul(operand.shape.dtype().map_or(0, |dtype| dtype.width()))
     };
     let tally = &TALLIES[id];
     tally.nanos.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
     tally.calls.fetch_add(1, Relaxed);
-    tally.bytes.fetch_add(inputs.iter().chain(outputs).map(bytes_of).fold(0, usize::saturating_add) as u64, Relaxed);
+    tally.bytes.fetch_add(
+        inputs.iter().chain(outputs).map(bytes_of).fold(0, usize::saturating_add) as u64,
+        Relaxed,
+    );
 }
 
 /// Notes that a call for a GPU ran on the CPU, in whole or in part. These are always counted.

@@ -1,11 +1,14 @@
-//! What every call goes through: hold the operands, check the call, fit the outputs, rule out overlap, run.
+//! What every call goes through: hold the operands, rule out overlap, plan, fit the outputs, run.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use nd4rs_core::memory::{Intent, Pin};
-use nd4rs_core::{Error, Layout, Order, Result, Tensor, View, device, ensure, shape_cache};
-use nd4rs_cpu::copy::duplicate;
-use nd4rs_op::{Arguments, Call, Identity, Op, Reshaped, Spec, Specs};
+use nd4rs_core::{
+    Access, Error, Layout, Order, Output, Result, Strided, Tensor, View, device, ensure,
+    shape_cache,
+};
+use nd4rs_dispatch::Context;
+use nd4rs_op::{Arguments, Call, Identity, Op, Plan, Reshaped, Spec, Specs};
 use smallvec::SmallVec;
 
 use crate::operand::Operand;
@@ -15,35 +18,100 @@ use crate::placement::Placement;
 const LISTED_OPERANDS: usize = 8;
 
 /// Runs an op. If the call is refused, no output has changed.
-pub fn execute(op: &Op, inputs: &[Operand], outputs: &[Operand], arguments: &Arguments) -> Result<()> {
-    with_call(op, inputs, outputs, arguments, |call, placement| {
+pub fn execute(
+    cx: &Context,
+    op: &Op,
+    inputs: &[Operand],
+    outputs: &[Operand],
+    arguments: &Arguments,
+) -> Result<()> {
+    with_call(cx, op, inputs, outputs, arguments, |call, placement| {
         check_counts(op, call)?;
-        let mut is_ready = op.behaviour.fits_plainly(call) || have_exact_shapes(op, call)?;
-        let traits = op.behaviour.traits(call);
-        for &output in call.outputs {
+        let mut is_apart = true;
+        for output in call.outputs {
             ensure!(!output.repeats_elements(), "an output has a stride of 0");
-            is_ready &= !call.inputs.iter().any(|input| clashes(input, &output, traits.works_in_place));
+            is_apart &= !call.inputs.iter().any(|input| clobbers(op, call, output, input));
         }
-        let run = || if is_ready { op.behaviour.run_kernels(call) } else { run_through_copies(op, call) };
-        let replaces = |output: &View| output.fills_reach() && !traits.reads_outputs;
-        if let Some(placement) = placement {
-            return placement.run(op, call, replaces, run);
+        let is_plain = is_apart
+            && placement.is_none()
+            && op.changed_inputs == 0
+            && outputs.iter().all(Operand::is_plain);
+        if is_plain && let Some(outcome) = op.behaviour.run_if_plain(call) {
+            return outcome;
         }
-        for (operand, output) in outputs.iter().zip(call.outputs) {
-            operand.acquire_host(|| replaces(output))?;
-        }
-        for input in inputs.iter().take(op.changed_inputs) {
-            Operand { intent: Intent::Write as i64, ..*input }.acquire_host(|| false)?;
-        }
-        run()
+        let held = Held { op, call, inputs, outputs, placement };
+        if is_apart { held.plan_and_run(*call) } else { held.run_on_copies() }
     })
 }
 
+/// A call whose operands are held.
+struct Held<'a> {
+    op: &'a Op,
+    call: &'a Call<'a>,
+    inputs: &'a [Operand<'a>],
+    outputs: &'a [Operand<'a>],
+    placement: Option<&'a Placement<'a>>,
+}
+
+impl Held<'_> {
+    /// `call` is the held one, perhaps with copies for inputs.
+    #[inline(never)]
+    fn plan_and_run(&self, call: Call) -> Result<()> {
+        let plan = self.op.behaviour.plan(call)?;
+        let fits = have_exact_shapes(self.op, call.outputs, plan.specs())?;
+        let run = || if fits { plan.run(call.cx, call.outputs) } else { run_reshaped(plan, call) };
+        let replaces = |output: &Output| {
+            output.fills_reach() && !self.op.behaviour.traits(&call).reads_outputs
+        };
+        if let Some(placement) = self.placement {
+            return placement.run(self.op, self.call, replaces, run);
+        }
+        for (operand, output) in self.outputs.iter().zip(call.outputs) {
+            operand.acquire_host(|| replaces(output))?;
+        }
+        for input in self.inputs.iter().take(self.op.changed_inputs) {
+            Operand { intent: Intent::Write as i64, ..*input }.acquire_host(|| false)?;
+        }
+        run()
+    }
+
+    /// Gives the op copies of the inputs that its outputs would clobber.
+    #[cold]
+    fn run_on_copies(&self) -> Result<()> {
+        let (op, call) = (self.op, self.call);
+        op.behaviour.check_overlaps(call)?;
+        let copy_if_clobbered = |input: &View| {
+            let is_clobbered = call.outputs.iter().any(|output| clobbers(op, call, output, input));
+            is_clobbered
+                .then(|| call.cx.duplicate(*input, input.dtype(), input.order()))
+                .transpose()
+        };
+        let copies: Vec<Option<Tensor>> =
+            call.inputs.iter().map(copy_if_clobbered).collect::<Result<_>>()?;
+        let inputs: Vec<View> = or_copies(call.inputs, &copies);
+        let changed: Vec<Output> = or_copies(call.changed, &copies);
+        self.plan_and_run(Call { inputs: &inputs, changed: &changed, ..*call })
+    }
+}
+
+fn or_copies<'a, A: Access>(
+    arrays: &[Strided<'a, A>],
+    copies: &'a [Option<Tensor>],
+) -> Vec<Strided<'a, A>> {
+    let pairs = arrays.iter().zip(copies);
+    pairs.map(|(&array, copy)| copy.as_ref().map_or(array, Tensor::strided)).collect()
+}
+
 /// What the outputs of a call would have to be.
-pub fn output_specs(op: &Op, inputs: &[Operand], arguments: &Arguments) -> Result<Specs> {
-    with_call(op, inputs, &[], arguments, |call, _| {
+pub fn output_specs(
+    cx: &Context,
+    op: &Op,
+    inputs: &[Operand],
+    arguments: &Arguments,
+) -> Result<Specs> {
+    with_call(cx, op, inputs, &[], arguments, |call, _| {
         check_counts(op, call)?;
-        let specs = op.behaviour.shapes(call)?;
+        let specs = op.behaviour.plan(*call)?.into_specs();
         for spec in &specs {
             shape_cache::check_rank(spec.shape.len())?;
             Layout::dense(&spec.shape, Order::RowMajor)?;
@@ -52,9 +120,11 @@ pub fn output_specs(op: &Op, inputs: &[Operand], arguments: &Arguments) -> Resul
     })
 }
 
-/// Holds the operands around `action`, and makes any error or panic name the op, the types and the shapes.
+/// Holds the operands around `action`, and makes any error or panic name the op, the types and the
+/// shapes.
 #[inline]
 fn with_call<T>(
+    cx: &Context,
     op: &Op,
     inputs: &[Operand],
     outputs: &[Operand],
@@ -81,20 +151,35 @@ fn with_call<T>(
             (views.as_slice(), None)
         };
         let (input_views, output_views) = views.split_at(inputs.len());
-        action(&Call { inputs: input_views, outputs: output_views, arguments }, placement)
+        let changed = &input_views[..op.changed_inputs.min(inputs.len())];
+        // SAFETY: a storage's memory is writable, and the caller gave these operands to be written.
+        let (outputs, changed) =
+            unsafe { (View::as_outputs(output_views), View::as_outputs(changed)) };
+        action(&Call { inputs: input_views, outputs, changed, arguments, cx }, placement)
     })
-    .map_err(|error| error.within(format_args!("Op {}({}) -> ({})", op.name, describe(inputs), describe(outputs))))
+    .map_err(|error| {
+        error.within(format_args!(
+            "Op {}({}) -> ({})",
+            op.name,
+            describe(inputs),
+            describe(outputs)
+        ))
+    })
 }
 
 #[inline]
 pub(crate) fn caught<T>(attempt: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(attempt)).unwrap_or_else(|payload| Err(Error::from_panic(payload.as_ref())))
+    catch_unwind(AssertUnwindSafe(attempt))
+        .unwrap_or_else(|payload| Err(Error::from_panic(payload.as_ref())))
 }
 
 #[cold]
 fn describe(operands: &[Operand]) -> String {
     let describe_one = |operand: &Operand| {
-        let dtype = operand.shape.dtype().map_or_else(|_| "non-numeric".to_owned(), |dtype| dtype.to_string());
+        let dtype = operand
+            .shape
+            .dtype()
+            .map_or_else(|_| "non-numeric".to_owned(), |dtype| dtype.to_string());
         format!("{dtype}{:?}", operand.shape.layout().shape())
     };
     let mut parts: Vec<String> = operands.iter().take(LISTED_OPERANDS).map(describe_one).collect();
@@ -110,18 +195,25 @@ fn check_counts(op: &Op, call: &Call) -> Result<()> {
         let has = |given: usize, least: i8| given as isize >= isize::from(least);
         let inputs = signature.inputs - i8::from(signature.has_optional_input);
         ensure!(has(call.inputs.len(), inputs), "{inputs} inputs are needed");
-        ensure!(has(call.ints.len(), signature.ints), "{} integer arguments are needed", signature.ints);
-        ensure!(has(call.floats.len(), signature.floats), "{} floating-point arguments are needed", signature.floats);
+        ensure!(
+            has(call.ints.len(), signature.ints),
+            "{} integer arguments are needed",
+            signature.ints
+        );
+        ensure!(
+            has(call.floats.len(), signature.floats),
+            "{} floating-point arguments are needed",
+            signature.floats
+        );
     }
     Ok(())
 }
 
-/// Checks the call, and that each output has the shape that the op needs or can take it.
-fn have_exact_shapes(op: &Op, call: &Call) -> Result<bool> {
-    let specs = op.behaviour.shapes(call)?;
-    ensure!(call.outputs.len() == specs.len(), "{} outputs are needed", specs.len());
+/// Checks that each output has the shape that the op needs, or can take it.
+fn have_exact_shapes(op: &Op, outputs: &[Output], specs: &[Spec]) -> Result<bool> {
+    ensure!(outputs.len() == specs.len(), "{} outputs are needed", specs.len());
     let mut are_exact = true;
-    for (&output, spec) in call.outputs.iter().zip(&specs) {
+    for (&output, spec) in outputs.iter().zip(specs) {
         if !output.shape().iter().eq(&spec.shape) {
             ensure!(can_reshape(op, output, spec), "the output must have shape {:?}", spec.shape);
             are_exact = false;
@@ -130,44 +222,38 @@ fn have_exact_shapes(op: &Op, call: &Call) -> Result<bool> {
     Ok(are_exact)
 }
 
-/// A legacy op takes an output of the right length in any shape. Others allow only axes of size one to differ.
-fn can_reshape(op: &Op, output: View, spec: &Spec) -> bool {
+/// A legacy op takes an output of the right length in any shape. Others allow only axes of size one
+/// to differ.
+fn can_reshape(op: &Op, output: Output, spec: &Spec) -> bool {
     let is_long = |size: &&usize| **size != 1;
     let len = spec.shape.iter().try_fold(1_usize, |len, &size| len.checked_mul(size));
     let pairs_by_length = matches!(op.identity, Identity::Legacy(..)) || output.is_empty();
     len == Some(output.len())
-        && (pairs_by_length || output.shape().iter().filter(is_long).eq(spec.shape.iter().filter(is_long)))
+        && (pairs_by_length
+            || output.shape().iter().filter(is_long).eq(spec.shape.iter().filter(is_long)))
 }
 
-/// Whether writing `output` could change elements of `input` that the kernel has yet to read.
+/// Whether writing `output` could change elements of `input` that the op has yet to read.
 #[inline]
-fn clashes(input: &View, output: &View, works_in_place: bool) -> bool {
-    input.overlaps(output) && !(works_in_place && input.coincides(output))
+fn clobbers(op: &Op, call: &Call, output: &Output, input: &View) -> bool {
+    input.overlaps(output) && !(input.coincides(output) && op.behaviour.traits(call).works_in_place)
 }
 
-/// Gives the kernel outputs of the exact shapes, and copies of the inputs that those would clobber.
+/// Gives the plan outputs of the exact shapes.
 #[cold]
-fn run_through_copies(op: &Op, call: &Call) -> Result<()> {
-    let specs = op.behaviour.shapes(call)?;
-    let fit = |(&output, spec): (_, &Spec)| {
-        let output: View = output;
+fn run_reshaped<'a>(plan: Plan<'a>, call: Call<'a>) -> Result<()> {
+    let fit = |(&output, spec): (&Output<'a>, &Spec)| {
         if output.shape() == spec.shape.as_slice() {
             Ok(Reshaped::unchanged(output))
+        } else if call.inputs.iter().any(|input| input.overlaps(&output)) {
+            // Under another shape it would no longer coincide with that input.
+            Reshaped::copied(call.cx, output, &spec.shape, Order::RowMajor)
         } else {
-            Reshaped::new(output, &spec.shape)
+            Reshaped::new(call.cx, output, &spec.shape)
         }
     };
-    let fitted: Vec<Reshaped> = call.outputs.iter().zip(&specs).map(fit).collect::<Result<_>>()?;
-    let outputs: Vec<View> = fitted.iter().map(Reshaped::view).collect();
-    let works_in_place = op.behaviour.traits(call).works_in_place;
-    let copy_if_clobbered = |input: &View| {
-        let is_clobbered = outputs.iter().any(|output| clashes(input, output, works_in_place));
-        is_clobbered.then(|| duplicate(*input, input.dtype(), input.order())).transpose()
-    };
-    let copies: Vec<Option<Tensor>> = call.inputs.iter().map(copy_if_clobbered).collect::<Result<_>>()?;
-    let inputs: Vec<View> =
-        call.inputs.iter().zip(&copies).map(|(&input, copy)| copy.as_ref().map_or(input, Tensor::view)).collect();
-    op.behaviour.run_kernels(&Call { inputs: &inputs, outputs: &outputs, arguments: call.arguments })?;
-    fitted.iter().for_each(Reshaped::write_back);
-    Ok(())
+    let fitted: Vec<_> = call.outputs.iter().zip(plan.specs()).map(fit).collect::<Result<_>>()?;
+    let outputs: Vec<Output> = fitted.iter().map(Reshaped::output).collect();
+    plan.run(call.cx, &outputs)?;
+    fitted.iter().try_for_each(|output| output.write_back(call.cx))
 }

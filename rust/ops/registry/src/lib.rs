@@ -4,12 +4,13 @@ pub mod census;
 mod execute;
 mod operand;
 mod placement;
+#[cfg(feature = "samples")]
 pub mod samples;
 
 use std::sync::LazyLock;
 
 use nd4rs_core::{Result, invalid};
-use nd4rs_op::{Behaviour, Call, Op, Specs};
+use nd4rs_op::{Behaviour, Call, Op, Plan};
 
 pub use execute::{execute, output_specs};
 pub use operand::Operand;
@@ -51,12 +52,8 @@ pub fn by_id(id: usize) -> Result<&'static Op> {
 struct Panic;
 
 impl Behaviour for Panic {
-    fn shapes(&self, _: &Call) -> Result<Specs> {
-        Ok(Specs::new())
-    }
-
-    fn run_kernels(&self, _: &Call) -> Result<()> {
-        panic!("the self-test asked for a panic")
+    fn plan<'a>(&'a self, _: Call<'a>) -> Result<Plan<'a>> {
+        Plan::many([], |_, _| panic!("the self-test asked for a panic"))
     }
 }
 

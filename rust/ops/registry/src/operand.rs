@@ -21,14 +21,17 @@ impl<'a> Operand<'a> {
     ///
     /// # Safety
     /// The view is used only while the pin lives.
-    // Passed through memory, these few words stall the loads that follow for as long as a small op takes.
+    // Passed through memory, these few words stall the loads that follow for as long as a small op
+    // takes.
     #[inline(always)]
     pub(crate) unsafe fn hold(&self) -> Result<(Option<Pin<'a>>, View<'a>)> {
         let (dtype, layout) = (self.shape.dtype()?, self.shape.layout());
         let Some(storage) = self.storage.filter(|_| !layout.is_empty()) else {
             ensure!(layout.is_empty(), "an array has no buffer");
             // SAFETY: an empty view touches nothing, and this address is aligned for any type.
-            return Ok((None, unsafe { View::from_raw(std::ptr::dangling_mut::<u64>().cast(), dtype, layout) }));
+            return Ok((None, unsafe {
+                View::from_raw(std::ptr::dangling_mut::<u64>().cast(), dtype, layout)
+            }));
         };
         let pin = storage.pin()?;
         // SAFETY: the caller keeps the pin.
@@ -44,14 +47,28 @@ impl<'a> Operand<'a> {
 
     fn bytes(&self, storage: &Storage) -> Result<Range<usize>> {
         // SAFETY: the view is not used.
-        Ok(unsafe { storage.pin()?.view(self.offset, self.shape.dtype()?, self.shape.layout()) }?.1)
+        Ok(unsafe {
+            storage.pin()?.view::<nd4rs_core::Read>(
+                self.offset,
+                self.shape.dtype()?,
+                self.shape.layout(),
+            )
+        }?
+        .1)
     }
 
-    /// Makes the operand's bytes usable on the host. An overwrite skips the download only if it replaces them all.
+    /// Whether it can be used unannounced.
+    #[inline]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.storage.is_none_or(Storage::is_plain)
+    }
+
+    /// Makes the operand's bytes usable on the host. An overwrite skips the download only if it
+    /// replaces them all.
     #[inline]
     pub(crate) fn acquire_host(&self, replaces_all: impl FnOnce() -> bool) -> Result<()> {
         match self.storage {
-            Some(storage) if storage.has_device_data() => self.download(storage, replaces_all()),
+            Some(storage) if !storage.is_plain() => self.download(storage, replaces_all()),
             _ => Ok(()),
         }
     }

@@ -1,5 +1,7 @@
-//! Attention, and recurrent cells and layers. All are composed of matrix products, formulas and sums.
+//! Attention, and recurrent cells and layers. All are composed of matrix products, formulas and
+//! sums. `d_x` names the gradient of the loss at `x`.
 
+mod arrays;
 mod attention;
 mod format;
 mod gru;

@@ -1,11 +1,12 @@
-//! The sparse arrays that callers hold. A handle is a serial number and not an address, because it travels as an op's
-//! integer argument, where anybody can put anything.
+//! The sparse arrays that callers hold. A handle is a serial number and not an address, because it
+//! travels as an op's integer argument, where anybody can put anything.
 
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
 use dashmap::DashMap;
 use nd4rs_core::{Result, invalid};
+use nd4rs_dispatch::Host;
 use nd4rs_sparse::{Entries, SparseArray};
 
 static ARRAYS: LazyLock<DashMap<i64, Arc<SparseArray>>> = LazyLock::new(DashMap::new);
@@ -22,11 +23,14 @@ pub fn hold_new(entries: Entries) -> i64 {
 }
 
 pub fn array(handle: i64) -> Result<Arc<SparseArray>> {
-    ARRAYS.get(&handle).map(|array| Arc::clone(&array)).ok_or_else(|| invalid!("a sparse array was closed"))
+    ARRAYS
+        .get(&handle)
+        .map(|array| Arc::clone(&array))
+        .ok_or_else(|| invalid!("a sparse array was closed"))
 }
 
-pub fn entries(handle: i64) -> Result<Arc<Entries>> {
-    array(handle)?.entries()
+pub fn entries(host: &Host, handle: i64) -> Result<Arc<Entries>> {
+    array(handle)?.entries(host)
 }
 
 /// Gives a handle up, and returns its array unless it was given up before.

@@ -1,5 +1,6 @@
-//! The ops between sparse and dense arrays. Being ops, they get the checks of every dense operand. The sparse operand is
-//! a handle in the first integer argument, and an op that makes a sparse array returns its handle as a LONG scalar.
+//! The ops between sparse and dense arrays. Being ops, they get the checks of every dense operand.
+//! The sparse operand is a handle in the first integer argument, and an op that makes a sparse
+//! array returns its handle as a LONG scalar.
 
 mod blas;
 mod convert;
@@ -7,28 +8,20 @@ pub mod handles;
 
 use std::sync::Arc;
 
-use nd4rs_core::{Element, Result, View};
-use nd4rs_cpu::copy::copy;
-use nd4rs_op::{Behaviour, Call, Op, Spec, Specs, Traits};
+use nd4rs_core::{DType, Result, View};
+use nd4rs_dispatch::Context;
+use nd4rs_op::{Behaviour, Call, Op, Plan, Spec, Traits};
 use nd4rs_sparse::{Entries, SparseArray};
 
 pub static TABLES: &[&[Op]] = &[blas::OPS, convert::OPS];
 
-/// Another thread may change a sparse operand between `shapes` and the kernel, so each kernel checks its own operands
-/// before it writes.
-struct SparseOp {
-    /// Nothing, if the op has no output.
-    output: fn(&Call) -> Result<Option<Spec>>,
-    run: fn(&Call) -> Result<()>,
-}
+/// Each kernel checks its own operands before it writes, so the outputs keep their values until
+/// then.
+struct SparseOp(fn(Call) -> Result<Plan>);
 
 impl Behaviour for SparseOp {
-    fn shapes(&self, call: &Call) -> Result<Specs> {
-        Ok((self.output)(call)?.into_iter().collect())
-    }
-
-    fn run_kernels(&self, call: &Call) -> Result<()> {
-        (self.run)(call)
+    fn plan<'a>(&'a self, call: Call<'a>) -> Result<Plan<'a>> {
+        self.0(call)
     }
 
     fn traits(&self, _: &Call) -> Traits {
@@ -36,31 +29,22 @@ impl Behaviour for SparseOp {
     }
 }
 
-fn array(call: &Call) -> Result<Arc<SparseArray>> {
-    handles::array(call.first_ints::<1>()?[0])
+fn array(call: Call) -> Result<Arc<SparseArray>> {
+    let [handle] = call.first_ints()?;
+    handles::array(handle)
 }
 
-fn entries(call: &Call) -> Result<Arc<Entries>> {
-    array(call)?.entries()
+fn entries(cx: &Context, array: &SparseArray) -> Result<Arc<Entries>> {
+    array.entries(cx.on_host(&[], &[])?)
 }
 
-fn dense<'a>(call: &Call<'a>) -> Result<View<'a>> {
-    call.first_inputs().map(|[first]| first)
+fn like_array(array: &SparseArray) -> Spec {
+    Spec::new(array.dtype(), array.shape())
 }
 
-fn like_array(call: &Call) -> Result<Option<Spec>> {
-    array(call).map(|array| Some(Spec::new(array.dtype(), array.shape())))
-}
-
-fn scalar<T: Element>(_: &Call) -> Result<Option<Spec>> {
-    Ok(Some(Spec::new(T::DTYPE, &[])))
-}
-
-fn answer<T: Element>(call: &Call, value: T) -> Result<()> {
-    copy(View::scalar(&value), call.outputs[0]);
-    Ok(())
-}
-
-fn answer_with_new(call: &Call, entries: Entries) -> Result<()> {
-    answer(call, handles::hold_new(entries))
+/// The plan of an op that makes a sparse array.
+fn making<'a>(make: impl FnOnce(&Context) -> Result<Entries> + 'a) -> Result<Plan<'a>> {
+    Plan::one(Spec::new(DType::I64, &[]), |cx, output| {
+        cx.copy(View::scalar(&handles::hold_new(make(cx)?)), output)
+    })
 }

@@ -1,10 +1,12 @@
-//! The format of LIBSVM and SVMlight: on each line a label, and then `index:value` for each feature.
+//! The format of LIBSVM and SVMlight: on each line a label, and then `index:value` for each
+//! feature.
 
 use std::io::Read;
 use std::path::Path;
 
 use nd4rs_core::{Result, ensure, invalid};
 use nd4rs_formats::text::{is_cell_error, is_within_number};
+use nd4rs_host::Host;
 
 use super::text::{Shortest, ValueType, for_each_line, quoted, real_number, whole_number};
 use crate::buffer::Buffer;
@@ -32,10 +34,12 @@ struct Examples {
     labels: Triplets,
 }
 
-/// Keeps a `#` that is part of a value, or that spoils a label, since the features after it would be lost.
+/// Keeps a `#` that is part of a value, or that spoils a label, since the features after it would
+/// be lost.
 fn split_off_comment(line: &str) -> (&str, &str) {
     let mut tokens = line.split_whitespace();
-    let is_feature = |token: &str| token.split_once(':').is_some_and(|(index, _)| index.parse::<u64>().is_ok());
+    let is_feature =
+        |token: &str| token.split_once(':').is_some_and(|(index, _)| index.parse::<u64>().is_ok());
     if tokens.next().is_some_and(is_cell_error) && tokens.any(is_feature) {
         return (line, "");
     }
@@ -54,7 +58,8 @@ impl Examples {
         let so_far = self.options.is_zero_based.or((self.features.len() > 0).then_some(false));
         ensure!(
             so_far != Some(!is_zero_based),
-            "it says '{text}', but they are being read from {}. Pass zeroBased as {is_zero_based}, or delete the comment",
+            "it says '{text}', but they are being read from {}. Pass zeroBased as {is_zero_based}, \
+             or delete the comment",
             self.first_index()
         );
         self.options.is_zero_based = Some(is_zero_based);
@@ -64,7 +69,10 @@ impl Examples {
     fn column(&self, index: &str) -> Result<i64> {
         let index = whole_number(index, "a feature's index")?;
         let column = index.checked_sub(self.first_index()).ok_or_else(|| {
-            invalid!("an index is 0, but LIBSVM counts from 1. Pass zeroBased for a file such as scikit-learn writes")
+            invalid!(
+                "an index is 0, but LIBSVM counts from 1. Pass zeroBased for a file such as \
+                 scikit-learn writes"
+            )
         })?;
         let columns = self.options.columns.unwrap_or(i64::MAX as usize);
         ensure!(column < columns, "index {index} lies outside the {columns} columns");
@@ -75,14 +83,20 @@ impl Examples {
         let (content, comment) = split_off_comment(line);
         let mut tokens = content.split_whitespace();
         let Some(label) = tokens.next() else { return self.heed(comment) };
-        let (row, first_feature, value_type) = (self.labels.len() as i64, self.features.len(), self.options.value_type);
-        let label = value_type.integer(label).map_err(|error| error.within("a line starts with a single label"))?;
+        let row = self.labels.len() as i64;
+        let first_feature = self.features.len();
+        let value_type = self.options.value_type;
+        let label = value_type
+            .integer(label)
+            .map_err(|error| error.within("a line starts with a single label"))?;
         self.labels.push([row], label)?;
         for token in tokens {
-            let (index, value) =
-                token.split_once(':').ok_or_else(|| invalid!("{} should be index:value", quoted(token)))?;
+            let (index, value) = token
+                .split_once(':')
+                .ok_or_else(|| invalid!("{} should be index:value", quoted(token)))?;
             if !index.eq_ignore_ascii_case("qid") {
-                self.features.push([row, self.column(index)?], real_number(value, value_type.dtype())?)?;
+                self.features
+                    .push([row, self.column(index)?], real_number(value, value_type.dtype())?)?;
             }
         }
         self.check_distinct(&self.features.axes[1][first_feature..])
@@ -95,15 +109,19 @@ impl Examples {
         let mut sorted = Buffer::collect(columns.iter().copied())?;
         sorted.sort_unstable();
         let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) else { return Ok(()) };
-        Err(invalid!("index {} comes twice: give each feature one value", pair[0] as usize + self.first_index()))
+        Err(invalid!(
+            "index {} comes twice: give each feature one value",
+            pair[0] as usize + self.first_index()
+        ))
     }
 }
 
 /// Returns the features as CSR, and the labels as a vector.
-pub fn read(source: impl Read, options: Options) -> Result<(Entries, Entries)> {
+pub fn read(host: &Host, source: impl Read, options: Options) -> Result<(Entries, Entries)> {
     let dtype = options.value_type.dtype();
     check_dtype(dtype)?;
-    let (features, labels) = (Triplets::with_capacity(&[0, 0], 0)?, Triplets::with_capacity(&[0], 0)?);
+    let features = Triplets::with_capacity(&[0, 0], 0)?;
+    let labels = Triplets::with_capacity(&[0], 0)?;
     let mut examples = Examples { options, features, labels };
     for_each_line(source, |line| examples.add(line))?;
     let Examples { mut features, mut labels, .. } = examples;
@@ -111,22 +129,31 @@ pub fn read(source: impl Read, options: Options) -> Result<(Entries, Entries)> {
     let used_columns = || features.axes[1].iter().max().map_or(0, |&last| last as usize + 1);
     features.shape = [labels.len(), options.columns.unwrap_or_else(used_columns)][..].into();
     labels.shape[0] = labels.len();
-    Ok((features.store(dtype, Format::Csr)?, labels.store_sorted(dtype, Format::Coo)?))
+    Ok((features.store(host, dtype, Format::Csr)?, labels.store_sorted(host, dtype, Format::Coo)?))
 }
 
 /// Indices count from 1.
-pub fn write(features: &Entries, labels: &Entries, path: &Path) -> Result<()> {
+pub fn write(host: &Host, features: &Entries, labels: &Entries, path: &Path) -> Result<()> {
     let [rows, _] = features.shape[..] else { return Err(invalid!("{features} is not a matrix")) };
     let axis = labels.vector_axis().ok().filter(|&axis| labels.shape[axis] == rows);
-    let axis = axis.ok_or_else(|| invalid!("{rows} rows need a label each, and not labels of {:?}", labels.shape))?;
-    let (entries, listed) = (features.triplets(0..features.nnz())?, labels.triplets(0..labels.nnz())?);
+    let axis = axis.ok_or_else(|| {
+        invalid!("{rows} rows need a label each, and not labels of {:?}", labels.shape)
+    })?;
+    let entries = features.triplets(host, 0..features.nnz())?;
+    let listed = labels.triplets(host, 0..labels.nnz())?;
     super::write_text(path, |sink| {
         let (mut entry, mut label) = ((0..entries.len()).peekable(), (0..listed.len()).peekable());
         for row in 0..rows as i64 {
-            let label = label.next_if(|&k| listed.axes[axis][k] == row).map_or(0.0, |k| listed.values[k]);
+            let label =
+                label.next_if(|&k| listed.axes[axis][k] == row).map_or(0.0, |k| listed.values[k]);
             write!(sink, "{}", Shortest(label, labels.dtype()))?;
             while let Some(k) = entry.next_if(|&k| entries.axes[0][k] == row) {
-                write!(sink, " {}:{}", entries.axes[1][k] + 1, Shortest(entries.values[k], features.dtype()))?;
+                write!(
+                    sink,
+                    " {}:{}",
+                    entries.axes[1][k] + 1,
+                    Shortest(entries.values[k], features.dtype())
+                )?;
             }
             writeln!(sink)?;
         }

@@ -1,5 +1,5 @@
-//! Matrix Market, LIBSVM and SciPy's npz. A reader's memory follows the bytes that it has read, and never a size that
-//! the file claims. A writer checks the array before it touches the file.
+//! Matrix Market, LIBSVM and SciPy's npz. A reader's memory follows the bytes that it has read, and
+//! never a size that the file claims. A writer checks the array before it touches the file.
 
 pub mod libsvm;
 pub mod matrix_market;

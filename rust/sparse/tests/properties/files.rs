@@ -10,10 +10,11 @@ use nd4rs_sparse::files::ValueType::{self, Named};
 use nd4rs_sparse::files::{libsvm, matrix_market, open_text, scipy};
 use nd4rs_sparse::{Entries, Format};
 
-use crate::model::{Dense, any_shape, assert_refused, for_each_seed, listed, tensor};
+use crate::model::{Dense, any_shape, assert_refused, for_each_seed, host, listed, tensor};
 
 const FLOAT: ValueType = ValueType::Default(DType::F32);
-const DEFAULTS: libsvm::Options = libsvm::Options { value_type: FLOAT, columns: None, is_zero_based: None };
+const DEFAULTS: libsvm::Options =
+    libsvm::Options { value_type: FLOAT, columns: None, is_zero_based: None };
 const BANNER: &str = "%%MatrixMarket matrix coordinate real general\n";
 
 fn matrix() -> Dense {
@@ -39,11 +40,12 @@ fn scratch(name: &str) -> PathBuf {
 }
 
 fn mtx(text: impl AsRef<[u8]>) -> Result<Entries> {
-    matrix_market::read(text.as_ref(), FLOAT)
+    matrix_market::read(&host(), text.as_ref(), FLOAT)
 }
 
 fn svm(text: impl AsRef<[u8]>) -> Result<(Dense, Dense)> {
-    libsvm::read(text.as_ref(), DEFAULTS).map(|(features, labels)| (Dense::of(&features), Dense::of(&labels)))
+    libsvm::read(&host(), text.as_ref(), DEFAULTS)
+        .map(|(features, labels)| (Dense::of(&features), Dense::of(&labels)))
 }
 
 #[test]
@@ -64,28 +66,38 @@ fn every_kind_of_scipys_npz_loads() {
         ("cube", Dense::new(&[2, 3, 4], &matrix().elements)),
         ("no_entries", matrix().map(|_| 0.0)),
     ] {
-        let read = scipy::read_file(&fixture(&format!("{name}.npz"))).unwrap();
+        let read = scipy::read_file(&host(), &fixture(&format!("{name}.npz"))).unwrap();
         assert_eq!((read.nnz(), Dense::of(&read)), (expected.non_zeros(), expected), "{name}");
         assert_eq!(read.dtype(), if name == "float" { DType::F32 } else { DType::F64 });
     }
-    assert_eq!(listed(&scipy::read_file(&fixture("long.npz")).unwrap()), (vec![vec![1, 1 << 40]], vec![5.0]));
-    assert_refused("save_npz did not write it", scipy::read_file(&fixture("dense.npz")));
-    assert_refused("array 'data'", scipy::read_file(&fixture("complex.npz")));
-    assert_refused("not a zip archive", scipy::read_file(&fixture("general.mtx")));
+    assert_eq!(
+        listed(&scipy::read_file(&host(), &fixture("long.npz")).unwrap()),
+        (vec![vec![1, 1 << 40]], vec![5.0])
+    );
+    assert_refused("save_npz did not write it", scipy::read_file(&host(), &fixture("dense.npz")));
+    assert_refused("array 'data'", scipy::read_file(&host(), &fixture("complex.npz")));
+    assert_refused("not a zip archive", scipy::read_file(&host(), &fixture("general.mtx")));
 }
 
 #[test]
 fn an_npz_whose_arrays_disagree_is_refused() {
-    let read_with = |data: [i64; 2], format: &str, shape: &[i64], indices: [i64; 2], pointers: &[i64]| {
-        let mut archive = npz::Writer::new(Cursor::new(Vec::new()), false);
-        archive.add("format", &npy::Array::byte_strings(&[], &[format])?)?;
-        for (name, numbers) in [("shape", shape), ("data", &data), ("indices", &indices), ("indptr", pointers)] {
-            archive.add(name, &npy::Array::numbers(tensor(numbers, DType::I64, &[numbers.len()]).view())?)?;
-        }
-        scipy::read(Cursor::new(archive.finish()?.into_inner()))
+    let read_with =
+        |data: [i64; 2], format: &str, shape: &[i64], indices: [i64; 2], pointers: &[i64]| {
+            let mut archive = npz::Writer::new(Cursor::new(Vec::new()), false);
+            archive.add("format", &npy::Array::byte_strings(&[], &[format])?)?;
+            for (name, numbers) in
+                [("shape", shape), ("data", &data), ("indices", &indices), ("indptr", pointers)]
+            {
+                archive.add(
+                    name,
+                    &npy::Array::numbers(tensor(numbers, DType::I64, &[numbers.len()]).view())?,
+                )?;
+            }
+            scipy::read(&host(), Cursor::new(archive.finish()?.into_inner()))
+        };
+    let read = |format, shape: [i64; 2], indices, pointers: &[i64]| {
+        read_with([1, 2], format, &shape, indices, pointers)
     };
-    let read =
-        |format, shape: [i64; 2], indices, pointers: &[i64]| read_with([1, 2], format, &shape, indices, pointers);
     assert_refused(
         "round its integer 9007199254740993",
         read_with([1, (1 << 53) + 1], "csr", &[1, 2], [0, 1], &[0, 2]),
@@ -103,7 +115,8 @@ fn an_npz_whose_arrays_disagree_is_refused() {
 
 #[test]
 fn every_kind_of_scipys_matrix_market_loads() {
-    let read = |name: &str| matrix_market::read(open_text(&fixture(name))?, Named(DType::F16));
+    let read =
+        |name: &str| matrix_market::read(&host(), open_text(&fixture(name))?, Named(DType::F16));
     let symmetric = Dense::new(&[3, 3], &[1.0, 2.0, 0.0, 2.0, 0.0, -0.5, 0.0, -0.5, 3.0]);
     let skew = Dense::new(&[3, 3], &[0.0, -2.0, 0.0, 2.0, 0.0, 0.5, 0.0, -0.5, 0.0]);
     for (name, expected) in [
@@ -128,7 +141,8 @@ fn every_kind_of_scipys_matrix_market_loads() {
 fn scikit_learns_libsvm_loads() {
     for (name, is_zero_based) in [("one_based.svm", false), ("zero_based.svm", true)] {
         let options = libsvm::Options { is_zero_based: Some(is_zero_based), ..DEFAULTS };
-        let (features, labels) = libsvm::read(open_text(&fixture(name)).unwrap(), options).unwrap();
+        let (features, labels) =
+            libsvm::read(&host(), open_text(&fixture(name)).unwrap(), options).unwrap();
         assert_eq!((Dense::of(&features), features.format()), (matrix(), Format::Csr));
         assert_eq!(Dense::of(&labels).elements, [1.0, -1.0, 0.0, 2.5]);
     }
@@ -142,11 +156,17 @@ fn libsvms_columns_are_never_shifted_summed_or_dropped() {
     assert_eq!(svm(format!("{one}1 1:3")).unwrap().0.elements, [3.0]);
     for (comment, is_zero_based) in [(zero, false), (one, true)] {
         let options = libsvm::Options { is_zero_based: Some(is_zero_based), ..DEFAULTS };
-        assert_refused("line 1: it says 'Column", libsvm::read(format!("{comment}1 1:3").as_bytes(), options));
+        assert_refused(
+            "line 1: it says 'Column",
+            libsvm::read(&host(), format!("{comment}1 1:3").as_bytes(), options),
+        );
     }
     assert_refused("line 2: it says 'Column", svm(format!("1 1:3\n{zero}1 1:3")));
     assert_refused("Pass zeroBased", svm("1 0:3"));
-    assert_eq!(svm("1 2:4 1:3 #2:5\n#NOTE 1\n#1 1:1\n2 2:6").unwrap().0.elements, [3.0, 4.0, 0.0, 6.0]);
+    assert_eq!(
+        svm("1 2:4 1:3 #2:5\n#NOTE 1\n#1 1:1\n2 2:6").unwrap().0.elements,
+        [3.0, 4.0, 0.0, 6.0]
+    );
     for (second, cause) in [
         ("1 2:1 2:5", "line 2: index 2 comes twice"),
         ("1 3:1 2:1 3:5", "line 2: index 3 comes twice"),
@@ -163,11 +183,20 @@ fn an_integer_is_rounded_only_to_a_type_that_was_named() {
     let integers = BANNER.replace("real", "integer");
     let odd = format!("{integers}1 1 1\n1 1 16777217");
     assert_refused("line 3: FLOAT would round the integer 16777217", mtx(&odd));
-    assert_refused("round the integer -16777217", mtx(integers.replace("coordinate", "array") + "1 1\n-16777217"));
-    assert_refused("round the integer 16777217", mtx(format!("{integers}1 1 2\n1 1 16777216\n1 1 1")));
+    assert_refused(
+        "round the integer -16777217",
+        mtx(integers.replace("coordinate", "array") + "1 1\n-16777217"),
+    );
+    assert_refused(
+        "round the integer 16777217",
+        mtx(format!("{integers}1 1 2\n1 1 16777216\n1 1 1")),
+    );
     assert_refused("round the integer 16777217", svm("16777217 1:1"));
     for (dtype, value) in [(DType::F64, 16_777_217.0), (DType::F32, 16_777_216.0)] {
-        assert_eq!(listed(&matrix_market::read(odd.as_bytes(), Named(dtype)).unwrap()).1, [value]);
+        assert_eq!(
+            listed(&matrix_market::read(&host(), odd.as_bytes(), Named(dtype)).unwrap()).1,
+            [value]
+        );
     }
     let even = mtx(format!("{integers}1 1 2\n1 1 16777216\n1 1 2")).unwrap();
     assert_eq!((even.dtype(), listed(&even).1), (DType::F32, vec![16_777_218.0]));
@@ -216,7 +245,9 @@ fn text_loads_as_people_save_it() {
     for file in as_saved(&text("one_based.svm"), '#') {
         assert_eq!(svm(file).unwrap().0, matrix());
     }
-    let spelled = mtx(format!("{BANNER}1 4 5\n1 1 +.5\n1 2 2.\n1 3 1.0D+02\n1 4 -Inf % a comment\n1 1 1e0")).unwrap();
+    let spelled =
+        mtx(format!("{BANNER}1 4 5\n1 1 +.5\n1 2 2.\n1 3 1.0D+02\n1 4 -Inf % a comment\n1 1 1e0"))
+            .unwrap();
     assert_eq!(Dense::of(&spelled).elements, [1.5, 2.0, 100.0, f64::NEG_INFINITY]);
 }
 
@@ -242,9 +273,18 @@ fn a_malformed_line_is_reported_with_its_number() {
     }
     assert_refused("it is empty", mtx("\n"));
     assert_refused("line 1: a banner such as", mtx("2 2 0"));
-    assert_refused("line 1: the banner has the unknown symmetry", mtx(BANNER.replace("general", "upper")));
-    assert_refused("line 2: a matrix with a symmetry must be", mtx(BANNER.replace("general", "symmetric") + "2 3 0"));
-    assert_refused("Unpack a compressed file", mtx(std::fs::read(fixture("general.mtx.gz")).unwrap()));
+    assert_refused(
+        "line 1: the banner has the unknown symmetry",
+        mtx(BANNER.replace("general", "upper")),
+    );
+    assert_refused(
+        "line 2: a matrix with a symmetry must be",
+        mtx(BANNER.replace("general", "symmetric") + "2 3 0"),
+    );
+    assert_refused(
+        "Unpack a compressed file",
+        mtx(std::fs::read(fixture("general.mtx.gz")).unwrap()),
+    );
     for (second, cause) in [
         ("1:5 2:6", "line 2: a line starts with a single label"),
         ("1,2 1:5", "line 2: a line starts with a single label"),
@@ -256,7 +296,10 @@ fn a_malformed_line_is_reported_with_its_number() {
     }
     assert_refused("it has no examples", svm("# only a comment\n"));
     let narrow = libsvm::Options { columns: Some(2), ..DEFAULTS };
-    assert_refused("line 1: index 3 lies outside the 2 columns", libsvm::read(&b"1 3:1"[..], narrow));
+    assert_refused(
+        "line 1: index 3 lies outside the 2 columns",
+        libsvm::read(&host(), &b"1 3:1"[..], narrow),
+    );
 }
 
 /// No machine could allocate any of these sizes.
@@ -266,21 +309,33 @@ fn a_size_that_a_file_claims_is_not_allocated() {
     let read = mtx(format!("{BANNER}{huge} {huge} 2\n{huge} 1 5\n1 {huge} 6")).unwrap();
     assert_eq!(listed(&read), (vec![vec![0, huge - 1], vec![huge - 1, 0]], vec![6.0, 5.0]));
     assert_refused("truncated", mtx(format!("{BANNER}{huge} {huge} {huge}\n1 1 5")));
-    assert_refused("truncated", mtx(format!("{}{huge} {huge}\n5", BANNER.replace("coordinate", "array"))));
-    assert_eq!(libsvm::read(format!("1 {huge}:1").as_bytes(), DEFAULTS).unwrap().0.shape(), [1, huge as usize]);
+    assert_refused(
+        "truncated",
+        mtx(format!("{}{huge} {huge}\n5", BANNER.replace("coordinate", "array"))),
+    );
+    assert_eq!(
+        libsvm::read(&host(), format!("1 {huge}:1").as_bytes(), DEFAULTS).unwrap().0.shape(),
+        [1, huge as usize]
+    );
 }
 
 #[test]
 fn an_endless_line_is_refused() {
     let endless = b"1 1:1\n".chain(std::io::repeat(b'1'));
-    assert_refused("line 2: it is longer than", libsvm::read(endless, DEFAULTS));
+    assert_refused("line 2: it is longer than", libsvm::read(&host(), endless, DEFAULTS));
 }
 
 /// Values that need every digit of their type, over much of its range.
 fn awkward(rng: &mut Rng, shape: &[usize], dtype: DType) -> Entries {
-    let range = [(DType::F16, 12), (DType::F32, 120)].iter().find(|pair| pair.0 == dtype).map_or(1000, |pair| pair.1);
+    let range = [(DType::F16, 12), (DType::F32, 120)]
+        .iter()
+        .find(|pair| pair.0 == dtype)
+        .map_or(1000, |pair| pair.1);
     let mut dense = Dense::random(rng, shape);
-    dense.elements.iter_mut().for_each(|element| *element *= rng.f64() * 2_f64.powi(rng.i32(-range..range)));
+    dense
+        .elements
+        .iter_mut()
+        .for_each(|element| *element *= rng.f64() * 2_f64.powi(rng.i32(-range..range)));
     dense.sparse(rng, dtype)
 }
 
@@ -290,23 +345,29 @@ fn what_is_written_reads_back_to_the_last_bit() {
         let shape = any_shape(rng, 2);
         let (matrix, labels) = (awkward(rng, &shape, dtype), awkward(rng, &shape[..1], dtype));
         let path = scratch(if rng.bool() { "sparse.txt" } else { "sparse.txt.gz" });
-        matrix_market::write(&matrix, &path).unwrap();
+        matrix_market::write(&host(), &matrix, &path).unwrap();
         assert_eq!(
-            Dense::of(&matrix_market::read(open_text(&path).unwrap(), Named(dtype)).unwrap()),
+            Dense::of(
+                &matrix_market::read(&host(), open_text(&path).unwrap(), Named(dtype)).unwrap()
+            ),
             Dense::of(&matrix)
         );
 
         if shape[0] > 0 {
-            libsvm::write(&matrix, &labels, &path).unwrap();
-            let options = libsvm::Options { value_type: Named(dtype), columns: Some(shape[1]), ..DEFAULTS };
-            let read = libsvm::read(open_text(&path).unwrap(), options).unwrap();
-            assert_eq!((Dense::of(&read.0), Dense::of(&read.1)), (Dense::of(&matrix), Dense::of(&labels)));
+            libsvm::write(&host(), &matrix, &labels, &path).unwrap();
+            let options =
+                libsvm::Options { value_type: Named(dtype), columns: Some(shape[1]), ..DEFAULTS };
+            let read = libsvm::read(&host(), open_text(&path).unwrap(), options).unwrap();
+            assert_eq!(
+                (Dense::of(&read.0), Dense::of(&read.1)),
+                (Dense::of(&matrix), Dense::of(&labels))
+            );
         }
 
         let (path, cube_shape) = (scratch("sparse.npz"), any_shape(rng, 3));
         for array in [matrix, labels, awkward(rng, &cube_shape, dtype)] {
-            scipy::write(&array, &path).unwrap();
-            let read = scipy::read_file(&path).unwrap();
+            scipy::write(&host(), &array, &path).unwrap();
+            let read = scipy::read_file(&host(), &path).unwrap();
             assert_eq!((Dense::of(&read), read.format()), (Dense::of(&array), array.format()));
         }
     });

@@ -1,14 +1,19 @@
-//! Dense arrays of doubles. Their elements are small integers, so that every type holds every result exactly.
+//! Dense arrays of doubles. Their elements are small integers, so that every type holds every
+//! result exactly.
 
 use fastrand::Rng;
-use nd4rs_core::{DType, Element, Layout, Order, Result, Tensor, View};
-use nd4rs_cpu::copy::copy;
+use nd4rs_core::{DType, Element, Layout, Order, Output, Result, Tensor, View};
+use nd4rs_host::Host;
 use nd4rs_sparse::{Entries, Format, level1};
 
 pub const TYPES: [DType; 3] = [DType::F16, DType::F32, DType::F64];
 
 /// Fills the memory between the elements of an [`Operand`].
 const GAP: f64 = 77.0;
+
+pub fn host() -> Host {
+    Host::with_threads(3)
+}
 
 pub fn for_each_seed(count: u64, mut check: impl FnMut(&mut Rng, DType)) {
     for seed in 0..count {
@@ -31,7 +36,10 @@ pub fn any_shape(rng: &mut Rng, rank: usize) -> Vec<usize> {
 /// In row-major order.
 pub fn indices_of(shape: &[usize]) -> Vec<Vec<usize>> {
     let extend = |indices: Vec<Vec<usize>>, &side: &usize| {
-        indices.iter().flat_map(|index| (0..side).map(move |at| [index, &[at][..]].concat())).collect()
+        indices
+            .iter()
+            .flat_map(|index| (0..side).map(move |at| [index, &[at][..]].concat()))
+            .collect()
     };
     shape.iter().fold(vec![vec![]], extend)
 }
@@ -41,25 +49,26 @@ pub fn signed(numbers: &[usize]) -> Vec<i64> {
 }
 
 pub fn tensor<T: Element>(elements: &[T], dtype: DType, shape: &[usize]) -> Tensor {
-    let tensor = Tensor::new(dtype, shape, Order::RowMajor).unwrap();
-    copy(View::of_slice(&mut elements.to_vec(), tensor.view().layout()), tensor.view());
+    let tensor = Tensor::on_host(dtype, shape, Order::RowMajor).unwrap();
+    host().copy(View::of_slice(elements, tensor.view().layout()), tensor.output());
     tensor
 }
 
 /// What `export` writes to an array of this shape.
-pub fn exported<T: Element>(shape: &[usize], export: impl FnOnce(View) -> Result<()>) -> Vec<T> {
+pub fn exported<T: Element>(shape: &[usize], export: impl FnOnce(Output) -> Result<()>) -> Vec<T> {
     let layout = Layout::dense(shape, Order::RowMajor).unwrap();
     let mut elements = vec![T::default(); layout.len()];
-    export(View::of_slice(&mut elements, &layout)).unwrap();
+    export(Output::of_slice(&mut elements, &layout)).unwrap();
     elements
 }
 
 /// The coordinates of each entry, and the values.
 pub fn listed(entries: &Entries) -> (Vec<Vec<i64>>, Vec<f64>) {
     let (nnz, rank) = (entries.nnz(), entries.shape().len());
-    let joined: Vec<i64> = exported(&[nnz, rank], |target| entries.export_coordinates(target));
+    let joined: Vec<i64> =
+        exported(&[nnz, rank], |target| entries.export_coordinates(&host(), target));
     let coordinates = (0..nnz).map(|k| joined[k * rank..][..rank].to_vec()).collect();
-    (coordinates, exported(&[nnz], |target| entries.export_values(target)))
+    (coordinates, exported(&[nnz], |target| entries.export_values(&host(), target)))
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -74,7 +83,10 @@ impl Dense {
     }
 
     pub fn of_formula(shape: &[usize], mut formula: impl FnMut(&[usize]) -> f64) -> Self {
-        Self { shape: shape.into(), elements: indices_of(shape).iter().map(|index| formula(index)).collect() }
+        Self {
+            shape: shape.into(),
+            elements: indices_of(shape).iter().map(|index| formula(index)).collect(),
+        }
     }
 
     /// Anything from no zero to nothing but zeros.
@@ -84,8 +96,17 @@ impl Dense {
     }
 
     pub fn with_density(rng: &mut Rng, shape: &[usize], density: f64) -> Self {
-        let element = |_| if rng.f64() < density { [-3.0, -2.0, -1.0, 1.0, 2.0, 3.0][rng.usize(..6)] } else { 0.0 };
-        Self { shape: shape.into(), elements: (0..shape.iter().product::<usize>()).map(element).collect() }
+        let element = |_| {
+            if rng.f64() < density {
+                [-3.0, -2.0, -1.0, 1.0, 2.0, 3.0][rng.usize(..6)]
+            } else {
+                0.0
+            }
+        };
+        Self {
+            shape: shape.into(),
+            elements: (0..shape.iter().product::<usize>()).map(element).collect(),
+        }
     }
 
     pub fn of_any_rank(rng: &mut Rng) -> Self {
@@ -97,14 +118,14 @@ impl Dense {
     /// Also checks that the entries are in order, and that none repeats.
     pub fn of(entries: &Entries) -> Self {
         assert!(listed(entries).0.is_sorted_by(|a, b| a < b));
-        let target = Tensor::new(entries.dtype(), entries.shape(), Order::ColumnMajor).unwrap();
-        level1::to_dense(entries, target.view()).unwrap();
+        let target = Tensor::on_host(entries.dtype(), entries.shape(), Order::ColumnMajor).unwrap();
+        level1::to_dense(&host(), entries, target.output()).unwrap();
         Self::of_view(target.view())
     }
 
     fn of_view(view: View) -> Self {
-        let fill = |target: View| {
-            copy(view, target);
+        let fill = |target: Output| {
+            host().copy(view, target);
             Ok(())
         };
         Self { shape: view.shape().into(), elements: exported(view.shape(), fill) }
@@ -123,7 +144,8 @@ impl Dense {
     }
 
     pub fn zip(&self, other: &Self, formula: impl Fn(f64, f64) -> f64) -> Self {
-        let elements = self.elements.iter().zip(&other.elements).map(|(&x, &y)| formula(x, y)).collect();
+        let elements =
+            self.elements.iter().zip(&other.elements).map(|(&x, &y)| formula(x, y)).collect();
         Self { shape: self.shape.clone(), elements }
     }
 
@@ -143,7 +165,7 @@ impl Dense {
     /// In either format, if it is a matrix.
     pub fn sparse(&self, rng: &mut Rng, dtype: DType) -> Entries {
         let format = Format::csr_if(self.shape.len() == 2 && rng.bool());
-        Entries::of_dense(self.operand(rng, dtype).view(), format).unwrap()
+        Entries::of_dense(&host(), self.operand(rng, dtype).view(), format).unwrap()
     }
 
     /// In row-major order, or with its axes in any order and with gaps.
@@ -161,7 +183,7 @@ impl Dense {
         }
         let memory = tensor(&vec![GAP; len + 2], dtype, &[len + 2]);
         let operand = Operand { memory, layout: Layout::new(&self.shape, &strides).unwrap() };
-        copy(tensor(&self.elements, dtype, &self.shape).view(), operand.view());
+        host().copy(tensor(&self.elements, dtype, &self.shape).view(), operand.output());
         operand
     }
 }
@@ -176,10 +198,14 @@ impl Operand {
         self.memory.view().part(1, &self.layout)
     }
 
+    pub fn output(&self) -> Output<'_> {
+        self.memory.output().part(1, &self.layout)
+    }
+
     /// Also checks that nothing was written between the elements.
     pub fn into_dense(self) -> Dense {
         let dense = Dense::of_view(self.view());
-        copy(View::scalar(&GAP), self.view());
+        host().copy(View::scalar(&GAP), self.output());
         assert!(Dense::of_view(self.memory.view()).elements.iter().all(|&element| element == GAP));
         dense
     }

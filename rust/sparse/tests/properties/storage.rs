@@ -3,17 +3,27 @@
 use nd4rs_core::{DType, Result};
 use nd4rs_sparse::{Entries, Format, RowPointers, SparseArray};
 
-use crate::model::{Dense, TYPES, any_shape, assert_refused, for_each_seed, indices_of, listed, signed, tensor};
+use crate::model::{
+    Dense, TYPES, any_shape, assert_refused, for_each_seed, host, indices_of, listed, signed,
+    tensor,
+};
 
 fn coo(values: &[f64], coordinates: &[i64], shape: &[i64], dtype: DType) -> Result<Entries> {
     let coordinates = tensor(coordinates, DType::I64, &[values.len(), shape.len()]);
-    Entries::coo(tensor(values, dtype, &[values.len()]).view(), coordinates.view(), shape)
+    Entries::coo(&host(), tensor(values, dtype, &[values.len()]).view(), coordinates.view(), shape)
 }
 
 fn csr(values: &[f64], columns: &[i64], pointers: &[i64], shape: &[i64]) -> Result<Entries> {
-    let [columns, pointers] = [columns, pointers].map(|numbers| tensor(numbers, DType::I32, &[numbers.len()]));
+    let [columns, pointers] =
+        [columns, pointers].map(|numbers| tensor(numbers, DType::I32, &[numbers.len()]));
     let values = tensor(values, DType::F32, &[values.len()]);
-    Entries::csr(values.view(), columns.view(), RowPointers::Joined(pointers.view()), shape)
+    Entries::csr(
+        &host(),
+        values.view(),
+        columns.view(),
+        RowPointers::Joined(pointers.view()),
+        shape,
+    )
 }
 
 #[test]
@@ -21,11 +31,18 @@ fn conversions_and_transposes_keep_every_element() {
     for_each_seed(300, |rng, dtype| {
         let dense = Dense::of_any_rank(rng);
         let sparse = dense.sparse(rng, dtype);
-        assert_eq!((Dense::of(&sparse), sparse.nnz(), sparse.dtype()), (dense.clone(), dense.non_zeros(), dtype));
-        let (new_type, format) = (TYPES[rng.usize(..3)], Format::csr_if(dense.shape.len() == 2 && rng.bool()));
-        let converted = sparse.converted(new_type, format).unwrap();
-        assert_eq!((Dense::of(&converted), converted.dtype(), converted.format()), (dense.clone(), new_type, format));
-        assert_eq!(Dense::of(&sparse.transposed().unwrap()), dense.transposed());
+        assert_eq!(
+            (Dense::of(&sparse), sparse.nnz(), sparse.dtype()),
+            (dense.clone(), dense.non_zeros(), dtype)
+        );
+        let new_type = TYPES[rng.usize(..3)];
+        let format = Format::csr_if(dense.shape.len() == 2 && rng.bool());
+        let converted = sparse.converted(&host(), new_type, format).unwrap();
+        assert_eq!(
+            (Dense::of(&converted), converted.dtype(), converted.format()),
+            (dense.clone(), new_type, format)
+        );
+        assert_eq!(Dense::of(&sparse.transposed(&host()).unwrap()), dense.transposed());
     });
 }
 
@@ -40,7 +57,10 @@ fn coordinates_come_in_any_order_and_those_that_repeat_are_summed() {
             coordinates.extend(signed(&all[offset]));
             values.push(value);
         }
-        assert_eq!(Dense::of(&coo(&values, &coordinates, &signed(&dense.shape), dtype).unwrap()), dense);
+        assert_eq!(
+            Dense::of(&coo(&values, &coordinates, &signed(&dense.shape), dtype).unwrap()),
+            dense
+        );
     });
 }
 
@@ -48,7 +68,9 @@ fn coordinates_come_in_any_order_and_those_that_repeat_are_summed() {
 fn a_row_of_csr_comes_in_any_order_and_may_repeat_a_column() {
     for_each_seed(200, |rng, _| {
         let shape = any_shape(rng, 2);
-        let (mut dense, mut values, mut columns) = (Dense::of_formula(&shape, |_| 0.0), Vec::new(), Vec::new());
+        let mut dense = Dense::of_formula(&shape, |_| 0.0);
+        let mut values = Vec::new();
+        let mut columns = Vec::new();
         let mut pointers = vec![0];
         for row in 0..shape[0] {
             for _ in 0..rng.usize(..=shape[1]) {
@@ -66,11 +88,15 @@ fn a_row_of_csr_comes_in_any_order_and_may_repeat_a_column() {
 #[test]
 fn indices_past_32_bits_are_sorted_put_and_transposed() {
     let far = 1 << 40;
-    let entries = coo(&[1.0, 2.0, 4.0], &[far, 1, 5, far, far, 1], &[far + 1, 2 * far], DType::F16).unwrap();
+    let entries =
+        coo(&[1.0, 2.0, 4.0], &[far, 1, 5, far, far, 1], &[far + 1, 2 * far], DType::F16).unwrap();
     let array = SparseArray::new(entries);
     array.put(&[6, -1], 8.0).unwrap();
-    let transposed = array.entries().unwrap().transposed().unwrap();
-    assert_eq!(listed(&transposed), (vec![vec![1, far], vec![far, 5], vec![2 * far - 1, 6]], vec![5.0, 2.0, 8.0]));
+    let transposed = array.entries(&host()).unwrap().transposed(&host()).unwrap();
+    assert_eq!(
+        listed(&transposed),
+        (vec![vec![1, far], vec![far, 5], vec![2 * far - 1, 6]], vec![5.0, 2.0, 8.0])
+    );
 }
 
 #[test]
@@ -87,10 +113,10 @@ fn puts_read_back_at_once_and_zero_removes() {
             assert_eq!(array.get(&signed(&all[offset])).unwrap(), value);
             assert_eq!(array.get(&signed(&all[other])).unwrap(), dense.elements[other]);
             if rng.usize(..200) == 0 {
-                assert_eq!(array.entries().unwrap().nnz(), dense.non_zeros());
+                assert_eq!(array.entries(&host()).unwrap().nnz(), dense.non_zeros());
             }
         }
-        let entries = array.entries().unwrap();
+        let entries = array.entries(&host()).unwrap();
         assert_eq!((entries.nnz(), Dense::of(&entries)), (dense.non_zeros(), dense));
     });
 }
@@ -98,9 +124,11 @@ fn puts_read_back_at_once_and_zero_removes() {
 #[test]
 fn a_reader_keeps_what_it_took_through_a_put_and_a_close() {
     let array = SparseArray::new(coo(&[1.0, 2.0], &[0, 2], &[3], DType::F32).unwrap());
-    let taken = array.entries().unwrap();
-    [(0, 0.0), (1, 5.0), (2, 6.0)].into_iter().for_each(|(at, value)| array.put(&[at], value).unwrap());
-    assert_eq!(Dense::of(&array.entries().unwrap()).elements, [0.0, 5.0, 6.0]);
+    let taken = array.entries(&host()).unwrap();
+    [(0, 0.0), (1, 5.0), (2, 6.0)]
+        .into_iter()
+        .for_each(|(at, value)| array.put(&[at], value).unwrap());
+    assert_eq!(Dense::of(&array.entries(&host()).unwrap()).elements, [0.0, 5.0, 6.0]);
     array.close();
     assert_refused("closed", array.get(&[0]));
     assert_eq!(Dense::of(&taken).elements, [1.0, 0.0, 2.0]);
@@ -108,7 +136,10 @@ fn a_reader_keeps_what_it_took_through_a_put_and_a_close() {
 
 #[test]
 fn what_does_not_fit_the_shape_is_refused() {
-    assert_refused("entry 1 has index 3 on axis 1", coo(&[1.0, 2.0], &[0, 0, 1, 3], &[2, 3], DType::F32));
+    assert_refused(
+        "entry 1 has index 3 on axis 1",
+        coo(&[1.0, 2.0], &[0, 0, 1, 3], &[2, 3], DType::F32),
+    );
     assert_refused("index -1", coo(&[1.0], &[-1], &[2], DType::F32));
     assert_refused("negative side", coo(&[], &[], &[2, -3], DType::F32));
     assert_refused("HALF, FLOAT or DOUBLE", coo(&[1.0], &[0], &[2], DType::I32));

@@ -22,7 +22,8 @@ pub struct Buffer {
 impl Buffer {
     /// Returns none for a shape that the shape cache refuses.
     pub fn of(array: &Array) -> Option<Self> {
-        let order = if array.lie == Lie::ColumnMajor { Order::ColumnMajor } else { Order::RowMajor };
+        let order =
+            if array.lie == Lie::ColumnMajor { Order::ColumnMajor } else { Order::RowMajor };
         let step = match array.lie {
             Lie::WithGaps => 2,
             Lie::Backwards => -1,
@@ -31,11 +32,20 @@ impl Buffer {
             Lie::RowMajor if array.shape.contains(&0) => 0,
             _ => 1,
         };
-        let strides =
-            Layout::dense(&array.shape, order).ok()?.strides().iter().map(|stride| (stride * step) as i64).collect();
+        let strides = Layout::dense(&array.shape, order)
+            .ok()?
+            .strides()
+            .iter()
+            .map(|stride| (stride * step) as i64)
+            .collect();
         let sides = array.shape.iter().map(|&side| side as i64).collect();
-        let words =
-            [vec![array.shape.len() as i64], sides, strides, vec![array.dtype.extras(), 0, b'c'.into()]].concat();
+        let words = [
+            vec![array.shape.len() as i64],
+            sides,
+            strides,
+            vec![array.dtype.extras(), 0, b'c'.into()],
+        ]
+        .concat();
         let shape = shape_cache::intern(&words).ok()?;
 
         let (layout, width) = (shape.layout(), array.dtype.width());
@@ -60,8 +70,13 @@ impl Buffer {
             Lie::Misaligned => 1,
             _ => 0,
         };
-        let mut buffer =
-            Self { storage, offset: first * width as isize + shift as isize, shape, before: vec![], is_gap };
+        let mut buffer = Self {
+            storage,
+            offset: first * width as isize + shift as isize,
+            shape,
+            before: vec![],
+            is_gap,
+        };
         buffer.before = buffer.bytes().to_vec();
         if array.lie == Lie::Closed {
             // Its memory may now pass to another array.
@@ -77,7 +92,12 @@ impl Buffer {
     }
 
     pub fn operand(&self, intent: Intent) -> Operand<'_> {
-        Operand { storage: Some(&self.storage), offset: self.offset as i64, shape: &self.shape, intent: intent as i64 }
+        Operand {
+            storage: Some(&self.storage),
+            offset: self.offset as i64,
+            shape: &self.shape,
+            intent: intent as i64,
+        }
     }
 
     pub fn has_changed(&self) -> bool {
@@ -85,6 +105,10 @@ impl Buffer {
     }
 
     pub fn has_changed_gaps(&self) -> bool {
-        self.before.iter().zip(self.bytes()).zip(&self.is_gap).any(|((old, new), &is_gap)| is_gap && old != new)
+        self.before
+            .iter()
+            .zip(self.bytes())
+            .zip(&self.is_gap)
+            .any(|((old, new), &is_gap)| is_gap && old != new)
     }
 }

@@ -41,7 +41,14 @@ impl Array {
 
 impl fmt::Debug for Array {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{:?} {:?} of {:.3?}", self.dtype, self.shape, self.lie, &self.values[..self.values.len().min(6)])
+        write!(
+            f,
+            "{}{:?} {:?} of {:.3?}",
+            self.dtype,
+            self.shape,
+            self.lie,
+            &self.values[..self.values.len().min(6)]
+        )
     }
 }
 
@@ -72,7 +79,12 @@ impl Words<'_> {
 
     fn array(&mut self) -> Array {
         let dtype = DType::from_code(self.number()).expect("a sample has known types");
-        Array { dtype, shape: self.list(Self::number), values: self.list(Self::number), lie: Lie::RowMajor }
+        Array {
+            dtype,
+            shape: self.list(Self::number),
+            values: self.list(Self::number),
+            lie: Lie::RowMajor,
+        }
     }
 }
 

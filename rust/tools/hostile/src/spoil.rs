@@ -1,4 +1,5 @@
-//! Seeded changes to a call. Few at a time let it pass most checks, and so reach the last ones and the kernel.
+//! Seeded changes to a call. Few at a time let it pass most checks, and so reach the last ones and
+//! the kernel.
 
 use fastrand::Rng;
 use nd4rs_core::DType;
@@ -6,9 +7,20 @@ use nd4rs_core::DType;
 use crate::plan::{Array, Lie, Plan};
 
 const SMALL_INTS: [i64; 10] = [0, 0, 1, 1, 2, 3, 5, -1, -2, -7];
-const LARGE_INTS: [i64; 10] =
-    [99, 70_000, 1_000_000_000, i32::MAX as i64, i32::MIN as i64, 1 << 32, 1 << 40, (1 << 62) + 1, i64::MAX, i64::MIN];
-const ODD_FLOATS: [f64; 9] = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.5, 1e-30, 1e30, -1e30, f64::MAX];
+const LARGE_INTS: [i64; 10] = [
+    99,
+    70_000,
+    1_000_000_000,
+    i32::MAX as i64,
+    i32::MIN as i64,
+    1 << 32,
+    1 << 40,
+    (1 << 62) + 1,
+    i64::MAX,
+    i64::MIN,
+];
+const ODD_FLOATS: [f64; 9] =
+    [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.5, 1e-30, 1e30, -1e30, f64::MAX];
 const LIES: [Lie; 11] = {
     use Lie::*;
     [
@@ -83,7 +95,8 @@ impl Spoiler {
 
     /// Changes every input alike, so that they still agree.
     fn all_of(&mut self, inputs: &mut [Array]) {
-        let sides: Vec<usize> = inputs.iter().flat_map(|input| input.shape.clone()).chain([1]).collect();
+        let sides: Vec<usize> =
+            inputs.iter().flat_map(|input| input.shape.clone()).chain([1]).collect();
         let (old_side, side, dtype, lie) =
             (self.pick(&sides), self.side(), self.pick(DType::ALL), self.pick(&LIES[..7]));
         let change = self.0.u8(..5);
@@ -91,7 +104,11 @@ impl Spoiler {
             match change {
                 0 if input.dtype.is_float() => input.dtype = dtype,
                 1 => input.lie = lie,
-                2.. => input.shape.iter_mut().filter(|any| **any == old_side).for_each(|any| *any = side),
+                2.. => input
+                    .shape
+                    .iter_mut()
+                    .filter(|any| **any == old_side)
+                    .for_each(|any| *any = side),
                 _ => {}
             }
         }
@@ -114,7 +131,9 @@ impl Spoiler {
     fn start_afresh(&mut self, plan: &mut Plan) {
         let common = self.any_array();
         for (arrays, most) in [(&mut plan.inputs, 4), (&mut plan.outputs, 3)] {
-            *arrays = (0..self.0.u8(1..=most).min(self.0.u8(1..=most))).map(|_| self.kin_of(&common)).collect();
+            *arrays = (0..self.0.u8(1..=most).min(self.0.u8(1..=most)))
+                .map(|_| self.kin_of(&common))
+                .collect();
         }
         if self.0.bool() {
             plan.ints = (0..self.0.u8(..3)).map(|_| self.pick(&SMALL_INTS)).collect();
@@ -141,7 +160,10 @@ impl Spoiler {
     pub fn outputs(&mut self, plan: &mut Plan) {
         match self.0.u8(..10) {
             0..=2 => self.one_of(&mut plan.outputs),
-            3 => plan.alias = self.0.choice(0..plan.outputs.len()).zip(self.0.choice(0..plan.inputs.len())),
+            3 => {
+                plan.alias =
+                    self.0.choice(0..plan.outputs.len()).zip(self.0.choice(0..plan.inputs.len()))
+            }
             _ => {}
         }
     }

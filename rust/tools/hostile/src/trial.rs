@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use nd4rs_core::memory::Intent;
 use nd4rs_core::{ErrorKind, Generator, Result};
+use nd4rs_dispatch::Context;
 use nd4rs_op::{Arguments, Op};
 use nd4rs_ops::Operand;
 
@@ -21,7 +22,10 @@ pub enum Ending {
 }
 
 fn buffers(arrays: &[Array]) -> Option<Vec<Buffer>> {
-    arrays.iter().map(|array| if array.element_count() > MOST_ELEMENTS { None } else { Buffer::of(array) }).collect()
+    arrays
+        .iter()
+        .map(|array| if array.element_count() > MOST_ELEMENTS { None } else { Buffer::of(array) })
+        .collect()
 }
 
 fn operands(buffers: &[Buffer], intent: Intent) -> Vec<Operand<'_>> {
@@ -30,7 +34,13 @@ fn operands(buffers: &[Buffer], intent: Intent) -> Vec<Operand<'_>> {
 
 fn with_arguments<T>(plan: &Plan, action: impl FnOnce(&Arguments) -> T) -> T {
     let generator = &Cell::new(Generator::default().seeded(1));
-    action(&Arguments { ints: &plan.ints, floats: &plan.floats, flags: &plan.flags, dtypes: &plan.dtypes, generator })
+    action(&Arguments {
+        ints: &plan.ints,
+        floats: &plan.floats,
+        flags: &plan.flags,
+        dtypes: &plan.dtypes,
+        generator,
+    })
 }
 
 fn ending_of(outcome: Result<()>) -> Ending {
@@ -41,13 +51,19 @@ fn ending_of(outcome: Result<()>) -> Ending {
     }
 }
 
-/// Gives the call the outputs that the op asks for, if it asks for any, and lets `finish` change it once more.
+/// Gives the call the outputs that the op asks for, if it asks for any, and lets `finish` change it
+/// once more.
 pub fn run(op: &Op, plan: &mut Plan, finish: impl FnOnce(&mut Plan)) -> Ending {
     let Some(inputs) = buffers(&plan.inputs) else { return Ending::TooLargeToTry };
     let reads = operands(&inputs, Intent::Read);
-    match with_arguments(plan, |arguments| nd4rs_ops::output_specs(op, &reads, arguments)) {
+    match with_arguments(plan, |arguments| {
+        nd4rs_ops::output_specs(&Context::default(), op, &reads, arguments)
+    }) {
         Ok(_) if plan.keeps_outputs => {}
-        Ok(specs) => plan.outputs = specs.iter().map(|spec| Array::new(spec.dtype, &spec.shape, &[7.0])).collect(),
+        Ok(specs) => {
+            plan.outputs =
+                specs.iter().map(|spec| Array::new(spec.dtype, &spec.shape, &[7.0])).collect()
+        }
         Err(error) if error.kind() == ErrorKind::Internal => return ending_of(Err(error)),
         Err(_) => {}
     }
@@ -60,16 +76,24 @@ pub fn run(op: &Op, plan: &mut Plan, finish: impl FnOnce(&mut Plan)) -> Ending {
     if let Some((output, input)) = plan.alias {
         writes[output] = inputs[input].operand(Intent::Overwrite);
     }
-    let outcome = with_arguments(plan, |arguments| nd4rs_ops::execute(op, &reads, &writes, arguments));
+    let outcome = with_arguments(plan, |arguments| {
+        nd4rs_ops::execute(&Context::default(), op, &reads, &writes, arguments)
+    });
 
     let mut all = inputs.iter().chain(&outputs);
-    let may_change = |input: usize| input < op.changed_inputs || plan.alias.is_some_and(|alias| alias.1 == input);
+    let may_change = |input: usize| {
+        input < op.changed_inputs || plan.alias.is_some_and(|alias| alias.1 == input)
+    };
     match &outcome {
         Err(error) if error.kind() != ErrorKind::Internal && all.any(Buffer::has_changed) => {
             Ending::Fault(format!("an array changed, though the call was refused: {error}"))
         }
-        Ok(()) if all.any(Buffer::has_changed_gaps) => Ending::Fault("it wrote between an array's elements".into()),
-        Ok(()) if (0..inputs.len()).any(|input| !may_change(input) && inputs[input].has_changed()) => {
+        Ok(()) if all.any(Buffer::has_changed_gaps) => {
+            Ending::Fault("it wrote between an array's elements".into())
+        }
+        Ok(())
+            if (0..inputs.len()).any(|input| !may_change(input) && inputs[input].has_changed()) =>
+        {
             Ending::Fault("it changed an input".into())
         }
         _ => ending_of(outcome),

@@ -1,6 +1,7 @@
-//! Answers as the benchmark's Java worker does. Its work is `copy BYTES`, which reads and writes so many bytes in all,
-//! or `FLOAT COUNT` or `DOUBLE COUNT`, which do so many fused multiply-adds in registers. Every core has an equal share
-//! of its own, and none waits for another, so this is a bound that no op need reach.
+//! Answers as the benchmark's Java worker does. Its work is `copy BYTES`, which reads and writes so
+//! many bytes in all, or `FLOAT COUNT` or `DOUBLE COUNT`, which do so many fused multiply-adds in
+//! registers. Every core has an equal share of its own, and none waits for another, so this is a
+//! bound that no op need reach.
 
 use std::hint::black_box;
 use std::thread;
@@ -34,7 +35,11 @@ impl WithSimd for Multiplying {
                 ROUNDS * size_of_val(&black_box(sums)) / size_of::<$element>()
             }};
         }
-        if self.is_double { chains!(splat_f64s, mul_add_e_f64s, f64) } else { chains!(splat_f32s, mul_add_e_f32s, f32) }
+        if self.is_double {
+            chains!(splat_f64s, mul_add_e_f64s, f64)
+        } else {
+            chains!(splat_f32s, mul_add_e_f32s, f32)
+        }
     }
 }
 
@@ -50,7 +55,9 @@ fn rate(duration: Duration, mut step: impl FnMut() -> usize) -> f64 {
 
 fn rate_of_one_core(kind: &str, share: usize, duration: Duration) -> f64 {
     if kind != "copy" {
-        return rate(duration, || Arch::new().dispatch(Multiplying { is_double: kind == "DOUBLE" }));
+        return rate(duration, || {
+            Arch::new().dispatch(Multiplying { is_double: kind == "DOUBLE" })
+        });
     }
     let (source, mut target) = (vec![1_u8; share / 2], vec![2_u8; share / 2]);
     rate(duration, || {

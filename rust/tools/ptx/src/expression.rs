@@ -1,4 +1,5 @@
-//! Translates the part of Rust that formulas are written in to C++: expressions, `let`, and helper functions.
+//! Translates the part of Rust that formulas are written in to C++: expressions, `let`, and helper
+//! functions.
 
 use std::collections::HashSet;
 
@@ -22,8 +23,10 @@ impl<'a> Library<'a> {
 
     /// A function or a constant, and its module. One of `home` hides the others.
     fn find(&self, home: &str, name: &str) -> Option<(&'a str, &'a Item)> {
-        let items =
-            self.modules.iter().flat_map(|(module, items)| items.iter().map(move |item| (module.as_str(), item)));
+        let items = self
+            .modules
+            .iter()
+            .flat_map(|(module, items)| items.iter().map(move |item| (module.as_str(), item)));
         let is_named = |item: &Item| match item {
             Item::Fn(function) => function.sig.ident == name,
             Item::Const(constant) => constant.ident == name,
@@ -46,14 +49,19 @@ impl<'a> Library<'a> {
             let mut translator = Translator::new(self, module);
             let (mut parameters, mut unpacking) = (Vec::new(), String::new());
             for (i, input) in function.sig.inputs.iter().enumerate() {
-                let FnArg::Typed(input) = input else { return Err("a method is not translated".to_owned()) };
+                let FnArg::Typed(input) = input else {
+                    return Err("a method is not translated".to_owned());
+                };
                 parameters.push(format!("{} argument{i}", type_name(&input.ty)?));
                 unpacking += &translator.destructure(&input.pat, &format!("argument{i}"))?;
             }
             let body = translator.statements(&function.block)?;
-            let template = if function.sig.generics.params.is_empty() { "" } else { "template <class T> " };
-            self.definitions +=
-                &format!("{template}inline auto {name}({}) {{\n    {unpacking}{body}\n}}\n\n", parameters.join(", "));
+            let template =
+                if function.sig.generics.params.is_empty() { "" } else { "template <class T> " };
+            self.definitions += &format!(
+                "{template}inline auto {name}({}) {{\n    {unpacking}{body}\n}}\n\n",
+                parameters.join(", ")
+            );
             self.defined.insert(name.clone());
         }
         Ok(name)
@@ -97,7 +105,8 @@ fn operator(rust: &BinOp) -> Result<&'static str, String> {
 pub struct Translator<'l, 'a> {
     library: &'l mut Library<'a>,
     module: &'a str,
-    /// Each variable in scope, innermost last, with a C++ name of its own, since C++ cannot shadow as Rust does.
+    /// Each variable in scope, innermost last, with a C++ name of its own, since C++ cannot shadow
+    /// as Rust does.
     scope: Vec<(Ident, String)>,
     bound: usize,
 }
@@ -126,7 +135,9 @@ impl<'l, 'a> Translator<'l, 'a> {
         let (outer, mut text) = (self.scope.len(), String::new());
         for statement in &block.stmts {
             text += &match statement {
-                Stmt::Local(syn::Local { pat, init: Some(init), .. }) => self.assignment(pat, &init.expr)?,
+                Stmt::Local(syn::Local { pat, init: Some(init), .. }) => {
+                    self.assignment(pat, &init.expr)?
+                }
                 Stmt::Expr(last, None) => format!("return {};", self.value(last)?),
                 _ => return Err("a statement is not translated".to_owned()),
             };
@@ -140,8 +151,14 @@ impl<'l, 'a> Translator<'l, 'a> {
             let value = self.value(expression)?;
             return self.destructure(pattern, &value);
         };
-        let values = parts.elems.iter().map(|part| self.value(part)).collect::<Result<Vec<_>, _>>()?;
-        patterns.elems.iter().zip(values).map(|(pattern, value)| self.destructure(pattern, &value)).collect()
+        let values =
+            parts.elems.iter().map(|part| self.value(part)).collect::<Result<Vec<_>, _>>()?;
+        patterns
+            .elems
+            .iter()
+            .zip(values)
+            .map(|(pattern, value)| self.destructure(pattern, &value))
+            .collect()
     }
 
     fn destructure(&mut self, pattern: &Pat, value: &str) -> Text {
@@ -169,7 +186,11 @@ impl<'l, 'a> Translator<'l, 'a> {
     }
 
     fn list<'e>(&mut self, values: impl IntoIterator<Item = &'e Expr>) -> Text {
-        Ok(values.into_iter().map(|value| self.value(value)).collect::<Result<Vec<_>, _>>()?.join(", "))
+        Ok(values
+            .into_iter()
+            .map(|value| self.value(value))
+            .collect::<Result<Vec<_>, _>>()?
+            .join(", "))
     }
 
     fn value(&mut self, expression: &Expr) -> Text {
@@ -182,33 +203,53 @@ impl<'l, 'a> Translator<'l, 'a> {
                 Lit::Bool(truth) => truth.value.to_string(),
                 _ => return Err("a literal is not translated".to_owned()),
             },
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => format!("(-{})", self.value(&unary.expr)?),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
+                format!("(-{})", self.value(&unary.expr)?)
+            }
             Expr::Unary(unary) if matches!(unary.op, UnOp::Not(_)) => {
                 format!("rust::inverted({})", self.value(&unary.expr)?)
             }
             Expr::Binary(both) => {
-                format!("({} {} {})", self.value(&both.left)?, operator(&both.op)?, self.value(&both.right)?)
+                format!(
+                    "({} {} {})",
+                    self.value(&both.left)?,
+                    operator(&both.op)?,
+                    self.value(&both.right)?
+                )
             }
-            Expr::Index(index) => format!("{}[{}]", self.value(&index.expr)?, self.value(&index.index)?),
+            Expr::Index(index) => {
+                format!("{}[{}]", self.value(&index.expr)?, self.value(&index.index)?)
+            }
             Expr::Array(array) => format!("rust::array({})", self.list(&array.elems)?),
             Expr::If(syn::ExprIf { cond, then_branch, else_branch: Some((_, other)), .. }) => {
-                format!("({} ? {} : {})", self.value(cond)?, self.block(then_branch)?, self.value(other)?)
+                format!(
+                    "({} ? {} : {})",
+                    self.value(cond)?,
+                    self.block(then_branch)?,
+                    self.value(other)?
+                )
             }
             Expr::Closure(closure) if closure.inputs.len() == 1 => {
                 let outer = self.scope.len();
-                let text = self.destructure(&closure.inputs[0], "argument")? + &self.body(&closure.body)?;
+                let text = self.destructure(&closure.inputs[0], "argument")?
+                    + &self.body(&closure.body)?;
                 self.scope.truncate(outer);
                 format!("[&](double argument) {{ {text} }}")
             }
             Expr::Path(path) => self.named(&segments(path))?,
             Expr::Call(syn::ExprCall { func, args, .. }) => {
-                let Expr::Path(path) = func.as_ref() else { return Err("a call is not translated".to_owned()) };
+                let Expr::Path(path) = func.as_ref() else {
+                    return Err("a call is not translated".to_owned());
+                };
                 format!("{}({})", self.function(&segments(path))?, self.list(args)?)
             }
             Expr::MethodCall(call) if call.method == "is_float" => "IS_REAL<T>".to_owned(),
             Expr::MethodCall(call) => {
                 let function = self.library.builtin(&call.method.to_string())?;
-                format!("{function}({})", self.list([call.receiver.as_ref()].into_iter().chain(&call.args))?)
+                format!(
+                    "{function}({})",
+                    self.list([call.receiver.as_ref()].into_iter().chain(&call.args))?
+                )
             }
             _ => return Err("an expression is not translated".to_owned()),
         })
@@ -221,7 +262,9 @@ impl<'l, 'a> Translator<'l, 'a> {
             ("f64", _) if name == "from" => Ok("double".to_owned()),
             (_, Some((module, Item::Fn(function)))) if path.len() == 1 => {
                 // One that calls into a Rust library may have a twin that is written by hand.
-                self.library.define(module, function).or_else(|cause| self.library.builtin(name).or(Err(cause)))
+                self.library
+                    .define(module, function)
+                    .or_else(|cause| self.library.builtin(name).or(Err(cause)))
             }
             _ => self.library.builtin(name),
         }
@@ -229,7 +272,9 @@ impl<'l, 'a> Translator<'l, 'a> {
 
     fn named(&mut self, path: &[String]) -> Text {
         let name = path.last().expect("a path has a segment");
-        if let Some(variable) = self.scope.iter().rev().find(|variable| path.len() == 1 && variable.0 == name) {
+        if let Some(variable) =
+            self.scope.iter().rev().find(|variable| path.len() == 1 && variable.0 == name)
+        {
             return Ok(variable.1.clone());
         }
         Ok(match (path[0].as_str(), name.as_str(), self.library.find(self.module, name)) {

@@ -19,7 +19,11 @@ fn a_closed_block_is_reused_only_after_the_last_pin() {
     let afterwards = Storage::allocate(300_000, Contents::Any).unwrap();
     assert_eq!(afterwards.host(), storage.host());
     drop(storage);
-    assert_ne!(Storage::allocate(300_000, Contents::Any).unwrap().host(), afterwards.host(), "recycled twice");
+    assert_ne!(
+        Storage::allocate(300_000, Contents::Any).unwrap().host(),
+        afterwards.host(),
+        "recycled twice"
+    );
 }
 
 #[test]
@@ -37,7 +41,9 @@ fn views_must_be_inside_and_aligned() {
     let storage = Storage::allocate(24, Contents::Zeros).unwrap();
     let (pin, layout) = (storage.pin().unwrap(), Layout::dense(&[2, 2], Order::RowMajor).unwrap());
     // SAFETY: the views are dropped at once.
-    let span = |offset| unsafe { pin.view(offset, DType::F32, &layout) }.map(|(_, bytes)| bytes).ok();
+    let span = |offset| {
+        unsafe { pin.view::<crate::Read>(offset, DType::F32, &layout) }.map(|(_, bytes)| bytes).ok()
+    };
     assert_eq!(span(8), Some(8..24));
     assert_eq!([span(12), span(-4), span(2), span(i64::MAX)], [None, None, None, None]);
 }
@@ -54,23 +60,23 @@ impl Device for SimulatedDevice {
         Ok(0)
     }
 
-    fn free(&self, _: DeviceAddress, _: usize, _: Streams) {
+    unsafe fn free(&self, _: DeviceAddress, _: usize, _: Streams) {
         self.memory.lock().unwrap().clear();
     }
 
-    fn upload(&self, from: &[u8], to: DeviceAddress) -> Result<()> {
+    unsafe fn upload(&self, from: &[u8], to: DeviceAddress) -> Result<()> {
         *self.bytes_moved.lock().unwrap() += from.len();
         self.memory.lock().unwrap()[to as usize..][..from.len()].copy_from_slice(from);
         Ok(())
     }
 
-    fn download(&self, from: DeviceAddress, to: &mut [u8]) -> Result<()> {
+    unsafe fn download(&self, from: DeviceAddress, to: &mut [u8]) -> Result<()> {
         *self.bytes_moved.lock().unwrap() += to.len();
         to.copy_from_slice(&self.memory.lock().unwrap()[from as usize..][..to.len()]);
         Ok(())
     }
 
-    fn zero(&self, address: DeviceAddress, bytes: usize) -> Result<()> {
+    unsafe fn zero(&self, address: DeviceAddress, bytes: usize) -> Result<()> {
         self.memory.lock().unwrap()[address as usize..][..bytes].fill(0);
         Ok(())
     }
@@ -107,7 +113,10 @@ fn each_side_sees_the_latest_write_and_only_stale_bytes_move() {
         if side == 0 {
             storage.acquire_host(range.clone(), intent).unwrap();
         } else {
-            assert_eq!(storage.acquire_device(device, range.clone(), intent).unwrap(), start as u64);
+            assert_eq!(
+                storage.acquire_device(device, range.clone(), intent).unwrap(),
+                start as u64
+            );
         }
         let mut device_memory = simulated.memory.lock().unwrap();
         let bytes = if side == 0 {

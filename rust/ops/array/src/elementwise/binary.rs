@@ -1,24 +1,27 @@
-//! Legacy ops of two operands. One function has a number in each family that offers it: with a second array of the
-//! same length, with an array that spans some axes, or with a scalar.
+//! Legacy ops of two operands. One function has a number in each family that offers it: with a
+//! second array of the same length, with an array that spans some axes, or with a scalar.
 
-use nd4rs_cpu::elementwise::Formula;
-use nd4rs_cpu::exact;
-use nd4rs_cpu::formulas::activation::*;
-use nd4rs_cpu::formulas::arithmetic::*;
-use nd4rs_cpu::formulas::comparison::*;
-use nd4rs_cpu::formulas::distance::*;
-use nd4rs_cpu::formulas::division::*;
-use nd4rs_cpu::formulas::logic::*;
-use nd4rs_cpu::formulas::math::*;
-use nd4rs_cpu::formulas::special::*;
-use nd4rs_op::{Elementwise, Family, Op, leading_params};
+use nd4rs_dispatch::exact;
+use nd4rs_op::{Elementwise, Family, Op};
+use nd4rs_spec::formulas::activation::*;
+use nd4rs_spec::formulas::arithmetic::*;
+use nd4rs_spec::formulas::comparison::*;
+use nd4rs_spec::formulas::distance::*;
+use nd4rs_spec::formulas::division::*;
+use nd4rs_spec::formulas::logic::*;
+use nd4rs_spec::formulas::math::*;
+use nd4rs_spec::formulas::special::*;
+use nd4rs_spec::{Formula, leading_params};
 
 use super::condition;
 
 macro_rules! rows {
     ($($name:literal, $behaviour:expr => $($family:ident $number:literal),+;)+) => {
         &[$($(Op::legacy(
-            Family::$family, $number, concat!($name, rows!(@suffix $family)), &aligned($behaviour, Family::$family)
+            Family::$family,
+            $number,
+            concat!($name, rows!(@suffix $family)),
+            &aligned($behaviour, Family::$family),
         )),+),+]
     };
     (@suffix Pairwise) => { "_pairwise" };
@@ -44,6 +47,12 @@ const fn of(formula: &'static Formula) -> Elementwise {
 const fn comparison(formula: &'static Formula) -> Elementwise {
     of(formula).driven_by(exact::compare)
 }
+
+const EXCEEDS_THRESHOLD: Elementwise =
+    of(&EXCEEDS_ERROR).params(|call| Ok(leading_params(&call.first_floats::<1>()?)));
+
+const MATCH_CONDITION: Elementwise =
+    of(&MATCHES_OPERAND).params(condition::matching_operand).driven_by(exact::match_operand);
 
 pub static OPS: &[Op] = rows! {
     "add", of(&ADD) => Pairwise 0, Broadcast 0, Scalar 0;
@@ -87,7 +96,7 @@ pub static OPS: &[Op] = rows! {
     "igammac", of(&UPPER_GAMMA) => Pairwise 40, Broadcast 33, Scalar 48;
 
     "relative_error", of(&RELATIVE_ERROR) => Pairwise 24;
-    "binary_relative_error", of(&EXCEEDS_ERROR).params(|call| Ok(leading_params(&call.first_floats::<1>()?))) => Pairwise 25;
+    "binary_relative_error", EXCEEDS_THRESHOLD => Pairwise 25;
     "binary_minimal_relative_error", of(&EXCEEDS_ERROR) => Pairwise 26;
     "log_poisson_loss", of(&LOG_POISSON) => Pairwise 32;
     "full_log_poisson_loss", of(&FULL_LOG_POISSON) => Pairwise 33;
@@ -111,8 +120,9 @@ pub static OPS: &[Op] = rows! {
     "greater", comparison(&GREATER) => PairwiseBool 1, BroadcastBool 1, ScalarBool 1;
     "less", comparison(&LESS) => PairwiseBool 2, BroadcastBool 2, ScalarBool 2;
     "eps", comparison(&NEAR) => PairwiseBool 3, BroadcastBool 3, ScalarBool 3;
-    "greater_equal", comparison(&GREATER_OR_EQUAL) => PairwiseBool 4, BroadcastBool 4, ScalarBool 4;
-    "match_condition", of(&MATCHES_OPERAND).params(condition::matching_operand).driven_by(exact::match_operand) => PairwiseBool 5, ScalarBool 5;
+    "greater_equal", comparison(&GREATER_OR_EQUAL)
+        => PairwiseBool 4, BroadcastBool 4, ScalarBool 4;
+    "match_condition", MATCH_CONDITION => PairwiseBool 5, ScalarBool 5;
     "not_equals", comparison(&NOT_EQUAL) => PairwiseBool 6, BroadcastBool 6, ScalarBool 6;
     "and", of(&BOTH) => PairwiseBool 7, BroadcastBool 7, ScalarBool 7;
     "or", of(&EITHER) => PairwiseBool 8, BroadcastBool 8, ScalarBool 8;

@@ -1,19 +1,21 @@
 //! Legacy ops of one array.
 
 use nd4rs_core::Result;
-use nd4rs_cpu::elementwise::{Formula, Params};
-use nd4rs_cpu::formulas::activation::*;
-use nd4rs_cpu::formulas::arithmetic::*;
-use nd4rs_cpu::formulas::comparison::*;
-use nd4rs_cpu::formulas::math::*;
-use nd4rs_cpu::formulas::special::*;
-use nd4rs_op::Family::{TransformAny, TransformBool, TransformFloat, TransformSame, TransformStrict};
-use nd4rs_op::{Call, Elementwise, Op, leading_params};
+use nd4rs_op::Family::{
+    TransformAny, TransformBool, TransformFloat, TransformSame, TransformStrict,
+};
+use nd4rs_op::{Call, Elementwise, Op};
+use nd4rs_spec::formulas::activation::*;
+use nd4rs_spec::formulas::arithmetic::*;
+use nd4rs_spec::formulas::comparison::*;
+use nd4rs_spec::formulas::math::*;
+use nd4rs_spec::formulas::special::*;
+use nd4rs_spec::{Formula, Params, leading_params};
 
 use super::condition;
 
 /// The cutoff of `stabilize` when a caller sends only its factor.
-const USUAL_CUTOFF: f64 = 3.792_977_736_65;
+const DEFAULT_CUTOFF: f64 = 3.792_977_736_65;
 const SMALLEST_NORMAL_HALF: f64 = 1.0 / 16384.0;
 
 const fn of(formula: &'static Formula) -> Elementwise {
@@ -21,7 +23,7 @@ const fn of(formula: &'static Formula) -> Elementwise {
 }
 
 /// A derivative is the gradient's formula with a gradient of one.
-const fn slope(gradient: &'static Formula) -> Elementwise {
+const fn derivative(gradient: &'static Formula) -> Elementwise {
     of(gradient).with_one()
 }
 
@@ -31,7 +33,7 @@ fn two_params(call: &Call) -> Result<Params> {
 
 fn factor_and_cutoff(call: &Call) -> Result<Params> {
     let [factor] = call.first_floats()?;
-    Ok(leading_params(&[factor, call.float_or(1, USUAL_CUTOFF)]))
+    Ok(leading_params(&[factor, call.float_or(1, DEFAULT_CUTOFF)]))
 }
 
 pub static OPS: &[Op] = &[
@@ -40,7 +42,12 @@ pub static OPS: &[Op] = &[
     Op::legacy(TransformBool, 2, "isnan", &of(&IS_NAN)),
     Op::legacy(TransformBool, 3, "isfinite", &of(&IS_FINITE)),
     Op::legacy(TransformBool, 4, "is_inf_or_nan", &of(&IS_NOT_FINITE)),
-    Op::legacy(TransformBool, 5, "match_condition_transform", &of(&MATCHES).params(condition::matching)),
+    Op::legacy(
+        TransformBool,
+        5,
+        "match_condition_transform",
+        &of(&MATCHES).params(condition::matching),
+    ),
     Op::legacy(TransformBool, 6, "is_positive", &of(&IS_POSITIVE)),
     Op::legacy(TransformBool, 7, "bool_not", &of(&IS_ZERO)),
     Op::legacy(TransformBool, 8, "is_negative", &of(&IS_NEGATIVE)),
@@ -64,15 +71,25 @@ pub static OPS: &[Op] = &[
     Op::legacy(TransformSame, 21, "copy", &Elementwise::COPY),
     Op::legacy(TransformStrict, 2, "scaled_tanh", &of(&SCALED_TANH).params(two_params)),
     Op::legacy(TransformStrict, 3, "affine", &of(&AFFINE).params(two_params)),
-    Op::legacy(TransformStrict, 4, "tanh_derivative", &slope(&TANH_GRADIENT)),
-    Op::legacy(TransformStrict, 5, "hardtanh_derivative", &slope(&HARD_TANH_GRADIENT)),
-    Op::legacy(TransformStrict, 6, "sigmoid_derivative", &slope(&SIGMOID_GRADIENT)),
-    Op::legacy(TransformStrict, 7, "softsign_derivative", &slope(&SOFTSIGN_GRADIENT)),
+    Op::legacy(TransformStrict, 4, "tanh_derivative", &derivative(&TANH_GRADIENT)),
+    Op::legacy(TransformStrict, 5, "hardtanh_derivative", &derivative(&HARD_TANH_GRADIENT)),
+    Op::legacy(TransformStrict, 6, "sigmoid_derivative", &derivative(&SIGMOID_GRADIENT)),
+    Op::legacy(TransformStrict, 7, "softsign_derivative", &derivative(&SOFTSIGN_GRADIENT)),
     Op::legacy(TransformStrict, 8, "tan_derivative", &of(&TAN_DERIVATIVE)),
     Op::legacy(TransformStrict, 9, "selu_derivative", &of(&SELU_DERIVATIVE)),
-    Op::legacy(TransformStrict, 10, "hard_sigmoid_derivative", &slope(&HARD_SIGMOID_GRADIENT)),
-    Op::legacy(TransformStrict, 11, "rational_tanh_derivative", &slope(&RATIONAL_TANH_GRADIENT)),
-    Op::legacy(TransformStrict, 12, "rectified_tanh_derivative", &slope(&RECTIFIED_TANH_GRADIENT)),
+    Op::legacy(TransformStrict, 10, "hard_sigmoid_derivative", &derivative(&HARD_SIGMOID_GRADIENT)),
+    Op::legacy(
+        TransformStrict,
+        11,
+        "rational_tanh_derivative",
+        &derivative(&RATIONAL_TANH_GRADIENT),
+    ),
+    Op::legacy(
+        TransformStrict,
+        12,
+        "rectified_tanh_derivative",
+        &derivative(&RECTIFIED_TANH_GRADIENT),
+    ),
     Op::legacy(TransformStrict, 13, "swish_derivative", &of(&SWISH_DERIVATIVE)),
     Op::legacy(TransformStrict, 14, "acosh_derivative", &of(&ACOSH_DERIVATIVE)),
     Op::legacy(TransformStrict, 15, "asinh_derivative", &of(&ASINH_DERIVATIVE)),
@@ -86,7 +103,7 @@ pub static OPS: &[Op] = &[
         "stabilize_fp16",
         &of(&POSITIVE_OR).params(|_| Ok(leading_params(&[SMALLEST_NORMAL_HALF]))),
     ),
-    Op::legacy(TransformStrict, 21, "cube_derivative", &slope(&CUBE_GRADIENT)),
+    Op::legacy(TransformStrict, 21, "cube_derivative", &derivative(&CUBE_GRADIENT)),
     Op::legacy(TransformStrict, 22, "cos", &of(&COS)),
     Op::legacy(TransformStrict, 23, "exp", &of(&EXP)),
     Op::legacy(TransformStrict, 24, "log", &of(&LOG)),

@@ -1,16 +1,22 @@
-//! Reductions of two arrays. The third flag asks for every sub-array of the first with every one of the second.
+//! Reductions of two arrays. The third flag asks for every sub-array of the first with every one of
+//! the second.
 
-use nd4rs_core::{DType, Dims, Layout, Order, Result, Tensor, View, ensure};
-use nd4rs_cpu::elementwise::{Formula, Params, apply};
-use nd4rs_cpu::formulas::arithmetic::{DIVIDE, MAXIMUM, MINIMUM, MULTIPLY, SQUARE};
-use nd4rs_cpu::formulas::distance::ONE_MINUS_RATIO;
-use nd4rs_cpu::matmul::matmul;
-use nd4rs_cpu::norms::{is_all_finite, peaks, shrunk};
-use nd4rs_cpu::reduce::{Reduction, reduce};
-use nd4rs_op::{AxisMarks, Behaviour, Call, Reshaped, Spec, Specs, elements_of, leading_params, mark_axes};
+use nd4rs_core::{DType, Dims, Layout, Output, Result, Tensor, View, ensure};
+use nd4rs_dispatch::norms::{is_all_finite, peaks, shrunk};
+use nd4rs_dispatch::{Context, elements_of};
+use nd4rs_op::plan::write_reshaped;
+use nd4rs_op::{Behaviour, Call, Plan, Reshaped, Spec, mark_axes};
+use nd4rs_spec::formulas::arithmetic::{DIVIDE, MAXIMUM, MINIMUM};
+use nd4rs_spec::formulas::distance::ONE_MINUS_RATIO;
+use nd4rs_spec::formulas::totals::ITSELF;
+use nd4rs_spec::{Formula, Params, Reduction, leading_params};
 
-use super::fold::result_spec;
-use super::{ITSELF, ROOT, reduced_shape, sum_of};
+use super::pairs::{Pairing, Pairs};
+use super::result::{axes_if_plain, result_spec};
+use super::sum_of;
+
+/// Only equals_with_eps has a param, and nd4j-api leaves it out when it is this.
+const DEFAULT_EPSILON: f64 = 1e-5;
 
 /// Each treats its two arrays alike.
 pub enum Distance {
@@ -21,193 +27,163 @@ pub enum Distance {
     Jaccard,
 }
 
-/// Two arrays, lined up.
-enum Pairing<'a> {
-    /// `y` broadcasts to `x`.
-    Aligned { x: View<'a>, y: View<'a>, reduced: AxisMarks },
-    /// Matrices, with a row for each sub-array.
-    AllPairs { x: View<'a>, y: View<'a> },
+impl Behaviour for Distance {
+    fn plan<'a>(&'a self, call: Call<'a>) -> Result<Plan<'a>> {
+        if wants_all_pairs(&call) { self.plan_all_pairs(call) } else { self.plan_aligned(call) }
+    }
+
+    fn run_if_plain(&self, call: &Call) -> Option<Result<()>> {
+        let (&[x, y], &[output]) = (call.inputs, call.outputs) else { return None };
+        if wants_all_pairs(call) || !x.shape().iter().eq(y.shape()) {
+            return None;
+        }
+        let reduced = axes_if_plain(call)?;
+        let pairs = Pairs { x, y, pairing: Pairing::Aligned { reduced: &reduced } };
+        Some(self.measure(call, pairs, output))
+    }
 }
 
-const ROWS: [bool; 2] = [false, true];
+impl Distance {
+    fn plan_aligned<'a>(&'a self, call: Call<'a>) -> Result<Plan<'a>> {
+        let [x, y] = call.first_inputs()?;
+        let reduced = mark_axes(call.ints, x.rank())?;
+        let y_shape = aligned_shape(x, y, &reduced)?;
+        Plan::one(result_spec(&call, &reduced, x.dtype())?, move |cx, output| {
+            let y = Reshaped::new(cx, y, &y_shape)?;
+            let pairing = Pairing::Aligned { reduced: &reduced };
+            self.measure(&call, Pairs { x, y: y.view(), pairing }, output)
+        })
+    }
+
+    fn plan_all_pairs<'a>(&'a self, call: Call<'a>) -> Result<Plan<'a>> {
+        let [x, y] = call.first_inputs()?;
+        let x_rows = SubArrays::along(x, call.ints)?;
+        let y_rows = SubArrays::along(y, call.ints)?;
+        ensure!(
+            x_rows.len == y_rows.len,
+            "sub-arrays of {} and of {} elements cannot be compared",
+            x_rows.len,
+            y_rows.len
+        );
+        let spec = Spec::new(call.dtype_or(x.dtype())?, &[x_rows.count, y_rows.count]);
+        Plan::one(spec, move |cx, output| {
+            let (x, y) = (x_rows.matrix(cx)?, y_rows.matrix(cx)?);
+            self.measure(&call, Pairs { x: x.view(), y: y.view(), pairing: Pairing::All }, output)
+        })
+    }
+
+    fn measure(&self, call: &Call, pairs: Pairs, output: Output) -> Result<()> {
+        match *self {
+            Self::Folded(reduction) => {
+                let params = leading_params(&[call.float_or(2, DEFAULT_EPSILON)]);
+                pairs.reduce(call.cx, reduction, &params, output)
+            }
+            Self::Dot => pairs.dot(call.cx, output),
+            Self::Angular(formula) => angular(call.cx, formula, pairs, output),
+            Self::Jaccard => jaccard(call.cx, pairs, output),
+        }
+    }
+}
 
 fn wants_all_pairs(call: &Call) -> bool {
     call.flag_or(2, false)
 }
 
-/// The number of sub-arrays along the call's axes, and the length of each.
-fn matrix_shape(call: &Call, x: View) -> Result<[usize; 2]> {
-    let mut shape = [1, 1];
-    for (&size, reduced) in x.shape().iter().zip(mark_axes(call.ints, x.rank())?) {
-        shape[usize::from(reduced)] *= size;
-    }
-    Ok(shape)
-}
-
-fn sub_arrays_last(call: &Call, x: View) -> Result<Layout> {
-    let (mut axes, reduced): (Dims, _) = ((0..x.rank()).collect(), mark_axes(call.ints, x.rank())?);
-    axes.sort_by_key(|&axis| reduced[axis]);
-    x.select(axes)
-}
-
-/// The second array pairs with all of the first, or with each of its reduced sub-arrays.
-fn second_shape(x: View, y: View, reduced: &[bool]) -> Result<Dims> {
+/// The shape in which `y` pairs with all of `x`, or with each of its reduced sub-arrays.
+fn aligned_shape(x: View, y: View, reduced: &[bool]) -> Result<Dims> {
     if y.len() == x.len() {
         return Ok(x.shape().into());
     }
-    let shape: Dims = x.shape().iter().zip(reduced).map(|(&size, &gone)| if gone { size } else { 1 }).collect();
-    ensure!(y.len() == shape.iter().product(), "{y:?} pairs neither with {x:?} nor with its reduced sub-arrays");
+    let shape: Dims =
+        x.shape().iter().zip(reduced).map(|(&size, &gone)| if gone { size } else { 1 }).collect();
+    ensure!(
+        y.len() == shape.iter().product(),
+        "{y:?} pairs neither with {x:?} nor with its reduced sub-arrays"
+    );
     Ok(shape)
 }
 
-impl Pairing<'_> {
-    fn fold(&self, reduction: Reduction, params: &Params, output: View) -> Result<()> {
-        let (x, y) = match *self {
-            Self::Aligned { x, y, ref reduced } => return reduce(reduction, &[x, y], reduced, params, output),
-            Self::AllPairs { x, y } => (x, y),
-        };
-        // One pass over the taller matrix for each row of the other.
-        let (tall, short, axis) = if x.shape()[0] > y.shape()[0] { (x, y, 1) } else { (y, x, 0) };
-        let (row, results) = (short.select([1])?, output.select([1 - axis])?);
-        (0..short.shape()[0] as isize).try_for_each(|i| {
-            let inputs = [tall, short.part(i * short.strides()[0], &row)];
-            reduce(reduction, &inputs, &ROWS, params, output.part(i * output.strides()[axis], &results))
-        })
+/// The sub-arrays that span some axes of an array.
+struct SubArrays<'a> {
+    array: View<'a>,
+    /// The array's, with those axes last.
+    layout: Layout,
+    count: usize,
+    len: usize,
+}
+
+impl<'a> SubArrays<'a> {
+    fn along(array: View<'a>, axes: &[i64]) -> Result<Self> {
+        let spanned = &mark_axes(axes, array.rank())?;
+        let axes = |is_spanned| (0..array.rank()).filter(move |&axis| spanned[axis] == is_spanned);
+        let size = |is_spanned| axes(is_spanned).map(|axis| array.shape()[axis]).product();
+        let layout = array.select(axes(false).chain(axes(true)))?;
+        Ok(Self { array, layout, count: size(false), len: size(true) })
     }
 
-    fn dot(&self, output: View) -> Result<()> {
-        match *self {
-            Self::AllPairs { x, y } if x.dtype().is_float() => {
-                matmul(x, y.relaid(&y.select([1, 0])?), output, 1.0, 0.0)
-            }
-            _ => self.fold(sum_of(&MULTIPLY, &ITSELF), &Params::default(), output),
-        }
-    }
-
-    /// Room for a value of each pair, in a shape to which [`Self::norms`] broadcast.
-    fn partial_results(&self) -> Result<Tensor> {
-        match *self {
-            Self::Aligned { x, ref reduced, .. } => {
-                Tensor::new(DType::F64, &reduced_shape(x, reduced, true), x.order())
-            }
-            Self::AllPairs { x, y } => Tensor::new(x.dtype().real(), &[x.shape()[0], y.shape()[0]], Order::RowMajor),
-        }
-    }
-
-    fn norms(&self) -> Result<[Tensor; 2]> {
-        let norms = |x: View, reduced: &[bool], keeps_axes| {
-            let norms = Tensor::new(DType::F64, &reduced_shape(x, reduced, keeps_axes), Order::RowMajor)?;
-            reduce(sum_of(&SQUARE, &ROOT), &[x], reduced, &Params::default(), norms.view()).map(|()| norms)
-        };
-        Ok(match *self {
-            Self::Aligned { x, y, ref reduced } => [norms(x, reduced, true)?, norms(y, reduced, true)?],
-            Self::AllPairs { x, y } => [norms(x, &ROWS, true)?, norms(y, &ROWS, false)?],
-        })
-    }
-
-    /// The sums of the smaller and of the larger elements.
-    fn overlaps(&self) -> Result<[Tensor; 2]> {
-        let (shared, joint) = (self.partial_results()?, self.partial_results()?);
-        self.fold(sum_of(&MINIMUM, &ITSELF), &Params::default(), shared.view())?;
-        self.fold(sum_of(&MAXIMUM, &ITSELF), &Params::default(), joint.view())?;
-        Ok([shared, joint])
-    }
-
-    fn angles(&self, formula: &Formula, [x, y]: [Tensor; 2], output: View) -> Result<()> {
-        let dots = self.partial_results()?;
-        self.dot(dots.view())?;
-        finish(formula, &[dots.view(), x.view(), y.view()], output)
-    }
-
-    /// Whether the dot products of sub-arrays with these norms can neither overflow nor vanish.
-    fn has_plain_dots(&self, norms: &[Tensor; 2]) -> Result<bool> {
-        let (Self::Aligned { x, y, .. } | Self::AllPairs { x, y }) = *self;
-        let is_single = x.dtype().real() == DType::F32 || y.dtype().real() == DType::F32;
-        let limit: f64 = if is_single { 1e13 } else { 1e140 };
-        let is_extreme = |&norm: &f64| norm > limit || (norm > 0.0 && norm < limit.recip());
-        let [x, y] = [elements_of::<f64>(norms[0].view())?, elements_of(norms[1].view())?];
-        Ok(!x.iter().chain(&y).any(is_extreme))
-    }
-
-    /// Both arrays, with each sub-array divided by its largest magnitude, which changes no angle.
-    fn over_peaks(&self) -> Result<[Tensor; 2]> {
-        let (x, y, reduced) = match *self {
-            Self::Aligned { x, y, ref reduced } => (x, y, reduced.as_slice()),
-            Self::AllPairs { x, y } => (x, y, ROWS.as_slice()),
-        };
-        let over_peaks = |x: View| -> Result<Tensor> {
-            let shares = Tensor::new(x.dtype().real(), x.shape(), x.order())?;
-            apply(&DIVIDE, &[x, peaks(x, reduced)?.view()], &[shares.view()], &Params::default());
-            Ok(shares)
-        };
-        Ok([over_peaks(x)?, over_peaks(y)?])
-    }
-
-    fn with_arrays<'b>(&self, x: View<'b>, y: View<'b>) -> Pairing<'b> {
-        match self {
-            Self::Aligned { reduced, .. } => Pairing::Aligned { x, y, reduced: reduced.clone() },
-            Self::AllPairs { .. } => Pairing::AllPairs { x, y },
-        }
+    /// With a row for each.
+    fn matrix(&self, cx: &Context) -> Result<Reshaped<'_>> {
+        Reshaped::new(cx, self.array.relaid(&self.layout), &[self.count, self.len])
     }
 }
 
-fn finish(formula: &Formula, parts: &[View], output: View) -> Result<()> {
-    let output = Reshaped::new(output, parts[0].shape())?;
-    apply(formula, parts, &[output.view()], &Params::default());
-    output.write_back();
-    Ok(())
+fn angular(cx: &Context, formula: &Formula, pairs: Pairs, output: Output) -> Result<()> {
+    let from_norms = |pairs: Pairs, [x_norms, y_norms]: [Tensor; 2]| {
+        let dots = pairs.scratch(cx)?;
+        pairs.dot(cx, dots.output())?;
+        finish(cx, formula, &[dots.view(), x_norms.view(), y_norms.view()], output)
+    };
+    let norms = pairs.norms(cx)?;
+    if are_dots_in_range(pairs, &norms)? {
+        return from_norms(pairs, norms);
+    }
+    let x = over_peaks(cx, pairs.x, pairs.reduced())?;
+    let y = over_peaks(cx, pairs.y, pairs.reduced())?;
+    let rescaled = Pairs { x: x.view(), y: y.view(), ..pairs };
+    from_norms(rescaled, rescaled.norms(cx)?)
 }
 
-impl Distance {
-    fn measure(&self, pairing: &Pairing, call: &Call) -> Result<()> {
-        // Only equals_with_eps has a param, and nd4j-api leaves it out when it is the default.
-        let (params, output) = (leading_params(&[call.float_or(2, 1e-5)]), call.outputs[0]);
-        match *self {
-            Self::Folded(reduction) => pairing.fold(reduction, &params, output),
-            Self::Dot => pairing.dot(output),
-            Self::Angular(formula) => {
-                let norms = pairing.norms()?;
-                if pairing.has_plain_dots(&norms)? {
-                    return pairing.angles(formula, norms, output);
-                }
-                let [x, y] = pairing.over_peaks()?;
-                let rescaled = pairing.with_arrays(x.view(), y.view());
-                rescaled.angles(formula, rescaled.norms()?, output)
-            }
-            Self::Jaccard => {
-                let mut sums = pairing.overlaps()?;
-                if !is_all_finite(sums[1].view())? {
-                    let (Pairing::Aligned { x, y, .. } | Pairing::AllPairs { x, y }) = *pairing;
-                    sums = pairing.with_arrays(shrunk(x)?.view(), shrunk(y)?.view()).overlaps()?;
-                }
-                finish(&ONE_MINUS_RATIO, &sums.each_ref().map(Tensor::view), output)
-            }
-        }
-    }
+/// Whether the dot products of sub-arrays with these norms can neither overflow nor vanish.
+fn are_dots_in_range(pairs: Pairs, [x_norms, y_norms]: &[Tensor; 2]) -> Result<bool> {
+    let is_single = [pairs.x, pairs.y].iter().any(|array| array.dtype().real() == DType::F32);
+    let limit: f64 = if is_single { 1e13 } else { 1e140 };
+    let is_extreme = |&norm: &f64| norm > limit || (norm > 0.0 && norm < limit.recip());
+    let x_norms: Vec<f64> = elements_of(x_norms.view())?;
+    let y_norms: Vec<f64> = elements_of(y_norms.view())?;
+    Ok(!x_norms.iter().chain(&y_norms).any(is_extreme))
 }
 
-impl Behaviour for Distance {
-    fn shapes(&self, call: &Call) -> Result<Specs> {
-        let [x, y] = call.first_inputs()?;
-        if !wants_all_pairs(call) {
-            second_shape(x, y, &mark_axes(call.ints, x.rank())?)?;
-            return result_spec(call);
-        }
-        let ([rows, len], [columns, other_len]) = (matrix_shape(call, x)?, matrix_shape(call, y)?);
-        ensure!(len == other_len, "sub-arrays of {len} and of {other_len} elements cannot be compared");
-        Spec::new(call.dtype_or(x.dtype())?, &[rows, columns]).alone()
-    }
+/// Divides each sub-array by its largest magnitude, which changes no angle.
+fn over_peaks(cx: &Context, x: View, reduced: &[bool]) -> Result<Tensor> {
+    let shares = cx.scratch(x.dtype().real(), x.shape(), x.order())?;
+    let peaks = peaks(cx, x, reduced)?;
+    cx.map(&DIVIDE, &[x, peaks.view()], &[shares.output()], &Params::default())?;
+    Ok(shares)
+}
 
-    fn run_kernels(&self, call: &Call) -> Result<()> {
-        let [x, y] = call.first_inputs()?;
-        if !wants_all_pairs(call) {
-            let reduced = mark_axes(call.ints, x.rank())?;
-            let y = Reshaped::new(y, &second_shape(x, y, &reduced)?)?;
-            return self.measure(&Pairing::Aligned { x, y: y.view(), reduced }, call);
-        }
-        let layouts = [sub_arrays_last(call, x)?, sub_arrays_last(call, y)?];
-        let x = Reshaped::new(x.relaid(&layouts[0]), &matrix_shape(call, x)?)?;
-        let y = Reshaped::new(y.relaid(&layouts[1]), &matrix_shape(call, y)?)?;
-        self.measure(&Pairing::AllPairs { x: x.view(), y: y.view() }, call)
+fn jaccard(cx: &Context, pairs: Pairs, output: Output) -> Result<()> {
+    let [mut intersection, mut union] = intersection_and_union(cx, pairs)?;
+    if !is_all_finite(cx, union.view())? {
+        let (x, y) = (shrunk(cx, pairs.x)?, shrunk(cx, pairs.y)?);
+        let rescaled = Pairs { x: x.view(), y: y.view(), ..pairs };
+        [intersection, union] = intersection_and_union(cx, rescaled)?;
     }
+    finish(cx, &ONE_MINUS_RATIO, &[intersection.view(), union.view()], output)
+}
+
+/// The sums of the smaller and of the larger elements.
+fn intersection_and_union(cx: &Context, pairs: Pairs) -> Result<[Tensor; 2]> {
+    let sums = |formula| -> Result<Tensor> {
+        let sums = pairs.scratch(cx)?;
+        pairs.reduce(cx, sum_of(formula, &ITSELF), &Params::default(), sums.output())?;
+        Ok(sums)
+    };
+    Ok([sums(&MINIMUM)?, sums(&MAXIMUM)?])
+}
+
+/// The output has the length of the first part, to which the others broadcast.
+fn finish(cx: &Context, formula: &Formula, parts: &[View], output: Output) -> Result<()> {
+    write_reshaped(cx, output, parts[0].shape(), |output| {
+        cx.map(formula, parts, &[output], &Params::default())
+    })
 }

@@ -1,10 +1,12 @@
 //! Reductions to which the elements' places matter.
 
-use nd4rs_core::{DType, Result, ensure};
-use nd4rs_cpu::search::{self, Sought};
-use nd4rs_op::{AxisMarks, Behaviour, Call, Reshaped, Spec, Specs, Traits, elements_of, mark_axes};
+use nd4rs_core::{DType, Output, Result, View, ensure};
+use nd4rs_dispatch::{Context, elements_of};
+use nd4rs_op::plan::write_reshaped;
+use nd4rs_op::{AxisMarks, Behaviour, Call, Plan, Spec, mark_axes};
+use nd4rs_spec::Sought;
 
-use super::reduced_shape;
+use super::result::{axes_if_plain, reduced_shape, result_spec};
 
 /// The axes come from a second input if there is one, and else from the integer arguments.
 fn lane_axes(call: &Call) -> Result<AxisMarks> {
@@ -15,53 +17,44 @@ fn lane_axes(call: &Call) -> Result<AxisMarks> {
     }
 }
 
+fn search(cx: &Context, sought: Sought, x: View, along: &[bool], output: Output) -> Result<()> {
+    write_reshaped(cx, output, &reduced_shape(x, along, true), |output| {
+        cx.index_of(sought, x, along, output)
+    })
+}
+
 /// Holds how a call says what it seeks.
 pub struct IndexOf(pub fn(&Call) -> Result<Sought>);
 
 impl Behaviour for IndexOf {
-    fn shapes(&self, call: &Call) -> Result<Specs> {
-        let (along, x) = (lane_axes(call)?, call.inputs[0]);
-        let has_empty_lanes = x.shape().iter().zip(&along).any(|(&size, &marked)| marked && size == 0);
-        let may_find_nothing = matches!((self.0)(call)?, Sought::FirstMatch(_) | Sought::LastMatch(_));
+    fn plan<'a>(&'a self, call: Call<'a>) -> Result<Plan<'a>> {
+        let along = lane_axes(&call)?;
+        let x = call.inputs[0];
+        let sought = self.0(&call)?;
+        let has_empty_lanes =
+            x.shape().iter().zip(&along).any(|(&size, &marked)| marked && size == 0);
+        let may_find_nothing = matches!(sought, Sought::FirstMatch(_) | Sought::LastMatch(_));
         ensure!(may_find_nothing || !has_empty_lanes, "an axis of length 0 has no extreme value");
-        Spec::new(call.dtype_or(DType::I64)?, &reduced_shape(x, &along, call.flag_or(0, false))).alone()
+        let spec = result_spec(&call, &along, DType::I64)?;
+        Plan::one(spec, move |cx, output| search(cx, sought, x, &along, output))
     }
 
-    fn run_kernels(&self, call: &Call) -> Result<()> {
-        let (x, along) = (call.inputs[0], lane_axes(call)?);
-        let output = Reshaped::new(call.outputs[0], &reduced_shape(x, &along, true))?;
-        search::index_of((self.0)(call)?, x, &along, output.view())?;
-        output.write_back();
-        Ok(())
+    fn run_if_plain(&self, call: &Call) -> Option<Result<()>> {
+        let (&[x], &[output]) = (call.inputs, call.outputs) else { return None };
+        let along = axes_if_plain(call).filter(|_| !x.is_empty())?;
+        let sought = self.0(call).ok()?;
+        Some(search(call.cx, sought, x, &along, output))
     }
 }
 
-pub struct MarkLargest;
-
-impl Behaviour for MarkLargest {
-    fn shapes(&self, call: &Call) -> Result<Specs> {
-        lane_axes(call)?;
-        Spec::like(call.inputs[0]).alone()
-    }
-
-    fn run_kernels(&self, call: &Call) -> Result<()> {
-        search::mark_largest(call.inputs[0], &lane_axes(call)?, call.outputs[0])
-    }
-
-    fn traits(&self, _: &Call) -> Traits {
-        Traits::IN_PLACE
-    }
+pub fn mark_largest(call: Call) -> Result<Plan> {
+    let along = lane_axes(&call)?;
+    let x = call.inputs[0];
+    Plan::one(Spec::like(x), move |cx, output| cx.mark_largest(x, &along, output))
 }
 
 /// Behind `INDArray.hashCode`.
-pub struct Hash;
-
-impl Behaviour for Hash {
-    fn shapes(&self, _: &Call) -> Result<Specs> {
-        Spec::new(DType::I64, &[]).alone()
-    }
-
-    fn run_kernels(&self, call: &Call) -> Result<()> {
-        search::hash(call.inputs[0], call.outputs[0])
-    }
+pub fn hash(call: Call) -> Result<Plan> {
+    let x = call.inputs[0];
+    Plan::one(Spec::new(DType::I64, &[]), move |cx, output| cx.hash(x, output))
 }

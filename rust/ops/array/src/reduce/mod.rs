@@ -1,28 +1,33 @@
 //! Reductions along axes.
 //!
-//! The legacy ones take their axes as integer arguments, and two flags: whether to keep the reduced axes, and whether
-//! a variance is bias-corrected. A data-type argument sets the type of a result that ND4J allocates.
+//! The legacy ones take their axes as integer arguments, and two flags: whether to keep the reduced
+//! axes, and whether a variance is bias-corrected. A data-type argument sets the type of a result
+//! that ND4J allocates.
 
 mod distance;
 mod fold;
 mod index;
+mod pairs;
+mod result;
+mod variance;
 
-use nd4rs_core::{Dims, View};
-use nd4rs_cpu::elementwise::Formula;
-use nd4rs_cpu::formulas::arithmetic::*;
-use nd4rs_cpu::formulas::comparison::*;
-use nd4rs_cpu::formulas::distance::*;
-use nd4rs_cpu::formulas::totals::*;
-use nd4rs_cpu::inspect::COSTLY_TERM;
-use nd4rs_cpu::reduce::Fold::{Max, Min, Product, Sum};
-use nd4rs_cpu::reduce::Reduction;
-use nd4rs_cpu::search::Sought;
-use nd4rs_op::Family::{IndexReduce, Reduce3, ReduceBool, ReduceFloat, ReduceLong, ReduceSame, SummaryStats};
+use nd4rs_op::Family::{
+    IndexReduce, Reduce3, ReduceBool, ReduceFloat, ReduceLong, ReduceSame, SummaryStats,
+};
 use nd4rs_op::Op;
+use nd4rs_op::plan::{Planned, PlannedInPlace};
+use nd4rs_spec::Fold::{Max, Min, Product, Sum};
+use nd4rs_spec::formulas::arithmetic::*;
+use nd4rs_spec::formulas::comparison::*;
+use nd4rs_spec::formulas::distance::*;
+use nd4rs_spec::formulas::totals::*;
+use nd4rs_spec::formulas::uncommon::COSTLY_TERM;
+use nd4rs_spec::{Formula, Reduction, Sought};
 
 use self::distance::Distance;
-use self::fold::{Folding, PNorm, Variance};
-use self::index::{Hash, IndexOf, MarkLargest};
+use self::fold::Folding;
+use self::index::IndexOf;
+use self::variance::Variance;
 use crate::elementwise::condition;
 
 static LARGEST: IndexOf = IndexOf(|_| Ok(Sought::Largest));
@@ -50,10 +55,15 @@ pub static OPS: &[Op] = &[
     Op::legacy(ReduceFloat, 3, "reduce_norm2", &Folding::of(&SQUARE, Sum).then(&ROOT)),
     Op::legacy(ReduceFloat, 4, "reduce_normmax", &Folding::of(&ABS, Max).then(&NOT_NEGATIVE)),
     Op::legacy(ReduceFloat, 5, "frobenius_norm", &Folding::of(&SQUARE, Sum).then(&ROOT)),
-    Op::legacy(ReduceFloat, 6, "p_norm", &PNorm),
+    Op::legacy(ReduceFloat, 6, "p_norm", &Planned(fold::p_norm)),
     Op::legacy(ReduceFloat, 8, "entropy", &Folding::of(&ENTROPY_TERM, Sum).then(&ITSELF)),
     Op::legacy(ReduceFloat, 9, "logentropy", &Folding::of(&ENTROPY_TERM, Sum).then(&LOGARITHM)),
-    Op::legacy(ReduceFloat, 10, "shannonentropy", &Folding::of(&ENTROPY_TERM, Sum).then(&NATS_TO_BITS)),
+    Op::legacy(
+        ReduceFloat,
+        10,
+        "shannonentropy",
+        &Folding::of(&ENTROPY_TERM, Sum).then(&NATS_TO_BITS),
+    ),
     Op::legacy(ReduceFloat, 7, "reduce_sqnorm", &Folding::of(&SQUARE, Sum).then(&ITSELF)),
     Op::legacy(ReduceBool, 0, "any", &Folding::of(&IS_NONZERO, Sum).then(&ANY)),
     Op::legacy(ReduceBool, 1, "all", &Folding::of(&IS_ZERO, Sum).then(&NONE)),
@@ -65,7 +75,12 @@ pub static OPS: &[Op] = &[
     Op::legacy(ReduceBool, 7, "has_negative", &Folding::of(&IS_NEGATIVE, Sum).then(&ANY)),
     Op::legacy(ReduceLong, 0, "countNonZero", &Folding::of(&IS_NONZERO, Sum)),
     Op::legacy(ReduceLong, 1, "countZero", &Folding::of(&IS_ZERO, Sum)),
-    Op::legacy(ReduceLong, 2, "match_condition", &Folding::of(&MATCHES, Sum).params(condition::matching)),
+    Op::legacy(
+        ReduceLong,
+        2,
+        "match_condition",
+        &Folding::of(&MATCHES, Sum).params(condition::matching),
+    ),
     Op::legacy(Reduce3, 0, "manhattan", &Distance::Folded(sum_of(&ABSOLUTE_DIFFERENCE, &ITSELF))),
     Op::legacy(Reduce3, 1, "euclidean", &Distance::Folded(sum_of(&SQUARED_DIFFERENCE, &ROOT))),
     Op::legacy(Reduce3, 2, "cosinesimilarity", &Distance::Angular(&COSINE)),
@@ -78,20 +93,27 @@ pub static OPS: &[Op] = &[
     Op::legacy(IndexReduce, 1, "imin", &SMALLEST),
     Op::legacy(IndexReduce, 2, "iamax", &LARGEST_MAGNITUDE),
     Op::legacy(IndexReduce, 3, "iamin", &SMALLEST_MAGNITUDE),
-    Op::legacy(IndexReduce, 4, "first_index", &IndexOf(|call| condition::matching(call).map(Sought::FirstMatch))),
-    Op::legacy(IndexReduce, 5, "last_index", &IndexOf(|call| condition::matching(call).map(Sought::LastMatch))),
+    Op::legacy(
+        IndexReduce,
+        4,
+        "first_index",
+        &IndexOf(|call| condition::matching(call).map(Sought::FirstMatch)),
+    ),
+    Op::legacy(
+        IndexReduce,
+        5,
+        "last_index",
+        &IndexOf(|call| condition::matching(call).map(Sought::LastMatch)),
+    ),
     Op::legacy(SummaryStats, 0, "var", &Variance { is_rooted: false }),
     Op::legacy(SummaryStats, 1, "std", &Variance { is_rooted: true }),
-    Op::custom("argmax", [1, 1, 0, -2], &LARGEST),
-    Op::custom("argmin", [1, 1, 0, -2], &SMALLEST),
-    Op::custom("argamax", [1, 1, 0, -2], &LARGEST_MAGNITUDE),
-    Op::custom("argamin", [1, 1, 0, -2], &SMALLEST_MAGNITUDE),
-    Op::custom("ismax", [1, 1, 0, -2], &MarkLargest).in_place().also(&["IsMax"]),
-    Op::custom("hashcode", [1, 1, 0, 0], &Hash),
+    Op::custom("argmax", &LARGEST).ints(Op::OPTIONAL),
+    Op::custom("argmin", &SMALLEST).ints(Op::OPTIONAL),
+    Op::custom("argamax", &LARGEST_MAGNITUDE).ints(Op::OPTIONAL),
+    Op::custom("argamin", &SMALLEST_MAGNITUDE).ints(Op::OPTIONAL),
+    Op::custom("ismax", &PlannedInPlace(index::mark_largest))
+        .ints(Op::OPTIONAL)
+        .in_place()
+        .also(&["IsMax"]),
+    Op::custom("hashcode", &Planned(index::hash)),
 ];
-
-#[inline]
-fn reduced_shape(x: View, reduced: &[bool], keeps_axes: bool) -> Dims {
-    let sizes = x.shape().iter().zip(reduced);
-    sizes.filter_map(|(&size, &gone)| if gone { keeps_axes.then_some(1) } else { Some(size) }).collect()
-}

@@ -6,11 +6,12 @@ mod suppression;
 use nd4rs_op::Op;
 use nd4rs_op::plan::{Planned, PlannedInPlace};
 
-use self::suppression::{Rule, suppress};
+use self::suppression::{Variant, suppress};
 
 pub static OPS: &[Op] = &[
-    Op::custom("draw_bounding_boxes", [3, 1, 0, 0], &PlannedInPlace(drawing::draw)).in_place(),
-    Op::custom("non_max_suppression", [2, 1, 0, 0], &Planned(|call| suppress(call, Rule::Lenient))),
-    Op::custom("non_max_suppression_v3", [2, 1, 0, 0], &Planned(|call| suppress(call, Rule::Strict))),
-    Op::custom("non_max_suppression_overlaps", [2, 1, 0, 0], &Planned(|call| suppress(call, Rule::Tabled))),
+    Op::custom("draw_bounding_boxes", &PlannedInPlace(drawing::draw)).inputs(3).in_place(),
+    Op::custom("non_max_suppression", &Planned(|call| suppress(call, Variant::Original))).inputs(2),
+    Op::custom("non_max_suppression_v3", &Planned(|call| suppress(call, Variant::V3))).inputs(2),
+    Op::custom("non_max_suppression_overlaps", &Planned(|call| suppress(call, Variant::Overlaps)))
+        .inputs(2),
 ];

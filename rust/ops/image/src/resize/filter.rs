@@ -1,10 +1,11 @@
 //! The weights with which each place along a side of the output samples the image.
 //!
-//! Positions are worked out in FLOAT, as TensorFlow's are: more digits would pick other pixels at a tie.
+//! Positions are worked out in FLOAT, as TensorFlow's are: more digits would pick other pixels at a
+//! tie.
 
 use std::f64::consts::PI;
 
-use nd4rs_cpu::resample::{Tap, Taps};
+use nd4rs_spec::resample::{Tap, Taps};
 
 /// TensorFlow looks up its cubic's weights in a table with this many steps between two pixels.
 const CUBIC_STEPS: f32 = 1024.0;
@@ -18,7 +19,8 @@ pub enum Grid {
     Corners,
     /// The outer edges coincide.
     Centres,
-    /// As [`Self::Centres`], but counted from the image's edge and not from the middle of its first pixel.
+    /// As [`Self::Centres`], but counted from the image's edge and not from the middle of its first
+    /// pixel.
     CentresFromEdge,
 }
 
@@ -77,7 +79,8 @@ impl Kernel {
     }
 
     fn at(self, offset: f64) -> f64 {
-        let (x, sinc) = (offset.abs(), |x: f64| if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) });
+        let x = offset.abs();
+        let sinc = |x: f64| if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) };
         match self {
             _ if x >= self.radius() => 0.0,
             Self::Triangle => 1.0 - x,
@@ -112,9 +115,13 @@ impl Filter {
     pub fn taps(self, side: Side) -> Taps {
         Taps::of(side.output, |place| match self {
             Self::Linear => linear_taps(side.position(place), side.input),
-            Self::Cubic { slope, drops_outside } => cubic_taps(slope, drops_outside, side.position(place), side.input),
+            Self::Cubic { slope, drops_outside } => {
+                cubic_taps(slope, drops_outside, side.position(place), side.input)
+            }
             Self::Area => area_taps(side.position(place), side.position(place + 1), side.input),
-            Self::Windowed { kernel, antialiases } => windowed_taps(kernel, antialiases, side, place),
+            Self::Windowed { kernel, antialiases } => {
+                windowed_taps(kernel, antialiases, side, place)
+            }
         })
     }
 }
@@ -132,24 +139,27 @@ fn cubic_taps(slope: f64, drops_outside: bool, position: f32, len: usize) -> Vec
     let fraction = ((position - below) * CUBIC_STEPS).round() / CUBIC_STEPS;
     let steps = [-1.0, 0.0, 1.0, 2.0].into_iter();
     let kept = steps.filter(|step| !drops_outside || (0.0..len as f32).contains(&(below + step)));
-    normalised(
-        kept.map(|step| (clamped(below + step, len), Kernel::Cubic(slope).at((step - fraction).into()))).collect(),
-    )
+    let weight = |step: f32| Kernel::Cubic(slope).at((step - fraction).into());
+    normalised(kept.map(|step| (clamped(below + step, len), weight(step))).collect())
 }
 
 fn area_taps(start: f32, end: f32, len: usize) -> Vec<Tap> {
     if start == end {
         return vec![(clamped(start, len), 1.0)];
     }
-    let covered = |place: usize| f64::from(end).min(place as f64 + 1.0) - f64::from(start).max(place as f64);
-    normalised((start as usize..end.ceil() as usize).map(|place| (place.min(len - 1), covered(place))).collect())
+    let covered =
+        |place: usize| f64::from(end).min(place as f64 + 1.0) - f64::from(start).max(place as f64);
+    let places = start as usize..end.ceil() as usize;
+    normalised(places.map(|place| (place.min(len - 1), covered(place))).collect())
 }
 
 fn windowed_taps(kernel: Kernel, antialiases: bool, side: Side, place: usize) -> Vec<Tap> {
     let scale = (side.output as f32 / side.input as f32).recip();
-    let (centre, width) = ((place as f32 + 0.5) * scale, if antialiases { scale.max(1.0) } else { 1.0 });
+    let centre = (place as f32 + 0.5) * scale;
+    let width = if antialiases { scale.max(1.0) } else { 1.0 };
     let reach = kernel.radius() as f32 * width;
-    let places = clamped(centre - reach - 0.5, side.input)..=clamped(centre + reach - 0.5, side.input);
+    let places =
+        clamped(centre - reach - 0.5, side.input)..=clamped(centre + reach - 0.5, side.input);
     let weight = |source: usize| kernel.at(((source as f32 + 0.5 - centre) * width.recip()).into());
     normalised(places.map(|source| (source, weight(source))).collect())
 }

@@ -7,43 +7,69 @@ mod tensor;
 mod trace;
 
 use nd4rs_core::{Layout, Result, View, ensure, invalid};
-use nd4rs_cpu::formulas::arithmetic::AXPY;
-use nd4rs_op::{Behaviour, Call, Elementwise, Op, Spec, Specs, elements_of, leading_params};
+use nd4rs_dispatch::elements_of;
+use nd4rs_op::plan::Planned;
+use nd4rs_op::{Call, Elementwise, Op, Spec};
+use nd4rs_spec::formulas::arithmetic::AXPY;
+use nd4rs_spec::leading_params;
 
 pub static OPS: &[Op] = &[
-    Op::custom("axpy", [2, 1, -2, 0], &SCALED_SUM),
-    Op::custom("batched_gemm", [-1, -1, 0, 9], &batched::BatchedGemm),
-    Op::custom("cross", [2, 1, 0, 0], &cross::Cross),
-    Op::custom("matmul", [2, 1, 0, -2], &matrix::Matmul).also(&["mMul", "mmul", "gemm", "gemv", "dot"]),
-    Op::custom("matmul_bp", [3, 2, 0, -2], &matrix::MatmulGradient),
-    Op::custom("tensormmul", [2, 1, 0, -1], &tensor::TensorProduct).also(&["tensordot"]),
-    Op::custom("tensormmul_bp", [3, 2, 0, -1], &tensor::TensorProductGradient),
-    Op::custom("trace", [1, 1, 0, 0], &trace::Trace),
+    Op::custom("axpy", &SCALED_SUM).inputs(2).floats(Op::OPTIONAL),
+    Op::custom("batched_gemm", &batched::BatchedGemm)
+        .inputs(Op::VARIABLE)
+        .outputs(Op::VARIABLE)
+        .ints(9),
+    Op::custom("cross", &Planned(cross::cross)).inputs(2),
+    Op::custom("matmul", &matrix::Matmul)
+        .inputs(2)
+        .ints(Op::OPTIONAL)
+        .also(&["mMul", "mmul", "gemm", "gemv", "dot"]),
+    Op::custom("matmul_bp", &Planned(matrix::matmul_gradient))
+        .inputs(3)
+        .outputs(2)
+        .ints(Op::OPTIONAL),
+    Op::custom("tensormmul", &Planned(tensor::tensordot))
+        .inputs(2)
+        .ints(Op::VARIABLE)
+        .also(&["tensordot"]),
+    Op::custom("tensormmul_bp", &Planned(tensor::tensordot_gradient))
+        .inputs(3)
+        .outputs(2)
+        .ints(Op::VARIABLE),
+    Op::custom("trace", &Planned(trace::trace)),
 ];
 
 /// alpha·x + y, where alpha is the third input, or else the float.
-static SCALED_SUM: Elementwise = Elementwise::broadcast(&AXPY).params(|call| match call.inputs.get(2) {
-    Some(&alpha) => {
-        ensure!(alpha.len() == 1, "alpha must be one number, not {alpha:?}");
-        Ok(leading_params(&elements_of(alpha)?))
-    }
-    None => Ok(leading_params(&[call.float_or(0, 1.0)])),
-});
+static SCALED_SUM: Elementwise =
+    Elementwise::broadcast(&AXPY).params(|call| match call.inputs.get(2) {
+        Some(&alpha) => {
+            ensure!(alpha.len() == 1, "alpha must be one number, not {alpha:?}");
+            Ok(leading_params(&elements_of(alpha)?))
+        }
+        None => Ok(leading_params(&[call.float_or(0, 1.0)])),
+    });
 
-/// The outputs of the gradient of a product, whose inputs are the two factors and the gradient of the result.
-fn gradient_specs(product: &dyn Behaviour, call: &Call) -> Result<Specs> {
-    let [x, y, gradient] = call.first_inputs()?;
-    ensure!(x.dtype().is_float() && y.dtype().is_float(), "only floating-point arrays have gradients");
-    spread(gradient, &product.shapes(call)?[0].shape)?;
-    Ok([Spec::like(x), Spec::like(y)].into_iter().collect())
+/// The outputs of the gradient of a product, whose inputs are the two factors and the gradient of
+/// the result.
+fn gradient_specs(call: Call) -> Result<[Spec; 2]> {
+    let [x, y, _] = call.first_inputs()?;
+    ensure!(
+        x.dtype().is_float() && y.dtype().is_float(),
+        "only floating-point arrays have gradients"
+    );
+    Ok([Spec::like(x), Spec::like(y)])
 }
 
-/// Lays a gradient out in the shape of its result. SameDiff passes one number when that result is the loss itself.
+/// Lays a gradient out in the shape of its result. SameDiff passes one number when that result is
+/// the loss itself.
 fn spread(gradient: View, shape: &[usize]) -> Result<Layout> {
     if gradient.len() == 1 {
         return Layout::new(shape, &vec![0; shape.len()]);
     }
     let is_long = |size: &&usize| **size != 1;
     let fits = gradient.shape().iter().filter(is_long).eq(shape.iter().filter(is_long));
-    gradient.reshaped(shape).filter(|_| fits).ok_or_else(|| invalid!("the gradient must have shape {shape:?}"))
+    gradient
+        .reshaped(shape)
+        .filter(|_| fits)
+        .ok_or_else(|| invalid!("the gradient must have shape {shape:?}"))
 }

@@ -1,14 +1,16 @@
-use nd4rs_core::{DType, Dims, Result, Tensor, View};
-use nd4rs_cpu::elementwise::Params;
-use nd4rs_cpu::formulas::arithmetic::{ABS, SQUARE, SQUARED_DIFFERENCE};
-use nd4rs_cpu::formulas::totals;
-use nd4rs_cpu::reduce::{Fold, Reduction, reduce};
+//! The lanes of a reduction, and the reductions that several ops share.
+
+use nd4rs_core::{DType, Dims, Output, Result, Tensor, View};
+use nd4rs_dispatch::Context;
 use nd4rs_op::arguments::input_or;
 use nd4rs_op::{AxisMarks, Call, Spec, mark_axes};
+use nd4rs_spec::formulas::arithmetic::{ABS, SQUARE, SQUARED_DIFFERENCE};
+use nd4rs_spec::formulas::totals;
+use nd4rs_spec::{Fold, Params, Reduction};
 
-use crate::steps::{plain, sum_of};
+use crate::steps::sum_of;
 
-pub const MEAN: Reduction = Reduction { finish: Some(&totals::MEAN), ..plain(Fold::Sum) };
+pub const MEAN: Reduction = Reduction { finish: Some(&totals::MEAN), ..Reduction::SUM };
 pub const NORM1: Reduction = Reduction { finish: Some(&totals::ITSELF), ..sum_of(&ABS) };
 pub const SQUARED_NORM: Reduction = Reduction { map: Some(&SQUARE), ..NORM1 };
 pub const NORM2: Reduction = Reduction { finish: Some(&totals::ROOT), ..SQUARED_NORM };
@@ -28,7 +30,13 @@ impl<'a> Lanes<'a> {
     /// The lanes of the first input. The axes may be the input at `axes_input`.
     pub fn of(call: Call<'a>, axes_input: usize) -> Result<Self> {
         let [x] = call.first_inputs()?;
-        let switch = |i| if call.flags.is_empty() { call.float_or(i, 0.0) != 0.0 } else { call.flag_or(i, false) };
+        let switch = |i| {
+            if call.flags.is_empty() {
+                call.float_or(i, 0.0) != 0.0
+            } else {
+                call.flag_or(i, false)
+            }
+        };
         let along = mark_axes(&input_or(call, axes_input, call.ints)?, x.rank())?;
         Ok(Self { x, along, keeps_axes: switch(0), is_corrected: switch(1) })
     }
@@ -47,8 +55,9 @@ impl<'a> Lanes<'a> {
         self.sizes().filter(|&(_, is_reduced)| is_reduced).map(|(size, _)| size as f64).product()
     }
 
-    /// What a variance divides by. A single value has variance 0 even when corrected, as on nd4j-native.
-    pub fn freedom(&self) -> f64 {
+    /// What a variance divides by. A single value has variance 0 even when corrected, as on
+    /// nd4j-native.
+    pub fn degrees_of_freedom(&self) -> f64 {
         if self.is_corrected && self.length() > 1.0 { self.length() - 1.0 } else { self.length() }
     }
 
@@ -58,39 +67,45 @@ impl<'a> Lanes<'a> {
     }
 
     pub fn result(&self, dtype: DType) -> Spec {
-        let remaining = || self.sizes().filter(|&(_, is_reduced)| !is_reduced).map(|(size, _)| size).collect();
+        let remaining =
+            || self.sizes().filter(|&(_, is_reduced)| !is_reduced).map(|(size, _)| size).collect();
         Spec::new(dtype, &if self.keeps_axes { self.kept_shape() } else { remaining() })
     }
 
     /// `other` is the second operand of the reduction's map, if it has two.
-    pub fn fold_into(&self, reduction: Reduction, other: Option<View>, params: &Params, output: View) -> Result<()> {
-        let inputs = [self.x, other.unwrap_or(self.x)];
-        reduce(reduction, &inputs[..1 + usize::from(other.is_some())], &self.along, params, output)
+    pub fn fold_into(
+        &self,
+        cx: &Context,
+        reduction: Reduction,
+        other: Option<View>,
+        output: Output,
+    ) -> Result<()> {
+        let inputs: &[View] = match other {
+            Some(other) => &[self.x, other],
+            None => &[self.x],
+        };
+        cx.reduce(reduction, inputs, &self.along, &Params::default(), output)
     }
 
     /// Room for one value for each lane, in [`Self::kept_shape`].
-    pub fn per_lane(&self, dtype: DType) -> Result<Tensor> {
-        Tensor::new(dtype, &self.kept_shape(), self.x.order())
+    pub fn scratch(&self, cx: &Context, dtype: DType) -> Result<Tensor> {
+        cx.scratch(dtype, &self.kept_shape(), self.x.order())
     }
 
-    pub fn fold(&self, reduction: Reduction, other: Option<View>) -> Result<Tensor> {
-        let result = self.per_lane(self.x.dtype().real())?;
-        self.fold_into(reduction, other, &Params::default(), result.view())?;
+    pub fn fold(&self, cx: &Context, reduction: Reduction, other: Option<View>) -> Result<Tensor> {
+        let result = self.scratch(cx, self.x.dtype().real())?;
+        self.fold_into(cx, reduction, other, result.output())?;
         Ok(result)
     }
 
-    /// Writes the variances, or their roots, and returns the means. Two passes let a large mean cancel before anything is
-    /// squared.
-    pub fn spread_into(&self, is_rooted: bool, output: View) -> Result<Tensor> {
-        let means = self.per_lane(DType::F64)?;
-        self.fold_into(MEAN, None, &Params::default(), means.view())?;
+    /// Writes the variances, or their roots, and returns the means. Two passes let a large mean
+    /// cancel before anything is squared.
+    pub fn variance_into(&self, cx: &Context, is_rooted: bool, output: Output) -> Result<Tensor> {
+        let means = self.scratch(cx, DType::F64)?;
+        self.fold_into(cx, MEAN, None, means.output())?;
         let finish = Some(totals::of_variance(self.is_corrected, is_rooted));
-        self.fold_into(
-            Reduction { finish, ..sum_of(&SQUARED_DIFFERENCE) },
-            Some(means.view()),
-            &Params::default(),
-            output,
-        )?;
+        let variance = Reduction { finish, ..sum_of(&SQUARED_DIFFERENCE) };
+        self.fold_into(cx, variance, Some(means.view()), output)?;
         Ok(means)
     }
 }

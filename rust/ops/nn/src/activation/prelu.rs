@@ -1,17 +1,22 @@
-//! A leaky ReLU with learned slopes. All examples share them, and so do the axes in the integer arguments.
+//! A leaky ReLU with learned slopes. All examples share them, and so do the axes in the integer
+//! arguments.
 
-use nd4rs_core::{Dims, Result, Tensor, ensure};
-use nd4rs_cpu::elementwise::{Params, apply};
-use nd4rs_cpu::formulas::activation::{LEAKY_RELU, PRELU_GRADIENTS};
-use nd4rs_op::{Behaviour, Call, Reshaped, Spec, Specs, Traits, sum_to_shape};
+use nd4rs_core::{Dims, Result, View, ensure};
+use nd4rs_op::plan::write_reshaped;
+use nd4rs_op::{Call, Plan, Reshaped, Spec, sum_to_shape};
+use nd4rs_spec::Params;
+use nd4rs_spec::formulas::activation::{LEAKY_RELU, PRELU_GRADIENTS};
 
 /// The shape in which the slopes broadcast to the input.
-fn slopes_shape(call: &Call) -> Result<Dims> {
-    let [x, slopes] = call.first_inputs()?;
-    ensure!(x.dtype().is_float() && x.rank() > 1, "the input must be floating-point, of rank 2 or more");
-    let (mut shape, last) = (Dims::from_slice(x.shape()), x.rank() as i64 - 1);
+fn slopes_shape(x: View, slopes: View, shared_axes: &[i64]) -> Result<Dims> {
+    ensure!(
+        x.dtype().is_float() && x.rank() > 1,
+        "the input must be floating-point, of rank 2 or more"
+    );
+    let last = x.rank() as i64 - 1;
+    let mut shape = Dims::from_slice(x.shape());
     shape[0] = 1;
-    for &axis in call.ints {
+    for &axis in shared_axes {
         // ND4J counts back from 0 here, which is the last axis.
         let shared = if axis <= 0 { axis + last } else { axis };
         ensure!((1..=last).contains(&shared), "axis {axis} cannot be shared");
@@ -21,47 +26,24 @@ fn slopes_shape(call: &Call) -> Result<Dims> {
     Ok(shape)
 }
 
-pub struct Prelu;
-
-impl Behaviour for Prelu {
-    fn shapes(&self, call: &Call) -> Result<Specs> {
-        slopes_shape(call)?;
-        Spec::like(call.inputs[0]).alone()
-    }
-
-    fn run_kernels(&self, call: &Call) -> Result<()> {
-        let slopes = Reshaped::new(call.inputs[1], &slopes_shape(call)?)?;
-        apply(&LEAKY_RELU, &[call.inputs[0], slopes.view()], call.outputs, &Params::default());
-        Ok(())
-    }
-
-    fn traits(&self, _: &Call) -> Traits {
-        Traits::IN_PLACE
-    }
+pub fn forward(call: Call) -> Result<Plan> {
+    let [x, slopes] = call.first_inputs()?;
+    let shape = slopes_shape(x, slopes, call.ints)?;
+    Plan::one(Spec::like(x), move |cx, output| {
+        let slopes = Reshaped::new(cx, slopes, &shape)?;
+        cx.map(&LEAKY_RELU, &[x, slopes.view()], &[output], &Params::default())
+    })
 }
 
-pub struct PreluGradient;
-
-impl Behaviour for PreluGradient {
-    fn shapes(&self, call: &Call) -> Result<Specs> {
-        slopes_shape(call)?;
-        super::gradient_layout(call.inputs[2], call.inputs[0].shape())?;
-        Ok(call.inputs[..2].iter().copied().map(Spec::like).collect())
-    }
-
-    fn run_kernels(&self, call: &Call) -> Result<()> {
-        let ([x, slopes, gradient], shape) = (call.first_inputs()?, slopes_shape(call)?);
-        let (slopes, sums) = (Reshaped::new(slopes, &shape)?, Reshaped::new(call.outputs[1], &shape)?);
-        let terms = Tensor::new(x.dtype().real(), x.shape(), x.order())?;
-        let layout = super::gradient_layout(gradient, x.shape())?;
-        apply(
-            &PRELU_GRADIENTS,
-            &[x, slopes.view(), gradient.relaid(&layout)],
-            &[call.outputs[0], terms.view()],
-            &Params::default(),
-        );
-        sum_to_shape(terms.view(), sums.view())?;
-        sums.write_back();
-        Ok(())
-    }
+pub fn gradients(call: Call) -> Result<Plan> {
+    let [x, slopes, gradient] = call.first_inputs()?;
+    let shape = slopes_shape(x, slopes, call.ints)?;
+    let layout = super::gradient_layout(gradient, x.shape())?;
+    Plan::many([x, slopes].map(Spec::like), move |cx, outputs| {
+        let slopes = Reshaped::new(cx, slopes, &shape)?;
+        let terms = cx.scratch(x.dtype().real(), x.shape(), x.order())?;
+        let inputs = [x, slopes.view(), gradient.relaid(&layout)];
+        cx.map(&PRELU_GRADIENTS, &inputs, &[outputs[0], terms.output()], &Params::default())?;
+        write_reshaped(cx, outputs[1], &shape, |d_slopes| sum_to_shape(cx, terms.view(), d_slopes))
+    })
 }

@@ -1,20 +1,18 @@
-//! After the window's integer arguments come one for the kind of pooling, and one that is 1 for channels last.
+//! After the window's integer arguments come one for the kind of pooling, and one that is 1 for
+//! channels last.
 //!
 //! Each kind is separable, so a volume is pooled plane by plane, and then through the planes.
 
-use nd4rs_core::{DType, Layout, Order, Result, Tensor, View, ensure};
-use nd4rs_cpu::convolution::{Slide, Window};
-use nd4rs_cpu::copy::copy;
-use nd4rs_cpu::elementwise::{Params, apply};
-use nd4rs_cpu::formulas::arithmetic::{AXPY, MAXIMUM};
-use nd4rs_cpu::pooling::{Pooling, places_of_largest, pool, pool_gradient};
+use nd4rs_core::{DType, Layout, Order, Output, Result, Subview, Tensor, View, ensure};
+use nd4rs_dispatch::Context;
 use nd4rs_op::arguments::ensure_shape;
-use nd4rs_op::plan::{Plan, write_reshaped};
-use nd4rs_op::window::Window as Part;
-use nd4rs_op::{Call, Reshaped, Spec, leading_params};
+use nd4rs_op::plan::write_reshaped;
+use nd4rs_op::{Call, Plan, Reshaped, Spec};
+use nd4rs_spec::formulas::arithmetic::{AXPY, MAXIMUM};
+use nd4rs_spec::{Channels, Params, Pooling, Slide, Window, leading_params};
 
-use super::window::{Padding, Stepping, setting, slides_over, unmoved};
-use crate::channels::{Channels, Images};
+use super::window::{AxisSettings, Padding, setting, slides_over};
+use crate::channels::Images;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -33,30 +31,33 @@ struct Pool {
 }
 
 /// The shapes that a volume takes on its way, and the windows of its two passes.
-struct Passes {
+struct VolumePasses {
     planes: [usize; 4],
+    plane_window: Window,
     pooled_planes: [usize; 4],
+    /// The pooled planes again, with each one as a row.
     stacks: Layout,
+    stack_window: Window,
     pooled_stacks: [usize; 4],
-    windows: [Window; 2],
 }
 
 impl Pool {
     fn of(kind: Kind, dimensions: usize, call: Call) -> Result<Self> {
-        let extra = call.int_or(4 * dimensions + 1, 0);
+        let argument = call.int_or(4 * dimensions + 1, 0);
         let format = Channels::last_if(call.int_or(4 * dimensions + 2, 0) != 0);
-        let images = format.images(call.inputs[0].shape(), dimensions)?;
-        let slides =
-            slides_over(&Stepping::each(call.ints, dimensions, &[Padding::Same, Padding::Causal])?, &images.sides)?;
+        let images = Images::new(format, call.inputs[0].shape(), dimensions)?;
+        let modes = [Padding::Same, Padding::Causal];
+        let axes = AxisSettings::for_each_axis(call.ints, dimensions, &modes)?;
+        let slides = slides_over(&axes, &images.sides)?;
         let pooling = match kind {
             Kind::Max => Pooling::Max,
-            Kind::Average => Pooling::Average { counts_padding: extra == 1 },
-            Kind::Norm => Pooling::Norm { power: setting("power", extra, 1)? as f64 },
+            Kind::Average => Pooling::Average { counts_padding: argument == 1 },
+            Kind::Norm => Pooling::Norm { power: setting("power", argument, 1)? as f64 },
         };
         Ok(Self { pooling, format, images, slides })
     }
 
-    fn pooled(&self, dtype: DType) -> Spec {
+    fn output_spec(&self, dtype: DType) -> Spec {
         let sides = self.slides.iter().map(|slide| slide.output);
         Spec::new(dtype, &self.format.shape(self.images.examples, self.images.channels, sides))
     }
@@ -65,118 +66,138 @@ impl Pool {
         *self.slides.last_chunk().expect("pooling has two or three dimensions")
     }
 
-    fn passes(&self) -> Result<Option<Passes>> {
+    fn volume_passes(&self) -> Result<Option<VolumePasses>> {
         let [through, down, across] = self.slides[..] else { return Ok(None) };
-        let (volumes, windows) = (self.images.examples * self.images.channels, down.output * across.output);
-        Ok(Some(Passes {
+        let volumes = self.images.examples * self.images.channels;
+        let windows = down.output * across.output;
+        Ok(Some(VolumePasses {
             planes: [volumes, through.input, down.input, across.input],
+            plane_window: [down, across],
             pooled_planes: [volumes, through.input, down.output, across.output],
             stacks: Layout::dense(&[volumes, 1, through.input, windows], Order::RowMajor)?,
+            stack_window: [through, Slide::identity(windows)],
             pooled_stacks: [volumes, 1, through.output, windows],
-            windows: [[down, across], [through, unmoved(windows)]],
         }))
     }
 
-    fn pool_planes(&self, passes: &Passes, planes: View) -> Result<Tensor> {
-        let pooled = Tensor::new(planes.dtype().real(), &passes.pooled_planes, Order::RowMajor)?;
-        pool(self.pooling, planes, passes.windows[0], pooled.view())?;
+    fn pool_planes(&self, cx: &Context, passes: &VolumePasses, planes: View) -> Result<Tensor> {
+        let pooled = cx.scratch(planes.dtype().real(), &passes.pooled_planes, Order::RowMajor)?;
+        cx.pool(self.pooling, planes, passes.plane_window, pooled.output())?;
         Ok(pooled)
     }
 
-    fn forward(&self, image: View, output: View) -> Result<()> {
+    fn forward(&self, cx: &Context, image: View, output: Output) -> Result<()> {
         if output.is_empty() {
             return Ok(());
         }
         let (image, output) = (self.format.put_first(image)?, self.format.put_first(output)?);
-        if matches!(self.pooling, Pooling::Max) && matches!(image.view().dtype(), DType::I64 | DType::U64) {
-            return largest_integers(image.view(), &self.slides, output.view());
+        let (image, output) = (image.view(), output.output());
+        let is_long = matches!(image.dtype(), DType::I64 | DType::U64);
+        if is_long && matches!(self.pooling, Pooling::Max) {
+            return max_pool_longs(cx, image, &self.slides, output);
         }
-        let Some(passes) = self.passes()? else {
-            return pool(self.pooling, image.view(), self.window(), output.view());
+        let Some(passes) = self.volume_passes()? else {
+            return cx.pool(self.pooling, image, self.window(), output);
         };
-        let between = self.pool_planes(&passes, Reshaped::new(image.view(), &passes.planes)?.view())?;
-        write_reshaped(output.view(), &passes.pooled_stacks, |output| {
-            pool(self.pooling, between.view().relaid(&passes.stacks), passes.windows[1], output)
+        let pooled_planes = {
+            let planes = Reshaped::new(cx, image, &passes.planes)?;
+            self.pool_planes(cx, &passes, planes.view())?
+        };
+        let stacks = pooled_planes.view().relaid(&passes.stacks);
+        write_reshaped(cx, output, &passes.pooled_stacks, |output| {
+            cx.pool(self.pooling, stacks, passes.stack_window, output)
         })
     }
 
-    fn backward(&self, image: View, gradient: View, output: View) -> Result<()> {
+    fn backward(&self, cx: &Context, image: View, gradient: View, output: Output) -> Result<()> {
         if output.is_empty() {
             return Ok(());
         }
-        let parts = [self.format.put_first(image)?, self.format.put_first(gradient)?, self.format.put_first(output)?];
-        let [image, gradient, output] = parts.each_ref().map(|part| part.view());
-        let Some(passes) = self.passes()? else {
-            return pool_gradient(self.pooling, image, gradient, self.window(), output);
+        let image = self.format.put_first(image)?;
+        let gradient = self.format.put_first(gradient)?;
+        let output = self.format.put_first(output)?;
+        let (image, gradient, output) = (image.view(), gradient.view(), output.output());
+        let Some(passes) = self.volume_passes()? else {
+            return cx.pool_gradient(self.pooling, image, gradient, self.window(), output);
         };
-        let (planes, gradient) =
-            (Reshaped::new(image, &passes.planes)?, Reshaped::new(gradient, &passes.pooled_stacks)?);
-        let between = self.pool_planes(&passes, planes.view())?;
+        let planes = Reshaped::new(cx, image, &passes.planes)?;
+        let gradient = Reshaped::new(cx, gradient, &passes.pooled_stacks)?;
+        let pooled_planes = self.pool_planes(cx, &passes, planes.view())?;
         // The gradient at the pooled planes takes their place.
-        let stacks = between.view().relaid(&passes.stacks);
-        pool_gradient(self.pooling, stacks, gradient.view(), passes.windows[1], stacks)?;
-        write_reshaped(output, &passes.planes, |output| {
-            pool_gradient(self.pooling, planes.view(), between.view(), passes.windows[0], output)
+        let stacks = pooled_planes.output().relaid(&passes.stacks);
+        let window = passes.stack_window;
+        cx.pool_gradient(self.pooling, stacks.view(), gradient.view(), window, stacks)?;
+        let d_pooled = pooled_planes.view();
+        write_reshaped(cx, output, &passes.planes, |output| {
+            cx.pool_gradient(self.pooling, planes.view(), d_pooled, passes.plane_window, output)
         })
     }
 
-    /// Writes where each window's largest value is among the elements of its example, in row-major order.
-    fn locate(&self, image: View, output: View) -> Result<()> {
+    /// Writes where each window's largest value is among the elements of its example, in row-major
+    /// order.
+    fn argmax(&self, cx: &Context, image: View, output: Output) -> Result<()> {
         if output.is_empty() {
             return Ok(());
         }
-        let (channels, plane_len) = (self.images.channels, self.images.sides.iter().product());
-        let (channel_step, place_step) = if self.format == Channels::First { (plane_len, 1) } else { (1, channels) };
+        let channels = self.images.channels;
+        let (channel_stride, place_stride) = match self.format {
+            Channels::First => (self.images.sides.iter().product(), 1),
+            Channels::Last => (1, channels),
+        };
         let (image, output) = (self.format.put_first(image)?, self.format.put_first(output)?);
-        let places = Tensor::new(DType::I64, output.shape(), Order::RowMajor)?;
-        places_of_largest(image.view(), self.window(), places.view())?;
-        let mut starts: Vec<i64> = (0..channels).map(|channel| (channel * channel_step) as i64).collect();
+        let places = cx.scratch(DType::I64, output.shape(), Order::RowMajor)?;
+        cx.places_of_largest(image.view(), self.window(), places.output())?;
+        let starts: Vec<i64> =
+            (0..channels).map(|channel| (channel * channel_stride) as i64).collect();
         let per_channel = Layout::dense(&[channels, 1, 1], Order::RowMajor)?;
-        let inputs = [places.view(), View::of_slice(&mut starts, &per_channel)];
-        apply(&AXPY, &inputs, &[output.view()], &leading_params(&[place_step as f64]));
-        Ok(())
+        let inputs = [places.view(), View::of_slice(&starts, &per_channel)];
+        cx.map(&AXPY, &inputs, &[output.output()], &leading_params(&[place_stride as f64]))
     }
 }
 
-/// Max pooling of [example, channel, sides…], an axis and a tap at a time. The kernel works in floats, which do not hold
-/// every LONG.
-fn largest_integers(image: View, slides: &[Slide], output: View) -> Result<()> {
-    let Some((slide, others)) = slides.split_last() else {
-        copy(image, output);
-        return Ok(());
-    };
-    let (axis, mut shape) = (2 + others.len(), image.shape().to_vec());
+/// Max pooling of [example, channel, sides…], an axis and a tap at a time. The kernel works in
+/// floats, which do not hold every LONG.
+fn max_pool_longs(cx: &Context, image: View, slides: &[Slide], output: Output) -> Result<()> {
+    let Some((slide, others)) = slides.split_last() else { return cx.copy(image, output) };
+    let axis = 2 + others.len();
+    let mut shape = image.shape().to_vec();
     shape[axis] = slide.output;
-    let pooled = Tensor::new(image.dtype(), &shape, Order::RowMajor)?;
-    copy(View::scalar(if image.dtype() == DType::I64 { &i64::MIN } else { &0 }), pooled.view());
+    let pooled = cx.scratch(image.dtype(), &shape, Order::RowMajor)?;
+    let lowest = if image.dtype() == DType::I64 { i64::MIN } else { 0 };
+    cx.copy(View::scalar(&lowest), pooled.output())?;
     for (tap, windows) in slide.windows_inside().into_iter().enumerate() {
-        let first = slide.place(windows.start, tap) as usize;
-        let taps = Part::new(image).stepped(axis, first, windows.len(), slide.stride as isize)?;
-        let largest = Part::new(pooled.view()).range(axis, windows.start, windows.len())?;
-        apply(&MAXIMUM, &[largest.view(), taps.view()], &[largest.view()], &Params::default());
+        let (first, count) = (slide.place(windows.start, tap) as usize, windows.len());
+        let taps = Subview::new(image).stepped(axis, first, count, slide.stride as isize)?;
+        let largest = Subview::new(pooled.output()).range(axis, windows.start, count)?;
+        cx.map(&MAXIMUM, &[largest.view(), taps.view()], &[largest.output()], &Params::default())?;
     }
-    largest_integers(pooled.view(), others, output)
+    max_pool_longs(cx, pooled.view(), others, output)
 }
 
 pub fn forward(kind: Kind, dimensions: usize, call: Call) -> Result<Plan> {
-    let (pool, image) = (Pool::of(kind, dimensions, call)?, call.inputs[0]);
-    Plan::one(pool.pooled(image.dtype()), move |output| pool.forward(image, output))
+    let pool = Pool::of(kind, dimensions, call)?;
+    let image = call.inputs[0];
+    Plan::one(pool.output_spec(image.dtype()), move |cx, output| pool.forward(cx, image, output))
 }
 
 /// Inputs: the image, and the gradient at the pooled image.
 pub fn gradient(kind: Kind, dimensions: usize, call: Call) -> Result<Plan> {
-    let (pool, [image, gradient]) = (Pool::of(kind, dimensions, call)?, call.first_inputs()?);
-    let pooled = pool.pooled(image.dtype()).shape;
-    ensure_shape(gradient, &pooled)?;
-    Plan::one(Spec::new(image.dtype(), image.shape()), move |output| pool.backward(image, gradient, output))
+    let pool = Pool::of(kind, dimensions, call)?;
+    let [image, gradient] = call.first_inputs()?;
+    ensure_shape(gradient, &pool.output_spec(image.dtype()).shape)?;
+    let spec = Spec::new(image.dtype(), image.shape());
+    Plan::one(spec, move |cx, output| pool.backward(cx, image, gradient, output))
 }
 
 /// The second output has the type in the data-type argument.
-pub fn max_and_places(call: Call) -> Result<Plan> {
-    let (pool, image, index_type) = (Pool::of(Kind::Max, 2, call)?, call.inputs[0], call.dtype_or(DType::I64)?);
+pub fn max_with_argmax(call: Call) -> Result<Plan> {
+    let pool = Pool::of(Kind::Max, 2, call)?;
+    let image = call.inputs[0];
+    let index_type = call.dtype_or(DType::I64)?;
     ensure!(matches!(index_type, DType::I32 | DType::I64), "the indices must be INT or LONG");
-    Plan::many([image.dtype(), index_type].map(|dtype| pool.pooled(dtype)), move |outputs| {
-        pool.forward(image, outputs[0])?;
-        pool.locate(image, outputs[1])
+    let specs = [image.dtype(), index_type].map(|dtype| pool.output_spec(dtype));
+    Plan::many(specs, move |cx, outputs| {
+        pool.forward(cx, image, outputs[0])?;
+        pool.argmax(cx, image, outputs[1])
     })
 }

@@ -1,14 +1,16 @@
 //! A window's geometry, from an op's integer arguments.
 
 use nd4rs_core::{Result, ensure, invalid, unsupported};
-use nd4rs_cpu::convolution::{Slide, Window};
-use nd4rs_op::Call;
+use nd4rs_spec::Slide;
 
 /// ND4J's own settings are ints. The bound also keeps every product of two of them inside `isize`.
 const LARGEST_SETTING: i64 = i32::MAX as i64;
 
 pub fn setting(name: &str, value: i64, least: i64) -> Result<usize> {
-    ensure!((least..=LARGEST_SETTING).contains(&value), "the {name} is {value}, but must be an int of {least} or more");
+    ensure!(
+        (least..=LARGEST_SETTING).contains(&value),
+        "the {name} is {value}, but must be an int of {least} or more"
+    );
     Ok(value as usize)
 }
 
@@ -19,7 +21,8 @@ pub enum Padding {
     Valid,
     /// The caller has worked out the padding.
     SameAsGiven,
-    /// Split evenly, with the odd element at the far end. Windows that do not cover the image are centred too.
+    /// Split evenly, with the odd element at the far end. Windows that do not cover the image are
+    /// centred too.
     Same,
     /// TensorFlow's rule: as [`Self::Same`], but the first window never starts inside the image.
     SameFromEdge,
@@ -36,9 +39,17 @@ impl Padding {
     }
 }
 
+/// An op's arguments for one axis, not yet checked.
+pub struct AxisArguments {
+    pub kernel: i64,
+    pub stride: i64,
+    pub padding: i64,
+    pub dilation: i64,
+}
+
 /// How a window slides along one axis, whatever its length.
 #[derive(Clone, Copy)]
-pub struct Stepping {
+pub struct AxisSettings {
     kernel: usize,
     stride: usize,
     padding: usize,
@@ -46,8 +57,9 @@ pub struct Stepping {
     mode: Padding,
 }
 
-impl Stepping {
-    pub fn new([kernel, stride, padding, dilation]: [i64; 4], mode: Padding) -> Result<Self> {
+impl AxisSettings {
+    pub fn new(arguments: AxisArguments, mode: Padding) -> Result<Self> {
+        let AxisArguments { kernel, stride, padding, dilation } = arguments;
         let is_given = matches!(mode, Padding::Valid | Padding::SameAsGiven);
         Ok(Self {
             kernel: setting("kernel", kernel, 1)?,
@@ -58,12 +70,20 @@ impl Stepping {
         })
     }
 
-    /// From the usual arguments: kernel, stride, padding and dilation, each for every axis, and then the mode's number.
-    pub fn each(ints: &[i64], dimensions: usize, modes: &[Padding]) -> Result<Vec<Self>> {
+    /// From the usual arguments: kernel, stride, padding and dilation, each for every axis, and
+    /// then the mode's number.
+    pub fn for_each_axis(ints: &[i64], dimensions: usize, modes: &[Padding]) -> Result<Vec<Self>> {
         let count = 4 * dimensions;
-        let mode = ints.get(count).ok_or_else(|| invalid!("{} integer arguments are needed", count + 1))?;
+        let mode = ints
+            .get(count)
+            .ok_or_else(|| invalid!("{} integer arguments are needed", count + 1))?;
         let mode = Padding::numbered(*mode, modes)?;
-        (0..dimensions).map(|axis| Self::new([0, 1, 2, 3].map(|kind| ints[kind * dimensions + axis]), mode)).collect()
+        let along = |axis: usize| {
+            let [kernel, stride, padding, dilation] =
+                std::array::from_fn(|group| ints[group * dimensions + axis]);
+            Self::new(AxisArguments { kernel, stride, padding, dilation }, mode)
+        };
+        (0..dimensions).map(along).collect()
     }
 
     fn span(self) -> usize {
@@ -71,13 +91,17 @@ impl Stepping {
     }
 
     pub fn over(self, input: usize) -> Result<Slide> {
-        let (Self { kernel, stride, dilation, .. }, span) = (self, self.span());
+        let Self { kernel, stride, dilation, .. } = self;
+        let span = self.span();
         let mut output = input.div_ceil(stride);
         let overhang = (output.saturating_sub(1) * stride + span) as isize - input as isize;
         let padding = match self.mode {
             Padding::Valid => {
                 let padded = input + 2 * self.padding;
-                ensure!(span <= padded, "a window that spans {span} does not fit a padded side of {padded}");
+                ensure!(
+                    span <= padded,
+                    "a window that spans {span} does not fit a padded side of {padded}"
+                );
                 output = (padded - span) / stride + 1;
                 self.padding as isize
             }
@@ -90,7 +114,7 @@ impl Stepping {
     }
 
     /// The side of the image that a transposed convolution makes from this many windows.
-    pub fn side_under(self, windows: usize) -> Result<usize> {
+    pub fn transposed_side(self, windows: usize) -> Result<usize> {
         let strides = setting("image's side", windows as i64, 1)? * self.stride;
         if self.mode != Padding::Valid {
             return Ok(strides);
@@ -100,17 +124,6 @@ impl Stepping {
     }
 }
 
-pub fn slides_over(steppings: &[Stepping], sides: &[usize]) -> Result<Vec<Slide>> {
-    steppings.iter().zip(sides).map(|(stepping, &side)| stepping.over(side)).collect()
-}
-
-/// `same` is what mode 1 means.
-pub fn window_of(call: &Call, image: [usize; 2], same: Padding) -> Result<Window> {
-    let slides = slides_over(&Stepping::each(call.ints, 2, &[same])?, &image)?;
-    Ok([slides[0], slides[1]])
-}
-
-/// A slide that leaves an axis as it is.
-pub fn unmoved(side: usize) -> Slide {
-    Slide { input: side, output: side, kernel: 1, stride: 1, dilation: 1, padding: 0 }
+pub fn slides_over(axes: &[AxisSettings], sides: &[usize]) -> Result<Vec<Slide>> {
+    axes.iter().zip(sides).map(|(axis, &side)| axis.over(side)).collect()
 }

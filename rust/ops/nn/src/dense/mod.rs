@@ -1,60 +1,60 @@
-//! Biases and fully connected layers. A `_bp` op takes the forward op's inputs and the gradient at its output.
+//! Biases and fully connected layers. A `_bp` op takes the forward op's inputs and the gradient at
+//! its output.
 
-use nd4rs_core::{Result, View, ensure};
-use nd4rs_cpu::copy::copy;
-use nd4rs_cpu::elementwise::apply;
-use nd4rs_cpu::formulas::arithmetic::{ADD, CLIP};
-use nd4rs_cpu::matmul::matmul;
+use nd4rs_core::{Access, Result, Strided, Subview, View, ensure};
 use nd4rs_op::arguments::ensure_shape;
-use nd4rs_op::plan::{Plan, Planned, PlannedInPlace};
-use nd4rs_op::window::Window as Part;
-use nd4rs_op::{Call, Op, Spec, leading_params};
+use nd4rs_op::plan::{Planned, PlannedInPlace};
+use nd4rs_op::{Call, Op, Plan, Spec};
+use nd4rs_spec::formulas::arithmetic::{ADD, CLIP};
+use nd4rs_spec::{Channels, Epilogue, Formula, Gemm, Params, leading_params};
 
-use crate::channels::{Channels, PerChannel, ensure_float};
+use crate::channels::{PerChannel, ensure_float};
 
 pub static OPS: &[Op] = &[
-    Op::custom("biasadd", [2, 1, 0, 0], &PlannedInPlace(add_bias)).in_place().also(&["bias_add"]),
-    Op::custom("biasadd_bp", [3, 2, 0, 0], &Planned(bias_gradients)).also(&["BiasAddGrad"]),
-    Op::custom("xw_plus_b", [3, 1, 0, 0], &Planned(affine)),
-    Op::custom("xw_plus_b_bp", [4, 3, 0, 0], &Planned(affine_gradients)),
-    Op::custom("relu_layer", [3, 1, 0, 0], &Planned(rectified)),
+    Op::custom("biasadd", &PlannedInPlace(add_bias)).inputs(2).in_place().also(&["bias_add"]),
+    Op::custom("biasadd_bp", &Planned(bias_gradients)).inputs(3).outputs(2).also(&["BiasAddGrad"]),
+    Op::custom("xw_plus_b", &Planned(affine)).inputs(3),
+    Op::custom("xw_plus_b_bp", &Planned(affine_gradients)).inputs(4).outputs(3),
+    Op::custom("relu_layer", &Planned(relu_layer)).inputs(3),
 ];
 
 /// The channels are the last axis, or axis 1 if the flag is true.
-fn biased_channels(call: Call) -> Result<PerChannel> {
-    let ([x, bias], format) = (call.first_inputs()?, Channels::last_if(!call.flag_or(0, false)));
-    ensure!(x.rank() > usize::from(format == Channels::First), "the input has no axis for the channels");
-    let channels = format.of(x);
+fn biased_channels(call: Call, x: View, bias: View) -> Result<PerChannel> {
+    let is_first = call.flag_or(0, false);
+    ensure!(x.rank() > usize::from(is_first), "the input has no axis for the channels");
+    let channels = PerChannel::new(Channels::last_if(!is_first), x.shape());
     channels.check("bias", bias)?;
     Ok(channels)
 }
 
 fn add_bias(call: Call) -> Result<Plan> {
-    let ([x, bias], channels) = (call.first_inputs()?, biased_channels(call)?);
+    let [x, bias] = call.first_inputs()?;
+    let channels = biased_channels(call, x, bias)?;
     let spec = Spec { dtype: bias.dtype().result_with(x.dtype()), ..Spec::like(x) };
-    Plan::one(spec, move |output| channels.combine(&ADD, x, bias, output))
+    Plan::one(spec, move |cx, output| channels.map(cx, &ADD, x, bias, output))
 }
 
 fn bias_gradients(call: Call) -> Result<Plan> {
-    let ([x, bias, gradient], channels) = (call.first_inputs()?, biased_channels(call)?);
+    let [x, bias, gradient] = call.first_inputs()?;
+    let channels = biased_channels(call, x, bias)?;
     ensure_shape(gradient, x.shape())?;
-    Plan::many([x, bias].map(Spec::like), move |outputs| {
-        copy(gradient, outputs[0]);
-        channels.sum(None, &[gradient], outputs[1])
+    Plan::many([x, bias].map(Spec::like), move |cx, outputs| {
+        cx.copy(gradient, outputs[0])?;
+        channels.sum(cx, None, &[gradient], outputs[1])
     })
 }
 
 /// x·weights + bias.
 struct Affine<'a> {
     x: View<'a>,
-    weights: Part<'a>,
+    weights: Subview<'a>,
     bias: View<'a>,
     shape: [usize; 2],
     columns: PerChannel,
 }
 
-fn oriented(matrix: View, is_transposed: bool) -> Result<Part> {
-    Part::new(matrix).permuted(if is_transposed { [1, 0] } else { [0, 1] })
+fn transposed_if<A: Access>(is_transposed: bool, matrix: Strided<A>) -> Result<Subview<A>> {
+    Subview::new(matrix).permuted(if is_transposed { [1, 0] } else { [0, 1] })
 }
 
 /// The integer argument is 1 if the weights have a row for each output.
@@ -67,7 +67,7 @@ impl<'a> Affine<'a> {
         let [x, weights, bias] = call.first_inputs()?;
         ensure_float("input", x)?;
         ensure!(x.rank() == 2 && weights.rank() == 2, "the input and the weights must be matrices");
-        let weights = oriented(weights, is_transposed)?;
+        let weights = transposed_if(is_transposed, weights)?;
         let (given, taken) = (x.shape()[1], weights.shape()[0]);
         ensure!(given == taken, "the input has {given} columns, but the weights take {taken}");
         let shape = [x.shape()[0], weights.shape()[1]];
@@ -76,14 +76,15 @@ impl<'a> Affine<'a> {
         Ok(Self { x, weights, bias, shape, columns })
     }
 
-    fn plan(self, floor: Option<f64>) -> Result<Plan<'a>> {
-        Plan::one(Spec::new(self.x.dtype(), &self.shape), move |output| {
-            copy(self.columns.spread(self.bias)?.view(), output);
-            matmul(self.x, self.weights.view(), output, 1.0, 1.0)?;
-            if let Some(floor) = floor {
-                apply(&CLIP, &[output], &[output], &leading_params(&[floor, f64::INFINITY]));
-            }
-            Ok(())
+    fn plan(self, activation: Option<(&'static Formula, Params)>) -> Result<Plan<'a>> {
+        Plan::one(Spec::new(self.x.dtype(), &self.shape), move |cx, output| {
+            let bias = self.columns.aligned(cx, self.bias)?;
+            let epilogue = &Epilogue {
+                bias: Some(bias.view()),
+                activation: activation.as_ref().map(|(formula, params)| (*formula, params)),
+                ..Epilogue::default()
+            };
+            cx.gemm(&Gemm { epilogue, ..Gemm::new(self.x, self.weights.view()) }, output)
         })
     }
 }
@@ -93,17 +94,22 @@ fn affine(call: Call) -> Result<Plan> {
 }
 
 /// The floating-point argument is the least output.
-fn rectified(call: Call) -> Result<Plan> {
-    Affine::of(call, false)?.plan(Some(call.float_or(0, 0.0)))
+fn relu_layer(call: Call) -> Result<Plan> {
+    let range = leading_params(&[call.float_or(0, 0.0), f64::INFINITY]);
+    Affine::of(call, false)?.plan(Some((&CLIP, range)))
 }
 
 fn affine_gradients(call: Call) -> Result<Plan> {
-    let (is_transposed, gradient) = (has_transposed_weights(call), call.inputs[3]);
+    let is_transposed = has_transposed_weights(call);
     let layer = Affine::of(call, is_transposed)?;
+    let [x, weights, bias, gradient] = call.first_inputs()?;
     ensure_shape(gradient, &layer.shape)?;
-    Plan::many(call.first_inputs::<3>()?.map(Spec::like), move |outputs| {
-        matmul(gradient, layer.weights.permuted([1, 0])?.view(), outputs[0], 1.0, 0.0)?;
-        matmul(oriented(layer.x, true)?.view(), gradient, oriented(outputs[1], is_transposed)?.view(), 1.0, 0.0)?;
-        layer.columns.sum(None, &[gradient], outputs[2])
+    Plan::many([x, weights, bias].map(Spec::like), move |cx, outputs| {
+        let weights_transposed = layer.weights.permuted([1, 0])?;
+        cx.gemm(&Gemm::new(gradient, weights_transposed.view()), outputs[0])?;
+        let x_transposed = Subview::new(x).permuted([1, 0])?;
+        let d_weights = transposed_if(is_transposed, outputs[1])?;
+        cx.gemm(&Gemm::new(x_transposed.view(), gradient), d_weights.output())?;
+        layer.columns.sum(cx, None, &[gradient], outputs[2])
     })
 }

@@ -1,11 +1,11 @@
 //! Attention in several heads, each with its own projections of the queries, keys and values.
 
 use nd4rs_core::{Result, View};
-use nd4rs_op::Call;
 use nd4rs_op::array::{Array, gradient_spec};
-use nd4rs_op::plan::Plan;
+use nd4rs_op::{Call, Plan};
 
-use super::{Scoring, Triple, output_specs};
+use super::output_specs;
+use super::scoring::{Qkv, Scoring};
 use crate::format::{expect, sizes};
 
 /// Exchanges the axes of time and of heads.
@@ -19,34 +19,32 @@ struct Projection<'a> {
 }
 
 impl<'a> Projection<'a> {
-    fn new(x: View<'a>, weights: View<'a>, [examples, steps]: [usize; 2], [heads, width]: [usize; 2]) -> Result<Self> {
-        let [_, features, _] = sizes(x)?;
-        let x = expect(x, &[examples, features, steps])?.transposed()?;
-        Ok(Self { x, weights: expect(weights, &[heads, width, features])? })
-    }
-
     fn result(&self) -> Result<Array<'a>> {
-        split_heads(&self.x.dot(&self.weights.rows()?.transposed()?)?, self.weights.shape())
+        self.split_heads(&self.x.dot(&self.weights.rows()?.transposed()?)?)
     }
 
     /// The gradients of the input and of the weights.
-    fn gradients(&self, at_result: &Array<'a>) -> Result<(Array<'a>, Array<'a>)> {
-        let at_result = join_heads(at_result)?;
-        Ok((at_result.dot(&self.weights.rows()?)?.transposed()?, at_result.weight_gradient(&self.x)?))
+    fn gradients(&self, d_result: &Array<'a>) -> Result<(Array<'a>, Array<'a>)> {
+        let d_result = concat_heads(d_result)?;
+        let d_x = d_result.dot(&self.weights.rows()?)?.transposed()?;
+        Ok((d_x, d_result.weight_gradient(&self.x)?))
+    }
+
+    /// From [example, time, head·width] to [example, head, time, width].
+    fn split_heads(&self, all: &Array<'a>) -> Result<Array<'a>> {
+        let (heads, width) = (self.weights.shape()[0], self.weights.shape()[1]);
+        all.subview(|all| all.split(2, heads, width)?.permuted(HEADS_AND_TIME))
     }
 }
 
-/// From [example, time, head·width] to [example, head, time, width], given the shape of a projection's weights.
-fn split_heads<'a>(all: &Array<'a>, weights: &[usize]) -> Result<Array<'a>> {
-    all.window(|all| all.split(2, weights[0], weights[1])?.permuted(HEADS_AND_TIME))
+/// Undoes [`Projection::split_heads`].
+fn concat_heads<'a>(all: &Array<'a>) -> Result<Array<'a>> {
+    let [examples, heads, steps, width] = sizes(all.view())?;
+    all.permuted(&HEADS_AND_TIME)?.reshaped(&[examples, steps, heads * width])
 }
 
-fn join_heads<'a>(all: &Array<'a>) -> Result<Array<'a>> {
-    let shape = all.shape();
-    all.permuted(&HEADS_AND_TIME)?.reshaped(&[shape[0], shape[2], shape[1] * shape[3]])
-}
-
-struct Heads<'a> {
+struct MultiHead<'a> {
+    /// Of the queries, the keys and the values.
     projections: [Projection<'a>; 3],
     output_weights: Array<'a>,
     scoring: Scoring<'a>,
@@ -54,26 +52,45 @@ struct Heads<'a> {
     weights_shape: [usize; 4],
 }
 
-impl<'a> Heads<'a> {
-    fn new(call: Call<'a>, mask_place: usize) -> Result<Self> {
-        let [queries, keys, values, for_queries, for_keys, for_values, for_output] = call.first_inputs()?;
-        let ([examples, _, query_count], [_, _, key_count]) = (sizes(queries)?, sizes(keys)?);
-        let ([heads, width, _], [_, value_width, _], [_, units]) =
-            (sizes(for_queries)?, sizes(for_values)?, sizes(for_output)?);
+/// The forward pass, up to the output's projection.
+struct Attended<'a> {
+    projected: Qkv<'a>,
+    weights: Array<'a>,
+    /// The heads' results, side by side.
+    results: Array<'a>,
+}
+
+impl<'a> MultiHead<'a> {
+    fn new(call: Call<'a>, mask: Option<&View<'a>>) -> Result<Self> {
+        let [queries, keys, values, query_weights, key_weights, value_weights, output_weights] =
+            call.first_inputs()?;
+        let [examples, _, query_count] = sizes(queries)?;
+        let [_, _, key_count] = sizes(keys)?;
+        let [heads, key_width, _] = sizes(query_weights)?;
+        let [_, value_width, _] = sizes(value_weights)?;
+        let [_, units] = sizes(output_weights)?;
+        let projection = |x, weights, steps, width| -> Result<Projection<'a>> {
+            let [_, features, _] = sizes(x)?;
+            Ok(Projection {
+                x: expect(call.cx, x, &[examples, features, steps])?.transposed()?,
+                weights: expect(call.cx, weights, &[heads, width, features])?,
+            })
+        };
         Ok(Self {
             projections: [
-                Projection::new(queries, for_queries, [examples, query_count], [heads, width])?,
-                Projection::new(keys, for_keys, [examples, key_count], [heads, width])?,
-                Projection::new(values, for_values, [examples, key_count], [heads, value_width])?,
+                projection(queries, query_weights, query_count, key_width)?,
+                projection(keys, key_weights, key_count, key_width)?,
+                projection(values, value_weights, key_count, value_width)?,
             ],
-            output_weights: expect(for_output, &[heads * value_width, units])?,
-            scoring: Scoring::new(call, mask_place, width)?,
+            output_weights: expect(call.cx, output_weights, &[heads * value_width, units])?,
+            scoring: Scoring::new(call, mask, key_width)?,
             output_shape: [examples, units, query_count],
             weights_shape: [examples, heads, key_count, query_count],
         })
     }
 
-    /// Masks the keys and values before they are projected, so that they reach no gradient of the weights either.
+    /// Masks the keys and values before they are projected, so that they reach no gradient of the
+    /// weights either.
     fn masked(mut self) -> Result<Self> {
         for projection in &mut self.projections[1..] {
             projection.x = self.scoring.masked(&projection.x)?;
@@ -81,40 +98,39 @@ impl<'a> Heads<'a> {
         Ok(self)
     }
 
-    /// The projected operands, the weights, and the heads' results side by side.
-    fn run(&self) -> Result<(Triple<'a>, Array<'a>, Array<'a>)> {
+    fn run(&self) -> Result<Attended<'a>> {
         let [queries, keys, values] = &self.projections;
-        let triple = [queries.result()?, keys.result()?, values.result()?];
-        let weights = self.scoring.weights(&triple)?;
-        let results = join_heads(&weights.dot(&triple[2])?)?;
-        Ok((triple, weights, results))
+        let projected = [queries.result()?, keys.result()?, values.result()?];
+        let weights = self.scoring.weights(&projected)?;
+        let [_, _, values] = &projected;
+        let results = concat_heads(&weights.dot(values)?)?;
+        Ok(Attended { projected, weights, results })
     }
 }
 
 pub fn attend(call: Call) -> Result<Plan> {
-    let heads = Heads::new(call, 7)?;
-    Plan::computing(output_specs(call, [&heads.output_shape, &heads.weights_shape]), move || {
-        let heads = heads.masked()?;
-        let (_, weights, results) = heads.run()?;
-        Ok([results.dot(&heads.output_weights)?.transposed()?, weights.transposed()?])
+    let layer = MultiHead::new(call, call.inputs.get(7))?;
+    Plan::computing(output_specs(call, [&layer.output_shape, &layer.weights_shape]), move |_| {
+        let layer = layer.masked()?;
+        let Attended { weights, results, .. } = layer.run()?;
+        Ok([results.dot(&layer.output_weights)?.transposed()?, weights.transposed()?])
     })
 }
 
 pub fn gradients(call: Call) -> Result<Plan> {
-    let heads = Heads::new(call, 8)?;
-    let at_output = expect(call.inputs[7], &heads.output_shape)?.transposed()?;
-    Plan::computing(call.first_inputs::<7>()?.map(gradient_spec), move || {
-        let heads = heads.masked()?;
-        let (triple, weights, results) = heads.run()?;
-        let at_results = at_output.dot(&heads.output_weights.transposed()?)?;
-        let at_results = split_heads(&at_results, heads.projections[2].weights.shape())?;
-        let at_triple = heads.scoring.gradients(&triple, &weights, &at_results)?;
-        let (at_inputs, at_weights): (Vec<_>, Vec<_>) = heads
-            .projections
-            .iter()
-            .zip(&at_triple)
-            .map(|(projection, at)| projection.gradients(at))
-            .collect::<Result<_>>()?;
-        Ok(at_inputs.into_iter().chain(at_weights).chain([results.weight_gradient(&at_output)?]))
+    let layer = MultiHead::new(call, call.inputs.get(8))?;
+    let d_output = expect(call.cx, call.inputs[7], &layer.output_shape)?.transposed()?;
+    Plan::computing(call.first_inputs::<7>()?.map(gradient_spec), move |_| {
+        let layer = layer.masked()?;
+        let Attended { projected, weights, results } = layer.run()?;
+        let [_, _, values] = &layer.projections;
+        let d_results = values.split_heads(&d_output.dot(&layer.output_weights.transposed()?)?)?;
+        let d_projected = layer.scoring.gradients(&projected, &weights, &d_results)?;
+        let (d_inputs, d_weights): (Vec<_>, Vec<_>) =
+            std::iter::zip(&layer.projections, &d_projected)
+                .map(|(projection, d_result)| projection.gradients(d_result))
+                .collect::<Result<_>>()?;
+        let d_output_weights = results.weight_gradient(&d_output)?;
+        Ok(d_inputs.into_iter().chain(d_weights).chain([d_output_weights]))
     })
 }

@@ -1,10 +1,11 @@
 //! The backward pass, for a cell without a projection.
 
 use nd4rs_core::Result;
-use nd4rs_cpu::formulas::gate::{CLIPPED_GRADIENT, MULTIPLY_ADD};
 use nd4rs_op::array::Array;
+use nd4rs_spec::formulas::gate::{CLIPPED_GRADIENT, MULTIPLY_ADD};
 
-use super::cell::{Cell, State, Step};
+use super::cell::{Cell, Peepholes, State, Step};
+use crate::format::sequence_sizes;
 use crate::schedule::Schedule;
 
 pub struct Gradients<'a> {
@@ -17,80 +18,97 @@ pub struct Gradients<'a> {
 }
 
 impl<'a> Cell<'a> {
-    /// `at_outputs` is the gradient at every step's output, and `carried` that at the last state.
+    /// `d_outputs` is the gradient at every step's output, and `d_state` that at the last state.
     pub fn gradients(
         &self,
         x: &Array<'a>,
         initial: State<'a>,
         schedule: &Schedule<'a>,
-        at_outputs: &Array<'a>,
-        mut carried: State<'a>,
+        d_outputs: &Array<'a>,
+        mut d_state: State<'a>,
     ) -> Result<Gradients<'a>> {
-        let (x, mut trace) = (schedule.silenced(x)?, Vec::new());
+        let cx = x.cx();
+        let x = schedule.masked(x)?;
+        let mut trace = Vec::new();
         self.run(&x, initial, schedule, |step| {
             trace.push(step);
             Ok(())
         })?;
-        let (dtype, &[steps, examples, units]) = (Array::real_type(&[&x, &self.input_weights]), at_outputs.shape())
-        else {
-            unreachable!("a sequence has three axes")
-        };
-        let at_logits = Array::new(dtype, &[steps, examples, 4 * units])?;
-        let earlier_outputs = Array::new(dtype, at_outputs.shape())?;
-        let at_peepholes = Array::zeros(dtype, &[examples, 3 * units])?;
+        let dtype = Array::real_type(&[&x, &self.input_weights]);
+        let [steps, examples, units] = sequence_sizes(d_outputs);
+        let d_logits = Array::new(cx, dtype, &[steps, examples, 4 * units])?;
+        let earlier_hidden = Array::new(cx, dtype, d_outputs.shape())?;
+        let d_all_peepholes = Array::zeros(cx, dtype, &[examples, 3 * units])?;
+        let d_peepholes = Peepholes::split(&d_all_peepholes)?;
         while let Some(step) = trace.pop() {
             let time = step.time;
-            let after = State {
-                output: schedule.silenced_at(time, &carried.output.plus(&at_outputs.at(time)?)?)?,
-                memory: schedule.silenced_at(time, &carried.memory)?,
+            let d_after = State {
+                hidden: schedule.masked_at(time, &d_state.hidden.plus(&d_outputs.at(time)?)?)?,
+                cell: schedule.masked_at(time, &d_state.cell)?,
             };
-            let before = self.step_back(&step, &after, &at_logits.at(time)?, &at_peepholes)?;
-            carried = State {
-                output: schedule.choose(time, &before.output, &carried.output)?,
-                memory: schedule.choose(time, &before.memory, &carried.memory)?,
-            };
-            earlier_outputs.at(time)?.assign(&step.before.output);
+            let d_before = self.step_back(&step, &d_after, &d_logits.at(time)?, &d_peepholes)?;
+            d_state = d_before.or_if_masked(schedule, time, &d_state)?;
+            earlier_hidden.at(time)?.assign(&step.before.hidden)?;
         }
         Ok(Gradients {
-            x: at_logits.dot(&self.input_weights.transposed()?)?,
-            input_weights: x.weight_gradient(&at_logits)?,
-            recurrent_weights: earlier_outputs.weight_gradient(&at_logits)?,
-            bias: at_logits.sum(&[0, 1])?,
-            initial: carried,
-            peepholes: at_peepholes.sum(&[0])?,
+            x: d_logits.dot(&self.input_weights.transposed()?)?,
+            input_weights: x.weight_gradient(&d_logits)?,
+            recurrent_weights: earlier_hidden.weight_gradient(&d_logits)?,
+            bias: d_logits.sum(&[0, 1])?,
+            initial: d_state,
+            peepholes: d_all_peepholes.sum(&[0])?,
         })
     }
 
-    /// From the gradient at the state after a step to that before it. Writes `at_logits`, and adds to `at_peepholes`.
+    /// From the gradient at the state after a step to that before it. Writes `d_all_logits`, and
+    /// adds to `d_peepholes`.
     fn step_back(
         &self,
         step: &Step<'a>,
-        after: &State<'a>,
-        at_logits: &Array<'a>,
-        at_peepholes: &Array<'a>,
+        d_after: &State<'a>,
+        d_all_logits: &Array<'a>,
+        d_peepholes: &Peepholes<'a>,
     ) -> Result<State<'a>> {
-        let (Step { logits, gates, .. }, rules, at) = (step, &self.rules, self.quarters(at_logits)?);
-        let at_peepholes = at_peepholes.parts::<3>()?;
-        let through_peephole = |which: usize, at_gate: &Array, memory: &Array, at_memory: &Array| {
-            if let Some(peepholes) = &self.peepholes {
-                at_memory.set(&MULTIPLY_ADD, &[at_gate, &peepholes[which], at_memory], &[]);
-                at_peepholes[which].set(&MULTIPLY_ADD, &[at_gate, memory, &at_peepholes[which]], &[]);
-            }
-        };
-        rules.gate.pass_back(&logits.output, &after.output.times(&step.squashed)?, &at.output);
-        let at_memory = after.output.times(&gates.output)?;
-        rules.squash.pass_back(&step.after.memory, &at_memory, &at_memory);
-        at_memory.increase(&after.memory);
-        through_peephole(2, &at.output, &step.after.memory, &at_memory);
-        if rules.limit.is_finite() {
-            at_memory.set(&CLIPPED_GRADIENT, &[&step.after.memory, &at_memory], &[rules.limit]);
+        let Step { before, logits, gates, activated_cell, after, .. } = step;
+        let config = &self.config;
+        let d_logits = self.split_gates(d_all_logits)?;
+
+        let d_output = d_after.hidden.times(activated_cell)?;
+        config.gate_activation.backward(&logits.output, &d_output, &d_logits.output)?;
+        let d_cell = d_after.hidden.times(&gates.output)?;
+        config.output_activation.backward(&after.cell, &d_cell, &d_cell)?;
+        d_cell.increase(&d_after.cell)?;
+        if let Some(peepholes) = &self.peepholes {
+            add_product(&d_cell, &d_logits.output, &peepholes.output)?;
+            add_product(&d_peepholes.output, &d_logits.output, &after.cell)?;
         }
-        rules.gate.pass_back(&logits.input, &at_memory.times(&gates.candidate)?, &at.input);
-        rules.gate.pass_back(&logits.forget, &at_memory.times(&step.before.memory)?, &at.forget);
-        rules.candidate.pass_back(&logits.candidate, &at_memory.times(&gates.input)?, &at.candidate);
-        let memory = at_memory.times(&gates.forget)?;
-        through_peephole(0, &at.input, &step.before.memory, &memory);
-        through_peephole(1, &at.forget, &step.before.memory, &memory);
-        Ok(State { output: at_logits.dot(&self.recurrent_weights.transposed()?)?, memory })
+        if config.cell_clip.is_finite() {
+            d_cell.set(&CLIPPED_GRADIENT, &[&after.cell, &d_cell], &[config.cell_clip])?;
+        }
+
+        let d_input = d_cell.times(&gates.candidate)?;
+        config.gate_activation.backward(&logits.input, &d_input, &d_logits.input)?;
+        let d_forget = d_cell.times(&before.cell)?;
+        config.gate_activation.backward(&logits.forget, &d_forget, &d_logits.forget)?;
+        let d_candidate = d_cell.times(&gates.input)?;
+        config.candidate_activation.backward(
+            &logits.candidate,
+            &d_candidate,
+            &d_logits.candidate,
+        )?;
+
+        let d_earlier_cell = d_cell.times(&gates.forget)?;
+        if let Some(peepholes) = &self.peepholes {
+            add_product(&d_earlier_cell, &d_logits.input, &peepholes.input)?;
+            add_product(&d_peepholes.input, &d_logits.input, &before.cell)?;
+            add_product(&d_earlier_cell, &d_logits.forget, &peepholes.forget)?;
+            add_product(&d_peepholes.forget, &d_logits.forget, &before.cell)?;
+        }
+        let d_earlier_hidden = d_all_logits.dot(&self.recurrent_weights.transposed()?)?;
+        Ok(State { hidden: d_earlier_hidden, cell: d_earlier_cell })
     }
+}
+
+fn add_product(total: &Array, x: &Array, y: &Array) -> Result<()> {
+    total.set(&MULTIPLY_ADD, &[x, y, total], &[])
 }

@@ -1,46 +1,42 @@
-//! `lstmLayer` and its cell, whose flags say which inputs are given and which outputs are wanted.
+//! `lstmLayer` and its cell, whose flags say which inputs and outputs there are.
 
-use nd4rs_core::{DType, Dims, Result, View, ensure, invalid};
-use nd4rs_op::Call;
+use nd4rs_core::{DType, Dims, Result, View, invalid};
 use nd4rs_op::arguments::lengths;
 use nd4rs_op::array::{Array, gradient_spec, real_shaped};
-use nd4rs_op::plan::Plan;
+use nd4rs_op::{Call, Plan};
 
-use super::activation::Activation;
 use super::backward::Gradients;
-use super::cell::{Cell, Rules, State};
-use super::ways::Ways;
-use crate::format::{Format, expect, single_step, stacked};
+use super::cell::{Cell, Peepholes, State};
+use super::settings::Settings;
+use crate::arrays::stack;
+use crate::format::{expect, sequence_sizes, single_step};
 use crate::schedule::Schedule;
 
-/// What a call's arguments say.
-struct Settings {
-    format: Format,
-    ways: Ways,
-    rules: Rules,
-    /// Whether the inputs have a bias, lengths, a first output, a first memory and peepholes.
-    given: [bool; 5],
-    /// Whether the outputs have the whole sequence, the last output and the last memory.
-    wanted: [bool; 3],
+pub fn forward(call: Call) -> Result<Plan> {
+    Layer::of_sequence(call)?.plan()
 }
 
-fn rules(activations: &[i64], floats: &[f64]) -> Result<Rules> {
-    let (clip, mut constants) = (floats[0], &floats[1..]);
-    ensure!(clip >= 0.0, "the memory cannot be clipped to {clip}");
-    let mut next = |which: usize| Activation::numbered(activations[which], &mut constants);
-    Ok(Rules { gate: next(0)?, candidate: next(1)?, squash: next(2)?, ..Rules::usual(clip, 0.0) })
+pub fn gradients(call: Call) -> Result<Plan> {
+    Layer::of_sequence(call)?.plan_gradients()
 }
 
-fn flags<const N: usize>(call: Call, start: usize) -> Result<[bool; N]> {
-    ensure!(call.flags.len() >= start + N, "{} boolean arguments are needed", start + N);
-    Ok(std::array::from_fn(|i| call.flags[start + i] != 0))
+pub fn cell(call: Call) -> Result<Plan> {
+    Layer::of_one_step(call, Settings::of_cell(call)?)?.plan()
 }
+
+pub fn cell_gradients(call: Call) -> Result<Plan> {
+    Layer::of_one_step(call, Settings::of_cell_gradients(call)?)?.plan_gradients()
+}
+
+/// The hidden state and the cell state of every direction, or their gradients.
+type States<'a> = [Option<Array<'a>>; 2];
 
 /// Weights and states have a first axis of directions here, even if there is only one.
-pub struct Layer<'a> {
+struct Layer<'a> {
     settings: Settings,
-    /// The layer's own inputs, and those after them.
-    inputs: (&'a [View<'a>], &'a [View<'a>]),
+    inputs: &'a [View<'a>],
+    /// The call's inputs after the layer's own.
+    output_gradients: &'a [View<'a>],
     x: Array<'a>,
     /// Steps, examples and units.
     sizes: [usize; 3],
@@ -50,71 +46,63 @@ pub struct Layer<'a> {
     recurrent_weights: Array<'a>,
     bias: Option<Array<'a>>,
     lengths: Option<Vec<usize>>,
-    initial: [Option<Array<'a>>; 2],
+    initial: States<'a>,
     peepholes: Option<Array<'a>>,
 }
 
 impl<'a> Layer<'a> {
-    pub fn whole(call: Call<'a>) -> Result<Self> {
-        let ways = Ways::numbered(call.ints[1])?;
-        let format = match call.ints[0] {
-            0 => Format::TIME_FIRST,
-            1 => Format::TIME_SECOND,
-            2 => Format::TIME_LAST,
-            3 if ways == Ways::Stacked => Format::TIME_FIRST,
-            other => {
-                return Err(invalid!("the data format is {other}, but must be 0 to 2, or 3 with direction mode 4"));
-            }
-        };
-        let (given, wanted) = (flags(call, 0)?, flags(call, 5)?);
-        ensure!(wanted.contains(&true), "the flags ask for no output");
-        let settings = Settings { format, ways, rules: rules(&call.ints[2..], call.floats)?, given, wanted };
-        Self::new(call, settings, format.read(call.inputs[0])?, true)
+    fn of_sequence(call: Call<'a>) -> Result<Self> {
+        let settings = Settings::of_layer(call)?;
+        let x = settings.format.read(call.cx, call.inputs[0])?;
+        Self::new(call, settings, x)
     }
 
     /// The input may be a single example, without that axis.
-    pub fn one_step(call: Call<'a>, wants_memory: bool) -> Result<Self> {
-        let ([has_bias, has_peepholes], model) = (flags(call, 0)?, call.inputs[0]);
-        let settings = Settings {
-            format: Format::TIME_FIRST,
-            ways: Ways::Forward,
-            rules: rules(call.ints, call.floats)?,
-            given: [has_bias, false, true, true, has_peepholes],
-            wanted: [false, true, wants_memory],
+    fn of_one_step(call: Call<'a>, settings: Settings) -> Result<Self> {
+        let input = call.inputs[0];
+        let x = match *input.shape() {
+            [features] => Array::of(call.cx, input).broadcast(&[1, 1, features])?,
+            _ => single_step(call.cx, input)?,
         };
-        let x = match *model.shape() {
-            [features] => (Array::from(model).broadcast(&[1, 1, features])?, [1, 1, features]),
-            _ => single_step(model)?,
-        };
-        Self::new(call, settings, x, model.rank() > 1)
+        Self::new(call, settings, x)
     }
 
-    fn new(call: Call<'a>, settings: Settings, x: (Array<'a>, [usize; 3]), has_examples: bool) -> Result<Self> {
-        let (x, [steps, examples, features]) = x;
-        let count = 3 + settings.given.iter().filter(|&&is_given| is_given).count();
-        let inputs =
-            call.inputs.split_at_checked(count).ok_or_else(|| invalid!("the flags call for {count} inputs"))?;
-        let mut optional = inputs.0[3..].iter().copied();
-        let [bias, counts, output, memory, peepholes] =
-            settings.given.map(|is_given| is_given.then(|| optional.next())?);
+    /// `x` is the first input, as a sequence.
+    fn new(call: Call<'a>, settings: Settings, x: Array<'a>) -> Result<Self> {
+        let count = 3 + settings.has_inputs.iter().filter(|&&is_given| is_given).count();
+        let (inputs, output_gradients) = call
+            .inputs
+            .split_at_checked(count)
+            .ok_or_else(|| invalid!("the flags call for {count} inputs"))?;
+        let [input, input_weights, recurrent_weights] = call.first_inputs()?;
+        let mut optional = inputs[3..].iter().copied();
+        let [bias, counts, hidden, cell, peepholes] =
+            settings.has_inputs.map(|is_given| if is_given { optional.next() } else { None });
 
-        let (units, directions) = (call.inputs[1].shape().last().unwrap_or(&0) / 4, settings.ways.directions().len());
-        let given_shape =
-            |each: &[usize]| -> Dims { (directions > 1).then_some(directions).iter().chain(each).copied().collect() };
-        let each =
-            |input, shape: &[usize]| expect(input, &given_shape(shape))?.broadcast(&[&[directions], shape].concat());
-        let state_shape = given_shape(&[examples, units][usize::from(!has_examples)..]);
-        let state = |input| expect(input, &state_shape)?.broadcast(&[directions, examples, units]);
+        let [steps, examples, features] = sequence_sizes(&x);
+        let units = input_weights.shape().last().unwrap_or(&0) / 4;
+        let directions = settings.mode.directions().len();
+        let given_shape = |each: &[usize]| -> Dims {
+            (directions > 1).then_some(directions).iter().chain(each).copied().collect()
+        };
+        let weights = |given, each: &[usize]| {
+            expect(call.cx, given, &given_shape(each))?.broadcast(&[&[directions], each].concat())
+        };
+        let state_shape =
+            if input.rank() > 1 { given_shape(&[examples, units]) } else { given_shape(&[units]) };
+        let state =
+            |given| expect(call.cx, given, &state_shape)?.broadcast(&[directions, examples, units]);
         Ok(Self {
             inputs,
+            output_gradients,
             x,
             sizes: [steps, examples, units],
-            input_weights: each(call.inputs[1], &[features, 4 * units])?,
-            recurrent_weights: each(call.inputs[2], &[units, 4 * units])?,
-            bias: bias.map(|bias| each(bias, &[4 * units])).transpose()?,
+            input_weights: weights(input_weights, &[features, 4 * units])?,
+            recurrent_weights: weights(recurrent_weights, &[units, 4 * units])?,
+            bias: bias.map(|bias| weights(bias, &[4 * units])).transpose()?,
             lengths: counts.map(|counts| lengths(counts, examples, steps)).transpose()?,
-            initial: [output.map(state).transpose()?, memory.map(state).transpose()?],
-            peepholes: peepholes.map(|peepholes| each(peepholes, &[3 * units])).transpose()?,
+            initial: [hidden.map(state).transpose()?, cell.map(state).transpose()?],
+            peepholes: peepholes.map(|peepholes| weights(peepholes, &[3 * units])).transpose()?,
             state_shape,
             settings,
         })
@@ -126,99 +114,135 @@ impl<'a> Layer<'a> {
 
     /// Zeros that take no room.
     fn zeros(&self, shape: &[usize]) -> Result<Array<'a>> {
-        Array::zeros(self.dtype(), &[])?.broadcast(shape)
+        Array::zeros(self.x.cx(), self.dtype(), &[])?.broadcast(shape)
     }
 
-    /// One direction's share of an output and a memory, which are zero if absent or if the example takes no step.
-    fn state(&self, both: &[Option<Array<'a>>; 2], way: usize, schedule: &Schedule<'a>) -> Result<State<'a>> {
+    /// One direction's share of the states, which are zero if absent or if the example takes no
+    /// step.
+    fn state(
+        &self,
+        [hidden, cell]: &States<'a>,
+        direction: usize,
+        schedule: &Schedule<'a>,
+    ) -> Result<State<'a>> {
         let share = |all: &Option<Array<'a>>| match all {
-            Some(all) => schedule.silenced_if_idle(&all.at(way)?),
-            None => Array::zeros(self.dtype(), &self.sizes[1..]),
+            Some(all) => schedule.masked_if_empty(&all.at(direction)?),
+            None => Array::zeros(self.x.cx(), self.dtype(), &self.sizes[1..]),
         };
-        Ok(State { output: share(&both[0])?, memory: share(&both[1])? })
+        Ok(State { hidden: share(hidden)?, cell: share(cell)? })
     }
 
-    /// The results of `run`, given each direction's number, cell and schedule.
-    fn each_way<R>(&self, run: impl Fn(usize, Cell<'a>, Schedule<'a>) -> Result<R>) -> Result<Vec<R>> {
-        let one_way = |(way, &direction)| {
-            let cell = Cell {
-                input_weights: self.input_weights.at(way)?,
-                recurrent_weights: self.recurrent_weights.at(way)?,
-                bias: self.bias.as_ref().map(|all| all.at(way)).transpose()?,
-                peepholes: self.peepholes.as_ref().map(|all| all.at(way)?.parts()).transpose()?,
-                projection: None,
-                rules: self.settings.rules,
-            };
-            run(way, cell, Schedule::new(&self.zeros(&self.sizes)?, direction, self.lengths.as_deref())?)
-        };
-        self.settings.ways.directions().iter().enumerate().map(one_way).collect()
-    }
-
-    fn output_shapes(&self) -> [Dims; 3] {
-        let sequence = self.settings.ways.shape(self.settings.format, self.sizes);
-        [sequence, self.state_shape.clone(), self.state_shape.clone()]
-    }
-
-    pub fn outputs(self) -> Result<Plan<'a>> {
-        let Settings { format, ways, wanted, .. } = self.settings;
-        let specs = chosen(self.output_shapes(), wanted).map(|shape| real_shaped(self.inputs.0[0], &shape));
-        Plan::computing(specs.collect::<Vec<_>>(), move || {
-            let runs = self.each_way(|way, cell, schedule| {
-                let sequence = Array::new(self.dtype(), &self.sizes)?;
-                let last = cell.run(&self.x, self.state(&self.initial, way, &schedule)?, &schedule, |step| {
-                    sequence.at(step.time).map(|slot| slot.assign(&step.after.output))
-                })?;
-                Ok([schedule.silenced(&sequence)?, last.output, last.memory])
-            })?;
-            let gathered = |output: usize| stacked(runs.iter().map(|run| &run[output]));
-            Ok(chosen([ways.merged(format, &gathered(0)?)?, gathered(1)?, gathered(2)?], wanted))
+    fn cell(&self, direction: usize) -> Result<Cell<'a>> {
+        let peepholes = self.peepholes.as_ref().map(|all| Peepholes::split(&all.at(direction)?));
+        Ok(Cell {
+            input_weights: self.input_weights.at(direction)?,
+            recurrent_weights: self.recurrent_weights.at(direction)?,
+            bias: self.bias.as_ref().map(|all| all.at(direction)).transpose()?,
+            peepholes: peepholes.transpose()?,
+            projection: None,
+            config: self.settings.config,
         })
     }
 
-    /// After the layer's inputs comes a gradient for each wanted output, which may be one value for all its elements.
-    fn output_gradients(&self) -> Result<[Option<Array<'a>>; 3]> {
-        let (mut given, mut gradients) = (self.inputs.1.iter(), [None, None, None]);
-        for (shape, gradient) in chosen(self.output_shapes().into_iter().zip(&mut gradients), self.settings.wanted) {
+    /// The results of `run`, given each direction's number, cell and schedule.
+    fn map_directions<R>(
+        &self,
+        run: impl Fn(usize, Cell<'a>, Schedule<'a>) -> Result<R>,
+    ) -> Result<Vec<R>> {
+        let run_one = |(number, &direction)| {
+            let sequence = self.zeros(&self.sizes)?;
+            let schedule = Schedule::new(&sequence, direction, self.lengths.as_deref())?;
+            run(number, self.cell(number)?, schedule)
+        };
+        self.settings.mode.directions().iter().enumerate().map(run_one).collect()
+    }
+
+    fn output_shapes(&self) -> [Dims; 3] {
+        let sequence = self.settings.mode.shape(self.settings.format, self.sizes);
+        [sequence, self.state_shape.clone(), self.state_shape.clone()]
+    }
+
+    fn plan(self) -> Result<Plan<'a>> {
+        let Settings { format, mode, has_outputs, .. } = self.settings;
+        let input = self.inputs[0];
+        let specs = chosen(self.output_shapes(), has_outputs).map(|it| real_shaped(input, &it));
+        Plan::computing(specs, move |cx| {
+            let runs = self.map_directions(|direction, cell, schedule| {
+                let sequence = Array::new(cx, self.dtype(), &self.sizes)?;
+                let initial = self.state(&self.initial, direction, &schedule)?;
+                let last = cell.run(&self.x, initial, &schedule, |step| {
+                    sequence.at(step.time)?.assign(&step.after.hidden)
+                })?;
+                Ok((schedule.masked(&sequence)?, last))
+            })?;
+            let sequence =
+                mode.merge(format, &stack(runs.iter().map(|(sequence, _)| sequence))?)?;
+            let last_hidden = stack(runs.iter().map(|(_, last)| &last.hidden))?;
+            let last_cell = stack(runs.iter().map(|(_, last)| &last.cell))?;
+            Ok(chosen([sequence, last_hidden, last_cell], has_outputs))
+        })
+    }
+
+    /// After the layer's inputs comes a gradient for each of its outputs, which may be one value
+    /// for all its elements.
+    fn checked_output_gradients(&self) -> Result<[Option<Array<'a>>; 3]> {
+        let cx = self.x.cx();
+        let mut given = self.output_gradients.iter();
+        let mut gradients = [None, None, None];
+        let slots = self.output_shapes().into_iter().zip(&mut gradients);
+        for (shape, gradient) in chosen(slots, self.settings.has_outputs) {
             let &next = given.next().ok_or_else(|| invalid!("each output needs a gradient"))?;
-            *gradient =
-                Some(if next.len() == 1 { Array::from(next).broadcast(&shape)? } else { expect(next, &shape)? });
+            *gradient = Some(match next.len() {
+                1 => Array::of(cx, next).broadcast(&shape)?,
+                _ => expect(cx, next, &shape)?,
+            });
         }
         Ok(gradients)
     }
 
     /// The gradient of each input. That of the lengths is zero.
-    pub fn gradients(self) -> Result<Plan<'a>> {
-        let Settings { format, ways, given, .. } = self.settings;
-        let [at_sequence, at_last @ ..] = self.output_gradients()?;
-        Plan::computing(self.inputs.0.iter().copied().map(gradient_spec), move || {
-            let state_shape = [ways.directions().len(), self.sizes[1], self.sizes[2]];
-            let [at_output, at_memory] = at_last.map(|given| given.map(|all| all.broadcast(&state_shape)).transpose());
-            let at_last = [at_output?, at_memory?];
-            let runs = self.each_way(|way, cell, schedule| {
-                let at_outputs = match &at_sequence {
-                    Some(all) => ways.share(format, all, way)?,
+    fn plan_gradients(self) -> Result<Plan<'a>> {
+        let Settings { format, mode, has_inputs, .. } = self.settings;
+        let [d_sequence, d_hidden, d_cell] = self.checked_output_gradients()?;
+        Plan::computing(self.inputs.iter().copied().map(gradient_spec), move |_| {
+            let [_, examples, units] = self.sizes;
+            let by_direction =
+                |given: Array<'a>| given.broadcast(&[mode.directions().len(), examples, units]);
+            let d_last =
+                [d_hidden.map(by_direction).transpose()?, d_cell.map(by_direction).transpose()?];
+            let runs = self.map_directions(|direction, cell, schedule| {
+                let d_outputs = match &d_sequence {
+                    Some(all) => mode.merge_gradient(format, all, direction)?,
                     None => self.zeros(&self.sizes)?,
                 };
-                let (initial, carried) =
-                    (self.state(&self.initial, way, &schedule)?, self.state(&at_last, way, &schedule)?);
-                cell.gradients(&self.x, initial, &schedule, &at_outputs, carried)
+                let initial = self.state(&self.initial, direction, &schedule)?;
+                let d_state = self.state(&d_last, direction, &schedule)?;
+                cell.gradients(&self.x, initial, &schedule, &d_outputs, d_state)
             })?;
-            let gathered = |pick: for<'g> fn(&'g Gradients<'a>) -> &'g Array<'a>| stacked(runs.iter().map(pick));
-            runs[1..].iter().for_each(|other| runs[0].x.increase(&other.x));
-            let required =
-                [format.restore(&runs[0].x)?, gathered(|at| &at.input_weights)?, gathered(|at| &at.recurrent_weights)?];
-            let optional = [
-                gathered(|at| &at.bias)?,
-                self.zeros(&self.sizes[1..2])?,
-                gathered(|at| &at.initial.output)?,
-                gathered(|at| &at.initial.memory)?,
-                gathered(|at| &at.peepholes)?,
+            let stacked =
+                |pick: for<'g> fn(&'g Gradients<'a>) -> &'g Array<'a>| stack(runs.iter().map(pick));
+            let d_x = &runs[0].x;
+            runs[1..].iter().try_for_each(|other| d_x.increase(&other.x))?;
+            let required = [
+                format.restore(d_x)?,
+                stacked(|run| &run.input_weights)?,
+                stacked(|run| &run.recurrent_weights)?,
             ];
-            Ok(required.into_iter().chain(chosen(optional, given)))
+            let optional = [
+                stacked(|run| &run.bias)?,
+                self.zeros(&[examples])?,
+                stacked(|run| &run.initial.hidden)?,
+                stacked(|run| &run.initial.cell)?,
+                stacked(|run| &run.peepholes)?,
+            ];
+            Ok(required.into_iter().chain(chosen(optional, has_inputs)))
         })
     }
 }
 
-fn chosen<T, const N: usize>(items: impl IntoIterator<Item = T>, marks: [bool; N]) -> impl Iterator<Item = T> {
+fn chosen<T, const N: usize>(
+    items: impl IntoIterator<Item = T>,
+    marks: [bool; N],
+) -> impl Iterator<Item = T> {
     items.into_iter().zip(marks).filter_map(|(item, is_marked)| is_marked.then_some(item))
 }

@@ -1,27 +1,30 @@
-//! Long short-term memory. ND4J has three generations of these ops, which all run the one [`cell::Cell`].
+//! Long short-term memory. ND4J has three generations of these ops, which all run the one
+//! [`cell::Cell`].
 
 mod activation;
 mod backward;
 mod block;
 mod cell;
+mod direction;
 mod layer;
 mod projected;
-mod ways;
+mod settings;
 
 use nd4rs_op::Op;
 use nd4rs_op::plan::Planned;
 
-use crate::format::{Format, single_step};
-use layer::Layer;
-
 pub static OPS: &[Op] = &[
-    Op::custom("lstmLayer", [3, 1, 1, 5], &Planned(|call| Layer::whole(call)?.outputs())),
-    Op::custom("lstmLayer_bp", [4, 1, 1, 5], &Planned(|call| Layer::whole(call)?.gradients())),
-    Op::custom("lstmLayerCell", [5, 2, 1, 3], &Planned(|call| Layer::one_step(call, true)?.outputs())),
-    Op::custom("lstmLayerCellBp", [7, 5, 1, 3], &Planned(|call| Layer::one_step(call, false)?.gradients()))
+    Op::custom("lstmLayer", &Planned(layer::forward)).inputs(3).floats(1).ints(5),
+    Op::custom("lstmLayer_bp", &Planned(layer::gradients)).inputs(4).floats(1).ints(5),
+    Op::custom("lstmLayerCell", &Planned(layer::cell)).inputs(5).outputs(2).floats(1).ints(3),
+    Op::custom("lstmLayerCellBp", &Planned(layer::cell_gradients))
+        .inputs(7)
+        .outputs(5)
+        .floats(1)
+        .ints(3)
         .with_optional_input(),
-    Op::custom("lstmBlock", [9, 7, 2, 2], &Planned(block::layer)),
-    Op::custom("lstmBlockCell", [8, 7, 2, 1], &Planned(block::cell)),
-    Op::custom("lstm", [8, 2, 3, 2], &Planned(|call| projected::run(call, Format::TIME_FIRST.read(call.inputs[0])?))),
-    Op::custom("lstmCell", [8, 2, 3, 2], &Planned(|call| projected::run(call, single_step(call.inputs[0])?))),
+    Op::custom("lstmBlock", &Planned(block::layer)).inputs(9).outputs(7).floats(2).ints(2),
+    Op::custom("lstmBlockCell", &Planned(block::cell)).inputs(8).outputs(7).floats(2).ints(1),
+    Op::custom("lstm", &Planned(projected::layer)).inputs(8).outputs(2).floats(3).ints(2),
+    Op::custom("lstmCell", &Planned(projected::cell)).inputs(8).outputs(2).floats(3).ints(2),
 ];

@@ -3,23 +3,24 @@
 use std::io::{Write, stdout};
 
 use nd4rs_core::{DType, Result, View, ensure, invalid};
-use nd4rs_op::{Call, Spec, elements_of};
+use nd4rs_dispatch::{Context, elements_of};
+use nd4rs_op::{Call, Plan, Spec};
 
-use crate::plan::{Plan, zero};
-
-fn printing<'a>(line: impl FnOnce() -> Result<String> + 'a) -> Result<Plan<'a>> {
-    Plan::one(Spec::new(DType::I32, &[]), |output| {
-        writeln!(stdout(), "{}", line()?).map_err(|cause| invalid!("cannot print: {cause}"))?;
-        zero(output);
-        Ok(())
+fn printing<'a>(line: impl FnOnce(&Context) -> Result<String> + 'a) -> Result<Plan<'a>> {
+    Plan::one(Spec::new(DType::I32, &[]), |cx, output| {
+        writeln!(stdout(), "{}", line(cx)?).map_err(|cause| invalid!("cannot print: {cause}"))?;
+        cx.zero(output)
     })
 }
 
 /// The second input, if there is one, is a message in UTF-8 bytes.
 pub fn values(call: Call) -> Result<Plan> {
     let (x, message) = (call.inputs[0], call.inputs.get(1).copied());
-    ensure!(message.is_none_or(|message| message.dtype() == DType::U8), "the message must be a string");
-    printing(move || {
+    ensure!(
+        message.is_none_or(|message| message.dtype() == DType::U8),
+        "the message must be a string"
+    );
+    printing(move |_| {
         let message = message.map_or(Ok(Vec::new()), elements_of)?;
         let separator = if message.is_empty() { "" } else { ": " };
         Ok(format!("{}{separator}{x:?} {}", String::from_utf8_lossy(&message), listed(x)?))
@@ -35,8 +36,11 @@ fn listed(x: View) -> Result<String> {
     })
 }
 
-/// Every op that runs on the processor finds its inputs fresh there.
+/// Brings the input to the host, and says where it lies there.
 pub fn place(call: Call) -> Result<Plan> {
     let x = call.inputs[0];
-    printing(move || Ok(format!("{x:?} is on the host at {:p}, with strides {:?}", x.first(), x.strides())))
+    printing(move |cx| {
+        cx.on_host(&[x], &[])?;
+        Ok(format!("{x:?} is on the host at {:p}, with strides {:?}", x.first(), x.strides()))
+    })
 }

@@ -1,36 +1,48 @@
-//! Lists of coordinates: matrices with a row for each place. The integer arguments are a shape, then its strides.
+//! Lists of coordinates: matrices with a row for each place. The integer arguments are a shape,
+//! then its strides.
 
 use nd4rs_core::{DType, Layout, Result, Strides, ensure, invalid};
-use nd4rs_cpu::picks::gather;
-use nd4rs_op::{Call, Spec, elements_of};
+use nd4rs_dispatch::elements_of;
+use nd4rs_op::arguments::{ensure_shape, sizes};
+use nd4rs_op::{Call, Plan, Spec};
 
 use super::places::{Negatives, along, checked};
-use crate::arguments::{ensure_shape, sizes};
-use crate::plan::Plan;
 
 fn layout_in(call: Call) -> Result<Layout> {
     let (shape, strides) = call.ints.split_at(call.ints.len() / 2);
-    let layout = Layout::new(&sizes(shape)?, &strides.iter().map(|&stride| stride as isize).collect::<Strides>())?;
-    ensure!(layout.rank() > 0 && !layout.is_empty(), "shape {shape:?} has no places with coordinates");
+    let strides: Strides = strides.iter().map(|&stride| stride as isize).collect();
+    let layout = Layout::new(&sizes(shape)?, &strides)?;
+    ensure!(
+        layout.rank() > 0 && !layout.is_empty(),
+        "shape {shape:?} has no places with coordinates"
+    );
     Ok(layout)
 }
 
 /// Sorts the rows of the first input, stably, and the vector that is the second along with them.
 pub fn sort(call: Call) -> Result<Plan> {
     let [rows, values] = call.first_inputs()?;
-    let &[len, rank] = rows.shape() else { return Err(invalid!("the coordinates must be a matrix")) };
+    let &[len, rank] = rows.shape() else {
+        return Err(invalid!("the coordinates must be a matrix"));
+    };
     ensure_shape(values, &[len])?;
-    Plan::many([rows, values].map(Spec::like), move |outputs| {
-        let (coordinates, mut order) = (elements_of::<i64>(rows)?, (0..len as i64).collect::<Vec<_>>());
+    Plan::many([rows, values].map(Spec::like), move |cx, outputs| {
+        let coordinates = elements_of::<i64>(rows)?;
+        let mut order: Vec<i64> = (0..len as i64).collect();
         order.sort_by_key(|&row| &coordinates[row as usize * rank..][..rank]);
         let mut pairs = call.inputs.iter().zip(outputs);
-        pairs.try_for_each(|(&input, &output)| gather(input, &along(input, 0, order.clone())?, output, 0))
+        pairs.try_for_each(|(&input, &output)| {
+            cx.gather(input, &along(&input, 0, order.clone())?, output, 0)
+        })
     })
 }
 
-/// The offset of each row. A coordinate outside its axis is refused, or wraps if the float is 1, or is clipped if 2.
+/// The offset of each row. A coordinate outside its axis is refused, or wraps if the float is 1, or
+/// is clipped if 2.
 pub fn ravel(call: Call) -> Result<Plan> {
-    let ([rows], layout, mode) = (call.first_inputs()?, layout_in(call)?, call.float_or(0, 0.0) as i64);
+    let [rows] = call.first_inputs()?;
+    let layout = layout_in(call)?;
+    let mode = call.float_or(0, 0.0) as i64;
     ensure_shape(rows, &[rows.len() / layout.rank(), layout.rank()])?;
     let mut coordinates = elements_of::<i64>(rows)?;
     for (coordinate, &side) in coordinates.iter_mut().zip(layout.shape().iter().cycle()) {
@@ -40,17 +52,21 @@ pub fn ravel(call: Call) -> Result<Plan> {
             _ => {}
         }
     }
-    let offset = |row: &[i64]| row.iter().zip(layout.strides()).map(|(place, &stride)| place * stride as i64).sum();
-    let offsets: Vec<i64> =
-        checked(coordinates, layout.shape(), Negatives::Refused)?.chunks(layout.rank()).map(offset).collect();
+    let offset = |row: &[i64]| {
+        row.iter().zip(layout.strides()).map(|(place, &stride)| place * stride as i64).sum()
+    };
+    let coordinates = checked(coordinates, layout.shape(), Negatives::Refused)?;
+    let offsets: Vec<i64> = coordinates.chunks(layout.rank()).map(offset).collect();
     Plan::listing(Spec::new(DType::I64, &[offsets.len()]), offsets)
 }
 
 /// The row of each offset.
 pub fn unravel(call: Call) -> Result<Plan> {
-    let ([offsets], layout) = (call.first_inputs()?, layout_in(call)?);
-    let mut axes: Vec<usize> =
-        (0..layout.rank()).filter(|&axis| layout.shape()[axis] > 1 && layout.strides()[axis] > 0).collect();
+    let [offsets] = call.first_inputs()?;
+    let layout = layout_in(call)?;
+    let mut axes: Vec<usize> = (0..layout.rank())
+        .filter(|&axis| layout.shape()[axis] > 1 && layout.strides()[axis] > 0)
+        .collect();
     axes.sort_by_key(|&axis| -layout.strides()[axis]);
     let mut rows = vec![0; offsets.len() * layout.rank()];
     for (row, offset) in rows.chunks_mut(layout.rank()).zip(elements_of::<i64>(offsets)?) {

@@ -1,7 +1,9 @@
-//! Ops that read or write the places that indices or masks pick. Every index is checked before anything is written.
+//! Ops that read or write the places that indices or masks pick. Every index is checked before
+//! anything is written.
 
+mod choose;
 mod coordinates;
-mod gather;
+pub mod gather;
 pub mod mask;
 mod partition;
 pub mod places;
@@ -9,34 +11,35 @@ mod ragged;
 mod scatter;
 mod segment;
 
-use nd4rs_cpu::picks::Combine::{Add, Divide, Max, Min, Multiply, Replace, Subtract};
 use nd4rs_op::Op;
+use nd4rs_op::plan::{Planned, PlannedInPlace};
+use nd4rs_spec::Combine::{Add, Divide, Max, Min, Multiply, Replace, Subtract};
 
 use self::scatter::{at_coordinates, into_slices};
-use self::segment::{Statistic, sorted, sorted_gradient, unsorted, unsorted_gradient};
-use crate::plan::{Planned, PlannedInPlace};
-
-const BINARY: [i8; 4] = [2, 1, 0, 0];
-const TERNARY: [i8; 4] = [3, 1, 0, 0];
-const SORTED_BP: [i8; 4] = [3, 2, 0, 0];
-const UNSORTED_BP: [i8; 4] = [3, 2, 0, 1];
+use self::segment::Statistic;
 
 macro_rules! scatter {
     ($name:literal, $plan:ident, $combine:ident) => {
-        Op::custom($name, TERNARY, &PlannedInPlace(|call| $plan(call, $combine))).in_place()
+        Op::custom($name, &PlannedInPlace(|call| $plan(call, $combine))).inputs(3).in_place()
     };
 }
 
 macro_rules! segment {
-    ($name:literal, $counts:ident, $plan:ident, $statistic:ident) => {
-        Op::custom($name, $counts, &Planned(|call| $plan(call, Statistic::$statistic)))
+    ($name:literal, $plan:ident, $statistic:ident) => {
+        Op::custom($name, &Planned(|call| segment::$plan(call, Statistic::$statistic))).inputs(2)
+    };
+}
+
+macro_rules! segment_bp {
+    ($name:literal, $plan:ident, $statistic:ident) => {
+        segment!($name, $plan, $statistic).inputs(3).outputs(2)
     };
 }
 
 pub static OPS: &[Op] = &[
-    Op::custom("gather", [1, 1, 0, -2], &Planned(gather::gather)),
-    Op::custom("gather_nd", BINARY, &Planned(gather::at_coordinates)),
-    Op::custom("embedding_lookup", [2, 1, 0, 1], &Planned(gather::look_up)),
+    Op::custom("gather", &Planned(gather::gather)).ints(Op::OPTIONAL),
+    Op::custom("gather_nd", &Planned(gather::at_coordinates)).inputs(2),
+    Op::custom("embedding_lookup", &Planned(gather::look_up)).inputs(2).ints(1),
     Op::internal("take", &Planned(gather::take)),
     Op::internal("take_at", &Planned(gather::take_at)),
     Op::internal("put", &PlannedInPlace(scatter::put)),
@@ -52,43 +55,54 @@ pub static OPS: &[Op] = &[
     scatter!("scatter_nd_add", at_coordinates, Add),
     scatter!("scatter_nd_sub", at_coordinates, Subtract),
     scatter!("scatter_nd_update", at_coordinates, Replace),
-    Op::custom("scatter_nd", TERNARY, &Planned(scatter::into_zeros)),
-    Op::custom("compat_sparse_to_dense", [4, 1, 0, 0], &Planned(ragged::to_dense)).with_optional_input(),
-    Op::custom("compat_string_split", [2, 2, 0, 0], &Planned(ragged::placed_pieces)),
-    Op::custom("split_string", BINARY, &Planned(ragged::pieces)).in_place(),
-    Op::custom("scatter_update", [2, 1, 0, -1], &PlannedInPlace(scatter::into_sub_arrays))
+    Op::custom("scatter_nd", &Planned(scatter::into_zeros)).inputs(3),
+    Op::custom("compat_sparse_to_dense", &Planned(ragged::to_dense))
+        .inputs(4)
+        .with_optional_input(),
+    Op::custom("compat_string_split", &Planned(ragged::placed_pieces)).inputs(2).outputs(2),
+    Op::custom("split_string", &Planned(ragged::pieces)).inputs(2).in_place(),
+    Op::custom("scatter_update", &PlannedInPlace(scatter::into_sub_arrays))
+        .inputs(2)
+        .ints(Op::VARIABLE)
         .in_place()
         .also(&["scatterupdate"]),
-    Op::custom("where_np", [-1, 1, 0, 0], &Planned(mask::where_as_numpy)),
-    Op::custom("Where", [1, 1, 0, 0], &Planned(mask::where_as_tensorflow)),
-    Op::custom("select", TERNARY, &PlannedInPlace(mask::select)),
-    Op::custom("choose", [-1, 2, -2, -1], &Planned(mask::choose)),
-    Op::custom("dynamic_partition", [2, 1, 0, 1], &Planned(partition::partition)),
-    Op::custom("dynamic_partition_bp", [3, 2, 0, 1], &Planned(partition::partition_gradient)),
-    Op::custom("dynamic_stitch", BINARY, &Planned(partition::stitch)),
-    Op::custom("invert_permutation", [1, 1, 0, 0], &Planned(partition::invert)).also(&["InvertPermutation"]),
-    segment!("segment_sum", BINARY, sorted, Sum),
-    segment!("segment_prod", BINARY, sorted, Product),
-    segment!("segment_max", BINARY, sorted, Max),
-    segment!("segment_min", BINARY, sorted, Min),
-    segment!("segment_mean", BINARY, sorted, Mean),
-    segment!("segment_sum_bp", SORTED_BP, sorted_gradient, Sum),
-    segment!("segment_prod_bp", SORTED_BP, sorted_gradient, Product),
-    segment!("segment_max_bp", SORTED_BP, sorted_gradient, Max),
-    segment!("segment_min_bp", SORTED_BP, sorted_gradient, Min),
-    segment!("segment_mean_bp", SORTED_BP, sorted_gradient, Mean),
-    segment!("unsorted_segment_sum", BINARY, unsorted, Sum),
-    segment!("unsorted_segment_prod", BINARY, unsorted, Product),
-    segment!("unsorted_segment_max", BINARY, unsorted, Max),
-    segment!("unsorted_segment_min", BINARY, unsorted, Min),
-    segment!("unsorted_segment_mean", BINARY, unsorted, Mean),
-    segment!("unsorted_segment_sqrt_n", BINARY, unsorted, SumOverRoot),
-    segment!("unsorted_segment_sum_bp", UNSORTED_BP, unsorted_gradient, Sum),
-    segment!("unsorted_segment_prod_bp", UNSORTED_BP, unsorted_gradient, Product),
-    segment!("unsorted_segment_max_bp", UNSORTED_BP, unsorted_gradient, Max),
-    segment!("unsorted_segment_min_bp", UNSORTED_BP, unsorted_gradient, Min),
-    segment!("unsorted_segment_mean_bp", UNSORTED_BP, unsorted_gradient, Mean),
-    segment!("unsorted_segment_sqrt_n_bp", UNSORTED_BP, unsorted_gradient, SumOverRoot),
+    Op::custom("where_np", &Planned(mask::where_as_numpy)).inputs(Op::VARIABLE),
+    Op::custom("Where", &Planned(mask::where_as_tensorflow)),
+    Op::custom("select", &PlannedInPlace(mask::select)).inputs(3),
+    Op::custom("choose", &Planned(choose::choose))
+        .inputs(Op::VARIABLE)
+        .outputs(2)
+        .floats(Op::OPTIONAL)
+        .ints(Op::VARIABLE),
+    Op::custom("dynamic_partition", &Planned(partition::partition)).inputs(2).ints(1),
+    Op::custom("dynamic_partition_bp", &Planned(partition::partition_gradient))
+        .inputs(3)
+        .outputs(2)
+        .ints(1),
+    Op::custom("dynamic_stitch", &Planned(partition::stitch)).inputs(2),
+    Op::custom("invert_permutation", &Planned(partition::invert)).also(&["InvertPermutation"]),
+    segment!("segment_sum", sorted, Sum),
+    segment!("segment_prod", sorted, Product),
+    segment!("segment_max", sorted, Max),
+    segment!("segment_min", sorted, Min),
+    segment!("segment_mean", sorted, Mean),
+    segment_bp!("segment_sum_bp", sorted_gradient, Sum),
+    segment_bp!("segment_prod_bp", sorted_gradient, Product),
+    segment_bp!("segment_max_bp", sorted_gradient, Max),
+    segment_bp!("segment_min_bp", sorted_gradient, Min),
+    segment_bp!("segment_mean_bp", sorted_gradient, Mean),
+    segment!("unsorted_segment_sum", unsorted, Sum),
+    segment!("unsorted_segment_prod", unsorted, Product),
+    segment!("unsorted_segment_max", unsorted, Max),
+    segment!("unsorted_segment_min", unsorted, Min),
+    segment!("unsorted_segment_mean", unsorted, Mean),
+    segment!("unsorted_segment_sqrt_n", unsorted, SumOverRoot),
+    segment_bp!("unsorted_segment_sum_bp", unsorted_gradient, Sum).ints(1),
+    segment_bp!("unsorted_segment_prod_bp", unsorted_gradient, Product).ints(1),
+    segment_bp!("unsorted_segment_max_bp", unsorted_gradient, Max).ints(1),
+    segment_bp!("unsorted_segment_min_bp", unsorted_gradient, Min).ints(1),
+    segment_bp!("unsorted_segment_mean_bp", unsorted_gradient, Mean).ints(1),
+    segment_bp!("unsorted_segment_sqrt_n_bp", unsorted_gradient, SumOverRoot).ints(1),
     Op::internal("sort_coordinates", &Planned(coordinates::sort)),
     Op::internal("ravel", &Planned(coordinates::ravel)),
     Op::internal("unravel", &Planned(coordinates::unravel)),

@@ -1,23 +1,30 @@
 //! Checks indices, and turns them into the picks that kernels take.
 
-use nd4rs_core::{Dims, Result, View, ensure, invalid};
-use nd4rs_cpu::picks::{Picks, offset_of};
-use nd4rs_op::elements_of;
+use nd4rs_core::{Dims, Layout, Result, View, ensure, invalid};
+use nd4rs_dispatch::elements_of;
+use nd4rs_spec::{Picks, offset_of};
 
-/// What a negative index means: nothing to an op, and a count from the end to `INDArray`'s own methods.
+use crate::axes::axes_with;
+
+/// What a negative index means: nothing to an op, and a count from the end to `INDArray`'s own
+/// methods.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Negatives {
     Refused,
     FromEnd,
 }
 
-/// Checks that the indices cycle through axes of these sides, and makes all of them count from the start.
+/// Checks that the indices cycle through axes of these sides, and makes all of them count from the
+/// start.
 pub fn checked(mut indices: Vec<i64>, sides: &[usize], negatives: Negatives) -> Result<Vec<i64>> {
     for (axis, &side) in sides.iter().enumerate() {
         let side = side as i64;
         let lowest = if negatives == Negatives::FromEnd { -side } else { 0 };
         for index in indices.iter_mut().skip(axis).step_by(sides.len()) {
-            ensure!((lowest..side).contains(index), "index {index} is outside an axis of length {side}");
+            ensure!(
+                (lowest..side).contains(index),
+                "index {index} is outside an axis of length {side}"
+            );
             *index += if *index < 0 { side } else { 0 };
         }
     }
@@ -30,7 +37,7 @@ pub fn places_in(indices: View, side: usize, negatives: Negatives) -> Result<Vec
 }
 
 /// The slices at `places` along `axis`.
-pub fn along(array: View, axis: usize, places: Vec<i64>) -> Result<Picks> {
+pub fn along(array: &Layout, axis: usize, places: Vec<i64>) -> Result<Picks> {
     let stride = array.strides()[axis];
     Ok(Picks {
         each: array.select((0..array.rank()).filter(|&other| other != axis))?,
@@ -39,12 +46,17 @@ pub fn along(array: View, axis: usize, places: Vec<i64>) -> Result<Picks> {
 }
 
 /// The sub-arrays that span the marked axes, by their numbers in row-major order.
-pub fn sub_arrays(array: View, spanned: &[bool], numbers: Vec<i64>) -> Result<Picks> {
-    let with_mark = |marked: bool| (0..array.rank()).filter(move |&axis| spanned[axis] == marked);
-    let (each, others) = (array.select(with_mark(true))?, array.select(with_mark(false))?);
+pub fn sub_arrays(array: &Layout, spanned: &[bool], numbers: Vec<i64>) -> Result<Picks> {
+    let each = array.select(axes_with(spanned, true))?;
+    let others = array.select(axes_with(spanned, false))?;
     let starts = match others.reshaped(&[others.len()]) {
-        Some(line) => numbers.into_iter().map(|number| number as isize * line.strides()[0]).collect(),
-        None => numbers.into_iter().map(|number| offset_of(&others, others.rank(), number as usize)).collect(),
+        Some(line) => {
+            numbers.into_iter().map(|number| number as isize * line.strides()[0]).collect()
+        }
+        None => numbers
+            .into_iter()
+            .map(|number| offset_of(&others, others.rank(), number as usize))
+            .collect(),
     };
     Ok(Picks { each, starts })
 }
@@ -60,17 +72,26 @@ pub struct Coordinates {
 
 impl Coordinates {
     pub fn new(indices: View, array_shape: &[usize], negatives: Negatives) -> Result<Self> {
-        let (&depth, batch) = indices.shape().split_last().ok_or_else(|| invalid!("a scalar holds no coordinates"))?;
-        let (sides, each) = array_shape
-            .split_at_checked(depth)
-            .ok_or_else(|| invalid!("{depth} coordinates are too many for shape {array_shape:?}"))?;
+        let Some((&depth, batch)) = indices.shape().split_last() else {
+            return Err(invalid!("a scalar holds no coordinates"));
+        };
+        let Some((sides, each)) = array_shape.split_at_checked(depth) else {
+            return Err(invalid!("{depth} coordinates are too many for shape {array_shape:?}"));
+        };
         ensure!(depth > 0 || batch.contains(&0), "a place needs at least one coordinate");
         let values = checked(elements_of(indices)?, sides, negatives)?;
-        Ok(Self { values, depth, count: batch.iter().product(), shape: [batch, each].concat().into() })
+        Ok(Self {
+            values,
+            depth,
+            count: batch.iter().product(),
+            shape: [batch, each].concat().into(),
+        })
     }
 
-    pub fn picks(&self, array: View) -> Result<Picks> {
-        let offset = |place: &[i64]| place.iter().zip(array.strides()).map(|(&i, stride)| i as isize * stride).sum();
+    pub fn picks(&self, array: &Layout) -> Result<Picks> {
+        let offset = |place: &[i64]| {
+            place.iter().zip(array.strides()).map(|(&index, stride)| index as isize * stride).sum()
+        };
         let starts = self.values.chunks(self.depth.max(1)).map(offset).collect();
         Ok(Picks { each: array.select(self.depth..array.rank())?, starts })
     }

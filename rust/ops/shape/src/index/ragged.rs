@@ -1,17 +1,16 @@
 //! Values with a list of their coordinates, as TensorFlow has them for strings.
 //!
-//! Java cuts strings and numbers the pieces, so an op that splits gets two arrays of UINT64: how many pieces each string
-//! has, and all the pieces.
+//! Java cuts strings and numbers the pieces, so an op that splits gets two arrays of UINT64: how
+//! many pieces each string has, and all the pieces.
 
 use nd4rs_core::{DType, Result, View, ensure};
-use nd4rs_cpu::copy::copy;
-use nd4rs_cpu::picks::Combine;
-use nd4rs_op::{Call, Reshaped, Spec, elements_of};
+use nd4rs_dispatch::elements_of;
+use nd4rs_op::arguments::sizes;
+use nd4rs_op::{Call, Plan, Reshaped, Spec};
+use nd4rs_spec::Combine;
 
 use super::places::{Coordinates, Negatives};
 use super::scatter::scatter_into;
-use crate::arguments::sizes;
-use crate::plan::Plan;
 
 fn counts_and_pieces(call: Call) -> Result<(Vec<u64>, Plan)> {
     let [counts, pieces] = call.first_inputs()?;
@@ -19,17 +18,21 @@ fn counts_and_pieces(call: Call) -> Result<(Vec<u64>, Plan)> {
     let counts: Vec<u64> = elements_of(counts)?;
     let total = counts.iter().fold(0_u64, |total, &count| total.saturating_add(count));
     ensure!(are_numbered && total == pieces.len() as u64, "the inputs must be strings");
-    Ok((counts, Plan::listing(Spec::new(DType::U64, &[pieces.len()]), elements_of::<u64>(pieces)?)?))
+    let spec = Spec::new(DType::U64, &[pieces.len()]);
+    Ok((counts, Plan::listing(spec, elements_of::<u64>(pieces)?)?))
 }
 
 pub fn pieces(call: Call) -> Result<Plan> {
     Ok(counts_and_pieces(call)?.1)
 }
 
-/// The first output has, for each piece, the coordinates of its string and then its own place in that.
+/// The first output has, for each piece, the coordinates of its string and then its own place in
+/// that.
 pub fn placed_pieces(call: Call) -> Result<Plan> {
-    let ((counts, pieces), shape) = (counts_and_pieces(call)?, call.inputs[0].shape());
-    let (mut places, mut string) = (Vec::new(), vec![0; shape.len()]);
+    let (counts, pieces) = counts_and_pieces(call)?;
+    let shape = call.inputs[0].shape();
+    let mut places = Vec::new();
+    let mut string = vec![0; shape.len()];
     for count in counts {
         places.extend((0..count as i64).flat_map(|piece| string.iter().copied().chain([piece])));
         for (coordinate, &side) in string.iter_mut().zip(shape).rev() {
@@ -42,7 +45,8 @@ pub fn placed_pieces(call: Call) -> Result<Plan> {
     Plan::listing(Spec::new(DType::I64, &[places.len()]), places)?.and(pieces)
 }
 
-/// The inputs are the coordinates, the shape, the values, and what stands everywhere else, by default zero.
+/// The inputs are the coordinates, the shape, the values, and what stands everywhere else, by
+/// default zero.
 pub fn to_dense(call: Call) -> Result<Plan> {
     let [places, shape, values] = call.first_inputs()?;
     let filler = call.inputs.get(3).copied().unwrap_or(View::scalar(&0_u8));
@@ -53,11 +57,11 @@ pub fn to_dense(call: Call) -> Result<Plan> {
         "each value needs {} coordinates",
         shape.len()
     );
-    let places = Reshaped::new(places, &[values.len(), shape.len()])?;
+    let places = Reshaped::new(call.cx, places, &[values.len(), shape.len()])?;
     let coordinates = Coordinates::new(places.view(), &shape, Negatives::Refused)?;
-    Plan::one(Spec::new(values.dtype(), &shape), move |output| {
-        copy(Reshaped::new(filler, &[])?.view(), output);
-        let values = Reshaped::new(values, &[values.len()])?;
-        scatter_into(Combine::Replace, values.view(), &coordinates.picks(output)?, output)
+    Plan::one(Spec::new(values.dtype(), &shape), move |cx, output| {
+        cx.copy(Reshaped::new(cx, filler, &[])?.view(), output)?;
+        let values = Reshaped::new(cx, values, &[values.len()])?;
+        scatter_into(cx, Combine::Replace, values.view(), &coordinates.picks(&output)?, output)
     })
 }

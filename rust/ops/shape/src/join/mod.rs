@@ -4,17 +4,25 @@ mod concat;
 mod split;
 
 use nd4rs_op::Op;
-
-use crate::plan::Planned;
+use nd4rs_op::plan::Planned;
 
 pub static OPS: &[Op] = &[
-    Op::custom("concat", [-1, 1, 0, 0], &Planned(concat::concat)).also(&["ParallelConcat", "concat_v2", "concatv2"]),
-    Op::custom("concat_bp", [-1, -1, 0, 0], &Planned(concat::concat_gradient)),
-    Op::custom("stack", [-1, 1, 0, 0], &Planned(concat::stack)).also(&["Pack", "pack"]),
-    Op::custom("parallel_stack", [-1, 1, 0, 0], &Planned(concat::stack)),
-    Op::custom("flatten", [-1, 1, 0, 1], &Planned(concat::flatten)),
-    Op::custom("unstack", [1, -1, 0, 1], &Planned(split::unstack)).also(&["unpack"]),
-    Op::custom("split", [1, -1, 0, 1], &Planned(split::evenly)),
-    Op::custom("split_v", [2, -1, 0, -2], &Planned(split::by_sizes)),
-    Op::custom("tear", [1, -1, 0, -1], &Planned(split::tear)),
+    Op::custom("concat", &Planned(concat::concat)).inputs(Op::VARIABLE).also(&[
+        "ParallelConcat",
+        "concat_v2",
+        "concatv2",
+    ]),
+    Op::custom("concat_bp", &Planned(concat::concat_gradient))
+        .inputs(Op::VARIABLE)
+        .outputs(Op::VARIABLE),
+    Op::custom("stack", &Planned(concat::stack)).inputs(Op::VARIABLE).also(&["Pack", "pack"]),
+    Op::custom("parallel_stack", &Planned(concat::stack)).inputs(Op::VARIABLE),
+    Op::custom("flatten", &Planned(concat::flatten)).inputs(Op::VARIABLE).ints(1),
+    Op::custom("unstack", &Planned(split::unstack)).outputs(Op::VARIABLE).ints(1).also(&["unpack"]),
+    Op::custom("split", &Planned(split::evenly)).outputs(Op::VARIABLE).ints(1),
+    Op::custom("split_v", &Planned(split::by_sizes))
+        .inputs(2)
+        .outputs(Op::VARIABLE)
+        .ints(Op::OPTIONAL),
+    Op::custom("tear", &Planned(split::tear)).outputs(Op::VARIABLE).ints(Op::VARIABLE),
 ];

@@ -1,8 +1,7 @@
 use nd4rs_core::{DType, Result, broadcast_shapes};
-use nd4rs_op::{Call, Spec, elements_of, mark_axes, resolve_axis};
-
-use crate::arguments::{dtype_or_int, sizes};
-use crate::plan::{Plan, write_values};
+use nd4rs_dispatch::elements_of;
+use nd4rs_op::arguments::{dtype_or_int, sizes};
+use nd4rs_op::{Call, Plan, Spec, mark_axes, resolve_axis};
 
 fn as_longs(sides: &[usize]) -> Vec<i64> {
     sides.iter().map(|&side| side as i64).collect()
@@ -21,11 +20,10 @@ pub fn shape(call: Call) -> Result<Plan> {
 }
 
 pub fn shapes(call: Call) -> Result<Plan> {
-    Plan::many(call.inputs.iter().map(|input| Spec::new(DType::I64, &[input.rank()])), move |outputs| {
-        call.inputs
-            .iter()
-            .zip(outputs)
-            .try_for_each(|(input, &output)| write_values(&mut as_longs(input.shape()), output))
+    let specs = call.inputs.iter().map(|input| Spec::new(DType::I64, &[input.rank()]));
+    Plan::many(specs, move |cx, outputs| {
+        let mut pairs = call.inputs.iter().zip(outputs);
+        pairs.try_for_each(|(input, &output)| cx.write_values(&as_longs(input.shape()), output))
     })
 }
 
@@ -44,18 +42,23 @@ pub fn size_at(call: Call) -> Result<Plan> {
 
 pub fn broadcast_shape(call: Call) -> Result<Plan> {
     let [a, b] = call.first_inputs()?;
-    vector(a.dtype(), &broadcast_shapes(&sizes(&elements_of(a)?)?, &sizes(&elements_of(b)?)?)?)
+    let first = sizes(&elements_of(a)?)?;
+    let second = sizes(&elements_of(b)?)?;
+    vector(a.dtype(), &broadcast_shapes(&first, &second)?)
 }
 
-/// The inputs are a shape and the axes to reduce. The flags keep those axes, and ask for at least two as ND4J once did.
+/// The inputs are a shape and the axes to reduce. The flags keep those axes, and ask for at least
+/// two as ND4J once did.
 pub fn reduced_shape(call: Call) -> Result<Plan> {
     let shape = sizes(&elements_of(call.inputs[0])?)?;
     let reduced = mark_axes(&elements_of(call.inputs[1])?, shape.len())?;
+    let keeps_axes = call.flag_or(0, false);
+    let needs_two_axes = call.flag_or(1, false);
     let remaining = |(&side, &is_reduced): (&usize, &bool)| {
-        if is_reduced { call.flag_or(0, false).then_some(1) } else { Some(side) }
+        if is_reduced { keeps_axes.then_some(1) } else { Some(side) }
     };
     let mut sides: Vec<usize> = shape.iter().zip(&reduced).filter_map(remaining).collect();
-    while call.flag_or(1, false) && sides.len() < 2 {
+    while needs_two_axes && sides.len() < 2 {
         sides.insert(if reduced.first() == Some(&false) { sides.len() } else { 0 }, 1);
     }
     vector(DType::I64, &sides)

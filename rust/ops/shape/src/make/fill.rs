@@ -1,15 +1,15 @@
 use nd4rs_core::{DType, Result, View, ensure, invalid};
-use nd4rs_op::{Call, Spec, elements_of};
-
-use crate::arguments::{order_named, sizes};
-use crate::plan::Plan;
+use nd4rs_dispatch::elements_of;
+use nd4rs_op::arguments::{order_named, sizes};
+use nd4rs_op::{Call, Plan, Spec};
 
 /// Zeros of the shape that the input lists. The integer arguments are the order and the type.
 pub fn create(call: Call) -> Result<Plan> {
     let [order, code] = call.first_ints()?;
     let order = order_named(order).ok_or_else(|| invalid!("the order must be 'c' or 'f'"))?;
-    let spec = Spec { shape: sizes(&elements_of(call.inputs[0])?)?, dtype: DType::from_code(code)?, order };
-    Plan::copying(spec, View::scalar(&0_u8))
+    let shape = sizes(&elements_of(call.inputs[0])?)?;
+    let dtype = DType::from_code(code)?;
+    Plan::copying(Spec { shape, dtype, order }, View::scalar(&0_u8))
 }
 
 /// The second input, or else the first argument of any kind, and the type that it suggests.
@@ -29,7 +29,9 @@ fn value<'a>(call: Call<'a>) -> Result<(View<'a>, DType)> {
 /// The first input lists the shape.
 pub fn fill(call: Call) -> Result<Plan> {
     let (value, dtype) = value(call)?;
-    Plan::copying(Spec::new(call.dtype_or(dtype)?, &sizes(&elements_of(call.inputs[0])?)?), value)
+    let dtype = call.dtype_or(dtype)?;
+    let shape = sizes(&elements_of(call.inputs[0])?)?;
+    Plan::copying(Spec::new(dtype, &shape), value)
 }
 
 pub fn fill_like(call: Call) -> Result<Plan> {
@@ -38,5 +40,6 @@ pub fn fill_like(call: Call) -> Result<Plan> {
 
 pub fn like<'a>(call: Call<'a>, value: &'static u8) -> Result<Plan<'a>> {
     let model = call.inputs[0];
-    Plan::copying(Spec { dtype: call.dtype_or(model.dtype())?, ..Spec::like(model) }, View::scalar(value))
+    let dtype = call.dtype_or(model.dtype())?;
+    Plan::copying(Spec { dtype, ..Spec::like(model) }, View::scalar(value))
 }

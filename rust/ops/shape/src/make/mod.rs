@@ -6,27 +6,33 @@ mod one_hot;
 mod sequence;
 
 use nd4rs_op::Op;
-
-use crate::plan::{Planned, PlannedInPlace};
-
-const UNARY: [i8; 4] = [1, 1, 0, 0];
+use nd4rs_op::plan::{Planned, PlannedInPlace};
 
 pub static OPS: &[Op] = &[
-    Op::custom("create", [1, 1, 0, 1], &Planned(fill::create)),
-    Op::custom("fill", [1, 1, -2, 0], &Planned(fill::fill)),
-    Op::custom("fill_as", UNARY, &PlannedInPlace(fill::fill_like)).in_place().also(&["fill_like", "filllike"]),
-    Op::custom("zeros_as", UNARY, &PlannedInPlace(|call| fill::like(call, &0))).also(&["zeros_like", "zeroslike"]),
-    Op::custom("ones_as", UNARY, &PlannedInPlace(|call| fill::like(call, &1))),
-    Op::custom("onehot", [1, 1, -2, -2], &Planned(one_hot::one_hot)),
-    Op::custom("sequence_mask", UNARY, &Planned(one_hot::sequence_mask)),
-    Op::custom("range", [-2, 1, -2, -2], &sequence::Range),
-    Op::custom("lin_space", [0, 1, 0, 0], &Planned(sequence::evenly_spaced)),
-    Op::internal("offsets", &sequence::Offsets),
-    Op::custom("shape_of", UNARY, &Planned(describe::shape)).also(&["shape"]),
-    Op::custom("shapes_of", [-1, -1, 0, 0], &Planned(describe::shapes)).also(&["shape_n"]),
-    Op::custom("rank", UNARY, &Planned(describe::rank)),
-    Op::custom("size", UNARY, &Planned(describe::size)),
-    Op::custom("size_at", [1, 1, 0, 1], &Planned(describe::size_at)),
-    Op::custom("broadcast_dynamic_shape", [2, 1, 0, 0], &Planned(describe::broadcast_shape)),
-    Op::custom("evaluate_reduction_shape", [2, 1, 0, 0], &Planned(describe::reduced_shape)),
+    Op::custom("create", &Planned(fill::create)).ints(1),
+    Op::custom("fill", &Planned(fill::fill)).floats(Op::OPTIONAL),
+    Op::custom("fill_as", &PlannedInPlace(fill::fill_like))
+        .in_place()
+        .also(&["fill_like", "filllike"]),
+    Op::custom("zeros_as", &PlannedInPlace(|call| fill::like(call, &0)))
+        .also(&["zeros_like", "zeroslike"]),
+    Op::custom("ones_as", &PlannedInPlace(|call| fill::like(call, &1))),
+    Op::custom("onehot", &Planned(one_hot::one_hot)).floats(Op::OPTIONAL).ints(Op::OPTIONAL),
+    Op::custom("sequence_mask", &Planned(one_hot::sequence_mask)),
+    Op::custom("range", &Planned(sequence::range))
+        .inputs(Op::OPTIONAL)
+        .floats(Op::OPTIONAL)
+        .ints(Op::OPTIONAL),
+    Op::custom("lin_space", &Planned(sequence::evenly_spaced)).inputs(0),
+    Op::internal("offsets", &Planned(sequence::offsets)),
+    Op::custom("shape_of", &Planned(describe::shape)).also(&["shape"]),
+    Op::custom("shapes_of", &Planned(describe::shapes))
+        .inputs(Op::VARIABLE)
+        .outputs(Op::VARIABLE)
+        .also(&["shape_n"]),
+    Op::custom("rank", &Planned(describe::rank)),
+    Op::custom("size", &Planned(describe::size)),
+    Op::custom("size_at", &Planned(describe::size_at)).ints(1),
+    Op::custom("broadcast_dynamic_shape", &Planned(describe::broadcast_shape)).inputs(2),
+    Op::custom("evaluate_reduction_shape", &Planned(describe::reduced_shape)).inputs(2),
 ];

@@ -3,25 +3,22 @@
 mod fold;
 
 use nd4rs_op::Op;
+use nd4rs_op::plan::{Planned, PlannedInPlace};
 
 use self::fold::{Merge, gradient, index_of_max, merge};
-use crate::plan::{Planned, PlannedInPlace};
-
-const MANY: [i8; 4] = [-1, 1, 0, 0];
-const GRADIENT: [i8; 4] = [2, 1, 0, 0];
 
 pub static OPS: &[Op] = &[
-    Op::custom("mergeadd", MANY, &PlannedInPlace(|call| merge(call, Merge::Sum))).also(&[
-        "accumulate_n",
-        "accumulaten",
-        "add_n",
-        "addn",
-        "mergesum",
-    ]),
-    Op::custom("mergeavg", MANY, &PlannedInPlace(|call| merge(call, Merge::Mean))),
-    Op::custom("mergemax", MANY, &PlannedInPlace(|call| merge(call, Merge::Max))).also(&["MergeMax"]),
-    Op::custom("mergemaxindex", MANY, &Planned(index_of_max)).also(&["MergeMaxIndex"]),
-    Op::custom("mergeadd_bp", GRADIENT, &Planned(|call| gradient(call, Merge::Sum))),
-    Op::custom("mergeavg_bp", GRADIENT, &Planned(|call| gradient(call, Merge::Mean))),
-    Op::custom("mergemax_bp", GRADIENT, &Planned(|call| gradient(call, Merge::Max))),
+    Op::custom("mergeadd", &PlannedInPlace(|call| merge(call, Merge::Sum)))
+        .inputs(Op::VARIABLE)
+        .also(&["accumulate_n", "accumulaten", "add_n", "addn", "mergesum"]),
+    Op::custom("mergeavg", &PlannedInPlace(|call| merge(call, Merge::Mean))).inputs(Op::VARIABLE),
+    Op::custom("mergemax", &PlannedInPlace(|call| merge(call, Merge::Max)))
+        .inputs(Op::VARIABLE)
+        .also(&["MergeMax"]),
+    Op::custom("mergemaxindex", &Planned(index_of_max))
+        .inputs(Op::VARIABLE)
+        .also(&["MergeMaxIndex"]),
+    Op::custom("mergeadd_bp", &Planned(|call| gradient(call, Merge::Sum))).inputs(2),
+    Op::custom("mergeavg_bp", &Planned(|call| gradient(call, Merge::Mean))).inputs(2),
+    Op::custom("mergemax_bp", &Planned(|call| gradient(call, Merge::Max))).inputs(2),
 ];

@@ -5,21 +5,28 @@ mod sets;
 mod sort;
 
 use nd4rs_op::Op;
+use nd4rs_op::plan::{Planned, PlannedInPlace};
 
-use crate::plan::{Planned, PlannedInPlace};
+use self::running::Total::{Product, Sum};
 
 pub static OPS: &[Op] = &[
     Op::internal("sort", &PlannedInPlace(sort::sort)),
     Op::internal("quantile", &Planned(sort::interpolated_percentile)),
-    Op::custom("percentile", [1, 1, 1, -2], &Planned(sort::percentile)),
-    Op::custom("nth_element", [2, 1, 0, 0], &Planned(sort::nth)),
-    Op::custom("top_k", [1, 2, 0, -1], &Planned(sort::top)),
-    Op::custom("in_top_k", [2, 1, 0, 1], &Planned(sort::is_in_top)).in_place(),
-    Op::custom("unique", [1, 2, 0, 0], &Planned(|call| sets::unique(call, false))),
-    Op::custom("unique_with_counts", [1, 3, 0, 0], &Planned(|call| sets::unique(call, true))),
-    Op::custom("listdiff", [2, 2, 0, 0], &Planned(sets::difference)),
-    Op::custom("cumsum", [1, 1, 0, 2], &PlannedInPlace(|call| running::totals(call, false))).in_place(),
-    Op::custom("cumprod", [1, 1, 0, 2], &PlannedInPlace(|call| running::totals(call, true))).in_place(),
-    Op::custom("cumsum_bp", [2, -1, 0, 2], &Planned(|call| running::gradient(call, false))).in_place(),
-    Op::custom("cumprod_bp", [2, 1, 0, 2], &Planned(|call| running::gradient(call, true))),
+    Op::custom("percentile", &Planned(sort::percentile)).floats(1).ints(Op::OPTIONAL),
+    Op::custom("nth_element", &Planned(sort::nth)).inputs(2),
+    Op::custom("top_k", &Planned(sort::top)).outputs(2).ints(Op::VARIABLE),
+    Op::custom("in_top_k", &Planned(sort::is_in_top)).inputs(2).ints(1).in_place(),
+    Op::custom("unique", &Planned(sets::unique)).outputs(2),
+    Op::custom("unique_with_counts", &Planned(sets::unique_with_counts)).outputs(3),
+    Op::custom("listdiff", &Planned(sets::difference)).inputs(2).outputs(2),
+    Op::custom("cumsum", &PlannedInPlace(|call| running::totals(call, Sum))).ints(2).in_place(),
+    Op::custom("cumprod", &PlannedInPlace(|call| running::totals(call, Product)))
+        .ints(2)
+        .in_place(),
+    Op::custom("cumsum_bp", &Planned(|call| running::gradient(call, Sum)))
+        .inputs(2)
+        .outputs(Op::VARIABLE)
+        .ints(2)
+        .in_place(),
+    Op::custom("cumprod_bp", &Planned(|call| running::gradient(call, Product))).inputs(2).ints(2),
 ];

@@ -2,35 +2,43 @@
 
 use std::ops::RangeInclusive;
 
-use nd4rs_core::{Bool, DType, Dims, Layout, Order, Result, Tensor, View, ensure, invalid};
-use nd4rs_cpu::copy::copy;
-use nd4rs_op::{Call, Spec, elements_of, sum_to_shape};
+use nd4rs_core::{
+    Access, Bool, DType, Dims, Layout, Order, Output, Result, Strided, Subview, View, Write,
+    ensure, invalid,
+};
+use nd4rs_dispatch::{Context, elements_of};
+use nd4rs_op::arguments::{ensure_shape, scalar_of, sizes, split_order};
+use nd4rs_op::plan::{copy_reshaped, shaped};
+use nd4rs_op::{Call, Plan, Spec, sum_to_shape};
 
-use crate::arguments::{ensure_shape, scalar_of, sizes, split_order};
 use crate::index::mask::select_into;
-use crate::plan::{Plan, copy_reshaped, shaped, zero};
-use crate::window::Window;
 
 /// The diagonals of the matrices.
-fn diagonals(x: View) -> Result<Window> {
+fn diagonals<A: Access>(x: Strided<A>) -> Result<Subview<A>> {
     ensure!(x.rank() >= 2, "{x:?} has no matrices");
-    Window::new(x).diagonal(x.rank() - 2, x.rank() - 1)
+    Subview::new(x).diagonal(x.rank() - 2, x.rank() - 1)
 }
 
 /// The elements at which the first half of the index equals the second.
-fn halves_diagonal(x: View) -> Result<Window> {
+fn halves_diagonal<A: Access>(x: Strided<A>) -> Result<Subview<A>> {
     let half = x.rank() / 2;
-    (0..half).try_fold(Window::new(x), |window, axis| window.diagonal(axis, half))
+    (0..half).try_fold(Subview::new(x), |subview, axis| subview.diagonal(axis, half))
 }
 
-fn reading<'a>(x: View, diagonal: Window<'a>) -> Result<Plan<'a>> {
-    Plan::one(shaped(x, diagonal.shape()), move |output| copy_reshaped(diagonal.view(), output))
+fn from_diagonal<'a>(x: View, diagonal: Subview<'a>) -> Result<Plan<'a>> {
+    Plan::one(shaped(x, diagonal.shape()), move |cx, output| {
+        copy_reshaped(cx, diagonal.view(), output)
+    })
 }
 
-fn writing<'a>(x: View<'a>, shape: &[usize], diagonal: fn(View) -> Result<Window>) -> Result<Plan<'a>> {
-    Plan::one(shaped(x, shape), move |output| {
-        zero(output);
-        copy_reshaped(x, diagonal(output)?.view())
+fn onto_diagonal<'a>(
+    x: View<'a>,
+    shape: &[usize],
+    diagonal: fn(Output) -> Result<Subview<Write>>,
+) -> Result<Plan<'a>> {
+    Plan::one(shaped(x, shape), move |cx, output| {
+        cx.zero(output)?;
+        copy_reshaped(cx, x, diagonal(output)?.output())
     })
 }
 
@@ -38,47 +46,53 @@ fn writing<'a>(x: View<'a>, shape: &[usize], diagonal: fn(View) -> Result<Window
 pub fn diag(call: Call) -> Result<Plan> {
     let (x, len) = (call.inputs[0], [call.inputs[0].len()]);
     let sides = if matches!(x.shape(), [] | [1, _] | [_, 1]) { &len } else { x.shape() };
-    writing(x, &sides.repeat(2), halves_diagonal)
+    onto_diagonal(x, &sides.repeat(2), halves_diagonal)
 }
 
 pub fn diag_part(call: Call) -> Result<Plan> {
     let x = call.inputs[0];
     let (first, second) = x.shape().split_at(x.rank() / 2);
-    ensure!(x.rank() == 2 || (x.rank() > 0 && first == second), "{x:?} is no matrix, and its halves differ in shape");
-    reading(x, halves_diagonal(x)?)
+    ensure!(
+        x.rank() == 2 || (x.rank() > 0 && first == second),
+        "{x:?} is no matrix, and its halves differ in shape"
+    );
+    from_diagonal(x, halves_diagonal(x)?)
 }
 
 pub fn matrix_diag(call: Call) -> Result<Plan> {
     let x = call.inputs[0];
     let side = *x.shape().last().ok_or_else(|| invalid!("a scalar is not a diagonal"))?;
-    writing(x, &[x.shape(), &[side]].concat(), diagonals)
+    onto_diagonal(x, &[x.shape(), &[side]].concat(), diagonals)
 }
 
 pub fn matrix_diag_part(call: Call) -> Result<Plan> {
-    reading(call.inputs[0], diagonals(call.inputs[0])?)
+    from_diagonal(call.inputs[0], diagonals(call.inputs[0])?)
 }
 
 pub fn set_diag(call: Call) -> Result<Plan> {
     let [x, values] = call.first_inputs()?;
     ensure_shape(values, diagonals(x)?.shape())?;
-    Plan::one(Spec::like(x), move |output| {
-        copy(x, output);
-        copy(values, diagonals(output)?.view());
-        Ok(())
+    Plan::one(Spec::like(x), move |cx, output| {
+        cx.copy(x, output)?;
+        cx.copy(values, diagonals(output)?.output())
     })
 }
 
 /// Keeps `x` where the column less the row is in `band`, and writes zeros elsewhere.
-fn keep_band(x: View, band: RangeInclusive<i64>, output: View) -> Result<()> {
+fn keep_band(cx: &Context, x: View, band: RangeInclusive<i64>, output: Output) -> Result<()> {
     if output.is_empty() {
         return Ok(());
     }
-    let (rows, columns) = (output.shape()[output.rank() - 2], output.shape()[output.rank() - 1]);
-    // The mask is constant along each diagonal, so one value for each serves, read backwards from row to row.
-    let mut marks: Vec<Bool> = (1 - rows as i64..columns as i64).map(|offset| band.contains(&offset).into()).collect();
-    let (line, mask) = (Layout::dense(&[marks.len()], Order::RowMajor)?, Layout::new(&[rows, columns], &[-1, 1])?);
-    select_into(View::of_slice(&mut marks, &line).part(rows as isize - 1, &mask), x, View::scalar(&0_u8), output);
-    Ok(())
+    let rows = output.shape()[output.rank() - 2];
+    let columns = output.shape()[output.rank() - 1];
+    // The mask is constant along each diagonal, so one value for each serves, read backwards from
+    // row to row.
+    let marks: Vec<Bool> =
+        (1 - rows as i64..columns as i64).map(|offset| band.contains(&offset).into()).collect();
+    let line = Layout::dense(&[marks.len()], Order::RowMajor)?;
+    let mask = Layout::new(&[rows, columns], &[-1, 1])?;
+    let mask = View::of_slice(&marks, &line).part(rows as isize - 1, &mask);
+    select_into(cx, mask, x, View::scalar(&0_u8), output)
 }
 
 /// Keeps so many diagonals below and above the main one, or all for a negative count.
@@ -90,7 +104,7 @@ pub fn band_part(call: Call) -> Result<Plan> {
         _ => call.first_ints()?,
     };
     let [below, above] = counts.map(|count| if count < 0 { i64::MAX } else { count });
-    Plan::one(Spec::like(x), move |output| keep_band(x, -below..=above, output))
+    Plan::one(Spec::like(x), move |cx, output| keep_band(cx, x, -below..=above, output))
 }
 
 /// A vector stands for the square matrix that has it in every row.
@@ -101,29 +115,37 @@ fn as_matrices(x: View) -> Result<Dims> {
 
 pub fn upper(call: Call) -> Result<Plan> {
     let x = call.inputs[0];
-    Plan::one(shaped(x, &as_matrices(x)?), move |output| keep_band(x, call.int_or(0, 0)..=i64::MAX, output))
+    Plan::one(shaped(x, &as_matrices(x)?), move |cx, output| {
+        keep_band(cx, x, call.int_or(0, 0)..=i64::MAX, output)
+    })
 }
 
 pub fn upper_gradient(call: Call) -> Result<Plan> {
     let [x, gradient] = call.first_inputs()?;
     ensure_shape(gradient, &as_matrices(x)?)?;
-    Plan::one(Spec::like(x), move |output| {
-        let kept = Tensor::new(gradient.dtype(), gradient.shape(), gradient.order())?;
-        keep_band(gradient, call.int_or(0, 0)..=i64::MAX, kept.view())?;
-        sum_to_shape(kept.view(), output)
+    Plan::one(Spec::like(x), move |cx, output| {
+        let kept = cx.scratch(gradient.dtype(), gradient.shape(), gradient.order())?;
+        keep_band(cx, gradient, call.int_or(0, 0)..=i64::MAX, kept.output())?;
+        sum_to_shape(cx, kept.view(), output)
     })
 }
 
 /// The integer arguments are the rows, then perhaps the columns and the last diagonal of ones.
 pub fn lower_ones(call: Call) -> Result<Plan> {
-    let spec = Spec::new(call.dtype_or(DType::F32)?, &sizes(&[call.ints[0], call.int_or(1, call.ints[0])])?);
-    Plan::one(spec, move |output| keep_band(View::scalar(&1_u8), i64::MIN..=call.int_or(2, 0), output))
+    let dtype = call.dtype_or(DType::F32)?;
+    let rows = call.ints[0];
+    let columns = call.int_or(1, rows);
+    let spec = Spec::new(dtype, &sizes(&[rows, columns])?);
+    Plan::one(spec, move |cx, output| {
+        keep_band(cx, View::scalar(&1_u8), i64::MIN..=call.int_or(2, 0), output)
+    })
 }
 
-/// The inputs or the integer arguments list perhaps an order, the rows, then perhaps the columns and a batch's shape.
-/// The float is the code of a type.
+/// The inputs or the integer arguments list perhaps an order, the rows, then perhaps the columns
+/// and a batch's shape. The float is the code of a type.
 pub fn eye(call: Call) -> Result<Plan> {
-    let listed: Vec<Vec<i64>> = call.inputs.iter().map(|&input| elements_of(input)).collect::<Result<_>>()?;
+    let listed: Vec<Vec<i64>> =
+        call.inputs.iter().map(|&input| elements_of(input)).collect::<Result<_>>()?;
     let given = if listed.is_empty() { call.ints.to_vec() } else { listed.concat() };
     let (order, given) = split_order(&given);
     let shape = match given {
@@ -131,10 +153,12 @@ pub fn eye(call: Call) -> Result<Plan> {
         [side] => sizes(&[*side; 2])?,
         _ => sizes(&[&given[2..], &given[..2]].concat())?,
     };
-    let dtype = call.floats.first().map_or(call.dtype_or(DType::F32), |&code| DType::from_code(code as i64))?;
-    Plan::one(Spec { shape, dtype, order: order.unwrap_or(Order::RowMajor) }, |output| {
-        zero(output);
-        copy(View::scalar(&1_u8), diagonals(output)?.view());
-        Ok(())
+    let dtype = match call.floats.first() {
+        Some(&code) => DType::from_code(code as i64)?,
+        None => call.dtype_or(DType::F32)?,
+    };
+    Plan::one(Spec { shape, dtype, order: order.unwrap_or(Order::RowMajor) }, |cx, output| {
+        cx.zero(output)?;
+        cx.copy(View::scalar(&1_u8), diagonals(output)?.output())
     })
 }

@@ -1,11 +1,9 @@
 //! Copies, in the same type or another.
 
-use nd4rs_core::{DType, Dims, Layout, Order, Result, View, broadcast_shapes, broadcasts_to, ensure};
-use nd4rs_cpu::copy::{copy, duplicate};
-use nd4rs_op::{Call, Spec, sum_to_shape};
-
-use crate::arguments::{ensure_shape, first_of};
-use crate::plan::{Plan, shaped, zero};
+use nd4rs_core::{DType, Dims, Layout, Order, Result, broadcast_shapes, broadcasts_to, ensure};
+use nd4rs_op::arguments::{ensure_shape, first_of};
+use nd4rs_op::plan::shaped;
+use nd4rs_op::{Call, Plan, Spec, sum_to_shape};
 
 /// The second input, broadcast with the first.
 pub fn assign(call: Call) -> Result<Plan> {
@@ -18,9 +16,9 @@ pub fn assign_gradient(call: Call) -> Result<Plan> {
     let [x, y, gradient] = call.first_inputs()?;
     let fits = y.rank() <= gradient.rank() && broadcasts_to(y.shape(), gradient.shape());
     ensure!(fits, "{y:?} does not broadcast to the gradient");
-    Plan::many([x, y].map(Spec::like), move |outputs| {
-        zero(outputs[0]);
-        sum_to_shape(gradient, outputs[1])
+    Plan::many([x, y].map(Spec::like), move |cx, outputs| {
+        cx.zero(outputs[0])?;
+        sum_to_shape(cx, gradient, outputs[1])
     })
 }
 
@@ -35,9 +33,8 @@ pub fn gradient(call: Call) -> Result<Plan> {
 }
 
 pub fn identities(call: Call) -> Result<Plan> {
-    Plan::many(call.inputs.iter().copied().map(Spec::like), move |outputs| {
-        call.inputs.iter().zip(outputs).for_each(|(&input, &output)| copy(input, output));
-        Ok(())
+    Plan::many(call.inputs.iter().copied().map(Spec::like), move |cx, outputs| {
+        call.inputs.iter().zip(outputs).try_for_each(|(&input, &output)| cx.copy(input, output))
     })
 }
 
@@ -56,20 +53,26 @@ pub fn cast(call: Call) -> Result<Plan> {
     convert(call, DType::from_code(first_of(codes, "the type")?)?)
 }
 
-/// Reads the same bytes as another type. A narrower one adds a last axis, and a wider one uses it up.
+/// Reads the same bytes as another type. A narrower one adds a last axis, and a wider one uses it
+/// up.
 pub fn bitcast(call: Call) -> Result<Plan> {
-    let (x, dtype) = (call.inputs[0], DType::from_code(call.ints[0])?);
+    let x = call.inputs[0];
+    let dtype = DType::from_code(call.ints[0])?;
     let (from, to) = (x.dtype().width(), dtype.width());
     let mut shape = Dims::from_slice(x.shape());
     if from > to {
         shape.push(from / to);
     } else if from < to {
-        ensure!(shape.pop() == Some(to / from), "the last axis must have {} elements to make a {dtype}", to / from);
+        ensure!(
+            shape.pop() == Some(to / from),
+            "the last axis must have {} elements to make a {dtype}",
+            to / from
+        );
     }
-    Plan::one(Spec::new(dtype, &shape), move |output| {
-        let (source, layout) = (duplicate(x, x.dtype(), Order::RowMajor)?, Layout::dense(&shape, Order::RowMajor)?);
-        // SAFETY: a tensor is aligned for any type, and the layout covers exactly its bytes.
-        copy(unsafe { View::from_raw(source.view().first(), dtype, &layout) }, output);
-        Ok(())
+    Plan::one(Spec::new(dtype, &shape), move |cx, output| {
+        let source = cx.duplicate(x, x.dtype(), Order::RowMajor)?;
+        let layout = Layout::dense(&shape, Order::RowMajor)?;
+        let cast = source.view().bitcast(dtype, &layout);
+        cx.copy(cast.expect("a tensor is aligned for any type, and holds these bytes"), output)
     })
 }

@@ -1,11 +1,9 @@
-//! `create_view`, which indexes as `INDArray.get` does. SameDiff makes a true view in Java; a call by name gets a copy.
+//! `create_view`, which indexes as `INDArray.get` does. SameDiff makes a true view in Java; a call
+//! by name gets a copy.
 
-use nd4rs_core::{Result, ensure, invalid};
-use nd4rs_cpu::copy::copy;
-use nd4rs_op::{Call, Spec, elements_of};
-
-use crate::plan::Plan;
-use crate::window::Window;
+use nd4rs_core::{Result, Subview, ensure, invalid};
+use nd4rs_dispatch::elements_of;
+use nd4rs_op::{Call, Plan, Spec};
 
 // An index is a vector: its kind, two numbers that say nothing more, and then what the kind needs.
 const POINT: i64 = 0;
@@ -16,34 +14,39 @@ const NEW_AXIS: i64 = 3;
 /// The inputs after the first are the indices. Axes past the last one stay whole.
 pub fn indexed(call: Call) -> Result<Plan> {
     let [x] = call.first_inputs()?;
-    let (mut window, mut axis) = (Window::new(x), 0);
+    let mut subview = Subview::new(x);
+    let mut axis = 0;
     for &index in &call.inputs[1..] {
         let index: Vec<i64> = elements_of(index)?;
-        let side =
-            window.shape().get(axis).map(|&side| side as i64).ok_or_else(|| invalid!("there are too many indices"));
-        window = match *index.as_slice() {
+        let side = subview.shape().get(axis).map(|&side| side as i64);
+        let side = side.ok_or_else(|| invalid!("there are too many indices"));
+        subview = match *index.as_slice() {
             [POINT, _, _, place, ..] => {
                 let side = side?;
-                ensure!((-side..side).contains(&place), "index {place} is outside an axis of length {side}");
-                window.at(axis, place.rem_euclid(side) as usize)?
+                ensure!(
+                    (-side..side).contains(&place),
+                    "index {place} is outside an axis of length {side}"
+                );
+                subview.at(axis, place.rem_euclid(side) as usize)?
             }
             [INTERVAL, _, _, start, end, step, includes_end] => {
-                let (side, end) = (side?, end.saturating_add(i64::from(includes_end > 0)));
+                let side = side?;
+                let end = end.saturating_add(i64::from(includes_end > 0));
                 ensure!(
                     0 <= start && start <= end && end <= side,
                     "{start}..{end} is outside an axis of length {side}"
                 );
                 ensure!(step > 0, "an interval cannot have a step of {step}");
-                window.stepped(axis, start as usize, ((end - start) as usize).div_ceil(step as usize), step as isize)?
+                let len = ((end - start) as usize).div_ceil(step as usize);
+                subview.stepped(axis, start as usize, len, step as isize)?
             }
-            [ALL, ..] => side.map(|_| window)?,
-            [NEW_AXIS, ..] => window.with_axis(axis, 1)?,
+            [ALL, ..] => side.map(|_| subview)?,
+            [NEW_AXIS, ..] => subview.with_axis(axis, 1)?,
             _ => return Err(invalid!("{index:?} is not an index")),
         };
         axis += usize::from(index[0] != POINT);
     }
-    Plan::one(Spec::new(x.dtype(), window.shape()), move |output| {
-        copy(window.view(), output);
-        Ok(())
+    Plan::one(Spec::new(x.dtype(), subview.shape()), move |cx, output| {
+        cx.copy(subview.view(), output)
     })
 }

@@ -1,14 +1,12 @@
 //! Repetition. The input gains axes with a stride of zero, and the gradient is a sum along those.
 
-use nd4rs_core::{Dims, Result, View, broadcasts_to, ensure, invalid};
-use nd4rs_cpu::copy::copy;
-use nd4rs_cpu::picks::gather;
-use nd4rs_op::{Call, Reshaped, Spec, elements_of, resolve_axis, sum_to_shape};
+use nd4rs_core::{Access, Dims, Result, Strided, Subview, View, broadcasts_to, ensure, invalid};
+use nd4rs_dispatch::elements_of;
+use nd4rs_op::arguments::{count, ensure_shape, ints_or, last_input, sizes, without_last_input};
+use nd4rs_op::plan::{copy_reshaped, shaped, write_reshaped};
+use nd4rs_op::{Call, Plan, Reshaped, Spec, resolve_axis, sum_to_shape};
 
-use crate::arguments::{count, ensure_shape, ints_or, last_input, sizes, without_last_input};
 use crate::index::places::along;
-use crate::plan::{Plan, copy_reshaped, shaped, write_reshaped};
-use crate::window::Window;
 
 /// How often an array repeats along each axis of the result, which may have more axes in front.
 struct Tiling {
@@ -19,8 +17,12 @@ struct Tiling {
 impl Tiling {
     /// The counts are the integer arguments, or else a second input.
     fn counted(call: Call) -> Result<Self> {
-        let (counts, sides) = (sizes(&ints_or(call, 1)?)?, call.inputs[0].shape().into());
-        ensure!(counts.len() == call.inputs[0].rank(), "each axis needs one count, but the counts are {counts:?}");
+        let counts = sizes(&ints_or(call, 1)?)?;
+        let sides = call.inputs[0].shape().into();
+        ensure!(
+            counts.len() == call.inputs[0].rank(),
+            "each axis needs one count, but the counts are {counts:?}"
+        );
         Ok(Self { counts, sides })
     }
 
@@ -28,18 +30,22 @@ impl Tiling {
         let misfit = || invalid!("{x:?} does not tile shape {shape:?}");
         let mut sides = Dims::from_elem(1, shape.len().checked_sub(x.rank()).ok_or_else(misfit)?);
         sides.extend_from_slice(x.shape());
-        let tiling = Self { counts: shape.iter().zip(&sides).map(|(size, &side)| size / side.max(1)).collect(), sides };
+        let counts = shape.iter().zip(&sides).map(|(size, &side)| size / side.max(1)).collect();
+        let tiling = Self { counts, sides };
         if tiling.shape().as_slice() == shape { Ok(tiling) } else { Err(misfit()) }
     }
 
     fn shape(&self) -> Dims {
-        self.sides.iter().zip(&self.counts).map(|(side, &count)| side.saturating_mul(count)).collect()
+        let axes = self.sides.iter().zip(&self.counts);
+        axes.map(|(side, &count)| side.saturating_mul(count)).collect()
     }
 
     /// Splits each axis of the result into the repeat and the place within it.
-    fn split<'a>(&self, tiled: View<'a>) -> Result<Window<'a>> {
-        let split = |window: Window<'a>, axis| window.split(2 * axis, self.counts[axis], self.sides[axis]);
-        (0..self.sides.len()).try_fold(Window::new(tiled), split)
+    fn split<'a, A: Access>(&self, tiled: Strided<'a, A>) -> Result<Subview<'a, A>> {
+        let split = |subview: Subview<'a, A>, axis| {
+            subview.split(2 * axis, self.counts[axis], self.sides[axis])
+        };
+        (0..self.sides.len()).try_fold(Subview::new(tiled), split)
     }
 
     /// The shape in which the input broadcasts to [`Self::split`].
@@ -48,16 +54,17 @@ impl Tiling {
     }
 
     fn forward(self, x: View) -> Result<Plan> {
-        Plan::one(shaped(x, &self.shape()), move |output| {
-            copy(Reshaped::new(x, &self.spaced())?.view(), self.split(output)?.view());
-            Ok(())
+        Plan::one(shaped(x, &self.shape()), move |cx, output| {
+            cx.copy(Reshaped::new(cx, x, &self.spaced())?.view(), self.split(output)?.output())
         })
     }
 
     fn backward<'a>(self, x: View, gradient: View<'a>) -> Result<Plan<'a>> {
         ensure_shape(gradient, &self.shape())?;
-        Plan::one(Spec::like(x), move |output| {
-            write_reshaped(output, &self.spaced(), |output| sum_to_shape(self.split(gradient)?.view(), output))
+        Plan::one(Spec::like(x), move |cx, output| {
+            write_reshaped(cx, output, &self.spaced(), |output| {
+                sum_to_shape(cx, self.split(gradient)?.view(), output)
+            })
         })
     }
 }
@@ -80,42 +87,57 @@ pub fn tile_to_shape_gradient(call: Call) -> Result<Plan> {
 }
 
 pub fn broadcast_to(call: Call) -> Result<Plan> {
-    let (x, shape) = (call.inputs[0], sizes(&elements_of(call.inputs[1])?)?);
-    ensure!(x.rank() <= shape.len() && broadcasts_to(x.shape(), &shape), "{x:?} does not broadcast to {shape:?}");
+    let x = call.inputs[0];
+    let shape = sizes(&elements_of(call.inputs[1])?)?;
+    ensure!(
+        x.rank() <= shape.len() && broadcasts_to(x.shape(), &shape),
+        "{x:?} does not broadcast to {shape:?}"
+    );
     Plan::copying(shaped(x, &shape), x)
 }
 
-/// Repeats each slice where it stands. The integer arguments are one count, or one for each slice, and then the axis.
+/// Repeats each slice where it stands. The integer arguments are one count, or one for each slice,
+/// and then the axis.
 pub fn repeat(call: Call) -> Result<Plan> {
-    let (&axis, counts) = call.ints.split_last().ok_or_else(|| invalid!("the counts and the axis are missing"))?;
+    let (&axis, counts) =
+        call.ints.split_last().ok_or_else(|| invalid!("the counts and the axis are missing"))?;
     let x = call.inputs[0];
-    let (axis, mut spec) = (resolve_axis(axis, x.rank())?, Spec::like(x));
+    let axis = resolve_axis(axis, x.rank())?;
+    let mut spec = Spec::like(x);
     let counts: Vec<usize> = counts.iter().map(|&value| count(value)).collect::<Result<_>>()?;
     if let [times] = *counts {
         spec.shape[axis] = x.shape()[axis].saturating_mul(times);
-        return Plan::one(spec, move |output| copy_reshaped(Window::new(x).with_axis(axis + 1, times)?.view(), output));
+        return Plan::one(spec, move |cx, output| {
+            copy_reshaped(cx, Subview::new(x).with_axis(axis + 1, times)?.view(), output)
+        });
     }
     ensure!(counts.len() == x.shape()[axis], "axis {axis} needs one count, or one for each slice");
     spec.shape[axis] = counts.iter().fold(0, |total, &times| times.saturating_add(total));
-    Plan::one(spec, move |output| {
+    Plan::one(spec, move |cx, output| {
         if output.is_empty() {
             return Ok(());
         }
-        let places = counts.iter().zip(0..).flat_map(|(&times, place)| std::iter::repeat_n(place, times));
-        gather(x, &along(x, axis, places.collect())?, output, axis)
+        let places =
+            counts.iter().zip(0..).flat_map(|(&times, place)| std::iter::repeat_n(place, times));
+        cx.gather(x, &along(&x, axis, places.collect())?, output, axis)
     })
 }
 
-/// Spreads each input along its own axis of a grid. The first two trade places unless the integer argument is 0.
+/// Spreads each input along its own axis of a grid. The first two trade places unless the integer
+/// argument is 0.
 pub fn meshgrid(call: Call) -> Result<Plan> {
-    let ([_], rank) = (call.first_inputs()?, call.inputs.len());
-    let axis_of = move |input: usize| if input < 2 && rank > 1 && call.int_or(0, 1) != 0 { 1 - input } else { input };
+    let [_] = call.first_inputs()?;
+    let rank = call.inputs.len();
+    let axis_of = move |input: usize| {
+        if input < 2 && rank > 1 && call.int_or(0, 1) != 0 { 1 - input } else { input }
+    };
     let shape: Dims = (0..rank).map(|axis| call.inputs[axis_of(axis)].len()).collect();
-    Plan::many(call.inputs.iter().map(|input| Spec::new(input.dtype(), &shape)), move |outputs| {
+    let specs = call.inputs.iter().map(|input| Spec::new(input.dtype(), &shape));
+    Plan::many(specs, move |cx, outputs| {
         for (number, (&input, &output)) in call.inputs.iter().zip(outputs).enumerate() {
             let mut spread = Dims::from_elem(1, rank);
             spread[axis_of(number)] = input.len();
-            copy(Reshaped::new(input, &spread)?.view(), output);
+            cx.copy(Reshaped::new(cx, input, &spread)?.view(), output)?;
         }
         Ok(())
     })

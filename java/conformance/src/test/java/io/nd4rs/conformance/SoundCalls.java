@@ -6,24 +6,19 @@ import io.nd4rs.internal.jni.Native;
 import io.nd4rs.sparse.Sparse;
 import io.nd4rs.sparse.SparseArray;
 import io.nd4rs.sparse.SparseBlas;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** Writes samples of the calls that the cases make to the file that is named, for `rust/tools/hostile` to spoil. */
+/** Makes the calls that `rust/tools/hostile` spoils. A library with the feature `samples` records them. */
 public final class SoundCalls {
     private SoundCalls() {}
 
-    public static void main(String[] args) throws IOException {
-        Native.sampleCalls();
+    public static void main(String[] args) {
         new Suite().cases().forEach(Case::run);
         callSparseOps();
         callOwnDenseOps();
-        Files.writeString(Path.of(args[0]), Native.sampledCalls());
         System.exit(0);
     }
 

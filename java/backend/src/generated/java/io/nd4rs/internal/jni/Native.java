@@ -14,6 +14,7 @@ public final class Native {
     public static final int OVERWRITE = 2;
     public static final int STALE_ON_HOST = 1;
     public static final int FRESH_ON_DEVICE = 2;
+    public static final int WATCHED = 4;
     public static final int FAMILIES = 19;
     public static final int FRAME_ROOT = 0;
     public static final int FRAME_NODE = 1;
@@ -65,7 +66,8 @@ public final class Native {
     public static native void setThreads(int count);
 
     /**
-     * Returns the bytes of memory that the machine or the container has, or 0 if the system does not say.
+     * Returns the bytes of memory that the machine or the container has, or 0 if the system does
+     * not say.
      */
     public static native long machineMemory();
 
@@ -75,8 +77,9 @@ public final class Native {
     public static native void setMemoryLimit(long bytes);
 
     /**
-     * Lists the ops, a line each in the order of their ids: the name; then "legacy" with family and number, "custom"
-     * with the four counts and whether it may run in place, or "internal"; then any synonyms.
+     * Lists the ops, a line each in the order of their ids: the name; then "legacy" with family
+     * and number, "custom" with the four counts and whether it may run in place, or "internal";
+     * then any synonyms.
      */
     public static native String opTable();
 
@@ -86,7 +89,8 @@ public final class Native {
     public static native void countCalls(boolean on);
 
     /**
-     * Returns the number of calls of the op with this id that gave results while calls were counted.
+     * Returns the number of calls of the op with this id that gave results while calls were
+     * counted.
      */
     public static native long callsOf(int op);
 
@@ -104,16 +108,6 @@ public final class Native {
      * Returns the most host bytes that were allocated at one time, with those in the pool.
      */
     public static native long peakBytes();
-
-    /**
-     * Starts counting calls, and keeping samples of them.
-     */
-    public static native void sampleCalls();
-
-    /**
-     * Returns the samples.
-     */
-    public static native String sampledCalls();
 
     /**
      * Chooses between Philox and nd4j-native's generator, for every state.
@@ -173,52 +167,42 @@ public final class Native {
     /**
      * Returns the host address of a storage.
      */
-    public static native long storageAddress(long handle);
+    public static native long storageAddress(long storage);
 
     /**
      * Returns the bytes in a storage.
      */
-    public static native long storageSize(long handle);
+    public static native long storageSize(long storage);
 
     /**
      * Gives up the contents. The addresses stay mapped until storageRelease.
      */
-    public static native void storageClose(long handle);
+    public static native void storageClose(long storage);
 
     /**
      * Notes that a raw pointer into the storage has been handed out.
      */
-    public static native void storageMarkExported(long handle);
+    public static native void storageMarkExported(long storage);
 
     /**
      * Frees a storage whose owner has been collected.
      */
-    public static native void storageRelease(long handle);
+    public static native void storageRelease(long storage);
+
+    /**
+     * Returns a number that differs after any later write, or -1 if the memory can be written
+     * unseen.
+     */
+    public static native long storageWriteCount(long storage);
 
     /**
      * Brings a range up to date on the host, and records what Java is about to do to it.
      */
-    public static native void storageAcquireHost(long handle, long offset, long bytes, int intent);
+    public static native void storageAcquireHost(long storage, long offset, long bytes, int intent);
 
     /**
-     * Sets a range of bytes to zero.
-     */
-    public static native void storageZero(long handle, long offset, long bytes);
-
-    /**
-     * Copies between a storage and the first elements of a primitive array, converting them. The intent is the
-     * storage's: READ fills the array, and OVERWRITE fills the storage. arrayType must describe the array.
-     */
-    public static native void storageExchange(long handle, long offset, int dataType, int count, int intent, Object array, int arrayType);
-
-    /**
-     * Copies and converts elements between two storages, which may overlap. A source count of 1 fills the target.
-     * A GPU does the work unless the host has the source.
-     */
-    public static native void storageCopy(int id, long source, long sourceOffset, int sourceType, long sourceCount, long target, long targetOffset, int targetType, long targetCount);
-
-    /**
-     * Returns a buffer over an address range. It owns nothing, and checks nothing but its capacity.
+     * Returns a buffer over an address range. It owns nothing, and checks nothing but its
+     * capacity.
      */
     public static native java.nio.ByteBuffer directBuffer(long address, int bytes);
 
@@ -238,29 +222,49 @@ public final class Native {
     public static native void trimPool();
 
     /**
-     * Notes that a raw pointer to a range is in use. Ops then keep the host's copy current, and trust no other.
+     * Sets a range of bytes to zero.
      */
-    public static native void storageBeginLoan(long handle, long offset, long bytes);
+    public static native void storageZero(long storage, long offset, long bytes);
+
+    /**
+     * Copies between a storage and the first elements of a primitive array, converting them. The
+     * intent is the storage's: READ fills the array, and OVERWRITE fills the storage. arrayType
+     * must describe the array.
+     */
+    public static native void storageExchange(long storage, long offset, int dataType, int count, int intent, Object array, int arrayType);
+
+    /**
+     * Copies and converts elements between two storages, which may overlap. A source count of 1
+     * fills the target. A GPU does the work unless the host has the source.
+     */
+    public static native void storageCopy(int id, long source, long sourceOffset, int sourceType, long sourceCount, long target, long targetOffset, int targetType, long targetCount);
+
+    /**
+     * Notes that a raw pointer to a range is in use. Ops then keep the host's copy current, and
+     * trust no other.
+     */
+    public static native void storageBeginLoan(long storage, long offset, long bytes);
 
     /**
      * Undoes one storageBeginLoan.
      */
-    public static native void storageEndLoan(long handle, long offset, long bytes);
+    public static native void storageEndLoan(long storage, long offset, long bytes);
 
     /**
      * As storageAcquireHost, for a device. Returns the range's address there.
      */
-    public static native long storageAcquireDevice(long handle, int id, long offset, long bytes, int intent);
+    public static native long storageAcquireDevice(long storage, int id, long offset, long bytes, int intent);
 
     /**
      * Returns whether a device, or for a negative id the host, has the latest contents of a range.
      */
-    public static native boolean storageIsFresh(long handle, int id, long offset, long bytes);
+    public static native boolean storageIsFresh(long storage, int id, long offset, long bytes);
 
     /**
-     * Copies a range into a device's constant space. Returns its address there, or 0 if there is no room for it.
+     * Copies a range into a device's constant space. Returns its address there, or 0 if there is
+     * no room for it.
      */
-    public static native long constantPlace(int id, long handle, long offset, long bytes);
+    public static native long constantPlace(int id, long storage, long offset, long bytes);
 
     /**
      * Makes the addresses that constantPlace has returned hold their contents.
@@ -328,7 +332,8 @@ public final class Native {
     public static native long gpuSolverHandle(int id);
 
     /**
-     * Returns one of five counts over all GPUs: uploads, their bytes, downloads, their bytes, and kernel launches.
+     * Returns one of five counts over all GPUs: uploads, their bytes, downloads, their bytes, and
+     * kernel launches.
      */
     public static native long gpuTraffic(int which);
 
@@ -338,12 +343,14 @@ public final class Native {
     public static native long fallbacksOf(int op);
 
     /**
-     * Returns a handle to the shape with this shape information. It must go back through shapeRelease.
+     * Returns a handle to the shape with this shape information. It must go back through
+     * shapeRelease.
      */
     public static native long shapeIntern(long[] information);
 
     /**
-     * Returns the storage that holds a shape's words. It lives as long as the shape, and must not be released.
+     * Returns the storage that holds a shape's words. It lives as long as the shape, and must not
+     * be released.
      */
     public static native long shapeStorage(long shape);
 
@@ -358,19 +365,21 @@ public final class Native {
     public static native long shapeCount();
 
     /**
-     * Runs the op with this id on the frame at this address, and leaves the generator's new state there.
+     * Runs the op with this id on the frame at this address, and leaves the generator's new state
+     * there.
      */
     public static native void execute(int op, long frame, int inputs, int ints, int floats, int flags, int types, int outputs);
 
     /**
-     * Describes the outputs that a call needs, each as its type, order ('c' or 'f'), rank and sides. Returns the
-     * number of words, and writes them where the outputs would go if that is at most room.
+     * Describes the outputs that a call needs, each as its type, order ('c' or 'f'), rank and
+     * sides. Returns the number of words, and writes them where the outputs would go if that is at
+     * most room.
      */
     public static native int describeOutputs(int op, long frame, int inputs, int ints, int floats, int flags, int types, int room);
 
     /**
-     * Reads an npy file. Returns a new storage, which must go back through storageRelease, then the type, the order
-     * and the sides.
+     * Reads an npy file. Returns a new storage, which must go back through storageRelease, then
+     * the type, the order and the sides.
      */
     public static native long[] npyReadFile(String path);
 
@@ -387,25 +396,26 @@ public final class Native {
     /**
      * Returns the number of arrays in an npz file.
      */
-    public static native int npzCount(long handle);
+    public static native int npzCount(long archive);
 
     /**
      * Returns the name of one array of an npz file.
      */
-    public static native String npzName(long handle, int index);
+    public static native String npzName(long archive, int index);
 
     /**
      * As npyReadFile, for one array of an npz file.
      */
-    public static native long[] npzRead(long handle, int index);
+    public static native long[] npzRead(long archive, int index);
 
     /**
      * Closes an npz file.
      */
-    public static native void npzClose(long handle);
+    public static native void npzClose(long archive);
 
     /**
-     * As npyReadFile, for text with a row on each line, whose separator and first row are to be found.
+     * As npyReadFile, for text with a row on each line, whose separator and first row are to be
+     * found.
      */
     public static native long[] tableRead(String path, int dataType);
 
@@ -420,8 +430,8 @@ public final class Native {
     public static native long[] txtRead(String path, int dataType);
 
     /**
-     * Returns a new storage with the npy file of an array. An array is a storage, an offset and a length in bytes,
-     * and a shape. Strings must be in row-major order.
+     * Returns a new storage with the npy file of an array. An array is a storage, an offset and a
+     * length in bytes, and a shape. Strings must be in row-major order.
      */
     public static native long npyWriteMemory(long[] array);
 
@@ -476,7 +486,8 @@ public final class Native {
     public static native void sparsePut(long handle, long[] index, double value);
 
     /**
-     * Makes a view. Each index is four words: 0 for a point, 1 for an interval or 2 for a new axis; begin; end; step.
+     * Makes a view. Each index is four words: 0 for a point, 1 for an interval or 2 for a new
+     * axis; begin; end; step.
      */
     public static native long sparseView(long handle, long[] indices);
 
@@ -521,7 +532,8 @@ public final class Native {
     public static native long sparseIamax(long handle);
 
     /**
-     * Makes a sparse array of a Matrix Market file. Integers are rounded only to a type that the caller named.
+     * Makes a sparse array of a Matrix Market file. Integers are rounded only to a type that the
+     * caller named.
      */
     public static native long sparseReadMatrixMarket(String path, int dataType, boolean isNamed);
 
@@ -531,8 +543,9 @@ public final class Native {
     public static native void sparseWriteMatrixMarket(long handle, String path);
 
     /**
-     * Makes the features of a LIBSVM file, and its labels as a sparse vector, whose handle goes in labels[0]. A negative
-     * number of columns leaves them to the file. The type and the base are mere defaults unless the caller named them.
+     * Makes the features of a LIBSVM file, and its labels as a sparse vector, whose handle goes in
+     * labels[0]. A negative number of columns leaves them to the file. The type and the base are
+     * mere defaults unless the caller named them.
      */
     public static native long sparseReadLibSvm(String path, int dataType, long columns, boolean zeroBased, boolean areNamed, long[] labels);
 

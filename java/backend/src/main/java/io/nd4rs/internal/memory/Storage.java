@@ -13,6 +13,8 @@ import org.bytedeco.javacpp.Pointer;
  * {@link #close}, so whoever uses the handle or an address must keep it reachable meanwhile.
  */
 public final class Storage {
+    private static final int MUST_ASK_TO_WRITE = Native.STALE_ON_HOST | Native.FRESH_ON_DEVICE | Native.WATCHED;
+
     private final long handle;
     private final long address;
     private final long bytes;
@@ -20,7 +22,7 @@ public final class Storage {
     /** The window on the first byte, which nearly always shows them all. */
     private final ByteBuffer window;
 
-    /** The window on the Rust object, whose first byte says whether a device holds any of the data. */
+    /** The window on the Rust object, whose first byte says whether Rust must be told of an access. */
     private final ByteBuffer residencyWindow;
 
     /** The pointer whose memory this is, if it is borrowed. */
@@ -109,13 +111,13 @@ public final class Storage {
         return AddressSpace.windowNumber(at) == AddressSpace.windowNumber(address) ? window : AddressSpace.window(at);
     }
 
-    /** Readies a range for Java to read or write directly. It calls Rust only if a device is involved. */
+    /** Readies a range for Java to read or write directly. It calls Rust only if a device or a watcher must know. */
     public void acquireHost(long offset, long length, int intent) {
         if (closed) {
             throw new IllegalStateException("This buffer's memory was released, by close() or by its workspace");
         }
         requireLender();
-        int mustAsk = intent == Native.READ ? Native.STALE_ON_HOST : Native.STALE_ON_HOST | Native.FRESH_ON_DEVICE;
+        int mustAsk = intent == Native.READ ? Native.STALE_ON_HOST : MUST_ASK_TO_WRITE;
         if ((residencyWindow.get(AddressSpace.index(handle)) & mustAsk) != 0) {
             Native.storageAcquireHost(handle, offset, length, intent);
         }

@@ -1,0 +1,116 @@
+//! Where one call runs.
+
+use std::cell::Cell;
+
+use nd4rs_core::device::Attached;
+use nd4rs_core::{DType, Order, Output, Result, Tensor, View};
+use nd4rs_cuda::Launcher;
+use nd4rs_host::Host;
+
+/// The device, the threads and the scratch memory of one call. On a GPU, its stream is that of the
+/// thread that made it, which it cannot leave.
+///
+/// Kernels run on the GPU until one of them has to run on the CPU. The rest then follow it there,
+/// so that an op's arrays cross over at most once.
+pub struct Context {
+    host: Host,
+    gpu: Cell<Option<&'static Attached>>,
+    has_fallen_back: Cell<bool>,
+}
+
+impl Context {
+    #[inline]
+    pub fn new(host: Host, gpu: Option<&'static Attached>) -> Self {
+        Self { host, gpu: Cell::new(gpu), has_fallen_back: Cell::new(false) }
+    }
+
+    /// Whether the call was for a GPU, and some of it ran on the CPU.
+    #[inline]
+    pub fn has_fallen_back(&self) -> bool {
+        self.has_fallen_back.get()
+    }
+
+    /// A temporary array with arbitrary contents, for the device that the next kernel will run on.
+    pub fn scratch(&self, dtype: DType, shape: &[usize], order: Order) -> Result<Tensor> {
+        match self.gpu.get() {
+            Some(_) => Tensor::mirrored(dtype, shape, order),
+            None => self.host.scratch(dtype, shape, order),
+        }
+    }
+
+    /// Brings operands to the host, for an algorithm that only the host has. The outputs keep their
+    /// contents, so the algorithm may still refuse.
+    #[inline]
+    pub fn on_host(&self, inputs: &[View], outputs: &[Output]) -> Result<&Host> {
+        outputs.iter().for_each(Output::keep_contents);
+        self.on_cpu(inputs, outputs)
+    }
+
+    /// Brings operands to the host, for a kernel that is sure to write its outputs.
+    #[inline]
+    pub(crate) fn on_cpu(&self, inputs: &[View], outputs: &[Output]) -> Result<&Host> {
+        let operands = [inputs, Output::views(outputs)];
+        if nd4rs_core::device::has_gpu() {
+            self.bring_to_host(operands)?;
+        }
+        Ok(&self.host)
+    }
+
+    #[cold]
+    fn bring_to_host(&self, operands: [&[View]; 2]) -> Result<()> {
+        for operand in operands.into_iter().flatten().filter(|it| it.is_placed() && !it.is_empty())
+        {
+            if self.gpu.take().is_some() {
+                self.has_fallen_back.set(true);
+            }
+            operand.bring_to_host()?;
+        }
+        Ok(())
+    }
+
+    /// The GPU, if a kernel there could write these outputs.
+    #[inline]
+    pub(crate) fn gpu_for(&self, outputs: &[Output]) -> Option<&'static Attached> {
+        self.gpu.get().filter(|_| outputs.iter().all(|it| it.is_placed() && !it.is_empty()))
+    }
+
+    /// What `queue` gives, unless it declines or the outputs cannot be on the GPU.
+    #[inline]
+    pub(crate) fn offload<T>(
+        &self,
+        outputs: &[Output],
+        queue: impl FnOnce(&Launcher) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        #[cold]
+        fn launch<T>(
+            gpu: &'static Attached,
+            queue: impl FnOnce(&Launcher) -> Result<Option<T>>,
+        ) -> Result<Option<T>> {
+            queue(&Launcher::new(gpu)?)
+        }
+        self.gpu_for(outputs).map_or(Ok(None), |gpu| launch(gpu, queue))
+    }
+
+    /// Runs a kernel on the GPU if it can, and else on the CPU.
+    #[inline]
+    pub(crate) fn run<T>(
+        &self,
+        inputs: &[View],
+        outputs: &[Output],
+        on_gpu: impl FnOnce(&Launcher) -> Result<Option<T>>,
+        on_cpu: impl FnOnce(&Host) -> Result<T>,
+    ) -> Result<T> {
+        match self.offload(outputs, on_gpu)? {
+            Some(result) => Ok(result),
+            None => on_cpu(self.on_cpu(inputs, outputs)?),
+        }
+    }
+}
+
+/// The host alone, with the default threads.
+impl Default for Context {
+    #[inline]
+    fn default() -> Self {
+        Self::new(Host::default(), None)
+    }
+}

@@ -1,0 +1,88 @@
+//! Compares numbers of different types by their values. No type holds both every LONG and every
+//! DOUBLE or UINT64.
+
+use nd4rs_core::{DType, Output, Result, View};
+use nd4rs_spec::formulas::arithmetic::{ABS, SUBTRACT};
+use nd4rs_spec::formulas::comparison::GAP;
+use nd4rs_spec::{Formula, Params};
+
+use crate::Context;
+
+fn exceeds_double(x: &View) -> bool {
+    matches!(x.dtype(), DType::I64 | DType::U64)
+}
+
+/// Applies a comparison of two inputs. `shared` is the type that arithmetic on them would work in.
+#[inline]
+pub fn compare(
+    cx: &Context,
+    shared: DType,
+    formula: &Formula,
+    inputs: &[View],
+    outputs: &[Output],
+    params: &Params,
+) -> Result<()> {
+    let loses_digits = |input: &View| match shared {
+        DType::F32 => matches!(input.dtype(), DType::I32 | DType::U32) || exceeds_double(input),
+        DType::F64 => exceeds_double(input),
+        DType::U64 => matches!(input.dtype(), DType::I8 | DType::I16 | DType::I32 | DType::I64),
+        _ => false,
+    };
+    if inputs.iter().any(loses_digits) {
+        return compare_widely(cx, formula, inputs, outputs, params);
+    }
+    cx.map_as(shared, formula, inputs, outputs, params)
+}
+
+/// Applies [`nd4rs_spec::formulas::comparison::MATCHES_OPERAND`], which has no loops for integers.
+pub fn match_operand(
+    cx: &Context,
+    shared: DType,
+    formula: &Formula,
+    inputs: &[View],
+    outputs: &[Output],
+    params: &Params,
+) -> Result<()> {
+    let (x, y) = (inputs[0], inputs[1]);
+    let (is_of_magnitude, ignores_y) = (params[5] == 1.0, params[5] == 2.0);
+    if ignores_y || inputs.iter().all(|input| input.dtype().is_float()) {
+        return cx.map_as(shared, formula, inputs, outputs, params);
+    } else if !is_of_magnitude {
+        return compare_widely(cx, formula, inputs, outputs, params);
+    }
+    // The magnitude of the least LONG fits only UINT64.
+    let dtype = if x.dtype().is_float() { x.dtype() } else { DType::U64 };
+    let magnitudes = cx.scratch(dtype, x.shape(), x.order())?;
+    let computed = x.dtype().computed_with(DType::I64);
+    cx.map_as(computed, &ABS, &[x], &[magnitudes.output()], params)?;
+    let mut of_value = *params;
+    of_value[5] = 0.0;
+    compare_widely(cx, formula, &[magnitudes.view(), y], outputs, &of_value)
+}
+
+/// Works in DOUBLE. Where that would round an input, it compares their gap with zero, since that
+/// has the right sign.
+fn compare_widely(
+    cx: &Context,
+    formula: &Formula,
+    inputs: &[View],
+    outputs: &[Output],
+    params: &Params,
+) -> Result<()> {
+    if !inputs.iter().any(exceeds_double) {
+        return cx.map_as(DType::F64, formula, inputs, outputs, params);
+    }
+    let order = outputs[0].order();
+    let [residues, gaps] =
+        [DType::I64, DType::F64].map(|dtype| cx.scratch(dtype, outputs[0].shape(), order));
+    let (residues, gaps) = (residues?, gaps?);
+    cx.map_as(DType::U64, &SUBTRACT, inputs, &[residues.output()], params)?;
+    cx.map_as(
+        DType::F64,
+        &GAP,
+        &[inputs[0], inputs[1], residues.view()],
+        &[gaps.output()],
+        params,
+    )?;
+    cx.map_as(DType::F64, formula, &[gaps.view(), View::scalar(&0.0_f64)], outputs, params)
+}

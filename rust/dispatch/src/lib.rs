@@ -1,0 +1,30 @@
+//! The only place that chooses between devices.
+//!
+//! Each kernel is a method of [`Context`]. It offers the work to the call's GPU, if there is one.
+//! If that declines, it brings the operands to the host and runs the CPU's kernel. Ops that are
+//! composed of these methods therefore run on either, with no code of their own.
+
+mod batched_gemm;
+mod codec;
+mod context;
+mod conv;
+mod copy;
+pub mod exact;
+mod gemm;
+mod host_only;
+mod lanes;
+mod linalg;
+mod map;
+pub mod norms;
+mod picks;
+mod random;
+mod reduce;
+mod sparse;
+#[cfg(test)]
+mod twin_tests;
+
+pub use context::Context;
+pub use copy::{elements_of, fetch};
+pub use host_only::{ctc, tsne};
+pub use nd4rs_host::Host;
+pub use random::MOST_POISSON_RATE;

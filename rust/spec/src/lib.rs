@@ -1,0 +1,29 @@
+//! What a kernel is asked to do, as plain values that every device understands. A spec says what
+//! the result is, and the kernel chooses the algorithm.
+
+mod conv;
+mod epilogue;
+mod formula;
+pub mod formulas;
+mod gemm;
+mod lanes;
+mod map;
+pub mod number;
+mod picks;
+mod pooling;
+pub mod random;
+pub mod reduction;
+pub mod resample;
+mod window;
+pub mod word2vec;
+
+pub use conv::{Channels, Conv, ConvPass};
+pub use epilogue::Epilogue;
+pub use formula::{Formula, Params, Pointwise, Visitor, leading_params};
+pub use gemm::Gemm;
+pub use lanes::{Direction, LEAST_PLAIN_SPREAD, Scan, Sought};
+pub use map::{Map, shared_type};
+pub use picks::{Combine, PickedSlices, Picks, offset_of};
+pub use pooling::Pooling;
+pub use reduction::{Fold, Reduction};
+pub use window::{Slide, Window};
