@@ -122,7 +122,7 @@ template <class T> struct Draws {
         return input(0, low);
     }
 
-    // The params of each draw are listed in rust/cpu/src/random/offload.rs.
+    // The params of each draw are listed in rust/cuda/src/kernels/random.rs.
     Step<T> at(i64 position) const {
         const double* exact = arguments.params.items;
         switch (arguments.draw) {

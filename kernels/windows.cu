@@ -1,4 +1,4 @@
-// Patches and pooling, as in rust/cpu/src/convolution.rs and pooling.rs. A thread gathers one element of the output,
+// Patches and pooling, as in rust/cpu/src/conv/im2col.rs and pooling.rs. A thread gathers one element of the output,
 // so the gradients need no atomics and repeat bit for bit.
 #include "number.cuh"
 

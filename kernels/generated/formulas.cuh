@@ -63,8 +63,8 @@ template <class T> inline auto loss_side(T argument0) {
     const auto label0 = argument0; return ((label0 + label0) - T(1));
 }
 
-template <class T> inline auto loss_padded_chances(T argument0, double argument1) {
-    const auto chance0 = argument0; const auto padding1 = argument1; return rust::array((chance0 + rust::of<T>(padding1)), (rust::of<T>((1.0 + padding1)) - chance0));
+template <class T> inline auto loss_padded_probabilities(T argument0, double argument1) {
+    const auto probability0 = argument0; const auto padding1 = argument1; return rust::array((probability0 + rust::of<T>(padding1)), (rust::of<T>((1.0 + padding1)) - probability0));
 }
 
 template <class T> inline auto loss_smoothed(T argument0, double argument1) {
@@ -1145,7 +1145,7 @@ struct gate_CLIPPED_GRADIENT {
     }
 };
 
-struct gate_BLEND {
+struct gate_LERP {
     static constexpr int NUMBER = 125, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T gate0 = values[0];
@@ -1155,7 +1155,7 @@ struct gate_BLEND {
     }
 };
 
-struct gate_BLEND_GRADIENTS {
+struct gate_LERP_GRADIENTS {
     static constexpr int NUMBER = 126, INPUTS = 4, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T gate0 = values[0];
@@ -1175,7 +1175,7 @@ struct gate_SIGMOID_OF_SUM {
     }
 };
 
-struct gate_BEFORE_SIGMOID {
+struct gate_SIGMOID_BACKWARD {
     static constexpr int NUMBER = 128, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
@@ -1184,7 +1184,7 @@ struct gate_BEFORE_SIGMOID {
     }
 };
 
-struct gate_BEFORE_TANH {
+struct gate_TANH_BACKWARD {
     static constexpr int NUMBER = 129, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
@@ -1193,7 +1193,7 @@ struct gate_BEFORE_TANH {
     }
 };
 
-struct gate_BEFORE_SOFTMAX {
+struct gate_SOFTMAX_BACKWARD {
     static constexpr int NUMBER = 130, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
@@ -1308,7 +1308,7 @@ struct gradient_TIMES_DIFFERENCE {
     }
 };
 
-struct gradient_THROUGH_NORM_LIMIT {
+struct gradient_CLIP_BY_NORM_GRADIENT {
     static constexpr int NUMBER = 142, INPUTS = 4, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T g1 = values[0];
@@ -1327,7 +1327,7 @@ struct layer_LEAKY {
     }
 };
 
-struct layer_BOTH_PARTS {
+struct layer_CRELU {
     static constexpr int NUMBER = 144, INPUTS = 1, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
@@ -1335,7 +1335,7 @@ struct layer_BOTH_PARTS {
     }
 };
 
-struct layer_BOTH_PARTS_GRADIENT {
+struct layer_CRELU_GRADIENT {
     static constexpr int NUMBER = 145, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
@@ -1404,7 +1404,7 @@ struct layer_OVER_DEVIATION {
     }
 };
 
-struct layer_BATCH_GRADIENT {
+struct layer_BATCH_NORM_GRADIENT {
     static constexpr int NUMBER = 152, INPUTS = 6, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
@@ -1417,7 +1417,7 @@ struct layer_BATCH_GRADIENT {
     }
 };
 
-struct layer_DAMPED {
+struct layer_LRN {
     static constexpr int NUMBER = 153, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
@@ -1426,7 +1426,7 @@ struct layer_DAMPED {
     }
 };
 
-struct layer_DAMPED_GRADIENTS {
+struct layer_LRN_GRADIENTS {
     static constexpr int NUMBER = 154, INPUTS = 3, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
@@ -1517,7 +1517,7 @@ struct logic_BITS_XOR {
     }
 };
 
-struct loss_ABSOLUTE_ERROR_SLOPES {
+struct loss_ABSOLUTE_ERROR_DERIVATIVES {
     static constexpr int NUMBER = 164, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
@@ -1526,7 +1526,7 @@ struct loss_ABSOLUTE_ERROR_SLOPES {
     }
 };
 
-struct loss_SQUARED_ERROR_SLOPES {
+struct loss_SQUARED_ERROR_DERIVATIVES {
     static constexpr int NUMBER = 165, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
@@ -1544,7 +1544,7 @@ struct loss_HUBER {
     }
 };
 
-struct loss_HUBER_SLOPES {
+struct loss_HUBER_DERIVATIVES {
     static constexpr int NUMBER = 167, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T prediction1 = values[0];
@@ -1562,7 +1562,7 @@ struct loss_HINGE {
     }
 };
 
-struct loss_HINGE_SLOPES {
+struct loss_HINGE_DERIVATIVES {
     static constexpr int NUMBER = 169, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
@@ -1574,22 +1574,22 @@ struct loss_HINGE_SLOPES {
 struct loss_LOG_LOSS {
     static constexpr int NUMBER = 170, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
-        [[maybe_unused]] const T chance1 = values[0];
+        [[maybe_unused]] const T probability1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
-        const auto yes3 = loss_padded_chances(chance1, p0[0])[0]; const auto no4 = loss_padded_chances(chance1, p0[0])[1]; return (((-label2) * rust::ln(yes3)) - ((T(1) - label2) * rust::ln(no4)));
+        const auto yes3 = loss_padded_probabilities(probability1, p0[0])[0]; const auto no4 = loss_padded_probabilities(probability1, p0[0])[1]; return (((-label2) * rust::ln(yes3)) - ((T(1) - label2) * rust::ln(no4)));
     }
 };
 
-struct loss_LOG_LOSS_SLOPES {
+struct loss_LOG_LOSS_DERIVATIVES {
     static constexpr int NUMBER = 171, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
-        [[maybe_unused]] const T chance1 = values[0];
+        [[maybe_unused]] const T probability1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
-        const auto yes3 = loss_padded_chances(chance1, p0[0])[0]; const auto no4 = loss_padded_chances(chance1, p0[0])[1]; return rust::array((((T(1) - label2) / no4) - (label2 / yes3)), rust::ln((no4 / yes3)));
+        const auto yes3 = loss_padded_probabilities(probability1, p0[0])[0]; const auto no4 = loss_padded_probabilities(probability1, p0[0])[1]; return rust::array((((T(1) - label2) / no4) - (label2 / yes3)), rust::ln((no4 / yes3)));
     }
 };
 
-struct loss_LOG_POISSON_SLOPES {
+struct loss_LOG_POISSON_DERIVATIVES {
     static constexpr int NUMBER = 172, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T count1 = values[0];
@@ -1607,7 +1607,7 @@ struct loss_SIGMOID_CROSS_ENTROPY {
     }
 };
 
-struct loss_SIGMOID_CROSS_ENTROPY_SLOPES {
+struct loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES {
     static constexpr int NUMBER = 174, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
@@ -1654,7 +1654,7 @@ struct loss_CROSS_ENTROPY_TERM {
     }
 };
 
-struct loss_CROSS_ENTROPY_SLOPE {
+struct loss_CROSS_ENTROPY_DERIVATIVE {
     static constexpr int NUMBER = 179, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T surprisal0 = values[0];
@@ -1911,7 +1911,7 @@ struct math_SET_RANGE {
     }
 };
 
-struct norm_WITHIN_NORM {
+struct norm_CLIP_BY_NORM {
     static constexpr int NUMBER = 210, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
@@ -2377,12 +2377,12 @@ struct updater_ADAMAX {
     X(122, gate_MULTIPLY_ADD) \
     X(123, gate_CELL_STATE) \
     X(124, gate_CLIPPED_GRADIENT) \
-    X(125, gate_BLEND) \
-    X(126, gate_BLEND_GRADIENTS) \
+    X(125, gate_LERP) \
+    X(126, gate_LERP_GRADIENTS) \
     X(127, gate_SIGMOID_OF_SUM) \
-    X(128, gate_BEFORE_SIGMOID) \
-    X(129, gate_BEFORE_TANH) \
-    X(130, gate_BEFORE_SOFTMAX) \
+    X(128, gate_SIGMOID_BACKWARD) \
+    X(129, gate_TANH_BACKWARD) \
+    X(130, gate_SOFTMAX_BACKWARD) \
     X(131, gate_LEAKY) \
     X(132, gate_AFFINE_GRADIENT) \
     X(133, gate_SCALED_TANH_GRADIENT)
@@ -2396,21 +2396,21 @@ struct updater_ADAMAX {
     X(139, gradient_WHERE_LARGER) \
     X(140, gradient_TIMES_SIGN) \
     X(141, gradient_TIMES_DIFFERENCE) \
-    X(142, gradient_THROUGH_NORM_LIMIT)
+    X(142, gradient_CLIP_BY_NORM_GRADIENT)
 
 #define FORMULAS_OF_layer(X) \
     X(143, layer_LEAKY) \
-    X(144, layer_BOTH_PARTS) \
-    X(145, layer_BOTH_PARTS_GRADIENT) \
+    X(144, layer_CRELU) \
+    X(145, layer_CRELU_GRADIENT) \
     X(146, layer_EXP_OF_DIFFERENCE) \
     X(147, layer_MINUS_BOTH) \
     X(148, layer_MINUS_PRODUCT) \
     X(149, layer_LARGER_SUM) \
     X(150, layer_RESCALE) \
     X(151, layer_OVER_DEVIATION) \
-    X(152, layer_BATCH_GRADIENT) \
-    X(153, layer_DAMPED) \
-    X(154, layer_DAMPED_GRADIENTS)
+    X(152, layer_BATCH_NORM_GRADIENT) \
+    X(153, layer_LRN) \
+    X(154, layer_LRN_GRADIENTS)
 
 #define FORMULAS_OF_levels(X) \
     X(155, levels_BIN) \
@@ -2426,22 +2426,22 @@ struct updater_ADAMAX {
     X(163, logic_BITS_XOR)
 
 #define FORMULAS_OF_loss(X) \
-    X(164, loss_ABSOLUTE_ERROR_SLOPES) \
-    X(165, loss_SQUARED_ERROR_SLOPES) \
+    X(164, loss_ABSOLUTE_ERROR_DERIVATIVES) \
+    X(165, loss_SQUARED_ERROR_DERIVATIVES) \
     X(166, loss_HUBER) \
-    X(167, loss_HUBER_SLOPES) \
+    X(167, loss_HUBER_DERIVATIVES) \
     X(168, loss_HINGE) \
-    X(169, loss_HINGE_SLOPES) \
+    X(169, loss_HINGE_DERIVATIVES) \
     X(170, loss_LOG_LOSS) \
-    X(171, loss_LOG_LOSS_SLOPES) \
-    X(172, loss_LOG_POISSON_SLOPES) \
+    X(171, loss_LOG_LOSS_DERIVATIVES) \
+    X(172, loss_LOG_POISSON_DERIVATIVES) \
     X(173, loss_SIGMOID_CROSS_ENTROPY) \
-    X(174, loss_SIGMOID_CROSS_ENTROPY_SLOPES) \
+    X(174, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
     X(175, loss_WEIGHTED_CROSS_ENTROPY) \
     X(176, loss_SHIFTED_EXP) \
     X(177, loss_SURPRISAL) \
     X(178, loss_CROSS_ENTROPY_TERM) \
-    X(179, loss_CROSS_ENTROPY_SLOPE) \
+    X(179, loss_CROSS_ENTROPY_DERIVATIVE) \
     X(180, loss_SHARE)
 
 #define FORMULAS_OF_math(X) \
@@ -2478,7 +2478,7 @@ struct updater_ADAMAX {
 #define FORMULAS_OF_mod(X)
 
 #define FORMULAS_OF_norm(X) \
-    X(210, norm_WITHIN_NORM) \
+    X(210, norm_CLIP_BY_NORM) \
     X(211, norm_LASTING_SQUARE) \
     X(212, norm_LASTING_SQUARED_GAP) \
     X(213, norm_RESCALED_TERM) \
@@ -2660,12 +2660,12 @@ struct updater_ADAMAX {
     X(122, gate_MULTIPLY_ADD) \
     X(123, gate_CELL_STATE) \
     X(124, gate_CLIPPED_GRADIENT) \
-    X(125, gate_BLEND) \
-    X(126, gate_BLEND_GRADIENTS) \
+    X(125, gate_LERP) \
+    X(126, gate_LERP_GRADIENTS) \
     X(127, gate_SIGMOID_OF_SUM) \
-    X(128, gate_BEFORE_SIGMOID) \
-    X(129, gate_BEFORE_TANH) \
-    X(130, gate_BEFORE_SOFTMAX) \
+    X(128, gate_SIGMOID_BACKWARD) \
+    X(129, gate_TANH_BACKWARD) \
+    X(130, gate_SOFTMAX_BACKWARD) \
     X(131, gate_LEAKY) \
     X(132, gate_AFFINE_GRADIENT) \
     X(133, gate_SCALED_TANH_GRADIENT) \
@@ -2677,37 +2677,37 @@ struct updater_ADAMAX {
     X(139, gradient_WHERE_LARGER) \
     X(140, gradient_TIMES_SIGN) \
     X(141, gradient_TIMES_DIFFERENCE) \
-    X(142, gradient_THROUGH_NORM_LIMIT) \
+    X(142, gradient_CLIP_BY_NORM_GRADIENT) \
     X(143, layer_LEAKY) \
-    X(144, layer_BOTH_PARTS) \
-    X(145, layer_BOTH_PARTS_GRADIENT) \
+    X(144, layer_CRELU) \
+    X(145, layer_CRELU_GRADIENT) \
     X(146, layer_EXP_OF_DIFFERENCE) \
     X(147, layer_MINUS_BOTH) \
     X(148, layer_MINUS_PRODUCT) \
     X(149, layer_LARGER_SUM) \
     X(150, layer_RESCALE) \
     X(151, layer_OVER_DEVIATION) \
-    X(152, layer_BATCH_GRADIENT) \
-    X(153, layer_DAMPED) \
-    X(154, layer_DAMPED_GRADIENTS) \
+    X(152, layer_BATCH_NORM_GRADIENT) \
+    X(153, layer_LRN) \
+    X(154, layer_LRN_GRADIENTS) \
     X(155, levels_BIN) \
     X(156, levels_NEAREST_LEVEL) \
-    X(164, loss_ABSOLUTE_ERROR_SLOPES) \
-    X(165, loss_SQUARED_ERROR_SLOPES) \
+    X(164, loss_ABSOLUTE_ERROR_DERIVATIVES) \
+    X(165, loss_SQUARED_ERROR_DERIVATIVES) \
     X(166, loss_HUBER) \
-    X(167, loss_HUBER_SLOPES) \
+    X(167, loss_HUBER_DERIVATIVES) \
     X(168, loss_HINGE) \
-    X(169, loss_HINGE_SLOPES) \
+    X(169, loss_HINGE_DERIVATIVES) \
     X(170, loss_LOG_LOSS) \
-    X(171, loss_LOG_LOSS_SLOPES) \
-    X(172, loss_LOG_POISSON_SLOPES) \
+    X(171, loss_LOG_LOSS_DERIVATIVES) \
+    X(172, loss_LOG_POISSON_DERIVATIVES) \
     X(173, loss_SIGMOID_CROSS_ENTROPY) \
-    X(174, loss_SIGMOID_CROSS_ENTROPY_SLOPES) \
+    X(174, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
     X(175, loss_WEIGHTED_CROSS_ENTROPY) \
     X(176, loss_SHIFTED_EXP) \
     X(177, loss_SURPRISAL) \
     X(178, loss_CROSS_ENTROPY_TERM) \
-    X(179, loss_CROSS_ENTROPY_SLOPE) \
+    X(179, loss_CROSS_ENTROPY_DERIVATIVE) \
     X(180, loss_SHARE) \
     X(181, math_EXP) \
     X(182, math_EXPM1) \
@@ -2736,7 +2736,7 @@ struct updater_ADAMAX {
     X(207, math_STABILISE) \
     X(208, math_POSITIVE_OR) \
     X(209, math_SET_RANGE) \
-    X(210, norm_WITHIN_NORM) \
+    X(210, norm_CLIP_BY_NORM) \
     X(211, norm_LASTING_SQUARE) \
     X(212, norm_LASTING_SQUARED_GAP) \
     X(213, norm_RESCALED_TERM) \

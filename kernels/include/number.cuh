@@ -1,4 +1,4 @@
-// What the formulas may call, under its name in Rust: rust/cpu/src/number.rs and the floats' own methods. A formula
+// What the formulas may call, under its name in Rust: rust/spec/src/number.rs and the floats' own methods. A formula
 // that uses any other name gets no twin, and runs on the CPU.
 #pragma once
 

@@ -12,7 +12,7 @@ struct ReduceArguments {
     i64 formula;
     Fold fold;
     i64 finish;
-    Care care;
+    RescuePass rescue_pass;
     Term term;
     i64 is_rooted;
     double count;
@@ -79,7 +79,7 @@ inline Total fold_lane(const ReduceArguments& arguments, Array<i64, 3> starts, i
 
 // As `fold_lane`, for a sum that may be out of range.
 template <class T> inline Scaled sum_with_care(const ReduceArguments& arguments, Array<i64, 3> starts, i64 at, i64 step) {
-    const bool merges = arguments.care == MERGE;
+    const bool merges = arguments.rescue_pass == MERGE;
     Scaled sum = {0, 1};
     if (!merges) {
         const double quick = fold_lane<T, double>(arguments, starts, at, step);
@@ -96,7 +96,7 @@ template <class T> inline Scaled sum_with_care(const ReduceArguments& arguments,
     return sum;
 }
 
-// Stores the result of a sum that was done with care, or a share of it.
+// Stores the result of a rescued sum, or a share of it.
 inline void store_scaled(const ReduceArguments& arguments, i64 to, Scaled sum) {
     if (arguments.finish == COPY) {
         if (arguments.scales.first != nullptr) store(arguments.scales, to, sum.scale);
@@ -117,7 +117,7 @@ template <class T, class Total> inline void reduce(const ReduceArguments& argume
         const i64 step = arguments.splits * along, to = starts[2] + split * arguments.split_stride;
         const bool stores = exists && int(threadIdx.x) < across;
         if constexpr (IS_REAL<T>) {
-            if (arguments.care != NO_CARE) {
+            if (arguments.rescue_pass != NO_RESCUE) {
                 Scaled sum = sum_with_care<T>(arguments, starts, first, step);
                 if (along > 1) sum = fold_block(sum, [&](Scaled a, Scaled b) { return merged(arguments.term, a, b); }, across);
                 if (stores) store_scaled(arguments, to, sum);

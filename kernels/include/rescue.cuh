@@ -4,7 +4,7 @@
 #include "number.cuh"
 
 enum Term : i64 { VALUE, MAGNITUDE, SQUARE };
-enum Care : i64 { NO_CARE, REFOLD, MERGE };
+enum RescuePass : i64 { NO_RESCUE, REFOLD, MERGE };
 
 constexpr double MAGNIFIER = 0x1p600;
 

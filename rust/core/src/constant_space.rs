@@ -98,8 +98,8 @@ mod tests {
 
     #[test]
     fn constants_lie_apart_and_aligned_until_the_space_is_full_and_a_rewind_starts_again() {
-        let (space, mut random) =
-            (ConstantSpace::new(Arc::new(HostDevice)), fastrand::Rng::with_seed(1));
+        let space = ConstantSpace::new(Arc::new(HostDevice));
+        let mut random = fastrand::Rng::with_seed(1);
         assert_eq!(space.place(&[1; LARGEST_CONSTANT + 1]).unwrap(), None);
         let mut placed = Vec::new();
         loop {

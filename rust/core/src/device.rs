@@ -104,10 +104,8 @@ pub struct QueueLock(Option<MutexGuard<'static, ()>>);
 impl QueueLock {
     pub fn take() -> Self {
         static LOCK: Mutex<()> = Mutex::new(());
-        Self(
-            (!HOLDS_LOCK.replace(true))
-                .then(|| LOCK.lock().unwrap_or_else(PoisonError::into_inner)),
-        )
+        let is_outermost = !HOLDS_LOCK.replace(true);
+        Self(is_outermost.then(|| LOCK.lock().unwrap_or_else(PoisonError::into_inner)))
     }
 }
 
@@ -121,19 +119,15 @@ pub(crate) struct HostDevice;
 
 impl Device for HostDevice {
     fn allocate(&self, bytes: usize) -> Result<DeviceAddress> {
-        Ok(Box::into_raw(vec![0_u64; bytes.div_ceil(8)].into_boxed_slice()).cast::<u64>()
-            as DeviceAddress)
+        let words = vec![0_u64; bytes.div_ceil(8)].into_boxed_slice();
+        Ok(Box::into_raw(words).cast::<u64>() as DeviceAddress)
     }
 
     unsafe fn free(&self, address: DeviceAddress, bytes: usize, _: Streams) {
+        let words = std::ptr::slice_from_raw_parts_mut(address as *mut u64, bytes.div_ceil(8));
         // SAFETY: by the method's contract, this is one of `allocate`'s boxes, which is not used
         // again.
-        drop(unsafe {
-            Box::from_raw(std::ptr::slice_from_raw_parts_mut(
-                address as *mut u64,
-                bytes.div_ceil(8),
-            ))
-        });
+        drop(unsafe { Box::from_raw(words) });
     }
 
     unsafe fn upload(&self, from: &[u8], to: DeviceAddress) -> Result<()> {

@@ -36,7 +36,8 @@ macro_rules! dtypes {
             /// The type that the extras word of a shape buffer names, if it is numeric or BOOL.
             pub fn from_extras(extras: i64) -> Option<Self> {
                 const TYPE_BITS: i64 = $($bits)|+;
-                [$((DType::$variant, $bits)),+].into_iter().find(|row| row.1 == extras & TYPE_BITS).map(|row| row.0)
+                let rows = [$((DType::$variant, $bits)),+];
+                rows.into_iter().find(|row| row.1 == extras & TYPE_BITS).map(|row| row.0)
             }
         }
 

@@ -79,7 +79,9 @@ elements! {
     u8, U8, |x| x, |s| s.to_i64() as u8;
     u16, U16, |x| x, |s| s.to_i64() as u16;
     u32, U32, |x| x, |s| s.to_i64() as u32;
-    u64, U64, |x| x, |s| if S::DTYPE.is_float() && s.to_f64() > 0.0 { s.to_f64() as u64 } else { s.to_i64() as u64 };
+    u64, U64, |x| x, |s| {
+        if S::DTYPE.is_float() && s.to_f64() > 0.0 { s.to_f64() as u64 } else { s.to_i64() as u64 }
+    };
 }
 
 #[cfg(test)]

@@ -60,7 +60,9 @@ impl std::error::Error for Error {}
 /// Makes an [`ErrorKind::Invalid`] error from a format string.
 #[macro_export]
 macro_rules! invalid {
-    ($($message:tt)+) => { $crate::Error::new($crate::ErrorKind::Invalid, format_args!($($message)+)) };
+    ($($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::Invalid, format_args!($($message)+))
+    };
 }
 
 /// Returns an [`ErrorKind::Invalid`] error unless the condition holds.

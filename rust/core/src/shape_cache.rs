@@ -37,8 +37,9 @@ impl Shape {
             "{words:?} is not shape information"
         );
         check_rank(rank)?;
-        let (sizes, strides, extras) =
-            (&words[1..=rank], &words[rank + 1..=2 * rank], words[2 * rank + 1]);
+        let sizes = &words[1..=rank];
+        let strides = &words[rank + 1..=2 * rank];
+        let extras = words[2 * rank + 1];
         let shape: Dims = sizes
             .iter()
             .map(|&size| {

@@ -24,7 +24,8 @@ static SCALAR: LazyLock<Layout> =
 pub struct Read;
 
 /// The access of an [`Output`]. Like a reference to a `Cell`, it can be copied but stays on its
-/// thread, so only a kernel's `unsafe` code can share the writing out.
+/// thread, so only a kernel's `unsafe` code can share the writing out. Views of the same elements
+/// can leave the thread, and must not be read there while it writes.
 #[derive(Clone, Copy)]
 pub struct Write(PhantomData<&'static Cell<u8>>);
 
@@ -52,6 +53,7 @@ pub type View<'a> = Strided<'a, Read>;
 pub type Output<'a> = Strided<'a, Write>;
 
 // SAFETY: a view is an address range of plain numbers, through which safe code cannot write.
+// Kernels join their tasks before they return, so no task reads it during a later write.
 unsafe impl Send for View<'_> {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for View<'_> {}
@@ -172,7 +174,8 @@ impl<'a, A: Access> Strided<'a, A> {
     {
         let cast = Strided { dtype, layout, ..*self };
         let (outer, inner) = (self.addresses(), cast.addresses());
-        let is_inside = outer.start <= inner.start && inner.end <= outer.end;
+        // The addresses of a layout that reaches below zero wrap, and so are out of order.
+        let is_inside = [outer.start, inner.start, inner.end, outer.end].is_sorted();
         let is_aligned = self.first.addr().is_multiple_of(dtype.width());
         (is_aligned && (is_inside || layout.is_empty())).then_some(cast)
     }
@@ -206,7 +209,8 @@ impl<'a, A: Access> Strided<'a, A> {
         'a: 'b,
     {
         let (outer, inner) = (self.reach(), layout.reach());
-        let inside = outer.start <= offset + inner.start && offset + inner.end <= outer.end;
+        // No sum includes `offset`, which could wrap it.
+        let inside = outer.start - inner.start <= offset && offset <= outer.end - inner.end;
         assert!(inside || layout.is_empty(), "a view reaches outside its parent");
         let first = self.first.wrapping_offset(offset * self.dtype.width() as isize);
         Strided { first, layout, ..*self }
@@ -248,5 +252,25 @@ impl<A: Access> Deref for Strided<'_, A> {
 impl<A: Access> fmt::Debug for Strided<'_, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{:?}", self.dtype, self.shape())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[should_panic(expected = "reaches outside its parent")]
+    fn a_part_cannot_wrap_around_its_parent() {
+        let whole = View::scalar(&1_u8);
+        whole.part(isize::MAX, whole.layout());
+    }
+
+    #[test]
+    fn a_bitcast_cannot_reach_below_address_zero() {
+        let whole = View::scalar(&1_u8);
+        let backwards = Layout::new(&[2], &[-1 - whole.first().addr() as isize]).unwrap();
+        assert!(whole.bitcast(DType::I8, &backwards).is_none());
+        assert!(whole.bitcast(DType::I8, whole.layout()).is_some());
     }
 }

@@ -301,8 +301,8 @@ mod tests {
                 walk.for_each_tile(tiles, |patches, size| {
                     assert!(size.elements() <= TILE_LEN);
                     for at in 0..size.elements() {
-                        let (row, column) =
-                            ((at / size.columns) as isize, (at % size.columns) as isize);
+                        let row = (at / size.columns) as isize;
+                        let column = (at % size.columns) as isize;
                         let index = index_of(0, &patches[0], row, column);
                         assert_eq!(index, index_of(1, &patches[1], row, column));
                         assert!(seen.insert(index));

@@ -2,7 +2,6 @@
 //! vectorises and gives the same bits on every instruction set.
 
 use nd4rs_core::walk::{Patch, TileSize};
-
 use nd4rs_host::simd::{self, GROUP};
 use nd4rs_spec::number::Number;
 

@@ -2,7 +2,6 @@
 
 use nd4rs_core::walk::Walk;
 use nd4rs_core::{DType, View};
-
 use nd4rs_host::staging::Stage;
 
 /// ND4J counts what is this small as zero.

@@ -24,29 +24,17 @@ pub(crate) fn for_each_lane<I: Element, O: Element, const N: usize>(
     output: Output,
     kernel: impl Fn([&[I]; N], &mut [O]) + Sync,
 ) -> Result<()> {
+    let work = WORK * inputs[0].len();
     if along.is_sorted() {
-        return for_each_item(
-            host,
-            along.partition_point(|marked| !marked),
-            inputs,
-            output,
-            WORK * inputs[0].len(),
-            kernel,
-        );
+        let batch_rank = along.partition_point(|marked| !marked);
+        return for_each_item(host, batch_rank, inputs, output, work, kernel);
     }
     let axes = |marked: bool| (0..along.len()).filter(move |&axis| along[axis] == marked);
     let lanes_last = |view: &View| view.select(axes(false).chain(axes(true)));
     let layouts: Vec<Layout> = inputs.iter().map(lanes_last).collect::<Result<_>>()?;
     let output_layout = lanes_last(&output.view())?;
     let moved = std::array::from_fn(|i| inputs[i].relaid(&layouts[i]));
-    for_each_item(
-        host,
-        axes(false).count(),
-        moved,
-        output.relaid(&output_layout),
-        WORK * inputs[0].len(),
-        kernel,
-    )
+    for_each_item(host, axes(false).count(), moved, output.relaid(&output_layout), work, kernel)
 }
 
 #[inline(always)]
@@ -248,8 +236,8 @@ fn standardise_lane<T: Real>(x: &[T], output: &mut [T]) -> T {
 /// squares are in range.
 #[cold]
 fn standardise_rescaled<T: Real>(x: &[T], output: &mut [T]) -> T {
-    let (peak, count) =
-        (x.iter().fold(0.0, |peak, &x| Element::to_f64(x).abs().max(peak)), x.len() as f64);
+    let peak = x.iter().fold(0.0, |peak, &x| Element::to_f64(x).abs().max(peak));
+    let count = x.len() as f64;
     let scale = match peak {
         ..1e-100 => MAGNIFIER,
         1e100.. => MAGNIFIER.recip(),

@@ -117,8 +117,8 @@ fn apply_by_tiles(pass: &Pass, inputs: &[View], outputs: &[View]) {
         walk.widen_tiles(TILE_LEN, LONG_ROW);
     }
     pass.host.for_each_range(walk.tile_count(), lead.len() * views.len(), &|tiles| {
-        // SAFETY: the patches are tiles of the views, and tasks have different tiles.
         Stage::with(|stage| {
+            // SAFETY: the patches are tiles of the views, and tasks have different tiles.
             walk.for_each_tile(tiles, |patches, size| unsafe { pass.tile(stage, patches, size) })
         });
     });
@@ -233,10 +233,11 @@ impl Pass<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use nd4rs_spec::formulas::arithmetic::SUBTRACT;
     use nd4rs_spec::shared_type;
     use nd4rs_testing::{Sample, indices, random_shape};
+
+    use super::*;
 
     #[test]
     fn any_layouts_types_and_broadcasts_give_the_plain_result() {

@@ -80,14 +80,8 @@ pub fn scatter(
     }
     let dtype = target.dtype();
     if updates.dtype() != dtype {
-        return scatter(
-            host,
-            combine,
-            host.duplicate(updates, dtype, updates.order())?.view(),
-            axis,
-            target,
-            picks,
-        );
+        let converted = host.duplicate(updates, dtype, updates.order())?;
+        return scatter(host, combine, converted.view(), axis, target, picks);
     }
     let each = picks.slices_of(&updates, axis)?;
     let slices = PickedSlices::scatter(updates, axis, &each, target, picks);

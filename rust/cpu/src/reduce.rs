@@ -87,10 +87,8 @@ impl Job<'_> {
         if results == 0 {
             return Ok(());
         }
-        let (mut patches, mut few) = (
-            [Patch::packed(std::ptr::null_mut(), T::DTYPE, 0); 3],
-            [F::identity::<T::Total>(); FEW_RESULTS],
-        );
+        let mut patches = [Patch::packed(std::ptr::null_mut(), T::DTYPE, 0); 3];
+        let mut few = [F::identity::<T::Total>(); FEW_RESULTS];
         if let Some(size) = self
             .as_one_tile(Patch::packed(few.as_mut_ptr().cast(), T::Total::DTYPE, 1), &mut patches)
         {
@@ -294,9 +292,10 @@ impl Job<'_> {
 #[cfg(test)]
 mod tests {
 
-    use super::*;
     use nd4rs_spec::formulas::arithmetic::MULTIPLY;
     use nd4rs_testing::{Sample, indices, random_shape};
+
+    use super::*;
 
     const SUM: Reduction = Reduction::SUM;
     const NO_PARAMS: &Params = &[0.0; _];

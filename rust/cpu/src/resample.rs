@@ -19,9 +19,11 @@ pub fn resample(
     assert!(output.shape()[1..3] == [down.side(), across.side()], "the taps do not fit the output");
     let (channels, work) = (images.shape()[3], 2 * (images.len() + output.len()));
     let row_len = images.shape()[2] * channels;
-    with_real!(images.dtype().real(), T => for_each_item(host, 1, [images], output, work, |[image], output| {
-        resample_image::<T>(image, row_len, channels, [down, across], fill as T, output);
-    }))
+    with_real!(images.dtype().real(), T => {
+        for_each_item(host, 1, [images], output, work, |[image], output| {
+            resample_image::<T>(image, row_len, channels, [down, across], fill as T, output);
+        })
+    })
 }
 
 fn resample_image<T: Real>(

@@ -4,7 +4,7 @@ use nd4rs_core::{Layout, Order, Output, Result, View};
 use nd4rs_host::{Host, simd};
 use nd4rs_spec::formulas::comparison::holds;
 use nd4rs_spec::number::Number;
-use nd4rs_spec::{Sought, offset_of, with_wide_number};
+use nd4rs_spec::{IndexReduction, offset_of, with_wide_number};
 
 use crate::fold::{Combine, Max, Min, fold_run};
 use crate::lanes::for_each_lane;
@@ -28,18 +28,18 @@ fn place_of_extreme<T: Number, F: Combine>(x: &[T]) -> Option<usize> {
     )
 }
 
-fn place_in<T: Number>(sought: Sought, x: &[T]) -> Option<usize> {
+fn place_in<T: Number>(reduction: IndexReduction, x: &[T]) -> Option<usize> {
     let first_magnitude = |pick: fn(T, T) -> T| {
         let value = x.iter().map(|x| x.magnitude()).reduce(pick)?;
         x.iter().position(|&x| x.magnitude() == value || x.is_unordered())
     };
-    match sought {
-        Sought::Largest => place_of_extreme::<T, Max>(x),
-        Sought::Smallest => place_of_extreme::<T, Min>(x),
-        Sought::LargestMagnitude => first_magnitude(T::larger),
-        Sought::SmallestMagnitude => first_magnitude(T::smaller),
-        Sought::FirstMatch(condition) => x.iter().position(|&x| holds(x, &condition)),
-        Sought::LastMatch(condition) => x.iter().rposition(|&x| holds(x, &condition)),
+    match reduction {
+        IndexReduction::Largest => place_of_extreme::<T, Max>(x),
+        IndexReduction::Smallest => place_of_extreme::<T, Min>(x),
+        IndexReduction::LargestMagnitude => first_magnitude(T::larger),
+        IndexReduction::SmallestMagnitude => first_magnitude(T::smaller),
+        IndexReduction::FirstMatch(condition) => x.iter().position(|&x| holds(x, &condition)),
+        IndexReduction::LastMatch(condition) => x.iter().rposition(|&x| holds(x, &condition)),
     }
 }
 
@@ -60,17 +60,17 @@ fn lanes_last(x: View, along: &[bool]) -> Result<(Layout, usize)> {
 /// Each piece has a winner, and the same search among those finds the lane's.
 fn search_long_lanes<T: Number>(
     host: &Host,
-    sought: Sought,
+    reduction: IndexReduction,
     x: View,
     along: &[bool],
 ) -> Result<Vec<i64>> {
     let (layout, batch_rank) = lanes_last(x, along)?;
     let winner =
-        |start, piece: &[T]| place_in(sought, piece).map(|place| (start + place, piece[place]));
+        |start, piece: &[T]| place_in(reduction, piece).map(|place| (start + place, piece[place]));
     let winners = summarise_pieces(host, x.relaid(&layout), batch_rank, &winner)?;
     let lanes = winners.chunks(winners.len() / (x.len() / lane_len(x, along))).map(|lane| {
         let (places, values): (Vec<usize>, Vec<T>) = lane.iter().flatten().copied().unzip();
-        as_index(place_in(sought, &values).map(|best| places[best]))
+        as_index(place_in(reduction, &values).map(|best| places[best]))
     });
     Ok(lanes.collect())
 }
@@ -79,22 +79,23 @@ fn has_long_lanes(x: View, along: &[bool]) -> bool {
     !x.is_empty() && lane_len(x, along) > PIECE_LEN
 }
 
-/// Writes the index within each lane of what is sought, or -1. The output has size one on the
-/// marked axes.
+/// Writes the index within each lane that the reduction picks, or -1. The output has size one on
+/// the marked axes.
 pub fn index_of(
     host: &Host,
-    sought: Sought,
+    reduction: IndexReduction,
     x: View,
     along: &[bool],
     output: Output,
 ) -> Result<()> {
     with_wide_number!(x.dtype().computed_as(), T => if has_long_lanes(x, along) {
-        let places = search_long_lanes::<T>(host, sought, x, along)?;
-        host.copy(View::of_slice(& places, &Layout::dense(output.shape(), Order::RowMajor)?), output);
+        let places = search_long_lanes::<T>(host, reduction, x, along)?;
+        let layout = Layout::dense(output.shape(), Order::RowMajor)?;
+        host.copy(View::of_slice(&places, &layout), output);
         Ok(())
     } else {
         for_each_lane(host, along, [x], output, |[x]: [&[T]; 1], index: &mut [i64]| {
-            index[0] = as_index(place_in(sought, x));
+            index[0] = as_index(place_in(reduction, x));
         })
     })
 }
@@ -106,14 +107,16 @@ pub fn mark_largest(host: &Host, x: View, along: &[bool], output: Output) -> Res
         return with_wide_number!(x.dtype().computed_as(), T => {
             for_each_lane(host, along, [x], output, |[x], marks: &mut [T]| {
                 marks.fill(T::ZERO);
-                marks[place_in::<T>(Sought::Largest, x).expect("a lane is not empty")] = T::ONE;
+                let largest = place_in::<T>(IndexReduction::Largest, x);
+                marks[largest.expect("a lane is not empty")] = T::ONE;
             })
         });
     }
     let places = with_wide_number!(x.dtype().computed_as(), T => {
-        search_long_lanes::<T>(host, Sought::Largest, x, along)
+        search_long_lanes::<T>(host, IndexReduction::Largest, x, along)
     })?;
-    let ((layout, _), one) = (lanes_last(output.view(), along)?, View::scalar(&1_i64));
+    let (layout, _) = lanes_last(output.view(), along)?;
+    let one = View::scalar(&1_i64);
     host.copy(View::scalar(&0_i64), output);
     for (lane, place) in places.into_iter().enumerate() {
         let offset = offset_of(&layout, layout.rank(), lane * lane_len(x, along) + place as usize);
@@ -133,10 +136,8 @@ pub fn hash(host: &Host, x: View, output: Output) -> Result<()> {
             .iter()
             .map(|value| (value + 0.0).to_bits())
             .map(|bits| (bits ^ (bits >> 32)) as i64);
-        (
-            bits.fold(0, |hash: i64, bits| hash.wrapping_mul(BASE).wrapping_add(bits)),
-            piece.len() as u32,
-        )
+        let hash = bits.fold(0, |hash: i64, bits| hash.wrapping_mul(BASE).wrapping_add(bits));
+        (hash, piece.len() as u32)
     };
     let vector = Layout::dense(&[1], Order::RowMajor)?;
     let lane = if x.rank() == 0 { x.relaid(&vector) } else { x };
@@ -152,9 +153,9 @@ pub fn hash(host: &Host, x: View, output: Output) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use nd4rs_core::DType;
+    use nd4rs_testing::{Sample, indices};
 
     use super::*;
-    use nd4rs_testing::{Sample, indices};
 
     #[test]
     #[cfg_attr(miri, ignore = "too slow")]
@@ -165,8 +166,14 @@ mod tests {
             let x = Sample::new(&mut random, DType::I16, &shape, -9000..9000);
             let [places, marks] = [&[shape[0], 1, 1], &shape]
                 .map(|shape| Sample::new(&mut random, DType::I32, shape, 5..9));
-            index_of(host, Sought::Largest, x.view(), &[false, true, true], places.output())
-                .unwrap();
+            index_of(
+                host,
+                IndexReduction::Largest,
+                x.view(),
+                &[false, true, true],
+                places.output(),
+            )
+            .unwrap();
             mark_largest(host, x.view(), &[false, true, true], marks.output()).unwrap();
             let values: Vec<f64> = indices(&shape).iter().map(|index| x.at(index)).collect();
             let (len, marks) = (shape[1] * shape[2], marks.values());

@@ -178,10 +178,9 @@ pub fn quantile(host: &Host, x: View, along: &[bool], position: f64, output: Out
 #[cfg(test)]
 mod tests {
     use nd4rs_core::{Layout, Order};
+    use nd4rs_testing::Sample;
 
     use super::*;
-
-    use nd4rs_testing::Sample;
 
     #[test]
     #[cfg_attr(miri, ignore = "too slow")]

@@ -7,8 +7,8 @@ use nd4rs_core::{DType, Order, Output, Result, Tensor, View};
 use nd4rs_cuda::Launcher;
 use nd4rs_host::Host;
 
-/// The device, the threads and the scratch memory of one call. On a GPU, its stream is that of the
-/// thread that made it, which it cannot leave.
+/// The device, the threads and the scratch memory of one call. On a GPU, kernels queue on the
+/// calling thread's stream.
 ///
 /// Kernels run on the GPU until one of them has to run on the CPU. The rest then follow it there,
 /// so that an op's arrays cross over at most once.
@@ -49,17 +49,16 @@ impl Context {
     /// Brings operands to the host, for a kernel that is sure to write its outputs.
     #[inline]
     pub(crate) fn on_cpu(&self, inputs: &[View], outputs: &[Output]) -> Result<&Host> {
-        let operands = [inputs, Output::views(outputs)];
         if nd4rs_core::device::has_gpu() {
-            self.bring_to_host(operands)?;
+            self.bring_to_host(inputs, outputs)?;
         }
         Ok(&self.host)
     }
 
     #[cold]
-    fn bring_to_host(&self, operands: [&[View]; 2]) -> Result<()> {
-        for operand in operands.into_iter().flatten().filter(|it| it.is_placed() && !it.is_empty())
-        {
+    fn bring_to_host(&self, inputs: &[View], outputs: &[Output]) -> Result<()> {
+        let operands = inputs.iter().chain(Output::views(outputs));
+        for operand in operands.filter(|it| it.is_placed() && !it.is_empty()) {
             if self.gpu.take().is_some() {
                 self.has_fallen_back.set(true);
             }

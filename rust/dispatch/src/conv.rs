@@ -2,9 +2,10 @@
 //! column].
 
 use nd4rs_core::{DType, Order, Output, Result, Tensor, View};
+use nd4rs_cpu as cpu;
 use nd4rs_cpu::composite::Primitives;
+use nd4rs_cuda as cuda;
 use nd4rs_spec::{Conv, ConvPass, Epilogue, Gemm, Map, Pooling, Window};
-use {nd4rs_cpu as cpu, nd4rs_cuda as cuda};
 
 use crate::Context;
 
@@ -58,6 +59,9 @@ impl Context {
         window: Window,
         output: Output,
     ) -> Result<()> {
+        if output.is_empty() {
+            return Ok(());
+        }
         self.run(
             &[image],
             &[output],

@@ -3,7 +3,7 @@
 
 use nd4rs_core::{DType, Output, Result, View};
 use nd4rs_spec::formulas::arithmetic::{ABS, SUBTRACT};
-use nd4rs_spec::formulas::comparison::GAP;
+use nd4rs_spec::formulas::comparison::{GAP, GAP_OF_MAGNITUDE, GAP_OF_VALUE, IGNORES_OPERAND};
 use nd4rs_spec::{Formula, Params};
 
 use crate::Context;
@@ -44,10 +44,10 @@ pub fn match_operand(
     params: &Params,
 ) -> Result<()> {
     let (x, y) = (inputs[0], inputs[1]);
-    let (is_of_magnitude, ignores_y) = (params[5] == 1.0, params[5] == 2.0);
-    if ignores_y || inputs.iter().all(|input| input.dtype().is_float()) {
+    let [.., mode] = *params;
+    if mode == IGNORES_OPERAND || inputs.iter().all(|input| input.dtype().is_float()) {
         return cx.map_as(shared, formula, inputs, outputs, params);
-    } else if !is_of_magnitude {
+    } else if mode != GAP_OF_MAGNITUDE {
         return compare_widely(cx, formula, inputs, outputs, params);
     }
     // The magnitude of the least LONG fits only UINT64.
@@ -56,7 +56,7 @@ pub fn match_operand(
     let computed = x.dtype().computed_with(DType::I64);
     cx.map_as(computed, &ABS, &[x], &[magnitudes.output()], params)?;
     let mut of_value = *params;
-    of_value[5] = 0.0;
+    of_value[5] = GAP_OF_VALUE;
     compare_widely(cx, formula, &[magnitudes.view(), y], outputs, &of_value)
 }
 
@@ -73,16 +73,10 @@ fn compare_widely(
         return cx.map_as(DType::F64, formula, inputs, outputs, params);
     }
     let order = outputs[0].order();
-    let [residues, gaps] =
-        [DType::I64, DType::F64].map(|dtype| cx.scratch(dtype, outputs[0].shape(), order));
-    let (residues, gaps) = (residues?, gaps?);
+    let residues = cx.scratch(DType::I64, outputs[0].shape(), order)?;
+    let gaps = cx.scratch(DType::F64, outputs[0].shape(), order)?;
     cx.map_as(DType::U64, &SUBTRACT, inputs, &[residues.output()], params)?;
-    cx.map_as(
-        DType::F64,
-        &GAP,
-        &[inputs[0], inputs[1], residues.view()],
-        &[gaps.output()],
-        params,
-    )?;
+    let operands = [inputs[0], inputs[1], residues.view()];
+    cx.map_as(DType::F64, &GAP, &operands, &[gaps.output()], params)?;
     cx.map_as(DType::F64, formula, &[gaps.view(), View::scalar(&0.0_f64)], outputs, params)
 }

@@ -1,8 +1,9 @@
 //! Matrix products.
 
 use nd4rs_core::{Output, Result, View};
+use nd4rs_cpu as cpu;
+use nd4rs_cuda as cuda;
 use nd4rs_spec::Gemm;
-use {nd4rs_cpu as cpu, nd4rs_cuda as cuda};
 
 use crate::Context;
 

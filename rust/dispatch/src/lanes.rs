@@ -3,9 +3,10 @@
 //! size one on the marked axes.
 
 use nd4rs_core::{Output, Result, View};
+use nd4rs_cpu as cpu;
+use nd4rs_cuda as cuda;
 use nd4rs_cuda::lanes::{LaneTask, normalise};
-use nd4rs_spec::{Direction, Scan, Sought};
-use {nd4rs_cpu as cpu, nd4rs_cuda as cuda};
+use nd4rs_spec::{Direction, IndexReduction, Scan};
 
 use crate::Context;
 
@@ -63,13 +64,19 @@ impl Context {
         )
     }
 
-    /// Writes the index within each lane of what is sought, or -1.
-    pub fn index_of(&self, sought: Sought, x: View, along: &[bool], output: Output) -> Result<()> {
+    /// Writes the index within each lane that the reduction picks, or -1.
+    pub fn index_of(
+        &self,
+        reduction: IndexReduction,
+        x: View,
+        along: &[bool],
+        output: Output,
+    ) -> Result<()> {
         self.run(
             &[x],
             &[output],
-            |gpu| cuda::lanes::index_of(gpu, sought, x, along, output),
-            |host| cpu::search::index_of(host, sought, x, along, output),
+            |gpu| cuda::lanes::index_of(gpu, reduction, x, along, output),
+            |host| cpu::search::index_of(host, reduction, x, along, output),
         )
     }
 

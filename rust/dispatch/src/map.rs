@@ -1,8 +1,9 @@
 //! A formula at every index, and elements that follow from their indices.
 
 use nd4rs_core::{DType, Output, Result, View};
+use nd4rs_cpu as cpu;
+use nd4rs_cuda as cuda;
 use nd4rs_spec::{Formula, Map, Params, shared_type};
-use {nd4rs_cpu as cpu, nd4rs_cuda as cuda};
 
 use crate::Context;
 

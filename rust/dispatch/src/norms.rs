@@ -28,7 +28,8 @@ pub fn shrunk(cx: &Context, x: View) -> Result<Tensor> {
 }
 
 pub fn is_all_finite(cx: &Context, x: View) -> Result<bool> {
-    let (peak, mut fetched) = (peaks(cx, x, &vec![true; x.rank()])?, [0.0_f64]);
+    let peak = peaks(cx, x, &vec![true; x.rank()])?;
+    let mut fetched = [0.0_f64];
     fetch(peak.view(), &mut fetched)?;
     Ok(fetched[0].is_finite())
 }

@@ -1,8 +1,9 @@
 //! Gathers, scatters and swaps.
 
 use nd4rs_core::{Output, Result, View};
+use nd4rs_cpu as cpu;
+use nd4rs_cuda as cuda;
 use nd4rs_spec::{Combine, PickedSlices, Picks};
-use {nd4rs_cpu as cpu, nd4rs_cuda as cuda};
 
 use crate::Context;
 

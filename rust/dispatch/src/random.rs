@@ -1,12 +1,13 @@
 //! Random arrays. The CPU's kernels of the same names have the contracts.
 
 use nd4rs_core::{DType, Generator, Order, Output, Result, Tensor, View};
+use nd4rs_cpu as cpu;
 pub use nd4rs_cpu::random::sampled::MOST_POISSON_RATE;
 use nd4rs_cpu::random::{rearranged, sampled};
+use nd4rs_cuda as cuda;
 use nd4rs_spec::Reduction;
 use nd4rs_spec::formulas::comparison::{Condition, MATCHES};
-use nd4rs_spec::random::{Chances, Distribution, Mask};
-use {nd4rs_cpu as cpu, nd4rs_cuda as cuda};
+use nd4rs_spec::random::{Distribution, Mask, Probabilities};
 
 use crate::{Context, fetch};
 
@@ -45,14 +46,14 @@ impl Context {
         &self,
         generator: Generator,
         trials: u64,
-        chances: Chances,
+        probabilities: Probabilities,
         output: Output,
     ) -> Result<()> {
         self.run(
-            chances.inputs(),
+            probabilities.inputs(),
             &[output],
-            |gpu| cuda::random::binomial(gpu, generator, trials, chances, output),
-            |host| cpu::random::binomial(host, generator, trials, chances, output),
+            |gpu| cuda::random::binomial(gpu, generator, trials, probabilities, output),
+            |host| cpu::random::binomial(host, generator, trials, probabilities, output),
         )
     }
 
@@ -70,12 +71,8 @@ impl Context {
         let mut shared = None;
         if noise != values.shape() {
             let units = self.scratch(dtype.real(), noise, Order::RowMajor)?;
-            self.draw(
-                Distribution::Uniform { from: 0.0, to: 1.0 },
-                generator,
-                &[],
-                units.output(),
-            )?;
+            let uniform = Distribution::Uniform { from: 0.0, to: 1.0 };
+            self.draw(uniform, generator, &[], units.output())?;
             let spread = self.scratch(dtype.real(), values.shape(), Order::RowMajor)?;
             self.copy(units.view(), shared.insert(spread).output())?;
         }
@@ -106,15 +103,11 @@ impl Context {
     /// Counts NaNs too.
     fn count_outside(&self, view: View, low: f64, high: f64) -> Result<i64> {
         let outside = Condition { of_magnitude: false, centre: 0.0, low, high, negated: true };
-        let (count, mut fetched) = (self.scratch(DType::I64, &[], Order::RowMajor)?, [0]);
+        let count = self.scratch(DType::I64, &[], Order::RowMajor)?;
         let counting = Reduction { map: Some(&MATCHES), ..Reduction::SUM };
-        self.reduce(
-            counting,
-            &[view],
-            &vec![true; view.rank()],
-            &outside.params(0.0),
-            count.output(),
-        )?;
+        let all_axes = vec![true; view.rank()];
+        self.reduce(counting, &[view], &all_axes, &outside.params(0.0), count.output())?;
+        let mut fetched = [0];
         fetch(count.view(), &mut fetched)?;
         Ok(fetched[0])
     }

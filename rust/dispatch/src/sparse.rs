@@ -131,13 +131,8 @@ impl Context {
                 RowPointers::Apart(begins.fetched()?, ends.fetched()?)
             }
         };
-        Entries::csr(
-            self.on_host(&[], &[])?,
-            values.fetched()?,
-            columns.fetched()?,
-            pointers,
-            shape,
-        )
+        let host = self.on_host(&[], &[])?;
+        Entries::csr(host, values.fetched()?, columns.fetched()?, pointers, shape)
     }
 
     /// See [`Entries::of_dense`]. A row-major array is searched where it lies, which is a fallback.

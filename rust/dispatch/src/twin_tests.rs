@@ -9,8 +9,8 @@ use nd4rs_core::{DType, Output, Result, View, device};
 use nd4rs_spec::formulas::arithmetic::{ABS, CLIP, MULTIPLY, SUBTRACT};
 use nd4rs_spec::formulas::totals::MEAN;
 use nd4rs_spec::{
-    Channels, Conv, ConvPass, Epilogue, Fold, Gemm, Params, Pooling, Reduction, Slide, Sought,
-    leading_params,
+    Channels, Conv, ConvPass, Epilogue, Fold, Gemm, IndexReduction, Params, Pooling, Reduction,
+    Slide, leading_params,
 };
 use nd4rs_testing::{Sample, random_shape};
 
@@ -118,7 +118,7 @@ fn reductions_and_lanes() {
                 cx.reduce(reduction, &v[..count], &along, &Params::default(), output)
             });
             assert_twins(random, &[&x], DType::I64, &kept, |cx, v, output| {
-                cx.index_of(Sought::Largest, v[0], &along, output)
+                cx.index_of(IndexReduction::Largest, v[0], &along, output)
             });
             let gradient =
                 if round == 1 { Context::standardise_gradient } else { Context::softmax_gradient };
@@ -166,8 +166,8 @@ fn windows() {
         });
         let sides = |side: fn(Slide) -> usize| window.map(side);
         let shape = |inner: &[[usize; 2]]| [&[[2, 3]], inner].concat().concat();
-        let (image, pooled) =
-            (shape(&[sides(|slide| slide.input)]), shape(&[sides(|slide| slide.output)]));
+        let image = shape(&[sides(|slide| slide.input)]);
+        let pooled = shape(&[sides(|slide| slide.output)]);
         let patches = shape(&[sides(|slide| slide.kernel), sides(|slide| slide.output)]);
         let dtype = TYPES[round % 3];
         let [x, taps, gradient] =

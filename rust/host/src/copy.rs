@@ -113,8 +113,9 @@ pub fn as_one_tile(views: &[View], patches: &mut [Patch]) -> Option<TileSize> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use nd4rs_testing::{Sample, random_shape};
+
+    use super::*;
 
     #[test]
     fn every_pair_of_types_and_layouts_keeps_the_values() {

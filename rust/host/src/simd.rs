@@ -73,7 +73,8 @@ pub const GROUP: usize = 16;
 /// # Safety
 /// Each pointer is valid for `len` elements, and any two runs are the same or apart.
 #[inline(always)]
-#[allow(clippy::needless_range_loop)] // Iterators' closures would not be compiled for the caller's instruction set.
+// Iterators' closures would not be compiled for the caller's instruction set.
+#[allow(clippy::needless_range_loop)]
 pub unsafe fn map<I: Copy + Default, O: Copy + Default, const IN: usize, const OUT: usize>(
     inputs: [*const I; IN],
     outputs: [*mut O; OUT],

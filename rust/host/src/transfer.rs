@@ -204,7 +204,8 @@ pub unsafe fn convert(from: Patch, to: Patch, len: usize) {
                     .convert_from_f32_slice(from_raw_parts(from.first.cast(), len));
             }
             _ => with_element!(from.dtype, S => with_element!(to.dtype, T => {
-                convert_slice::<S, T>(from_raw_parts(from.first.cast(), len), from_raw_parts_mut(to.first.cast(), len));
+                let source = from_raw_parts(from.first.cast(), len);
+                convert_slice::<S, T>(source, from_raw_parts_mut(to.first.cast(), len));
             })),
         }
     }

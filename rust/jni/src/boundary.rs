@@ -66,7 +66,9 @@ macro_rules! natives {
         $(
             $(#[doc = $doc])*
             #[allow(non_snake_case, clippy::too_many_arguments)]
-            #[unsafe(export_name = concat!("Java_io_nd4rs_internal_jni_Native_", stringify!($name)))]
+            #[unsafe(
+                export_name = concat!("Java_io_nd4rs_internal_jni_Native_", stringify!($name))
+            )]
             unsafe extern "system" fn $name<'local>(
                 env: jni::EnvUnowned<'local>,
                 _class: jni::objects::JClass<'local>,

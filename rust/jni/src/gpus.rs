@@ -15,7 +15,10 @@ natives! {
     /// Says which GPUs could be attached, or else what is missing, and attaches none.
     fn surveyGpus(env) -> JString<'local> {
         let finding = match nd4rs_cuda::usable_gpus() {
-            Ok(found) => format!("{} could be used", found.iter().map(|gpu| gpu.name.as_str()).collect::<Vec<_>>().join(", ")),
+            Ok(found) => {
+                let names: Vec<&str> = found.iter().map(|gpu| gpu.name.as_str()).collect();
+                format!("{} could be used", names.join(", "))
+            }
             Err(missing) => missing.to_string(),
         };
         with_env(env, |env| env.new_string(finding))

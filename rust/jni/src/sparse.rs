@@ -45,7 +45,9 @@ natives! {
     fn sparseDescribe(env, handle: i64) -> JLongArray<'local> {
         let array = array(handle)?;
         let sides = array.shape().iter().map(|&side| side as i64);
-        java_longs(env, &Vec::from_iter([array.dtype().code(), (array.format() == Format::Csr).into()].into_iter().chain(sides)))
+        let mut words = vec![array.dtype().code(), (array.format() == Format::Csr).into()];
+        words.extend(sides);
+        java_longs(env, &words)
     }
 
     /// Returns the words of a sparse information buffer.
@@ -93,12 +95,16 @@ natives! {
             1 => Pick::Interval { begin, end, step },
             _ => Pick::NewAxis,
         };
-        array(handle)?.view(&Vec::from_iter(longs(env, &indices)?.as_chunks().0.iter().map(pick))).map(handles::hold)
+        let array = array(handle)?;
+        let picks: Vec<Pick> = longs(env, &indices)?.as_chunks().0.iter().map(pick).collect();
+        array.view(&picks).map(handles::hold)
     }
 
     /// Makes a copy in any type and format.
     fn sparseConvert(_, handle: i64, dataType: i32, csr: bool) -> i64 {
-        entries(handle)?.converted(&Host::default(), DType::from_code(dataType.into())?, Format::csr_if(csr)).map(hold_new)
+        let entries = entries(handle)?;
+        let dtype = DType::from_code(dataType.into())?;
+        entries.converted(&Host::default(), dtype, Format::csr_if(csr)).map(hold_new)
     }
 
     /// Makes a copy with the axes reversed.
@@ -142,7 +148,8 @@ natives! {
     /// Makes a sparse array of a Matrix Market file. Integers are rounded only to a type that the
     /// caller named.
     fn sparseReadMatrixMarket(env, path: JString<'local>, dataType: i32, isNamed: bool) -> i64 {
-        matrix_market::read(&Host::default(), files::open_text(&path_of(env, &path)?)?, value_type(dataType, isNamed)?).map(hold_new)
+        let text = files::open_text(&path_of(env, &path)?)?;
+        matrix_market::read(&Host::default(), text, value_type(dataType, isNamed)?).map(hold_new)
     }
 
     /// Writes a Matrix Market file.
@@ -157,15 +164,21 @@ natives! {
         env, path: JString<'local>, dataType: i32, columns: i64, zeroBased: bool, areNamed: bool,
         labels: JLongArray<'local>,
     ) -> i64 {
-        let options = libsvm::Options { value_type: value_type(dataType, areNamed)?, columns: columns.try_into().ok(), is_zero_based: areNamed.then_some(zeroBased) };
-        let read = libsvm::read(&Host::default(), files::open_text(&path_of(env, &path)?)?, options)?;
-        with_env(env, |env| labels.set_region(env, 0, &[hold_new(read.1)]))?;
-        Ok(hold_new(read.0))
+        let options = libsvm::Options {
+            value_type: value_type(dataType, areNamed)?,
+            columns: columns.try_into().ok(),
+            is_zero_based: areNamed.then_some(zeroBased),
+        };
+        let text = files::open_text(&path_of(env, &path)?)?;
+        let (features, label_vector) = libsvm::read(&Host::default(), text, options)?;
+        with_env(env, |env| labels.set_region(env, 0, &[hold_new(label_vector)]))?;
+        Ok(hold_new(features))
     }
 
     /// Writes a LIBSVM file. The labels are a sparse vector.
     fn sparseWriteLibSvm(env, features: i64, labels: i64, path: JString<'local>) -> () {
-        libsvm::write(&Host::default(), &*entries(features)?, &*entries(labels)?, &path_of(env, &path)?)
+        let (features, labels) = (entries(features)?, entries(labels)?);
+        libsvm::write(&Host::default(), &features, &labels, &path_of(env, &path)?)
     }
 
     /// Makes a sparse array of SciPy's npz file.

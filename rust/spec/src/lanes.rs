@@ -8,7 +8,7 @@ pub const LEAST_PLAIN_SPREAD: f64 = 1e-9;
 
 /// Of equal extremes the first wins, and a NaN beats every number, as in NumPy.
 #[derive(Clone, Copy)]
-pub enum Sought {
+pub enum IndexReduction {
     Largest,
     Smallest,
     LargestMagnitude,

@@ -21,7 +21,7 @@ pub use conv::{Channels, Conv, ConvPass};
 pub use epilogue::Epilogue;
 pub use formula::{Formula, Params, Pointwise, Visitor, leading_params};
 pub use gemm::Gemm;
-pub use lanes::{Direction, LEAST_PLAIN_SPREAD, Scan, Sought};
+pub use lanes::{Direction, IndexReduction, LEAST_PLAIN_SPREAD, Scan};
 pub use map::{Map, shared_type};
 pub use picks::{Combine, PickedSlices, Picks, offset_of};
 pub use pooling::Pooling;

@@ -126,13 +126,19 @@ macro_rules! integers {
             #[inline(always)]
             fn times(self, other: Self) -> Self { self.wrapping_mul(other) }
             #[inline(always)]
-            fn over(self, other: Self) -> Self { if other == 0 { 0 } else { self.wrapping_div(other) } }
+            fn over(self, other: Self) -> Self {
+                if other == 0 { 0 } else { self.wrapping_div(other) }
+            }
             #[inline(always)]
             fn raised(self, exponent: Self) -> Self { integer_power(self, exponent.into()) }
             #[inline(always)]
-            fn truncated_remainder(self, other: Self) -> Self { self.checked_rem(other).unwrap_or(0) }
+            fn truncated_remainder(self, other: Self) -> Self {
+                self.checked_rem(other).unwrap_or(0)
+            }
             #[inline(always)]
-            fn nearest_remainder(self, other: Self) -> Self { nearest_remainder(self.into(), other.into()) as Self }
+            fn nearest_remainder(self, other: Self) -> Self {
+                nearest_remainder(self.into(), other.into()) as Self
+            }
             #[inline(always)]
             fn rounded(self, _: impl Fn(f64) -> f64) -> Self { self }
         }
@@ -160,7 +166,9 @@ macro_rules! floats {
             #[inline(always)]
             fn truncated_remainder(self, other: Self) -> Self { self % other }
             #[inline(always)]
-            fn nearest_remainder(self, other: Self) -> Self { libm::remainder(self.into(), other.into()) as Self }
+            fn nearest_remainder(self, other: Self) -> Self {
+                libm::remainder(self.into(), other.into()) as Self
+            }
             #[inline(always)]
             fn rounded(self, round: impl Fn(f64) -> f64) -> Self { round(self.into()) as Self }
             #[inline(always)]

@@ -125,8 +125,9 @@ impl Mirror {
         range: Range<usize>,
         intent: Intent,
     ) -> Result<DeviceAddress> {
-        let (device, side, stream) =
-            (&attached.device, Side::Device(attached.id), attached.device.stream());
+        let device = &attached.device;
+        let side = Side::Device(attached.id);
+        let stream = attached.device.stream();
         let address = self.sides.start_on(attached)? + range.start as DeviceAddress;
         self.ticks.update(range, |part, state| {
             let is_stale = intent != Intent::Overwrite && !state.is_fresh(side);

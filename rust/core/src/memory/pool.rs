@@ -184,9 +184,8 @@ mod tests {
         let second = Lease::new(bytes - 100, Contents::Zeros).unwrap();
         assert_eq!(second.start(), start);
         // SAFETY: inside the lease.
-        assert!(
-            unsafe { std::slice::from_raw_parts(start, bytes - 100) }.iter().all(|&byte| byte == 0)
-        );
+        let reused = unsafe { std::slice::from_raw_parts(start, bytes - 100) };
+        assert!(reused.iter().all(|&byte| byte == 0));
     }
 
     #[test]

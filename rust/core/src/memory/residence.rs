@@ -59,7 +59,7 @@ impl<'a> Residence<'a> {
 
     pub(crate) fn holds(&self, addresses: Range<usize>) -> bool {
         let bytes = self.offsets(addresses);
-        self.bytes.start <= bytes.start && bytes.end <= self.bytes.end
+        [self.bytes.start, bytes.start, bytes.end, self.bytes.end].is_sorted()
     }
 
     /// Acquires with the call's own intent. The lock holds other threads back until the data has

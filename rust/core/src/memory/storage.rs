@@ -312,12 +312,8 @@ impl Storage {
     fn publish(&self, mirror: &Mirror) {
         let flags = mirror.ticks().states().map(|state| {
             let stale = if state.is_fresh(Side::Host) { 0 } else { Self::STALE_ON_HOST };
-            stale
-                | if state.fresh_device().is_some() || state.blank.is_some() {
-                    Self::FRESH_ON_DEVICE
-                } else {
-                    0
-                }
+            let must_tell = state.fresh_device().is_some() || state.blank.is_some();
+            stale | if must_tell { Self::FRESH_ON_DEVICE } else { 0 }
         });
         let flags = flags.fold(0, |all, flags| all | flags);
         let keep_watched = |old: u8| Some(old & Self::WATCHED | flags);
@@ -369,10 +365,8 @@ impl<'a> Pin<'a> {
             "a {dtype} buffer must start at a multiple of {width} bytes"
         );
         // SAFETY: bounds and alignment were just checked, and the caller keeps the pin.
-        Ok((
-            unsafe { Strided::from_raw(first, dtype, layout) },
-            at(reach.start) as usize..at(reach.end) as usize,
-        ))
+        let view = unsafe { Strided::from_raw(first, dtype, layout) };
+        Ok((view, at(reach.start) as usize..at(reach.end) as usize))
     }
 
     #[inline]

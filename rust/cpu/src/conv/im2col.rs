@@ -28,7 +28,9 @@ pub fn im2col(host: &Host, image: View, window: Window, fill: f64, patches: Outp
             })
         } else {
             let inside = window.map(|slide| slide.windows_inside());
-            for_each_item(host, 2, [image], patches, work, |[plane], patches| gather_by_tap(plane, window, &inside, fill, patches))
+            for_each_item(host, 2, [image], patches, work, |[plane], patches| {
+                gather_by_tap(plane, window, &inside, fill, patches);
+            })
         }
     })
 }
@@ -162,7 +164,9 @@ pub fn col2im(host: &Host, patches: View, window: Window, image: Output) -> Resu
     }
     let inside = window.map(|slide| slide.windows_inside());
     with_wide_number!(patches.dtype().computed_as(), T => {
-        for_each_item(host, 2, [patches], image, 2 * patches.len(), |[patches], plane| scatter::<T>(patches, window, &inside, plane))
+        for_each_item(host, 2, [patches], image, 2 * patches.len(), |[patches], plane| {
+            scatter::<T>(patches, window, &inside, plane);
+        })
     })
 }
 
@@ -219,9 +223,9 @@ fn add_run<T: Number>(source: &[T], step: usize, target: &mut [T]) {
 #[cfg(test)]
 pub(crate) mod tests {
     use nd4rs_core::DType;
+    use nd4rs_testing::{Sample, indices};
 
     use super::*;
-    use nd4rs_testing::{Sample, indices};
 
     pub fn random_window(random: &mut fastrand::Rng) -> Window {
         [(); 2].map(|()| Slide {

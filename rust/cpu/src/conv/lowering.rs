@@ -42,10 +42,8 @@ impl Pass {
         let [down, across] = self.window;
         let shape =
             [self.channels, self.items, down.kernel, across.kernel, down.output, across.output];
-        Layout::dense_along(
-            &shape,
-            if taps_first { [5, 4, 1, 0, 3, 2] } else { [5, 4, 1, 3, 2, 0] }.into_iter(),
-        )
+        let innermost_first = if taps_first { [5, 4, 1, 0, 3, 2] } else { [5, 4, 1, 3, 2, 0] };
+        Layout::dense_along(&shape, innermost_first.into_iter())
     }
 
     /// Whether the patches are the planes themselves.
@@ -155,8 +153,8 @@ impl Lowering<'_> {
 
     fn chunks(&self) -> impl Iterator<Item = Chunk<'_>> {
         let fitting_cache = PATCHES_AT_ONCE / self.patch_len() / self.windows();
-        let (len, examples) =
-            (fitting_cache.max(LEAST_WINDOWS.div_ceil(self.windows())), self.conv.examples);
+        let len = fitting_cache.max(LEAST_WINDOWS.div_ceil(self.windows()));
+        let examples = self.conv.examples;
         (0..examples).step_by(len).map(move |start| Chunk {
             of: self,
             start,

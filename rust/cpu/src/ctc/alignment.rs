@@ -1,43 +1,44 @@
-//! Sums the chances of all paths that spell given labels, by walking a lattice of frames and
+//! Sums the probabilities of all paths that spell given labels, by walking a lattice of frames and
 //! states. The states are the labels with a blank before, between and after them.
 
 use nd4rs_core::Result;
 
-use super::{Frames, NEVER, either, room_for};
+use super::{Frames, LOG_ZERO, log_add, room_for};
 
 /// A position in the lattice, which a frame at a time moves through the states.
 struct Walk {
     states: Vec<usize>,
-    /// For each state, the chance of the paths over the frames so far that may go on to it.
+    /// For each state, the probability of the paths over the frames so far that may go on to it.
     arrivals: Vec<f64>,
 }
 
 impl Walk {
     fn new<'a>(labels: impl Iterator<Item = &'a usize>, blank: usize) -> Self {
         let states: Vec<usize> = labels.flat_map(|&label| [blank, label]).chain([blank]).collect();
-        let arrivals = (0..states.len()).map(|state| if state < 2 { 0.0 } else { NEVER }).collect();
+        let arrivals =
+            (0..states.len()).map(|state| if state < 2 { 0.0 } else { LOG_ZERO }).collect();
         Self { states, arrivals }
     }
 
     fn advance(&mut self, row: &[f64]) {
         let Self { states, arrivals } = self;
-        arrivals.iter_mut().zip(states.iter()).for_each(|(chance, &class)| *chance += row[class]);
+        arrivals.iter_mut().zip(states.iter()).for_each(|(arrival, &class)| *arrival += row[class]);
         for state in (1..states.len()).rev() {
             // The blank between two labels may be left out, unless they are the same.
             let can_skip = state >= 2 && states[state] != states[state - 2];
-            let skipping = if can_skip { arrivals[state - 2] } else { NEVER };
-            arrivals[state] = either(either(arrivals[state], arrivals[state - 1]), skipping);
+            let skipping = if can_skip { arrivals[state - 2] } else { LOG_ZERO };
+            arrivals[state] = log_add(log_add(arrivals[state], arrivals[state - 1]), skipping);
         }
     }
 
-    /// The chance of the paths that have spelt all labels, which are those that may go on to the
-    /// last blank.
+    /// The probability of the paths that have spelt all labels, which are those that may go on to
+    /// the last blank.
     fn finished(&self) -> f64 {
         self.arrivals[self.states.len() - 1]
     }
 }
 
-/// Minus the logarithm of the chance that the frames spell `labels`.
+/// Minus the logarithm of the probability that the frames spell `labels`.
 pub fn loss(frames: Frames, labels: &[usize]) -> f64 {
     let mut walk = Walk::new(labels.iter(), frames.blank);
     frames.rows().for_each(|row| walk.advance(row));
@@ -54,19 +55,20 @@ pub fn gradient(frames: Frames, labels: &[usize]) -> Result<Vec<f64>> {
         forward.advance(row);
     }
     let total = forward.finished();
-    if total == NEVER {
-        return Ok(vec![0.0; frames.chances.len()]);
+    if total == LOG_ZERO {
+        return Ok(vec![0.0; frames.log_probs.len()]);
     }
-    let mut slopes: Vec<f64> = frames.chances.iter().map(|chance| chance.exp()).collect();
+    let mut gradient: Vec<f64> = frames.log_probs.iter().map(|log_prob| log_prob.exp()).collect();
     let mut backward = Walk::new(labels.iter().rev(), frames.blank);
     let lattice = frames.rows().zip(arrivals.chunks_exact(forward.states.len()));
-    for ((row, arrivals), slopes) in lattice.zip(slopes.chunks_exact_mut(frames.classes)).rev() {
+    for ((row, arrivals), gradient) in lattice.zip(gradient.chunks_exact_mut(frames.classes)).rev()
+    {
         for ((&class, before), after) in
             forward.states.iter().zip(arrivals).zip(backward.arrivals.iter().rev())
         {
-            slopes[class] -= (before + row[class] + after - total).exp();
+            gradient[class] -= (before + row[class] + after - total).exp();
         }
         backward.advance(row);
     }
-    Ok(slopes)
+    Ok(gradient)
 }

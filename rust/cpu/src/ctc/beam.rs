@@ -4,120 +4,111 @@ use std::collections::HashMap;
 
 use nd4rs_core::Result;
 
-use super::{Frames, NEVER, either, room_for};
+use super::{Frames, LOG_ZERO, log_add, room_for};
 
 #[derive(Debug)]
-pub struct Guess {
+pub struct Hypothesis {
     pub labels: Vec<usize>,
-    pub chance: f64,
+    pub log_prob: f64,
 }
 
-/// A label sequence: the number that [`Spellings`] gave to all of it but the last label, and that
+/// A label sequence: the number that [`Trie`] gave to all of it but the last label, and that
 /// label. `None` is the empty sequence.
-type Spelling = Option<(usize, usize)>;
+type Node = Option<(usize, usize)>;
 
 /// Numbers the sequences that have been in the beam, so that they share their beginnings and
 /// compare in constant time.
 #[derive(Default)]
-struct Spellings {
-    by_number: Vec<Spelling>,
-    numbers: HashMap<Spelling, usize>,
+struct Trie {
+    by_number: Vec<Node>,
+    numbers: HashMap<Node, usize>,
 }
 
-impl Spellings {
-    fn number(&mut self, spelling: Spelling) -> usize {
-        *self.numbers.entry(spelling).or_insert_with(|| {
-            self.by_number.push(spelling);
+impl Trie {
+    fn number(&mut self, node: Node) -> usize {
+        *self.numbers.entry(node).or_insert_with(|| {
+            self.by_number.push(node);
             self.by_number.len() - 1
         })
     }
 
-    fn labels(&self, spelling: Spelling) -> Vec<usize> {
-        let backwards = std::iter::successors(spelling, |&(rest, _)| self.by_number[rest]);
+    fn labels(&self, node: Node) -> Vec<usize> {
+        let backwards = std::iter::successors(node, |&(rest, _)| self.by_number[rest]);
         let mut labels: Vec<usize> = backwards.map(|(_, label)| label).collect();
         labels.reverse();
         labels
     }
 }
 
-/// A sequence, with the chances of the paths that spell it and end in a blank, in its last label,
-/// and in either.
+/// A sequence, with the probabilities of the paths that spell it and end in a blank, in its last
+/// label, and in either.
 #[derive(Clone, Copy)]
 struct Prefix {
-    spelling: Spelling,
+    node: Node,
     in_blank: f64,
     in_label: f64,
     total: f64,
 }
 
 impl Prefix {
-    fn new(spelling: Spelling, in_blank: f64, in_label: f64) -> Self {
-        Self { spelling, in_blank, in_label, total: either(in_blank, in_label) }
+    fn new(node: Node, in_blank: f64, in_label: f64) -> Self {
+        Self { node, in_blank, in_label, total: log_add(in_blank, in_label) }
     }
 
-    /// The chance of the paths after which `label` is a new one.
+    /// The probability of the paths after which `label` is a new one.
     fn open_to(&self, label: usize) -> f64 {
-        if self.spelling.is_some_and(|(_, last)| last == label) {
-            self.in_blank
-        } else {
-            self.total
-        }
+        if self.node.is_some_and(|(_, last)| last == label) { self.in_blank } else { self.total }
     }
 }
 
 /// The likeliest label sequences, best first, that a beam of `width` finds: `count` of them, or all
 /// that can occur.
-pub fn best_guesses(frames: Frames, width: usize, count: usize) -> Result<Vec<Guess>> {
-    let mut spellings = Spellings::default();
-    let mut beam = vec![Prefix::new(None, 0.0, NEVER)];
+pub fn beam_search(frames: Frames, width: usize, count: usize) -> Result<Vec<Hypothesis>> {
+    let mut trie = Trie::default();
+    let mut beam = vec![Prefix::new(None, 0.0, LOG_ZERO)];
     for row in frames.rows() {
-        beam = successors(&beam, row, frames.blank, &mut spellings)?;
-        beam.retain(|prefix| prefix.total != NEVER);
+        beam = successors(&beam, row, frames.blank, &mut trie)?;
+        beam.retain(|prefix| prefix.total != LOG_ZERO);
         if beam.len() > width {
             beam.select_nth_unstable_by(width, likelier_first);
             beam.truncate(width);
         }
     }
     beam.sort_by(likelier_first);
-    let guess =
-        |prefix: &Prefix| Guess { labels: spellings.labels(prefix.spelling), chance: prefix.total };
-    Ok(beam.iter().take(count).map(guess).collect())
+    let hypothesis =
+        |prefix: &Prefix| Hypothesis { labels: trie.labels(prefix.node), log_prob: prefix.total };
+    Ok(beam.iter().take(count).map(hypothesis).collect())
 }
 
 fn likelier_first(a: &Prefix, b: &Prefix) -> std::cmp::Ordering {
-    b.total.total_cmp(&a.total).then_with(|| a.spelling.cmp(&b.spelling))
+    b.total.total_cmp(&a.total).then_with(|| a.node.cmp(&b.node))
 }
 
 /// What each prefix becomes with each class of the next frame. The blank's place holds the prefix
 /// itself.
-fn successors(
-    beam: &[Prefix],
-    row: &[f64],
-    blank: usize,
-    spellings: &mut Spellings,
-) -> Result<Vec<Prefix>> {
+fn successors(beam: &[Prefix], row: &[f64], blank: usize, trie: &mut Trie) -> Result<Vec<Prefix>> {
     let mut next = room_for(beam.len(), row.len())?;
     let mut starts = HashMap::new();
     for prefix in beam {
-        let number = spellings.number(prefix.spelling);
+        let number = trie.number(prefix.node);
         starts.insert(number, next.len());
-        let longer = |(label, chance)| {
-            Prefix::new(Some((number, label)), NEVER, prefix.open_to(label) + chance)
+        let longer = |(label, log_prob)| {
+            Prefix::new(Some((number, label)), LOG_ZERO, prefix.open_to(label) + log_prob)
         };
         next.extend(row.iter().enumerate().map(longer));
     }
     for (place, prefix) in beam.iter().enumerate() {
-        let mut in_label = NEVER;
-        if let Some((rest, last)) = prefix.spelling {
+        let mut in_label = LOG_ZERO;
+        if let Some((rest, last)) = prefix.node {
             // If the beam also holds this sequence without its last label, that one has just grown
             // into a twin.
             let twin = starts
                 .get(&rest)
-                .map(|start| std::mem::replace(&mut next[start + last].total, NEVER));
-            in_label = either(prefix.in_label + row[last], twin.unwrap_or(NEVER));
+                .map(|start| std::mem::replace(&mut next[start + last].total, LOG_ZERO));
+            in_label = log_add(prefix.in_label + row[last], twin.unwrap_or(LOG_ZERO));
         }
         next[place * row.len() + blank] =
-            Prefix::new(prefix.spelling, prefix.total + row[blank], in_label);
+            Prefix::new(prefix.node, prefix.total + row[blank], in_label);
     }
     Ok(next)
 }

@@ -136,10 +136,10 @@ impl<T: Real> Trainer<T> {
         let count = rounds.rates.len();
         let mut drawn = Vec::with_capacity(rounds.negatives + 1);
         for round in share {
-            let (rate, context) =
-                (T::of(rounds.rates[round]), part_for(&rounds.contexts, round, count));
-            let (path, branches) =
-                (part_for(&rounds.paths, round, count), part_for(&rounds.branches, round, count));
+            let rate = T::of(rounds.rates[round]);
+            let context = part_for(&rounds.contexts, round, count);
+            let path = part_for(&rounds.paths, round, count);
+            let branches = part_for(&rounds.branches, round, count);
             // The rows lie anywhere in matrices larger than the caches, so all are asked for before
             // any is needed.
             self.draw(rounds, round, &mut drawn);
@@ -152,18 +152,22 @@ impl<T: Real> Trainer<T> {
             self.average(context);
             for (&node, &branch) in path.iter().zip(branches).filter(|(node, _)| **node >= 0) {
                 // A node that is already sure, rightly or not, is left alone.
-                if let Some(chance) = self.sigmoid(self.score(self.nodes, node as usize)) {
+                if let Some(probability) = self.sigmoid(self.score(self.nodes, node as usize)) {
                     self.descend(
                         self.nodes,
                         node as usize,
-                        (T::convert_from(1 - branch) - chance) * rate,
+                        (T::convert_from(1 - branch) - probability) * rate,
                     );
                 }
             }
             for (place, &word) in drawn.iter().enumerate() {
                 let score = self.score(self.predicted, word);
-                let chance = self.sigmoid(score).unwrap_or(T::ONE.only_if(score > T::ZERO));
-                self.descend(self.predicted, word, (T::ONE.only_if(place == 0) - chance) * rate);
+                let probability = self.sigmoid(score).unwrap_or(T::ONE.only_if(score > T::ZERO));
+                self.descend(
+                    self.predicted,
+                    word,
+                    (T::ONE.only_if(place == 0) - probability) * rate,
+                );
             }
             self.learn(context, part_for(&rounds.learns, round, count));
         }

@@ -9,13 +9,13 @@ use std::mem::MaybeUninit;
 
 use nd4rs_core::Element;
 use nd4rs_core::walk::{Patch, TileSize};
+use nd4rs_host::transfer::rearrange;
+use nd4rs_host::{Host, parallel};
+use nd4rs_spec::number::Number;
 
 use super::product::{Matrix, Product};
 use super::tiles::{WIDEST, multiply_by_dots, multiply_tile};
 use super::vector::Vector;
-use nd4rs_host::transfer::rearrange;
-use nd4rs_host::{Host, parallel};
-use nd4rs_spec::number::Number;
 
 /// A tile's columns of `b` stay in the first-level cache if each has at most this many bytes.
 const DEEPEST_BYTES: usize = 2048;
@@ -41,20 +41,23 @@ thread_local! {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Way {
-    Outer,
-    Dots,
+enum Algorithm {
+    OuterProducts,
+    DotProducts,
 }
 
 /// Roughly in cycles.
 #[inline(always)]
-fn cost<V: Vector>(way: Way, &Product { a, b, c, m, n, k, .. }: &Product<V::Element>) -> f32 {
+fn cost<V: Vector>(
+    algorithm: Algorithm,
+    &Product { a, b, c, m, n, k, .. }: &Product<V::Element>,
+) -> f32 {
     let vectors = |len: usize| len.div_ceil(V::LANES) as f32;
     let unless =
         |stride: isize, len: usize, cost: f32| if stride == 1 || len == 1 { 0.0 } else { cost };
     let [rows, columns, depth] = [m, n, k].map(|side| side as u32 as f32);
-    match way {
-        Way::Outer => {
+    match algorithm {
+        Algorithm::OuterProducts => {
             let stores =
                 rows * columns * k.div_ceil(DEEPEST_BYTES / size_of::<V::Element>()) as f32;
             // Fewer than four sums wait for each other.
@@ -62,10 +65,10 @@ fn cost<V: Vector>(way: Way, &Product { a, b, c, m, n, k, .. }: &Product<V::Elem
                 + unless(a.row_stride, m, 20.0 + 0.6 * rows * depth)
                 + unless(c.row_stride, m, 1.5 * stores)
         }
-        Way::Dots if a.column_stride == 1 && b.row_stride == 1 => {
+        Algorithm::DotProducts if a.column_stride == 1 && b.row_stride == 1 => {
             rows * columns * (vectors(k) + 6.0)
         }
-        Way::Dots => f32::INFINITY,
+        Algorithm::DotProducts => f32::INFINITY,
     }
 }
 
@@ -74,19 +77,20 @@ fn cost<V: Vector>(way: Way, &Product { a, b, c, m, n, k, .. }: &Product<V::Elem
 /// # Safety
 /// The processor has `V`, and the product is valid and has no side of 0.
 pub(super) unsafe fn multiply<V: Vector>(host: &Host, product: Product<V::Element>, tasks: usize) {
-    let mut best = (f32::INFINITY, Way::Outer, product);
+    let mut best = (f32::INFINITY, Algorithm::OuterProducts, product);
     for side in [product, product.transposed()] {
         // Dots are taken of a few rows at once, so they want the longer side for rows.
-        for way in
-            [Way::Outer, Way::Dots].into_iter().filter(|&way| way == Way::Outer || side.m >= side.n)
+        for algorithm in [Algorithm::OuterProducts, Algorithm::DotProducts]
+            .into_iter()
+            .filter(|&algorithm| algorithm == Algorithm::OuterProducts || side.m >= side.n)
         {
-            let cost = cost::<V>(way, &side);
+            let cost = cost::<V>(algorithm, &side);
             if cost < best.0 {
-                best = (cost, way, side);
+                best = (cost, algorithm, side);
             }
         }
     }
-    let (_, way, product) = best;
+    let (_, algorithm, product) = best;
     let Product { m, n, k, .. } = product;
     let is_streamed = n <= WIDEST
         && product.a.row_stride == 1
@@ -97,7 +101,7 @@ pub(super) unsafe fn multiply<V: Vector>(host: &Host, product: Product<V::Elemen
     let depth = if k <= deepest { k } else { k.div_ceil(k.div_ceil(deepest)) };
     // SAFETY: the caller's guarantees, and tasks have different parts of `c`.
     let run = |part: &Product<V::Element>| unsafe {
-        if way == Way::Dots {
+        if algorithm == Algorithm::DotProducts {
             multiply_by_dots::<V>(part)
         } else {
             multiply_by_tiles::<V>(part, depth)

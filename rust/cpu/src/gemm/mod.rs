@@ -138,8 +138,9 @@ fn multiply_batch<T: Number + Factor>(
     beta: f64,
 ) -> Result<()> {
     let product = |number: usize| {
-        let (a, b, c) =
-            (matrix_of(a, batch, number), matrix_of(b, batch, number), matrix_of(c, batch, number));
+        let a = matrix_of(a, batch, number);
+        let b = matrix_of(b, batch, number);
+        let c = matrix_of(c, batch, number);
         Product { a, b, c, m, n, k, alpha: T::of(alpha), beta: T::of(beta) }
     };
     let count: usize = batch.iter().product();
@@ -184,23 +185,16 @@ unsafe fn multiply_in_depths<T: Number + Factor>(
     let Product { c, m, n, k, .. } = product;
     let is_column_major = c.row_stride.abs() < c.column_stride.abs();
     let shape: Dims = [parts, m, n].into_iter().collect();
-    let layout = Layout::dense_along(
-        &shape,
-        if is_column_major { [1, 2, 0] } else { [2, 1, 0] }.into_iter(),
-    )?;
+    let innermost_first = if is_column_major { [1, 2, 0] } else { [2, 1, 0] };
+    let layout = Layout::dense_along(&shape, innermost_first.into_iter())?;
     let memory = host.scratch(T::DTYPE, &shape, Order::RowMajor)?;
     let partials = memory.view().relaid(&layout);
     let partial = |part: usize| matrix_of::<T>(&partials, &[parts], part);
     host.for_each(parts, &|part| {
         let block = product.block(0..m, 0..n, parallel::part(k, parts, part));
+        let block = Product { c: partial(part), alpha: T::ONE, beta: T::ZERO, ..block };
         // SAFETY: the block is part of the product, and has a result of its own.
-        unsafe {
-            T::multiply(
-                host,
-                Product { c: partial(part), alpha: T::ONE, beta: T::ZERO, ..block },
-                1,
-            )
-        };
+        unsafe { T::multiply(host, block, 1) };
     });
     let flat = Layout::dense(&[m * n], Order::RowMajor)?;
     let run = |part: usize| memory.output().part((part * m * n) as isize, &flat);
@@ -215,8 +209,9 @@ unsafe fn multiply_in_depths<T: Number + Factor>(
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use nd4rs_testing::{Sample, indices};
+
+    use super::*;
 
     #[test]
     fn every_way_of_cutting_gives_the_plain_product() {

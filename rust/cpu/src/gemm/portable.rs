@@ -3,9 +3,10 @@
 
 use std::ops::Range;
 
-use super::product::Product;
 use nd4rs_host::{Host, parallel};
 use nd4rs_spec::number::Number;
+
+use super::product::Product;
 
 /// Multiply-adds in the smallest block that is worth a task.
 const MIN_BLOCK_WORK: usize = 1 << 20;
@@ -31,10 +32,8 @@ pub(super) unsafe fn multiply<T: Number>(host: &Host, product: Product<T>) {
         *(if rows >= columns { &mut row_parts } else { &mut column_parts }) *= 2;
     }
     host.for_each(row_parts * column_parts, &|index| {
-        let (rows, columns) = (
-            side_part(m, row_parts, index % row_parts),
-            side_part(n, column_parts, index / row_parts),
-        );
+        let rows = side_part(m, row_parts, index % row_parts);
+        let columns = side_part(n, column_parts, index / row_parts);
         // SAFETY: the block is part of the product, and has its part of `c` to itself.
         unsafe { multiply_block(product.block(rows, columns, 0..k)) };
     });
@@ -49,7 +48,8 @@ unsafe fn multiply_block<T: Number>(block: Product<T>) {
     unsafe {
         if !T::DTYPE.is_float() {
             let term = |row, column, i| (*a.from(row, i).first).times(*b.from(i, column).first);
-            return block.store(|row, column| (0..k).fold(T::ZERO, |sum, i| sum.plus(term(row, column, i))));
+            let dot = |row, column| (0..k).fold(T::ZERO, |sum, i| sum.plus(term(row, column, i)));
+            return block.store(dot);
         }
         // The crate's alpha scales the old result, and its beta the product: the reverse of BLAS.
         gemm::gemm(

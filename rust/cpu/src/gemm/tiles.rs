@@ -1,9 +1,10 @@
 //! The innermost loops of a product: the part of `c` that fits in registers.
 
-use super::product::Product;
-use super::vector::Vector;
 use nd4rs_host::simd::prefetch;
 use nd4rs_spec::number::Number;
+
+use super::product::Product;
+use super::vector::Vector;
 
 /// The most columns in a tile.
 pub(super) const WIDEST: usize = 6;

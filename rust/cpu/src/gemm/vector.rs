@@ -35,7 +35,8 @@ pub(super) trait Vector: Copy {
 macro_rules! vector {
     ($vector:ty, $element:ty, $mask:ty, $features:literal, $tallest:literal, $packed:expr,
      [$splat:ident, $load:ident, $store:ident, $times:ident, $fused:ident],
-     |$count:ident| $first_lanes:expr, |$first:ident, $lanes:ident| $load_masked:expr, $store_masked:ident, |$all:ident| $sum:expr) => {
+     |$count:ident| $first_lanes:expr, |$first:ident, $lanes:ident| $load_masked:expr,
+     $store_masked:ident, |$all:ident| $sum:expr) => {
         #[allow(unsafe_op_in_unsafe_fn)] // Each method is one intrinsic.
         impl Vector for $vector {
             type Element = $element;
@@ -111,7 +112,10 @@ vector! {
 vector! {
     __m256, f32, __m256i, "avx2,fma", 2, 192 << 10,
     [_mm256_set1_ps, _mm256_loadu_ps, _mm256_storeu_ps, _mm256_mul_ps, _mm256_fmadd_ps],
-    |count| _mm256_cmpgt_epi32(_mm256_set1_epi32(count as i32), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)),
+    |count| {
+        let places = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+        _mm256_cmpgt_epi32(_mm256_set1_epi32(count as i32), places)
+    },
     |first, mask| _mm256_maskload_ps(first, mask),
     _mm256_maskstore_ps,
     |all| {

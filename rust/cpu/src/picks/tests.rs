@@ -1,5 +1,6 @@
-use super::*;
 use nd4rs_testing::{Sample, indices, random_shape};
+
+use super::*;
 
 fn host() -> Host {
     Host::with_threads(3)

@@ -6,10 +6,8 @@
 //! order. Every step is rounded to the [`working_type`], left to right.
 
 mod binomial;
-
 mod elementary;
 mod normal;
-
 mod pointwise;
 pub mod rearranged;
 pub mod sampled;

@@ -5,6 +5,8 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use nd4rs_core::{Element, Generator};
+use nd4rs_spec::random::bounds::{self, clamped};
+use nd4rs_spec::random::{NormalKind, Pairing, TRUNCATION};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
@@ -13,8 +15,6 @@ use super::pointwise::update;
 use super::sampled::Stream;
 use super::tiles::{RUN, Tiles};
 use super::{Working, units};
-use nd4rs_spec::random::bounds::{self, clamped};
-use nd4rs_spec::random::{NormalKind, Pairing, TRUNCATION};
 
 /// The work of one draw, in streamed elements.
 const WORK: usize = 8;

@@ -1,12 +1,12 @@
 //! Draws that take one unit value for each element.
 
 use nd4rs_core::{Element, Generator};
+use nd4rs_spec::random::bounds::{self, clamped};
+use nd4rs_spec::random::running_sums;
 
 use super::elementary::ln;
 use super::tiles::Tiles;
 use super::{Distribution, Mask, Working, normal, units};
-use nd4rs_spec::random::bounds::{self, clamped};
-use nd4rs_spec::random::running_sums;
 
 /// The work of one draw, in streamed elements.
 const WORK: usize = 4;

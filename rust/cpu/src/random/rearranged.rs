@@ -16,8 +16,8 @@ pub fn shuffle(host: &Host, generator: Generator, input: View, output: Output) -
     }
     let packed = stand_in.as_ref().map_or(output, Tensor::output);
     if let Some(&count) = packed.shape().first().filter(|_| !packed.is_empty()) {
-        let (mut stream, bytes) =
-            (Stream::new(generator, 0), packed.len() / count * packed.dtype().width());
+        let mut stream = Stream::new(generator, 0);
+        let bytes = packed.len() / count * packed.dtype().width();
         let slice = |number: usize| packed.first().wrapping_add(number * bytes);
         for last in (1..count).rev() {
             let other = stream.random_range(0..=last as u64) as usize;

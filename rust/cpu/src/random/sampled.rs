@@ -80,8 +80,9 @@ fn fill_cyclically<D, const N: usize>(
     sample: fn(&D, &mut Stream) -> f64,
 ) -> Result<()> {
     Tiles::new(host, &[], output, Order::RowMajor)?.fill(WORK, &|start, values: &mut [f64], _| {
-        let (mut stream, mut law, period) =
-            (Stream::new(generator, start), Remembered::new(make), parameters[0].len());
+        let mut stream = Stream::new(generator, start);
+        let mut law = Remembered::new(make);
+        let period = parameters[0].len();
         for (value, at) in
             values.iter_mut().zip((start % period..period).chain((0..period).cycle()))
         {
@@ -189,8 +190,8 @@ pub fn classes(
     Tiles::new(host, &[], output, Order::RowMajor)?.fill(WORK, &|start, values: &mut [i64], _| {
         let mut stream = Stream::new(generator, start);
         for (i, value) in values.iter_mut().enumerate() {
-            let (sums, unit) =
-                (&logits[(start + i) / samples * classes..][..classes], stream.random::<f64>());
+            let sums = &logits[(start + i) / samples * classes..][..classes];
+            let unit = stream.random::<f64>();
             *value = sums.partition_point(|&sum| sum <= unit) as i64;
         }
     });

@@ -4,8 +4,7 @@
 use std::f64::consts::TAU;
 
 use nd4rs_core::{Algorithm, Layout, bf16};
-
-use nd4rs_spec::random::{Chances, NormalKind};
+use nd4rs_spec::random::{NormalKind, Probabilities};
 
 use super::Distribution::*;
 use super::*;
@@ -44,8 +43,8 @@ fn standard(kind: NormalKind) -> Distribution {
 
 /// The array starts as ones.
 fn filled<T: Element>(len: usize, fill: impl FnOnce(&Host, Output) -> Result<()>) -> Vec<T> {
-    let (mut values, layout) =
-        (vec![1.convert(); len], Layout::dense(&[len], Order::RowMajor).unwrap());
+    let mut values = vec![1.convert(); len];
+    let layout = Layout::dense(&[len], Order::RowMajor).unwrap();
     fill(&Host::default(), Output::of_slice(&mut values, &layout)).unwrap();
     values
 }
@@ -318,7 +317,7 @@ fn truncation_has_no_bias_and_keeps_the_draws_inside() {
 fn binomials_share_no_draws() {
     for generator in generators() {
         let counts = filled::<f64>(1 << 15, |host, output| {
-            binomial(host, generator, 2, Chances::Same(0.5), output)
+            binomial(host, generator, 2, Probabilities::Same(0.5), output)
         });
         assert!(
             misfit(counts.iter().map(|&count| count as usize), &[0.25, 0.5, 0.25]) < SIGNIFICANT
@@ -367,11 +366,23 @@ fn nothing_of_probability_0_happens_even_at_the_extreme_unit_values() {
             one
         );
         assert_eq!(
-            filled::<T>(2, |host, output| binomial(host, generator, 1, Chances::Same(1.0), output)),
+            filled::<T>(2, |host, output| binomial(
+                host,
+                generator,
+                1,
+                Probabilities::Same(1.0),
+                output
+            )),
             one
         );
         assert_eq!(
-            filled::<T>(2, |host, output| binomial(host, generator, 1, Chances::Same(0.0), output)),
+            filled::<T>(2, |host, output| binomial(
+                host,
+                generator,
+                1,
+                Probabilities::Same(0.0),
+                output
+            )),
             zero
         );
     }
@@ -407,15 +418,17 @@ fn negative_integers_are_as_likely_as_the_others() {
 fn every_law_has_its_mean_and_variance() {
     const LEN: usize = 200_000;
     for generator in generators() {
-        let counts = |trials, chances| {
-            filled::<f64>(LEN, |host, output| binomial(host, generator, trials, chances, output))
+        let counts = |trials, probabilities| {
+            filled::<f64>(LEN, |host, output| {
+                binomial(host, generator, trials, probabilities, output)
+            })
         };
         assert_moments(
-            &counts(1 << 40, Chances::Same(0.25)),
+            &counts(1 << 40, Probabilities::Same(0.25)),
             (1_u64 << 38) as f64,
             (3_u64 << 36) as f64,
         );
-        assert_moments(&counts(3, Chances::ByTrial(&[0.0, 0.5, 1.0])), 1.5, 0.25);
+        assert_moments(&counts(3, Probabilities::ByTrial(&[0.0, 0.5, 1.0])), 1.5, 0.25);
         for is_mirrored in [false, true] {
             assert_moments(
                 &drawn(Exponential { rate: 4.0, is_mirrored }, generator, LEN),

@@ -5,10 +5,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use nd4rs_core::walk::{Patch, TileSize};
 use nd4rs_core::{Element, Order, Output, Result, Tensor, View};
-use smallvec::SmallVec;
-
 use nd4rs_host::Host;
 use nd4rs_host::staging::Stage;
+use smallvec::SmallVec;
 
 /// Runs start at multiples of this. Samplers start a stream for each, so changing it changes their
 /// numbers.

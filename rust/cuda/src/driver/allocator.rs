@@ -58,7 +58,8 @@ impl Allocator {
         };
         let (id, held) = (gpu.id, self.bytes_in_use());
         error.within(format_args!(
-            "GPU {id} has no room for {bytes} bytes: arrays hold {held} of {total}, and {free} are free"
+            "GPU {id} has no room for {bytes} bytes: arrays hold {held} of {total}, \
+             and {free} are free"
         ))
     }
 

@@ -200,8 +200,8 @@ impl Gpu {
 
     /// Makes this the calling thread's GPU. Other code may have chosen another since our last call.
     pub(crate) fn enter(&self) -> Result<()> {
-        // SAFETY: the call writes the context, which is never released.
         let retain = || {
+            // SAFETY: the call writes the context, which is never released.
             unsafe { made(|context| call!(cuDevicePrimaryCtxRetain(context, self.ordinal))) }
                 .map(Handle)
         };
@@ -272,8 +272,8 @@ impl Gpu {
         const BUFFER_POINTER: usize = 1;
         const BUFFER_SIZE: usize = 2;
         let stream = self.own_stream()?.raw();
-        let (function, size) =
-            (self.making_room(|| self.modules.function(self, kernel))?, size_of::<A>());
+        let function = self.making_room(|| self.modules.function(self, kernel))?;
+        let size = size_of::<A>();
         let addresses = (
             std::ptr::from_ref(arguments).expose_provenance(),
             (&raw const size).expose_provenance(),

@@ -12,7 +12,10 @@ use super::{Gpu, Handle, call, lock, made};
 
 macro_rules! sources {
     ($($module:literal),+) => {
-        &[$(($module, concat!(include_str!(concat!("../../../../kernels/ptx/", $module, ".ptx")), "\0"))),+]
+        &[$((
+            $module,
+            concat!(include_str!(concat!("../../../../kernels/ptx/", $module, ".ptx")), "\0"),
+        )),+]
     };
 }
 

@@ -48,10 +48,8 @@ pub fn count_floats(
     step: f64,
     output: Output,
 ) -> Result<Option<()>> {
-    let (starts, positions) = (
-        Starts { whole: 0, real: start, real_step: step },
-        Layout::dense(output.shape(), Order::RowMajor)?,
-    );
+    let starts = Starts { whole: 0, real: start, real_step: step };
+    let positions = Layout::dense(output.shape(), Order::RowMajor)?;
     launch(launcher, ["count", "floats"], starts, positions.strides(), output)
 }
 

@@ -1,7 +1,7 @@
 //! Kernels that need a whole lane at once.
 
 use nd4rs_core::{DType, Output, Result, View};
-use nd4rs_spec::{LEAST_PLAIN_SPREAD, Params, Sought};
+use nd4rs_spec::{IndexReduction, LEAST_PLAIN_SPREAD, Params};
 
 use super::launcher::{Launcher, Operand, or_decline, suffix, threads_for, widened};
 use super::space::{Space, axes_of};
@@ -56,18 +56,18 @@ pub fn normalise(
 
 pub fn index_of(
     launcher: &Launcher,
-    sought: Sought,
+    reduction: IndexReduction,
     x: View,
     along: &[bool],
     output: Output,
 ) -> Result<Option<()>> {
-    let (task, params) = match sought {
-        Sought::Largest => (LaneTask::Largest, Params::default()),
-        Sought::Smallest => (LaneTask::Smallest, Params::default()),
-        Sought::LargestMagnitude => (LaneTask::LargestMagnitude, Params::default()),
-        Sought::SmallestMagnitude => (LaneTask::SmallestMagnitude, Params::default()),
-        Sought::FirstMatch(condition) => (LaneTask::FirstMatch, condition),
-        Sought::LastMatch(condition) => (LaneTask::LastMatch, condition),
+    let (task, params) = match reduction {
+        IndexReduction::Largest => (LaneTask::Largest, Params::default()),
+        IndexReduction::Smallest => (LaneTask::Smallest, Params::default()),
+        IndexReduction::LargestMagnitude => (LaneTask::LargestMagnitude, Params::default()),
+        IndexReduction::SmallestMagnitude => (LaneTask::SmallestMagnitude, Params::default()),
+        IndexReduction::FirstMatch(condition) => (LaneTask::FirstMatch, condition),
+        IndexReduction::LastMatch(condition) => (LaneTask::LastMatch, condition),
     };
     if x.is_empty() {
         return Ok(None);

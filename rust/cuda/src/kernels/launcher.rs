@@ -63,13 +63,11 @@ pub fn threads_for(work: usize) -> usize {
 pub fn fetch<T: Element>(view: View) -> Result<Vec<T>> {
     assert!(view.is_dense(Order::RowMajor));
     let first = view.fetched()?.first();
-    // SAFETY: that many elements of the view's type lie side by side from `first`.
-    Ok(
-        with_element!(view.dtype(), S => unsafe { std::slice::from_raw_parts(first.cast::<S>(), view.len()) }
-        .iter()
-        .map(|value| value.convert())
-        .collect()),
-    )
+    Ok(with_element!(view.dtype(), S => {
+        // SAFETY: that many elements of the view's type lie side by side from `first`.
+        let elements = unsafe { std::slice::from_raw_parts(first.cast::<S>(), view.len()) };
+        elements.iter().map(|value| value.convert()).collect()
+    }))
 }
 
 /// One GPU, and this thread's stream on it, for as long as one kernel is being queued.

@@ -38,8 +38,8 @@ pub fn combine(launcher: &Launcher, combine: Combine, slices: &PickedSlices) -> 
         Some(*end)
     }));
     table.extend(pairs.iter().map(|pair| pair.1 as i64));
-    let (table, source) =
-        (launcher.upload(&table)?, Operand::at(launcher.address(source)?, views[1]));
+    let table = launcher.upload(&table)?;
+    let source = Operand::at(launcher.address(source)?, views[1]);
     let arguments = PickArguments {
         combine,
         groups: count,

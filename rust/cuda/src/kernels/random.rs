@@ -2,7 +2,7 @@
 
 use nd4rs_core::{DType, Generator, Layout, Order, Output, Result, View};
 use nd4rs_spec::random::{
-    Chances, Distribution, Mask, NormalKind, Pairing, TRUNCATION, bounds, drawing_order,
+    Distribution, Mask, NormalKind, Pairing, Probabilities, TRUNCATION, bounds, drawing_order,
     running_sums, working_type,
 };
 use nd4rs_spec::{Params, leading_params};
@@ -126,21 +126,21 @@ pub fn binomial(
     launcher: &Launcher,
     generator: Generator,
     trials: u64,
-    chances: Chances,
+    probabilities: Probabilities,
     output: Output,
 ) -> Result<Option<()>> {
-    if !chances.are_trials_made(generator, trials) {
+    if !probabilities.are_trials_made(generator, trials) {
         return Ok(None);
     }
-    let (working, order) = (output.dtype().real(), drawing_order(chances.inputs(), &output));
-    let run = |draw, chance: f64, inputs: &[View]| {
-        let params = leading_params(&[chance, trials as f64]);
+    let (working, order) = (output.dtype().real(), drawing_order(probabilities.inputs(), &output));
+    let run = |draw, probability: f64, inputs: &[View]| {
+        let params = leading_params(&[probability, trials as f64]);
         launch(launcher, &Drawing { draw, params, working, order, generator }, inputs, output)
     };
-    match chances {
-        Chances::Same(chance) => run(Draw::Binomial, chance, &[]),
-        Chances::ByElement(chances) => run(Draw::Binomial, 0.0, &[chances]),
-        Chances::ByTrial(each) => {
+    match probabilities {
+        Probabilities::Same(probability) => run(Draw::Binomial, probability, &[]),
+        Probabilities::ByElement(each) => run(Draw::Binomial, 0.0, &[each]),
+        Probabilities::ByTrial(each) => {
             run(Draw::BinomialByTrial, 0.0, &[View::of_slice(each, &vector(trials as usize)?)])
         }
     }
@@ -183,8 +183,8 @@ fn launch(
         if order == Order::RowMajor { Space::in_order(axes) } else { Space::in_order(axes.rev()) }
     };
 
-    let (mut operands, mut spaces) =
-        ([Operand::default(); 3], [or_decline!(positions(&[output.view()])); 3]);
+    let mut operands = [Operand::default(); 3];
+    let mut spaces = [or_decline!(positions(&[output.view()])); 3];
     for (i, &input) in inputs.iter().enumerate() {
         assert!(
             input.len() == output.len() || matches!(draw, Draw::BinomialByTrial | Draw::Choice)

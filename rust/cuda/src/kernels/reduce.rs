@@ -17,7 +17,7 @@ const RESIDENT_BLOCKS: usize = 8;
 /// What a launch does about totals that are out of range.
 #[repr(i64)]
 #[derive(Clone, Copy)]
-enum Care {
+enum RescuePass {
     None,
     Refold,
     /// x holds the totals of an earlier launch, and y their scales.
@@ -30,7 +30,7 @@ struct ReduceArguments {
     formula: i64,
     fold: Fold,
     finish: i64,
-    care: Care,
+    rescue_pass: RescuePass,
     term: Term,
     is_rooted: i64,
     count: f64,
@@ -71,21 +71,21 @@ impl Launcher {
         let results = output.reshaped(&kept).expect("a reduction's output has the kept axes");
         let kept_axes =
             || marked(false).zip(results.strides()).map(|((side, [x, y]), &to)| (side, [x, y, to]));
-        let (results, lane) = (
-            or_decline!(Space::in_memory_order(kept_axes())),
-            or_decline!(Space::in_memory_order(marked(true))),
-        );
+        let results = or_decline!(Space::in_memory_order(kept_axes()));
+        let lane = or_decline!(Space::in_memory_order(marked(true)));
         let y = inputs.get(1).map_or(Ok(Operand::default()), |&y| self.input(y, computed))?;
         let (x, fold, params) = (self.input(inputs[0], computed)?, reduction.fold, *spec.params);
-        let (formula, finish, count, none) =
-            (map.number, finish.number, lane.count as f64, Operand::default());
+        let formula = map.number;
+        let finish = finish.number;
+        let count = lane.count as f64;
+        let none = Operand::default();
         let Rescue { term, is_rooted } =
             spec.rescue.unwrap_or(Rescue { term: Term::Value, is_rooted: false });
         let whole = ReduceArguments {
             formula,
             fold,
             finish,
-            care: if spec.rescue.is_some() { Care::Refold } else { Care::None },
+            rescue_pass: if spec.rescue.is_some() { RescuePass::Refold } else { RescuePass::None },
             term,
             is_rooted: is_rooted.into(),
             count,
@@ -145,7 +145,7 @@ impl Launcher {
                 formula: no_formula,
                 x: partial,
                 y: scales,
-                care: if is_scaled { Care::Merge } else { Care::None },
+                rescue_pass: if is_scaled { RescuePass::Merge } else { RescuePass::None },
                 output,
                 results: from_totals,
                 lane: shares,

@@ -128,8 +128,9 @@ fn slide(
     output: Output,
 ) -> Result<Option<()>> {
     let [down, across] = sliding.slides;
-    let (sides, taps, places) =
-        ([down.input, across.input], [down.kernel, across.kernel], [down.output, across.output]);
+    let sides = [down.input, across.input];
+    let taps = [down.kernel, across.kernel];
+    let places = [down.output, across.output];
     let fits = |view: Option<View>, inner: &[&[usize]]| {
         view.is_none_or(|view| view.shape() == [&output.shape()[..2], &inner.concat()].concat())
     };

@@ -8,7 +8,6 @@ mod job;
 mod stalls;
 
 use std::ops::Range;
-
 use std::sync::atomic::Ordering::Acquire;
 
 use helper::Helper;
@@ -54,8 +53,8 @@ impl Host {
                 std::thread::yield_now()
             }
         }
-        let (end, alone) =
-            (stalls::now(), (own_time / own_tasks.max(1) as i64).saturating_mul(count as i64));
+        let end = stalls::now();
+        let alone = (own_time / own_tasks.max(1) as i64).saturating_mul(count as i64);
         stalls::record(alone - (end - start), end);
         job.resume_any_panic();
     }

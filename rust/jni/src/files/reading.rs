@@ -112,13 +112,16 @@ natives! {
     /// As npyReadFile. The memory must hold either this many bytes or a whole file.
     fn npyReadMemory(env, address: i64, bytes: i64) -> JLongArray<'local> {
         let memory = Memory { next: address as *const u8, left: size(bytes)? };
-        reading("an npy file in memory", |_| Loaded::from_npy(npy::Reader::new(memory, bytes as u64)?))?.describe(env)
+        let load = |_: &str| Loaded::from_npy(npy::Reader::new(memory, bytes as u64)?);
+        reading("an npy file in memory", load)?.describe(env)
     }
 
     /// Returns a handle to an npz file, which must go back through npzClose.
     fn npzOpen(env, path: JString<'local>) -> i64 {
         let path = string(env, &path)?;
-        let arrays = reading(&path, |path| npz::Reader::new(BufReader::new(File::open(path).map_err(io_error)?)))?;
+        let arrays = reading(&path, |path| {
+            npz::Reader::new(BufReader::new(File::open(path).map_err(io_error)?))
+        })?;
         let names = arrays.names().map(str::to_owned).collect();
         Ok(into_handle(Archive { path, arrays, names }))
     }
@@ -137,8 +140,9 @@ natives! {
     /// As npyReadFile, for one array of an npz file.
     fn npzRead(env, archive: HandleMut<'local, Archive>, index: i32) -> JLongArray<'local> {
         let Archive { path, arrays, .. } = archive.get();
-        #[expect(clippy::redundant_closure, reason = "the function alone would fit only one lifetime of the entry")]
-        reading(path, |_| arrays.read_at(size(index)?, |array| Loaded::from_npy(array)))?.describe(env)
+        #[expect(clippy::redundant_closure, reason = "the function alone fits only one lifetime")]
+        let load = |_: &str| arrays.read_at(size(index)?, |array| Loaded::from_npy(array));
+        reading(path, load)?.describe(env)
     }
 
     /// Closes an npz file.
@@ -151,7 +155,9 @@ natives! {
     /// found.
     fn tableRead(env, path: JString<'local>, dataType: i32) -> JLongArray<'local> {
         let dtype = DType::from_code(dataType.into())?;
-        let table = reading(&string(env, &path)?, |path| Table::read(open_text(Path::new(path))?, dtype));
+        let table = reading(&string(env, &path)?, |path| {
+            Table::read(open_text(Path::new(path))?, dtype)
+        });
         Loaded::from_table(table?, Order::RowMajor)?.describe(env)
     }
 
@@ -161,7 +167,8 @@ natives! {
     ) -> JLongArray<'local> {
         let (dtype, separator) = (DType::from_code(dataType.into())?, string(env, &separator)?);
         let table = reading(&string(env, &path)?, |path| {
-            Table::delimited(open_text(Path::new(path))?, dtype, &separator, size(skippedLines)? as u64)
+            let text = open_text(Path::new(path))?;
+            Table::delimited(text, dtype, &separator, size(skippedLines)? as u64)
         });
         Loaded::from_table(table?, Order::RowMajor)?.describe(env)
     }
@@ -169,7 +176,9 @@ natives! {
     /// As npyReadFile, for what Nd4j.writeTxt wrote.
     fn txtRead(env, path: JString<'local>, dataType: i32) -> JLongArray<'local> {
         let dtype = DType::from_code(dataType.into())?;
-        let (table, order) = reading(&string(env, &path)?, |path| Table::written_by_nd4j(open_text(Path::new(path))?, dtype))?;
+        let (table, order) = reading(&string(env, &path)?, |path| {
+            Table::written_by_nd4j(open_text(Path::new(path))?, dtype)
+        })?;
         Loaded::from_table(table, order)?.describe(env)
     }
 }

@@ -2,7 +2,7 @@
 //! logits, and the search takes log-probabilities unless its flag is set.
 
 use nd4rs_core::{DType, Element, Output, Result, View, ensure, invalid};
-use nd4rs_dispatch::ctc::{self, Frames, Guess, for_each_example};
+use nd4rs_dispatch::ctc::{self, Frames, Hypothesis, for_each_example};
 use nd4rs_dispatch::{Context, elements_of};
 use nd4rs_op::arguments::{count, ensure_shape, lengths};
 use nd4rs_op::array::{Array, gradient_spec, real_shaped};
@@ -72,7 +72,7 @@ impl<'a> Batch<'a> {
         let Self { frames, classes, blank, .. } = *self;
         let all: Vec<f64> = elements_of(self.scores.view())?;
         let frames_of = |(example, len): (usize, &usize)| Frames {
-            chances: &all[example * frames * classes..][..len * classes],
+            log_probs: &all[example * frames * classes..][..len * classes],
             classes,
             blank,
         };
@@ -139,21 +139,21 @@ pub fn decode(call: Call) -> Result<Plan> {
     ];
     Plan::many(specs, move |cx, outputs| {
         let batch = if call.flag_or(0, false) { batch.normalised()? } else { batch };
-        let found = batch.map(|_, frames| ctc::best_guesses(frames, width, paths))?;
-        write_guesses(cx, &found, outputs)
+        let found = batch.map(|_, frames| ctc::beam_search(frames, width, paths))?;
+        write_hypotheses(cx, &found, outputs)
     })
 }
 
-fn write_guesses(cx: &Context, found: &[Vec<Guess>], outputs: &[Output]) -> Result<()> {
+fn write_hypotheses(cx: &Context, found: &[Vec<Hypothesis>], outputs: &[Output]) -> Result<()> {
     let [sequences, scores, lengths] = [0, 1, 2].map(|i| Array::of_output(cx, outputs[i]));
     cx.zero(sequences.output())?;
     cx.zero(lengths.output())?;
     cx.copy(View::scalar(&f64::NEG_INFINITY), scores.output())?;
-    for (example, guesses) in found.iter().enumerate() {
-        for (rank, guess) in guesses.iter().enumerate() {
-            let labels: Vec<u64> = guess.labels.iter().map(|&label| label as u64).collect();
+    for (example, hypotheses) in found.iter().enumerate() {
+        for (rank, hypothesis) in hypotheses.iter().enumerate() {
+            let labels: Vec<u64> = hypothesis.labels.iter().map(|&label| label as u64).collect();
             write_leading(&labels, &sequences.at(example)?.at(rank)?)?;
-            cx.write_values(&[guess.chance], scores.at(example)?.at(rank)?.output())?;
+            cx.write_values(&[hypothesis.log_prob], scores.at(example)?.at(rank)?.output())?;
             cx.write_values(&[labels.len() as u64], lengths.at(example)?.at(rank)?.output())?;
         }
     }

@@ -6,7 +6,9 @@ use nd4rs_op::arguments::ensure_shape;
 use nd4rs_op::array::{Array, gradient_spec, real_shaped};
 use nd4rs_op::{Call, Plan, mark_axes, resolve_axis};
 use nd4rs_spec::formulas::arithmetic::{AFFINE, SCALE};
-use nd4rs_spec::formulas::loss::{CROSS_ENTROPY_SLOPE, CROSS_ENTROPY_TERM, SHIFTED_EXP, SURPRISAL};
+use nd4rs_spec::formulas::loss::{
+    CROSS_ENTROPY_DERIVATIVE, CROSS_ENTROPY_TERM, SHIFTED_EXP, SURPRISAL,
+};
 use nd4rs_spec::formulas::math::LOG;
 use nd4rs_spec::{Combine, Fold, Picks};
 
@@ -73,7 +75,7 @@ impl Terms for CrossEntropy {
         let targets = self.targets(labels)?;
         let target_sums = targets.sum(&[self.axis])?;
         let by_logits =
-            Array::map(&CROSS_ENTROPY_SLOPE, &[&surprisals, &targets, &target_sums], &[])?;
+            Array::map(&CROSS_ENTROPY_DERIVATIVE, &[&surprisals, &targets, &target_sums], &[])?;
         surprisals.set(&SCALE, &[&surprisals], &[1.0 - self.smoothing])?;
         Ok([by_logits, surprisals])
     }

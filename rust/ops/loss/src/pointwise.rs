@@ -50,29 +50,37 @@ impl Terms for LabelFirst {
 }
 
 pub fn absolute_error(_: Call) -> Result<Pointwise> {
-    Ok(Pointwise { value: &ABSOLUTE_DIFFERENCE, derivatives: &ABSOLUTE_ERROR_SLOPES, param: 0.0 })
+    Ok(Pointwise {
+        value: &ABSOLUTE_DIFFERENCE,
+        derivatives: &ABSOLUTE_ERROR_DERIVATIVES,
+        param: 0.0,
+    })
 }
 
 pub fn squared_error(_: Call) -> Result<Pointwise> {
-    Ok(Pointwise { value: &SQUARED_DIFFERENCE, derivatives: &SQUARED_ERROR_SLOPES, param: 0.0 })
+    Ok(Pointwise {
+        value: &SQUARED_DIFFERENCE,
+        derivatives: &SQUARED_ERROR_DERIVATIVES,
+        param: 0.0,
+    })
 }
 
 pub fn hinge(_: Call) -> Result<Pointwise> {
-    Ok(Pointwise { value: &HINGE, derivatives: &HINGE_SLOPES, param: 0.0 })
+    Ok(Pointwise { value: &HINGE, derivatives: &HINGE_DERIVATIVES, param: 0.0 })
 }
 
 pub fn huber(call: Call) -> Result<Pointwise> {
-    Ok(Pointwise { value: &HUBER, derivatives: &HUBER_SLOPES, param: call.floats[0] })
+    Ok(Pointwise { value: &HUBER, derivatives: &HUBER_DERIVATIVES, param: call.floats[0] })
 }
 
 pub fn log(call: Call) -> Result<Pointwise> {
-    Ok(Pointwise { value: &LOG_LOSS, derivatives: &LOG_LOSS_SLOPES, param: call.floats[0] })
+    Ok(Pointwise { value: &LOG_LOSS, derivatives: &LOG_LOSS_DERIVATIVES, param: call.floats[0] })
 }
 
 pub fn sigmoid_cross_entropy(call: Call) -> Result<Pointwise> {
     Ok(Pointwise {
         value: &SIGMOID_CROSS_ENTROPY,
-        derivatives: &SIGMOID_CROSS_ENTROPY_SLOPES,
+        derivatives: &SIGMOID_CROSS_ENTROPY_DERIVATIVES,
         param: call.floats[0],
     })
 }
@@ -80,7 +88,11 @@ pub fn sigmoid_cross_entropy(call: Call) -> Result<Pointwise> {
 pub fn log_poisson(call: Call) -> Result<LabelFirst> {
     let is_full = call.int_or(1, 0) != 0;
     let value = if is_full { &FULL_LOG_POISSON } else { &LOG_POISSON };
-    Ok(LabelFirst(Pointwise { value, derivatives: &LOG_POISSON_SLOPES, param: is_full.into() }))
+    Ok(LabelFirst(Pointwise {
+        value,
+        derivatives: &LOG_POISSON_DERIVATIVES,
+        param: is_full.into(),
+    }))
 }
 
 /// The sigmoid's cross-entropy, with one weight for all positive labels, or one for each place of

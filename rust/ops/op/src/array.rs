@@ -240,13 +240,8 @@ impl Array<'_> {
         let result = Self::new(self.cx, Self::real_type(&[self, right]), &shape)?;
         if right.layout.rank() == 2 {
             // One tall product is quicker than a batch of short ones.
-            self.cx.matmul(
-                self.rows()?.view(),
-                right.view(),
-                result.rows()?.output(),
-                factor,
-                0.0,
-            )?;
+            let (left, product) = (self.rows()?, result.rows()?);
+            self.cx.matmul(left.view(), right.view(), product.output(), factor, 0.0)?;
         } else {
             self.cx.matmul(self.view(), right.view(), result.output(), factor, 0.0)?;
         }

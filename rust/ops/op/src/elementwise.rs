@@ -118,15 +118,10 @@ impl Elementwise {
         {
             return Ok(None);
         }
-        let (marks, spanned) =
-            (mark_axes(call.ints, target.len())?, self.alignment == Alignment::AlongAxes);
-        Ok(Some(
-            target
-                .iter()
-                .zip(marks)
-                .map(|(&size, marked)| if marked == spanned { size } else { 1 })
-                .collect(),
-        ))
+        let marks = mark_axes(call.ints, target.len())?;
+        let spanned = self.alignment == Alignment::AlongAxes;
+        let side = |(&size, marked): (&usize, bool)| if marked == spanned { size } else { 1 };
+        Ok(Some(target.iter().zip(marks).map(side).collect()))
     }
 
     /// The shape that `input` must take before it broadcasts to `target`, unless it does so as it

@@ -46,10 +46,10 @@ formulas!(
     /// Params: a [`Condition`].
     pub static MATCHES: Number<bool> = |[x], p| holds(x, p);
     /// Whether x matches a condition whose value is y. Params: a [`Condition`] on the gap between
-    /// them, then 1 if that is measured from the magnitude of x, or 2 if y plays no part.
+    /// them, then [`GAP_OF_VALUE`], [`GAP_OF_MAGNITUDE`] or [`IGNORES_OPERAND`].
     pub static MATCHES_OPERAND: Real<bool> = |[x, y], p| {
-        let x = if p[5] == 1.0 { x.abs() } else { x };
-        holds(if p[5] == 2.0 { x } else { (x - y).only_if(x != y) }, p)
+        let x = if p[5] == GAP_OF_MAGNITUDE { x.abs() } else { x };
+        holds(if p[5] == IGNORES_OPERAND { x } else { (x - y).only_if(x != y) }, p)
     };
     /// Params: a [`Condition`], with the replacement.
     pub static SET_WHERE_MATCHING: Number = |[x], p| if holds(x, p) { T::of(p[5]) } else { x };
@@ -58,6 +58,13 @@ formulas!(
     /// Takes y where y matches. Params: a [`Condition`].
     pub static REPLACE_WHERE_Y_MATCHES: Number = |[x, y], p| if holds(y, p) { y } else { x };
 );
+
+/// The last param of [`MATCHES_OPERAND`], for a condition on x − y.
+pub const GAP_OF_VALUE: f64 = 0.0;
+/// As [`GAP_OF_VALUE`], for a condition on |x| − y.
+pub const GAP_OF_MAGNITUDE: f64 = 1.0;
+/// As [`GAP_OF_VALUE`], for a condition on x alone.
+pub const IGNORES_OPERAND: f64 = 2.0;
 
 /// Every one of ND4J's conditions has this form, so one loop without branches serves them all:
 /// whether x less `centre`, or the magnitude of that, lies between `low` and `high`, or else the

@@ -15,17 +15,17 @@ formulas!(
     pub static CLIPPED_GRADIENT: Real =
         |[x, gradient], p| if x.abs() >= T::of(p[0]) { T::ZERO } else { gradient };
     /// An open gate passes x, and a shut one y.
-    pub static BLEND: Real = |[gate, x, y]| gate * x + (T::ONE - gate) * y;
+    pub static LERP: Real = |[gate, x, y]| gate * x + (T::ONE - gate) * y;
     /// The gradients at the gate, at x and at y.
-    pub static BLEND_GRADIENTS: Real<3> =
+    pub static LERP_GRADIENTS: Real<3> =
         |[gate, x, y, gradient]| [gradient * (x - y), gradient * gate, gradient * (T::ONE - gate)];
     pub static SIGMOID_OF_SUM: Real = |[x, y]| (x + y).sigmoid();
     /// From the sigmoid's result, and the gradient there.
-    pub static BEFORE_SIGMOID: Real = |[y, gradient]| gradient * y * (T::ONE - y);
+    pub static SIGMOID_BACKWARD: Real = |[y, gradient]| gradient * y * (T::ONE - y);
     /// From the hyperbolic tangent's result, and the gradient there.
-    pub static BEFORE_TANH: Real = |[y, gradient]| gradient * (T::ONE - y * y);
+    pub static TANH_BACKWARD: Real = |[y, gradient]| gradient * (T::ONE - y * y);
     /// From the softmax's result, the gradient there, and the sum of their products over the lane.
-    pub static BEFORE_SOFTMAX: Real = |[y, gradient, expected]| y * (gradient - expected);
+    pub static SOFTMAX_BACKWARD: Real = |[y, gradient, expected]| y * (gradient - expected);
     /// Params: the slope.
     pub static LEAKY: Real = |[x], p| if x < T::ZERO { T::of(p[0]) * x } else { x };
     /// Params: the factor.

@@ -19,9 +19,9 @@ formulas!(
     pub static TIMES_SIGN: Real = |[g, x]| g * x.sign();
     /// Params: a factor.
     pub static TIMES_DIFFERENCE: Real = |[g, x, y], p| T::of(p[0]) * g * (x - y);
-    /// Through [`super::norm::WITHIN_NORM`], given the dot product of the lane with its gradient.
+    /// Through [`super::norm::CLIP_BY_NORM`], given the dot product of the lane with its gradient.
     /// Params: the largest norm.
-    pub static THROUGH_NORM_LIMIT: Real = |[g, x, norm, dot], p| {
+    pub static CLIP_BY_NORM_GRADIENT: Real = |[g, x, norm, dot], p| {
         if norm > T::of(p[0]) { (g - x / norm * (dot / norm)) * (T::of(p[0]) / norm) } else { g }
     };
 );

@@ -9,8 +9,8 @@ formulas!(
     /// Params: the slope of the negative side.
     pub static LEAKY: Real = |[x], p| if x < T::ZERO { T::of(p[0]) * x } else { x };
     /// The positive part and the negative part.
-    pub static BOTH_PARTS: Real<2> = |[x]| [x.larger(T::ZERO), (-x).larger(T::ZERO)];
-    pub static BOTH_PARTS_GRADIENT: Real =
+    pub static CRELU: Real<2> = |[x]| [x.larger(T::ZERO), (-x).larger(T::ZERO)];
+    pub static CRELU_GRADIENT: Real =
         |[x, positive, negative]| positive.only_if(x > T::ZERO) - negative.only_if(x < T::ZERO);
     pub static EXP_OF_DIFFERENCE: Real = |[x, y]| (x - y).exponential();
     pub static MINUS_BOTH: Real = |[x, y, z]| x - y - z;
@@ -20,15 +20,15 @@ formulas!(
     /// Params: what is added to the variance.
     pub static OVER_DEVIATION: Real = |[x, variance], p| x / (variance + T::of(p[0])).sqrt();
     /// The gradient at the input of batch normalisation.
-    pub static BATCH_GRADIENT: Real = |[x, gradient, mean, mean_gradient, tilt, gain]| {
+    pub static BATCH_NORM_GRADIENT: Real = |[x, gradient, mean, mean_gradient, tilt, gain]| {
         (gradient - mean_gradient - (x - mean) * tilt) * gain
     };
     /// Local response normalisation. Params: the bias, the factor of the neighbours' energy, and
     /// the power.
-    pub static DAMPED: Real =
+    pub static LRN: Real =
         |[x, energy], p| x * (T::of(p[0]) + T::of(p[1]) * energy).powf(-T::of(p[2]));
-    /// The gradient through [`DAMPED`] at its first operand, and at its second times −2.
-    pub static DAMPED_GRADIENTS: Real<2> = |[x, energy, gradient], p| {
+    /// The gradient through [`LRN`] at its first operand, and at its second times −2.
+    pub static LRN_GRADIENTS: Real<2> = |[x, energy, gradient], p| {
         let base = T::of(p[0]) + T::of(p[1]) * energy;
         let direct = gradient * base.powf(-T::of(p[2]));
         [direct, T::of(2.0 * p[1] * p[2]) * x * direct / base]

@@ -1,4 +1,4 @@
-//! Losses of a prediction and a label. Each `_SLOPES` gives the derivatives by the two.
+//! Losses of a prediction and a label. Each `_DERIVATIVES` gives the derivatives by the two.
 
 use super::Subject;
 use crate::formula::formulas;
@@ -7,9 +7,9 @@ use crate::number::Real;
 const SUBJECT: Subject = Subject::Loss;
 
 formulas!(
-    pub static ABSOLUTE_ERROR_SLOPES: Real<2> =
+    pub static ABSOLUTE_ERROR_DERIVATIVES: Real<2> =
         |[prediction, label]| [(prediction - label).sign(), (label - prediction).sign()];
-    pub static SQUARED_ERROR_SLOPES: Real<2> = |[prediction, label]| {
+    pub static SQUARED_ERROR_DERIVATIVES: Real<2> = |[prediction, label]| {
         [T::of(2.0) * (prediction - label), T::of(2.0) * (label - prediction)]
     };
     /// Params: the error at which the parabola turns into a line.
@@ -18,28 +18,28 @@ formulas!(
         let curved = error.smaller(T::of(p[0]));
         T::of(0.5) * curved * curved + (error - curved) * T::of(p[0])
     };
-    pub static HUBER_SLOPES: Real<2> = |[prediction, label], p| {
+    pub static HUBER_DERIVATIVES: Real<2> = |[prediction, label], p| {
         let slope = (prediction - label).sign() * (prediction - label).abs().smaller(T::of(p[0]));
         [slope, -slope]
     };
     /// Labels are 0 or 1.
     pub static HINGE: Real = |[logit, label]| (T::ONE - side(label) * logit).larger(T::ZERO);
-    pub static HINGE_SLOPES: Real<2> = |[logit, label]| {
+    pub static HINGE_DERIVATIVES: Real<2> = |[logit, label]| {
         let is_short = side(label) * logit < T::ONE;
         [(-side(label)).only_if(is_short), (T::of(-2.0) * logit).only_if(is_short)]
     };
     /// Params: what is added to each probability before its logarithm.
-    pub static LOG_LOSS: Real = |[chance, label], p| {
-        let [yes, no] = padded_chances(chance, p[0]);
+    pub static LOG_LOSS: Real = |[probability, label], p| {
+        let [yes, no] = padded_probabilities(probability, p[0]);
         -label * yes.ln() - (T::ONE - label) * no.ln()
     };
-    pub static LOG_LOSS_SLOPES: Real<2> = |[chance, label], p| {
-        let [yes, no] = padded_chances(chance, p[0]);
+    pub static LOG_LOSS_DERIVATIVES: Real<2> = |[probability, label], p| {
+        let [yes, no] = padded_probabilities(probability, p[0]);
         [(T::ONE - label) / no - label / yes, (no / yes).ln()]
     };
     /// The count comes first, as in [`super::distance::LOG_POISSON`]. Params: 1 if the loss has
     /// Stirling's term.
-    pub static LOG_POISSON_SLOPES: Real<2> = |[count, log_rate], p| {
+    pub static LOG_POISSON_DERIVATIVES: Real<2> = |[count, log_rate], p| {
         let stirling =
             if p[0] != 0.0 && count != T::ZERO { count.ln() + T::of(0.5) / count } else { T::ZERO };
         [stirling - log_rate, log_rate.exponential() - count]
@@ -48,7 +48,7 @@ formulas!(
     pub static SIGMOID_CROSS_ENTROPY: Real = |[logit, label], p| {
         logit.larger(T::ZERO) - logit * smoothed(label, p[0]) + (-logit.abs()).exponential().ln_1p()
     };
-    pub static SIGMOID_CROSS_ENTROPY_SLOPES: Real<2> =
+    pub static SIGMOID_CROSS_ENTROPY_DERIVATIVES: Real<2> =
         |[logit, label], p| [logit.sigmoid() - smoothed(label, p[0]), logit * T::of(p[0] - 1.0)];
     /// The weight is that of positive labels.
     pub static WEIGHTED_CROSS_ENTROPY: Real = |[logit, label, weight]| {
@@ -61,7 +61,7 @@ formulas!(
     pub static CROSS_ENTROPY_TERM: Real =
         |[surprisal, label]| (surprisal * label).only_if(label != T::ZERO);
     /// The derivative by a logit, given the sum of its lane's labels.
-    pub static CROSS_ENTROPY_SLOPE: Real =
+    pub static CROSS_ENTROPY_DERIVATIVE: Real =
         |[surprisal, label, sum]| (-surprisal).exponential() * sum - label;
     /// A part of a total. If the total is zero, so is every part.
     pub static SHARE: Real = |[x, total]| (x / total).only_if(total != T::ZERO);
@@ -73,8 +73,8 @@ fn side<T: Real>(label: T) -> T {
 }
 
 #[inline(always)]
-fn padded_chances<T: Real>(chance: T, padding: f64) -> [T; 2] {
-    [chance + T::of(padding), T::of(1.0 + padding) - chance]
+fn padded_probabilities<T: Real>(probability: T, padding: f64) -> [T; 2] {
+    [probability + T::of(padding), T::of(1.0 + padding) - probability]
 }
 
 #[inline(always)]

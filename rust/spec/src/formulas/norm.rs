@@ -8,7 +8,7 @@ const SUBJECT: Subject = Subject::Norm;
 
 formulas!(
     /// Shrinks x with a lane whose norm is too large. Params: the largest norm.
-    pub static WITHIN_NORM: Real =
+    pub static CLIP_BY_NORM: Real =
         |[x, norm], p| if norm > T::of(p[0]) { x / norm * T::of(p[0]) } else { x };
     // Squares that vanish only if what is squared is zero. Params: the least normal number.
     pub static LASTING_SQUARE: Real = |[x], p| x * x + T::of(p[0]).only_if(x != T::ZERO);

@@ -88,7 +88,7 @@ pub struct Mask {
 
 /// The probabilities of success, all from 0 to 1.
 #[derive(Clone, Copy)]
-pub enum Chances<'a> {
+pub enum Probabilities<'a> {
     Same(f64),
     /// One for each trial.
     ByTrial(&'a [f64]),
@@ -96,7 +96,7 @@ pub enum Chances<'a> {
     ByElement(View<'a>),
 }
 
-impl<'a> Chances<'a> {
+impl<'a> Probabilities<'a> {
     /// The array among them, if there is one.
     pub fn inputs(&self) -> &[View<'a>] {
         if let Self::ByElement(view) = self { std::slice::from_ref(view) } else { &[] }

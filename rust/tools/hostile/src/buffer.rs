@@ -61,8 +61,10 @@ impl Buffer {
                 rest /= side;
             }
             let value = array.values.get(index % array.values.len().max(1)).copied().unwrap_or(1.0);
-            // SAFETY: the place is within the layout's reach, which the storage covers.
-            with_element!(array.dtype, T => unsafe { *storage.host().cast::<T>().offset(place) = value.convert() });
+            with_element!(array.dtype, T => {
+                // SAFETY: the place is within the layout's reach, which the storage covers.
+                unsafe { *storage.host().cast::<T>().offset(place) = value.convert() }
+            });
             is_gap[place as usize * width..][..width].fill(false);
         }
         let shift = match array.lie {

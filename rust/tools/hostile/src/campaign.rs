@@ -22,10 +22,10 @@ struct Frugal;
 // SAFETY: it only refuses some requests, and passes the others on.
 unsafe impl GlobalAlloc for Frugal {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's guarantee.
         if layout.size() > 4 * MEMORY_LIMIT {
             std::ptr::null_mut()
         } else {
+            // SAFETY: the caller's guarantee.
             unsafe { System.alloc(layout) }
         }
     }

@@ -35,8 +35,8 @@ fn main() -> ExitCode {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["--overrun"] => drop(trial::run(&campaign::PLANTED, &mut Plan::default(), |_| {})),
         ["--child", file, calls, seed, id, mode] => {
-            let (text, prefix) =
-                (std::fs::read_to_string(file).expect("the samples can be read"), format!("{id} "));
+            let text = std::fs::read_to_string(file).expect("the samples can be read");
+            let prefix = format!("{id} ");
             let samples: Vec<Plan> = text
                 .lines()
                 .filter_map(|line| line.strip_prefix(&prefix))

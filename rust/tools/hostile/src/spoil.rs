@@ -97,8 +97,10 @@ impl Spoiler {
     fn all_of(&mut self, inputs: &mut [Array]) {
         let sides: Vec<usize> =
             inputs.iter().flat_map(|input| input.shape.clone()).chain([1]).collect();
-        let (old_side, side, dtype, lie) =
-            (self.pick(&sides), self.side(), self.pick(DType::ALL), self.pick(&LIES[..7]));
+        let old_side = self.pick(&sides);
+        let side = self.side();
+        let dtype = self.pick(DType::ALL);
+        let lie = self.pick(&LIES[..7]);
         let change = self.0.u8(..5);
         for input in inputs {
             match change {

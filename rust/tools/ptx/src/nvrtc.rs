@@ -53,8 +53,9 @@ impl Compiler {
         let own = strings(vec![source.clone(), format!("{name}.cu")])?;
         let texts = strings(headers.iter().map(|header| header.1.clone()).collect())?;
         let names = strings(headers.iter().map(|header| format!("{}.cuh", header.0)).collect())?;
-        let (texts, names, options) =
-            (pointers(&texts), pointers(&names), OPTIONS.map(CStr::as_ptr));
+        let texts = pointers(&texts);
+        let names = pointers(&names);
+        let options = OPTIONS.map(CStr::as_ptr);
         type Create = unsafe extern "C" fn(
             *mut Program,
             *const c_char,
@@ -66,8 +67,8 @@ impl Compiler {
         // SAFETY: the signatures are those of nvrtc.h, and every string outlives the calls. The
         // process ends soon, so the program is not destroyed.
         unsafe {
-            let (mut program, create) =
-                (std::ptr::null_mut(), self.0.get::<Create>("nvrtcCreateProgram")?);
+            let mut program = std::ptr::null_mut();
+            let create = self.0.get::<Create>("nvrtcCreateProgram")?;
             if create(
                 &raw mut program,
                 own[0].as_ptr(),

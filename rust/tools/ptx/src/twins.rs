@@ -115,8 +115,8 @@ pub fn generate(modules: &[Source], by_id: &[String], vocabulary: &str) -> Resul
             let name = format!("{module}_{}", item.ident);
             let index =
                 by_id.iter().position(|known| *known == name).ok_or(format!("{name} has no id"))?;
-            let (number, formula) =
-                (index + 1, parse_formula(item).ok_or(format!("{name} is not a formula"))?);
+            let number = index + 1;
+            let formula = parse_formula(item).ok_or(format!("{name} is not a formula"))?;
             if module == CPU_ONLY {
                 continue;
             }

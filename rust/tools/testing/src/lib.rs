@@ -46,8 +46,11 @@ impl Sample {
         let sample = Self { parent, layout: Layout::new(shape, outer.strides()).unwrap() };
         for index in indices(shape) {
             let value = random.i64(values.clone());
-            // SAFETY: an element of the parent.
-            with_element!(dtype, T => unsafe { *sample.output().typed::<T>().offset(sample.offset(&index)) = value.convert() });
+            let (output, offset) = (sample.output(), sample.offset(&index));
+            with_element!(dtype, T => {
+                // SAFETY: an element of the parent.
+                unsafe { *output.typed::<T>().offset(offset) = value.convert() }
+            });
         }
         sample
     }
@@ -70,9 +73,9 @@ impl Sample {
 
     /// The element at an index of any shape that this one broadcasts to.
     pub fn at(&self, index: &[usize]) -> f64 {
-        let view = self.view();
+        let (view, offset) = (self.view(), self.offset(index));
         // SAFETY: an element of the parent.
-        with_element!(view.dtype(), T => unsafe { *view.typed::<T>().offset(self.offset(index)) }.convert())
+        with_element!(view.dtype(), T => unsafe { *view.typed::<T>().offset(offset) }.convert())
     }
 
     pub fn values(&self) -> Vec<f64> {

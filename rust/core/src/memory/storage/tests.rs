@@ -40,8 +40,8 @@ fn an_exported_block_stays_mapped_and_private_after_close() {
 fn views_must_be_inside_and_aligned() {
     let storage = Storage::allocate(24, Contents::Zeros).unwrap();
     let (pin, layout) = (storage.pin().unwrap(), Layout::dense(&[2, 2], Order::RowMajor).unwrap());
-    // SAFETY: the views are dropped at once.
     let span = |offset| {
+        // SAFETY: the view is dropped at once.
         unsafe { pin.view::<crate::Read>(offset, DType::F32, &layout) }.map(|(_, bytes)| bytes).ok()
     };
     assert_eq!(span(8), Some(8..24));

@@ -3,7 +3,9 @@
 use nd4rs_core::{DType, Element, Result, invalid, with_element};
 use nd4rs_op::Call;
 use nd4rs_spec::Params;
-use nd4rs_spec::formulas::comparison::Condition;
+use nd4rs_spec::formulas::comparison::{
+    Condition, GAP_OF_MAGNITUDE, GAP_OF_VALUE, IGNORES_OPERAND,
+};
 
 // The indices of ND4J's `Conditions.ConditionMode`.
 const AGGREGATE: i64 = -1;
@@ -23,11 +25,6 @@ const ABS_GREATER_OR_EQUAL: i64 = 12;
 const ABS_LESS_OR_EQUAL: i64 = 13;
 const IS_FINITE: i64 = 14;
 const NOT_FINITE: i64 = 15;
-
-// What the last param of `MATCHES_OPERAND` can say.
-const GAP_OF_VALUE: f64 = 0.0;
-const GAP_OF_MAGNITUDE: f64 = 1.0;
-const IGNORES_OPERAND: f64 = 2.0;
 
 /// For ops that send the value, a tolerance and the mode.
 pub fn matching(call: &Call) -> Result<Params> {

@@ -4,8 +4,8 @@
 use nd4rs_core::{Output, Result, View, ensure, invalid, unsupported};
 use nd4rs_dispatch::elements_of;
 use nd4rs_op::{Behaviour, Call, Plan, Spec, Traits};
-use nd4rs_spec::random::Chances;
 use nd4rs_spec::random::Distribution::{self, *};
+use nd4rs_spec::random::Probabilities;
 
 use super::checks::{self, NOT_NEGATIVE, POISSON_RATE, POSITIVE, PROBABILITY, TRIALS};
 use super::generator::{draw_and_advance, plan_draw};
@@ -158,12 +158,12 @@ fn binomial(call: Call, per: ProbabilityPer) -> Result<Plan> {
         PROBABILITY.elements(call.cx, "each probability", probabilities)?;
     }
     plan_draw(call, Spec::like(target), move |cx, generator, output| {
-        let count = |chances: Chances| cx.binomial(generator, trials as u64, chances, output);
+        let count = |p: Probabilities| cx.binomial(generator, trials as u64, p, output);
         match (probabilities, per) {
-            (None, _) => count(Chances::Same(probability)),
-            (Some(y), ProbabilityPer::Element) => count(Chances::ByElement(y)),
+            (None, _) => count(Probabilities::Same(probability)),
+            (Some(y), ProbabilityPer::Element) => count(Probabilities::ByElement(y)),
             (Some(y), ProbabilityPer::Trial) => {
-                count(Chances::ByTrial(&elements_of(y)?[..trials as usize]))
+                count(Probabilities::ByTrial(&elements_of(y)?[..trials as usize]))
             }
         }
     })

@@ -4,7 +4,7 @@ use nd4rs_core::{DType, Output, Result, View, ensure};
 use nd4rs_dispatch::{Context, elements_of};
 use nd4rs_op::plan::write_reshaped;
 use nd4rs_op::{AxisMarks, Behaviour, Call, Plan, Spec, mark_axes};
-use nd4rs_spec::Sought;
+use nd4rs_spec::IndexReduction;
 
 use super::result::{axes_if_plain, reduced_shape, result_spec};
 
@@ -17,33 +17,40 @@ fn lane_axes(call: &Call) -> Result<AxisMarks> {
     }
 }
 
-fn search(cx: &Context, sought: Sought, x: View, along: &[bool], output: Output) -> Result<()> {
+fn search(
+    cx: &Context,
+    reduction: IndexReduction,
+    x: View,
+    along: &[bool],
+    output: Output,
+) -> Result<()> {
     write_reshaped(cx, output, &reduced_shape(x, along, true), |output| {
-        cx.index_of(sought, x, along, output)
+        cx.index_of(reduction, x, along, output)
     })
 }
 
 /// Holds how a call says what it seeks.
-pub struct IndexOf(pub fn(&Call) -> Result<Sought>);
+pub struct IndexOf(pub fn(&Call) -> Result<IndexReduction>);
 
 impl Behaviour for IndexOf {
     fn plan<'a>(&'a self, call: Call<'a>) -> Result<Plan<'a>> {
         let along = lane_axes(&call)?;
         let x = call.inputs[0];
-        let sought = self.0(&call)?;
+        let reduction = self.0(&call)?;
         let has_empty_lanes =
             x.shape().iter().zip(&along).any(|(&size, &marked)| marked && size == 0);
-        let may_find_nothing = matches!(sought, Sought::FirstMatch(_) | Sought::LastMatch(_));
+        let may_find_nothing =
+            matches!(reduction, IndexReduction::FirstMatch(_) | IndexReduction::LastMatch(_));
         ensure!(may_find_nothing || !has_empty_lanes, "an axis of length 0 has no extreme value");
         let spec = result_spec(&call, &along, DType::I64)?;
-        Plan::one(spec, move |cx, output| search(cx, sought, x, &along, output))
+        Plan::one(spec, move |cx, output| search(cx, reduction, x, &along, output))
     }
 
     fn run_if_plain(&self, call: &Call) -> Option<Result<()>> {
         let (&[x], &[output]) = (call.inputs, call.outputs) else { return None };
         let along = axes_if_plain(call).filter(|_| !x.is_empty())?;
-        let sought = self.0(call).ok()?;
-        Some(search(call.cx, sought, x, &along, output))
+        let reduction = self.0(call).ok()?;
+        Some(search(call.cx, reduction, x, &along, output))
     }
 }
 

@@ -22,7 +22,7 @@ use nd4rs_spec::formulas::comparison::*;
 use nd4rs_spec::formulas::distance::*;
 use nd4rs_spec::formulas::totals::*;
 use nd4rs_spec::formulas::uncommon::COSTLY_TERM;
-use nd4rs_spec::{Formula, Reduction, Sought};
+use nd4rs_spec::{Formula, IndexReduction, Reduction};
 
 use self::distance::Distance;
 use self::fold::Folding;
@@ -30,10 +30,10 @@ use self::index::IndexOf;
 use self::variance::Variance;
 use crate::elementwise::condition;
 
-static LARGEST: IndexOf = IndexOf(|_| Ok(Sought::Largest));
-static SMALLEST: IndexOf = IndexOf(|_| Ok(Sought::Smallest));
-static LARGEST_MAGNITUDE: IndexOf = IndexOf(|_| Ok(Sought::LargestMagnitude));
-static SMALLEST_MAGNITUDE: IndexOf = IndexOf(|_| Ok(Sought::SmallestMagnitude));
+static LARGEST: IndexOf = IndexOf(|_| Ok(IndexReduction::Largest));
+static SMALLEST: IndexOf = IndexOf(|_| Ok(IndexReduction::Smallest));
+static LARGEST_MAGNITUDE: IndexOf = IndexOf(|_| Ok(IndexReduction::LargestMagnitude));
+static SMALLEST_MAGNITUDE: IndexOf = IndexOf(|_| Ok(IndexReduction::SmallestMagnitude));
 
 const fn sum_of(map: &'static Formula, finish: &'static Formula) -> Reduction {
     Reduction { map: Some(map), fold: Sum, finish: Some(finish) }
@@ -97,13 +97,13 @@ pub static OPS: &[Op] = &[
         IndexReduce,
         4,
         "first_index",
-        &IndexOf(|call| condition::matching(call).map(Sought::FirstMatch)),
+        &IndexOf(|call| condition::matching(call).map(IndexReduction::FirstMatch)),
     ),
     Op::legacy(
         IndexReduce,
         5,
         "last_index",
-        &IndexOf(|call| condition::matching(call).map(Sought::LastMatch)),
+        &IndexOf(|call| condition::matching(call).map(IndexReduction::LastMatch)),
     ),
     Op::legacy(SummaryStats, 0, "var", &Variance { is_rooted: false }),
     Op::legacy(SummaryStats, 1, "std", &Variance { is_rooted: true }),

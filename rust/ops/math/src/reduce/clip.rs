@@ -4,8 +4,8 @@ use nd4rs_core::{Result, View, ensure};
 use nd4rs_op::arguments::ensure_shape;
 use nd4rs_op::{Call, Plan, Spec};
 use nd4rs_spec::formulas::arithmetic::MULTIPLY;
-use nd4rs_spec::formulas::gradient::THROUGH_NORM_LIMIT;
-use nd4rs_spec::formulas::norm::WITHIN_NORM;
+use nd4rs_spec::formulas::gradient::CLIP_BY_NORM_GRADIENT;
+use nd4rs_spec::formulas::norm::CLIP_BY_NORM;
 use nd4rs_spec::formulas::totals::ROOT_OF_MEAN;
 use nd4rs_spec::{Reduction, leading_params};
 
@@ -42,7 +42,7 @@ pub fn by_norm(call: Call, norm: Norm) -> Result<Plan> {
         // A norm may be too large for the array's type, but a root mean square is not.
         let rms = lanes.fold(cx, Reduction { finish: Some(&ROOT_OF_MEAN), ..NORM2 }, None)?;
         let rms_limit = limit / lanes.length().sqrt();
-        map_into(cx, &WITHIN_NORM, &[lanes.x, rms.view()], &[rms_limit], output)
+        map_into(cx, &CLIP_BY_NORM, &[lanes.x, rms.view()], &[rms_limit], output)
     })
 }
 
@@ -55,7 +55,7 @@ pub fn gradient(call: Call, norm: Norm) -> Result<Plan> {
         let norms = lanes.fold(cx, NORM2, None)?;
         let dots = lanes.fold(cx, sum_of(&MULTIPLY), Some(gradient))?;
         let inputs = [gradient, x, norms.view(), dots.view()];
-        map_into(cx, &THROUGH_NORM_LIMIT, &inputs, &[limit], output)
+        map_into(cx, &CLIP_BY_NORM_GRADIENT, &inputs, &[limit], output)
     })
 }
 
@@ -71,7 +71,7 @@ pub fn by_global_norm(call: Call) -> Result<Plan> {
         }
         for (&x, &output) in call.inputs.iter().zip(outputs) {
             let inputs = [x, View::scalar(&norm)];
-            cx.map_as(x.dtype().real(), &WITHIN_NORM, &inputs, &[output], &params)?;
+            cx.map_as(x.dtype().real(), &CLIP_BY_NORM, &inputs, &[output], &params)?;
         }
         cx.write_values(&[norm], outputs[call.inputs.len()])
     })

@@ -4,7 +4,7 @@ use nd4rs_core::{Access, Dims, Result, Strided, Subview, View, ensure};
 use nd4rs_op::plan::shaped;
 use nd4rs_op::{Call, Plan, Spec};
 use nd4rs_spec::Params;
-use nd4rs_spec::formulas::layer::{BOTH_PARTS, BOTH_PARTS_GRADIENT};
+use nd4rs_spec::formulas::layer::{CRELU, CRELU_GRADIENT};
 
 fn output_shape(x: View) -> Result<Dims> {
     ensure!(
@@ -27,7 +27,7 @@ pub fn forward(call: Call) -> Result<Plan> {
     let x = call.inputs[0];
     Plan::one(shaped(x, &output_shape(x)?), move |cx, output| {
         let [positive, negative] = halves(output)?;
-        cx.map(&BOTH_PARTS, &[x], &[positive.output(), negative.output()], &Params::default())
+        cx.map(&CRELU, &[x], &[positive.output(), negative.output()], &Params::default())
     })
 }
 
@@ -37,6 +37,6 @@ pub fn gradient(call: Call) -> Result<Plan> {
     Plan::one(Spec::like(x), move |cx, output| {
         let [positive, negative] = halves(gradient.relaid(&layout))?;
         let inputs = [x, positive.view(), negative.view()];
-        cx.map(&BOTH_PARTS_GRADIENT, &inputs, &[output], &Params::default())
+        cx.map(&CRELU_GRADIENT, &inputs, &[output], &Params::default())
     })
 }

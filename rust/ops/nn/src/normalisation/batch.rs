@@ -7,7 +7,7 @@ use nd4rs_op::arguments::{ensure_shape, last_input, without_last_input};
 use nd4rs_op::plan::write_reshaped;
 use nd4rs_op::{Call, Plan, Spec, resolve_axis};
 use nd4rs_spec::formulas::arithmetic::{MULTIPLY, SCALE, SQUARED_DIFFERENCE, SUBTRACT};
-use nd4rs_spec::formulas::layer::{BATCH_GRADIENT, OVER_DEVIATION, RESCALE};
+use nd4rs_spec::formulas::layer::{BATCH_NORM_GRADIENT, OVER_DEVIATION, RESCALE};
 use nd4rs_spec::{Channels, Params, leading_params};
 
 use crate::channels::{PerChannel, ensure_float};
@@ -141,7 +141,7 @@ pub fn gradients(call: Call) -> Result<Plan> {
         let scale = layer.scale(cx, variance)?;
         let inputs =
             [x, gradient, batch_mean.view(), mean_term.view(), variance_term.view(), scale.view()];
-        cx.map(&BATCH_GRADIENT, &inputs, &outputs[..1], &Params::default())
+        cx.map(&BATCH_NORM_GRADIENT, &inputs, &outputs[..1], &Params::default())
     })
 }
 

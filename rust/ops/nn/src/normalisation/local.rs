@@ -7,13 +7,13 @@ use nd4rs_dispatch::Context;
 use nd4rs_op::arguments::{count, ensure_shape};
 use nd4rs_op::{Call, Plan, Spec};
 use nd4rs_spec::formulas::arithmetic::MULTIPLY;
-use nd4rs_spec::formulas::layer::{DAMPED, DAMPED_GRADIENTS, MINUS_PRODUCT};
+use nd4rs_spec::formulas::layer::{LRN, LRN_GRADIENTS, MINUS_PRODUCT};
 use nd4rs_spec::{Params, Pooling, Slide, Window, leading_params};
 
 struct LocalResponseNorm<'a> {
     x: View<'a>,
     window: Window,
-    /// For [`DAMPED`], which is given the mean square in place of the sum.
+    /// For [`LRN`], which is given the mean square in place of the sum.
     params: Params,
 }
 
@@ -55,7 +55,7 @@ pub fn forward(call: Call) -> Result<Plan> {
     let layer = LocalResponseNorm::of(call)?;
     Plan::one(Spec::like(layer.x), move |cx, output| {
         let mean_squares = layer.mean_squares(cx)?;
-        cx.map(&DAMPED, &[layer.x, mean_squares.view()], &[output], &layer.params)
+        cx.map(&LRN, &[layer.x, mean_squares.view()], &[output], &layer.params)
     })
 }
 
@@ -67,7 +67,7 @@ pub fn gradient(call: Call) -> Result<Plan> {
         let (direct, shared) = (layer.scratch(cx)?, layer.scratch(cx)?);
         let mean_squares = layer.mean_squares(cx)?;
         let inputs = [x, mean_squares.view(), gradient];
-        cx.map(&DAMPED_GRADIENTS, &inputs, &[direct.output(), shared.output()], &layer.params)?;
+        cx.map(&LRN_GRADIENTS, &inputs, &[direct.output(), shared.output()], &layer.params)?;
         // The window is symmetric, so averaging is its own transpose.
         layer.average_in_place(cx, shared.output())?;
         cx.map(&MINUS_PRODUCT, &[direct.view(), x, shared.view()], &[output], &Params::default())

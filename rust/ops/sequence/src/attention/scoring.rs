@@ -6,7 +6,7 @@ use nd4rs_op::array::Array;
 use nd4rs_op::{Call, mark_axes};
 use nd4rs_spec::Fold;
 use nd4rs_spec::formulas::arithmetic::MULTIPLY;
-use nd4rs_spec::formulas::gate::BEFORE_SOFTMAX;
+use nd4rs_spec::formulas::gate::SOFTMAX_BACKWARD;
 use nd4rs_spec::formulas::selection::SELECT;
 
 use crate::arrays::zeroed_unless;
@@ -79,7 +79,7 @@ impl<'a> Scoring<'a> {
         let key_axis = weights.shape().len() - 1;
         let d_weights = d_output.dot(&values.transposed()?)?;
         let mean = Array::reduce(Fold::Sum, Some(&MULTIPLY), &[weights, &d_weights], &[key_axis])?;
-        let d_scores = Array::map(&BEFORE_SOFTMAX, &[weights, &d_weights, &mean], &[])?;
+        let d_scores = Array::map(&SOFTMAX_BACKWARD, &[weights, &d_weights, &mean], &[])?;
         let d_queries = d_scores.scaled_dot(keys, self.scale)?;
         let d_keys = d_scores.transposed()?.scaled_dot(queries, self.scale)?;
         let d_values = weights.transposed()?.dot(d_output)?;

@@ -5,7 +5,7 @@ use nd4rs_op::array::{Array, gradient_spec, real_shaped};
 use nd4rs_op::{Call, Plan};
 use nd4rs_spec::formulas::activation::{SIGMOID, TANH};
 use nd4rs_spec::formulas::arithmetic::MULTIPLY;
-use nd4rs_spec::formulas::gate::{BEFORE_SIGMOID, BEFORE_TANH, BLEND, MULTIPLY_ADD};
+use nd4rs_spec::formulas::gate::{LERP, MULTIPLY_ADD, SIGMOID_BACKWARD, TANH_BACKWARD};
 
 use crate::arrays::{affine, concat};
 use crate::format::{expect, sizes};
@@ -68,7 +68,7 @@ pub fn forward(call: Call) -> Result<Plan> {
     let specs = [(); 4].map(|()| real_shaped(call.inputs[0], cell.state.shape()));
     Plan::computing(specs, move |_| {
         let [reset, update, candidate] = cell.gates()?;
-        let state = Array::map(&BLEND, &[&update, &cell.state, &candidate], &[])?;
+        let state = Array::map(&LERP, &[&update, &cell.state, &candidate], &[])?;
         Ok([reset, update, candidate, state])
     })
 }
@@ -83,8 +83,8 @@ pub fn gradients(call: Call) -> Result<Plan> {
         let [reset, update, candidate] = cell.gates()?;
         let gates = concat(1, &[reset.clone(), update.clone()])?;
         let d_gates = concat(1, &[d_reset, d_update])?;
-        let d_gate_logits = Array::map(&BEFORE_SIGMOID, &[&gates, &d_gates], &[])?;
-        let d_candidate_logits = Array::map(&BEFORE_TANH, &[&candidate, &d_candidate], &[])?;
+        let d_gate_logits = Array::map(&SIGMOID_BACKWARD, &[&gates, &d_gates], &[])?;
+        let d_candidate_logits = Array::map(&TANH_BACKWARD, &[&candidate, &d_candidate], &[])?;
 
         let [d_x, d_state] = cell.input_gradients(&d_gate_logits, &cell.gate_weights)?;
         let [more_d_x, more_d_state] =

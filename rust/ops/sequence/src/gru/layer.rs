@@ -5,7 +5,7 @@ use nd4rs_op::array::{Array, gradient_spec, real_shaped};
 use nd4rs_op::{Call, Plan};
 use nd4rs_spec::formulas::activation::TANH;
 use nd4rs_spec::formulas::gate::{
-    BEFORE_SIGMOID, BEFORE_TANH, BLEND, BLEND_GRADIENTS, MULTIPLY_ADD, SIGMOID_OF_SUM,
+    LERP, LERP_GRADIENTS, MULTIPLY_ADD, SIGMOID_BACKWARD, SIGMOID_OF_SUM, TANH_BACKWARD,
 };
 
 use crate::arrays::{affine, concat};
@@ -60,7 +60,7 @@ impl<'a> Layer<'a> {
             let logit =
                 Array::map(&MULTIPLY_ADD, &[&reset, &recurrent_candidate, &candidate], &[])?;
             candidate.set(&TANH, &[&logit], &[])?;
-            output.set(&BLEND, &[&update, &state, &candidate], &[])?;
+            output.set(&LERP, &[&update, &state, &candidate], &[])?;
             let before = std::mem::replace(&mut state, output);
             visit(Step { before, gates, recurrent_candidate });
         }
@@ -81,11 +81,11 @@ impl<'a> Layer<'a> {
             d_state.increase(&d_outputs.at(time)?)?;
             let blended = [&update, &step.before, &candidate, &d_state];
             let [d_update, d_before, d_candidate] =
-                Array::map_many(&BLEND_GRADIENTS, &blended, &[])?;
-            d_update_logit.set(&BEFORE_SIGMOID, &[&update, &d_update], &[])?;
-            d_candidate_logit.set(&BEFORE_TANH, &[&candidate, &d_candidate], &[])?;
+                Array::map_many(&LERP_GRADIENTS, &blended, &[])?;
+            d_update_logit.set(&SIGMOID_BACKWARD, &[&update, &d_update], &[])?;
+            d_candidate_logit.set(&TANH_BACKWARD, &[&candidate, &d_candidate], &[])?;
             let d_reset = d_candidate_logit.times(&step.recurrent_candidate)?;
-            d_reset_logit.set(&BEFORE_SIGMOID, &[&reset, &d_reset], &[])?;
+            d_reset_logit.set(&SIGMOID_BACKWARD, &[&reset, &d_reset], &[])?;
             let d_recurrent_candidate = d_candidate_logit.times(&reset)?;
             let d_product = concat(1, &[d_reset_logit, d_update_logit, d_recurrent_candidate])?;
             d_recurrent_weights.increase_by_dot(&step.before.transposed()?, &d_product)?;

@@ -6,7 +6,7 @@ use nd4rs_op::arguments::ensure_fits;
 use nd4rs_op::array::Array;
 use nd4rs_spec::formulas::activation::TANH;
 use nd4rs_spec::formulas::gate::{
-    BEFORE_SIGMOID, BEFORE_TANH, BLEND, BLEND_GRADIENTS, SIGMOID_OF_SUM,
+    LERP, LERP_GRADIENTS, SIGMOID_BACKWARD, SIGMOID_OF_SUM, TANH_BACKWARD,
 };
 use nd4rs_spec::formulas::loss::CROSS_ENTROPY_TERM as WEIGHTED;
 
@@ -160,12 +160,12 @@ impl<'a> Layer<'a> {
                 let next = sweep.part_at(&states, time)?;
                 let forget = sweep.part_at(&forget, time)?;
                 let candidate = sweep.part_at(&candidate, time)?;
-                next.set(&BLEND, &[&forget, &state, &candidate], &[])?;
+                next.set(&LERP, &[&forget, &state, &candidate], &[])?;
                 state = next;
             }
         }
         let activated = self.masked_if_bidirectional(&Array::map(&TANH, &[&states], &[])?)?;
-        Ok([Array::map(&BLEND, &[&reset, &activated, &x], &[])?, states])
+        Ok([Array::map(&LERP, &[&reset, &activated, &x], &[])?, states])
     }
 
     pub fn gradients(
@@ -180,9 +180,9 @@ impl<'a> Layer<'a> {
         let [candidate, forget, reset] = self.gates(&x)?;
         let activated = Array::map(&TANH, &[states], &[])?;
         let blended = [&reset, &self.masked_if_bidirectional(&activated)?, &x, d_outputs];
-        let [d_reset, d_activated, d_highway] = Array::map_many(&BLEND_GRADIENTS, &blended, &[])?;
+        let [d_reset, d_activated, d_highway] = Array::map_many(&LERP_GRADIENTS, &blended, &[])?;
         let d_activated = self.masked_if_bidirectional(&d_activated)?;
-        let d_states = Array::map(&BEFORE_TANH, &[&activated, &d_activated], &[])?;
+        let d_states = Array::map(&TANH_BACKWARD, &[&activated, &d_activated], &[])?;
 
         let earlier_states = Array::new(cx, activated.dtype(), x.shape())?;
         let d_initial = d_last.converted(d_states.dtype())?;
@@ -200,13 +200,13 @@ impl<'a> Layer<'a> {
             }
         }
         let blended = [&forget, &earlier_states, &candidate, &d_states];
-        let [d_forget, _, d_candidate] = Array::map_many(&BLEND_GRADIENTS, &blended, &[])?;
+        let [d_forget, _, d_candidate] = Array::map_many(&LERP_GRADIENTS, &blended, &[])?;
 
         let d_product = Array::new(cx, d_states.dtype(), &[steps, examples, 3 * features])?;
         let [d_candidate_logit, d_forget_logit, d_reset_logit] = self.split_gates(&d_product)?;
         d_candidate_logit.assign(&d_candidate)?;
-        d_forget_logit.set(&BEFORE_SIGMOID, &[&forget, &d_forget], &[])?;
-        d_reset_logit.set(&BEFORE_SIGMOID, &[&reset, &d_reset], &[])?;
+        d_forget_logit.set(&SIGMOID_BACKWARD, &[&forget, &d_forget], &[])?;
+        d_reset_logit.set(&SIGMOID_BACKWARD, &[&reset, &d_reset], &[])?;
         let d_x = self.masked(&d_product.dot(&self.weights.transposed()?)?.plus(&d_highway)?)?;
         let d_weights = match self.kind {
             Kind::Unidirectional => {

@@ -4,7 +4,7 @@ use nd4rs_op::arguments::{dtype_or_int, ensure_shape, last_input, without_last_i
 use nd4rs_op::{Call, Plan, Spec, mark_axes};
 use nd4rs_spec::formulas::arithmetic::{ADD, DIVIDE, MAXIMUM, WEIGHTED_SUM};
 use nd4rs_spec::formulas::comparison::EQUAL;
-use nd4rs_spec::{Params, Sought, leading_params, shared_type};
+use nd4rs_spec::{IndexReduction, Params, leading_params, shared_type};
 
 use crate::index::mask::select_into;
 
@@ -71,7 +71,7 @@ fn write_winners(cx: &Context, inputs: &[View], output: Output) -> Result<()> {
     }
     let winners = Subview::new(output).with_axis(new_axis, 1)?;
     let along = mark_axes(&[-1], shape.len())?;
-    cx.index_of(Sought::Largest, stacked.view(), &along, winners.output())
+    cx.index_of(IndexReduction::Largest, stacked.view(), &along, winners.output())
 }
 
 pub fn index_of_max(call: Call) -> Result<Plan> {
