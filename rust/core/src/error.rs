@@ -6,6 +6,8 @@ use std::fmt;
 pub enum ErrorKind {
     /// The caller's arguments are at fault. Nothing was changed.
     Invalid,
+    /// As `Invalid`, where ND4J's callers expect Java's `IllegalArgumentException`.
+    IllegalArgument,
     /// The request makes sense, but is not built.
     Unsupported,
     OutOfMemory,

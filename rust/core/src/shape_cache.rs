@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use dashmap::DashMap;
 
 use crate::memory::{Contents, Storage};
-use crate::{DType, Dims, Layout, Result, Strides, ensure, invalid};
+use crate::{DType, Dims, Layout, Order, Result, Strides, ensure, invalid};
 
 const EMPTY_BIT: i64 = 1 << 3;
 
@@ -58,6 +58,16 @@ impl Shape {
             published.host().cast::<i64>().copy_from_nonoverlapping(words.as_ptr(), words.len())
         };
         Ok(Self { words: words.into(), published, dtype: DType::from_extras(extras), layout })
+    }
+
+    /// A row-major shape that is not interned, for an array that Java never sees.
+    pub fn row_major(dtype: DType, shape: &[usize]) -> Result<Self> {
+        let layout = Layout::dense(shape, Order::RowMajor)?;
+        let mut words = vec![shape.len() as i64];
+        words.extend(shape.iter().map(|&side| side as i64));
+        words.extend(layout.strides().iter().map(|&stride| stride as i64));
+        words.extend([dtype.extras(), 1, b'c'.into()]);
+        Self::parse(&words)
     }
 
     #[inline]

@@ -7,6 +7,7 @@ pub mod npy;
 pub mod npz;
 pub mod table;
 pub mod text;
+pub mod utf8;
 
 use std::io;
 

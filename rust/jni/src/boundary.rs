@@ -25,6 +25,7 @@ pub fn guard<'local, T: Default>(
 fn throw(env: &mut EnvUnowned, error: &Error) {
     let class = match error.kind() {
         ErrorKind::Invalid => jni_str!("org/nd4j/linalg/exception/ND4JIllegalStateException"),
+        ErrorKind::IllegalArgument => jni_str!("java/lang/IllegalArgumentException"),
         ErrorKind::Unsupported => jni_str!("java/lang/UnsupportedOperationException"),
         ErrorKind::OutOfMemory => jni_str!("java/lang/OutOfMemoryError"),
         ErrorKind::DeviceFull => jni_str!("io/nd4rs/internal/memory/DeviceFullError"),

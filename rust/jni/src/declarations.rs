@@ -57,7 +57,11 @@ fn constants() -> Vec<(String, usize)> {
         ("WATCHED", Storage::WATCHED.into()),
         ("FAMILIES", Family::ALL.len()),
     ];
-    let fixed = fixed.iter().chain(frame::WORDS).map(|&(name, value)| (name.to_owned(), value));
+    let fixed = fixed
+        .iter()
+        .chain(frame::WORDS)
+        .chain(crate::text::WORDS)
+        .map(|&(name, value)| (name.to_owned(), value));
     fixed
         .chain(
             Family::ALL.iter().map(|&(family, name)| (format!("FAMILY_{name}"), family as usize)),
@@ -80,6 +84,8 @@ fn java_source() -> String {
         gpus::METHODS,
         shapes::METHODS,
         frame::METHODS,
+        crate::supplied::METHODS,
+        crate::text::METHODS,
         files::reading::METHODS,
         files::writing::METHODS,
         crate::sparse::METHODS,

@@ -8,8 +8,9 @@ use std::cell::Cell;
 
 use nd4rs_core::{Generator, Order, Result};
 use nd4rs_dispatch::Context;
-use nd4rs_op::Arguments;
+use nd4rs_op::{Arguments, Op, Spec};
 use nd4rs_ops::Operand;
+use nd4rs_ops::census::Meter;
 
 use crate::boundary::{natives, size};
 use crate::{devices, random};
@@ -35,58 +36,88 @@ pub const WORDS: &[(&str, usize)] = &[
 
 const _: () = assert!(size_of::<usize>() == 8, "handles are 64-bit words");
 
+/// How many inputs and arguments a frame has.
+#[derive(Clone, Copy)]
+pub struct Counts {
+    pub inputs: i32,
+    pub ints: i32,
+    pub floats: i32,
+    pub flags: i32,
+    pub types: i32,
+}
+
+impl Counts {
+    /// The words of the header, the inputs and the arguments.
+    pub fn words(self) -> Result<usize> {
+        let arguments =
+            size(self.ints)? + size(self.floats)? + size(self.flags)? + size(self.types)?;
+        Ok(HEADER + size(self.inputs)? * size_of::<Operand>() / 8 + arguments)
+    }
+}
+
 /// Reads a frame's sections in turn.
-struct Reader {
-    next: *mut i64,
+pub struct Reader {
+    pub next: *mut i64,
 }
 
 impl Reader {
     /// # Safety
-    /// Java has written `count` values of `T` here, and leaves them alone for the rest of the call.
+    /// Java has written `count` values of `T` here, and leaves them alone while they are in use.
     #[inline]
-    unsafe fn take<'call, T>(&mut self, count: i32) -> Result<&'call [T]> {
+    pub unsafe fn take<'call, T>(&mut self, count: i32) -> Result<&'call [T]> {
         // SAFETY: the caller's guarantee.
         let section = unsafe { std::slice::from_raw_parts(self.next.cast(), size(count)?) };
         self.next = self.next.wrapping_byte_add(size_of_val(section));
         Ok(section)
     }
+}
 
-    /// Reads up to the outputs. The counts are of integers, floats, flags and data types.
-    ///
+/// A frame that has been read up to the outputs.
+pub struct Request<'call> {
+    pub op: &'static Op,
+    pub cx: Context,
+    pub inputs: &'call [Operand<'call>],
+    pub arguments: Arguments<'call>,
+    pub rest: Reader,
+}
+
+impl<'call> Request<'call> {
     /// # Safety
-    /// `frame` holds what the counts say, with live handles.
+    /// `frame` holds what the counts say, with live handles, and stays so while this is in use.
     #[inline(always)]
-    unsafe fn open(
-        frame: i64,
-        inputs: i32,
-        counts: [i32; 4],
-        generator: &Cell<Generator>,
-    ) -> Result<(Self, &[Operand<'_>], Arguments<'_>)> {
-        let words = frame as *mut i64;
-        let mut reader = Self { next: words.wrapping_add(HEADER) };
+    pub unsafe fn read(
+        op: i32,
+        frame: *mut i64,
+        counts: Counts,
+        generator: &'call Cell<Generator>,
+    ) -> Result<Self> {
+        let mut rest = Reader { next: frame.wrapping_add(HEADER) };
         // SAFETY: the caller's guarantee.
         unsafe {
-            generator.set(random::generator(*words.add(ROOT), *words.add(NODE)));
-            let inputs = reader.take(inputs)?;
-            let (ints, floats) = (reader.take(counts[0])?, reader.take(counts[1])?);
+            generator.set(random::generator(*frame.add(ROOT), *frame.add(NODE)));
+            let inputs = rest.take(counts.inputs)?;
             let arguments = Arguments {
-                ints,
-                floats,
-                flags: reader.take(counts[2])?,
-                dtypes: reader.take(counts[3])?,
+                ints: rest.take(counts.ints)?,
+                floats: rest.take(counts.floats)?,
+                flags: rest.take(counts.flags)?,
+                dtypes: rest.take(counts.types)?,
                 generator,
             };
-            Ok((reader, inputs, arguments))
+            let cx = devices::context(*frame.add(DEVICE))?;
+            Ok(Self { op: nd4rs_ops::by_id(size(op)?)?, cx, inputs, arguments, rest })
         }
     }
 }
 
-/// # Safety
-/// `frame` has a header.
-#[inline]
-unsafe fn context_of(frame: i64) -> Result<Context> {
-    // SAFETY: the caller's guarantee.
-    devices::context(unsafe { *(frame as *const i64).add(DEVICE) })
+/// The words that tell Java of one output.
+pub fn description(type_code: i64, order: Order, shape: &[usize]) -> impl Iterator<Item = i64> {
+    let order = if order == Order::RowMajor { b'c' } else { b'f' };
+    let sides = shape.iter().map(|&side| side as i64);
+    [type_code, order.into(), shape.len() as i64].into_iter().chain(sides)
+}
+
+pub fn descriptions(specs: &[Spec]) -> impl Iterator<Item = i64> {
+    specs.iter().flat_map(|spec| description(spec.dtype.code(), spec.order, &spec.shape))
 }
 
 natives! {
@@ -96,25 +127,22 @@ natives! {
         _, op: i32, frame: i64, inputs: i32, ints: i32, floats: i32, flags: i32, types: i32,
         outputs: i32,
     ) -> () {
+        let frame = frame as *mut i64;
+        let counts = Counts { inputs, ints, floats, flags, types };
         let generator = Cell::default();
         // SAFETY: Java's `OpCall` wrote the frame, counted as it wrote, and keeps every handle's
         // owner reachable.
+        let mut request = unsafe { Request::read(op, frame, counts, &generator) }?;
+        // SAFETY: as above.
+        let outputs = unsafe { request.rest.take(outputs) }?;
+        let Request { cx, inputs, arguments, .. } = &request;
+        let meter = Meter::start(op as usize);
+        nd4rs_ops::execute(cx, request.op, inputs, outputs, arguments)?;
+        meter.finish(cx, inputs, outputs, arguments)?;
+        // SAFETY: the frame has a header, to which nothing refers.
         unsafe {
-            let (mut reader, inputs, arguments) = Reader::open(frame, inputs, [ints, floats, flags, types], &generator)?;
-            let cx = context_of(frame)?;
-            let outputs = reader.take(outputs)?;
-            let start = nd4rs_ops::census::start();
-            nd4rs_ops::execute(&cx, nd4rs_ops::by_id(size(op)?)?, inputs, outputs, &arguments)?;
-            if let Some(start) = start {
-                nd4rs_ops::census::count(op as usize, start, inputs, outputs);
-            }
-            #[cfg(feature = "samples")]
-            nd4rs_ops::samples::offer(op as usize, inputs, outputs, &arguments)?;
-            if cx.has_fallen_back() {
-                nd4rs_ops::census::count_fallback(op as usize);
-            }
-            *(frame as *mut u64).add(ROOT) = generator.get().root;
-            *(frame as *mut u64).add(NODE) = generator.get().node;
+            *frame.add(ROOT) = generator.get().root.cast_signed();
+            *frame.add(NODE) = generator.get().node.cast_signed();
         }
         Ok(())
     }
@@ -126,20 +154,17 @@ natives! {
         _, op: i32, frame: i64, inputs: i32, ints: i32, floats: i32, flags: i32, types: i32,
         room: i32,
     ) -> i32 {
+        let counts = Counts { inputs, ints, floats, flags, types };
         let generator = Cell::default();
         // SAFETY: as in `execute`.
-        let (reader, inputs, arguments) = unsafe { Reader::open(frame, inputs, [ints, floats, flags, types], &generator) }?;
-        // SAFETY: as in `execute`.
-        let cx = unsafe { context_of(frame) }?;
-        let specs = nd4rs_ops::output_specs(&cx, nd4rs_ops::by_id(size(op)?)?, inputs, &arguments)?;
-        let words = specs.iter().flat_map(|spec| {
-            let order = if spec.order == Order::RowMajor { b'c' } else { b'f' };
-            [spec.dtype.code(), order.into(), spec.shape.len() as i64].into_iter().chain(spec.shape.iter().map(|&side| side as i64))
-        });
-        let needed = words.clone().count();
+        let request = unsafe { Request::read(op, frame as *mut i64, counts, &generator) }?;
+        let Request { op, cx, inputs, arguments, rest } = &request;
+        let specs = nd4rs_ops::output_specs(cx, op, inputs, arguments)?;
+        let needed = descriptions(&specs).count();
         if needed <= size(room)? {
             // SAFETY: the frame has `room` more words.
-            words.enumerate().for_each(|(i, word)| unsafe { *reader.next.add(i) = word });
+            let write = |(i, word)| unsafe { *rest.next.add(i) = word };
+            descriptions(&specs).enumerate().for_each(write);
         }
         Ok(needed as i32)
     }

@@ -17,3 +17,5 @@ mod runs;
 mod runtime;
 mod shapes;
 mod sparse;
+mod supplied;
+mod text;

@@ -65,6 +65,11 @@ natives! {
         size(bytes).map(nd4rs_core::memory::set_limit)
     }
 
+    /// Returns the most inputs with which an op's plan is too costly to be made twice.
+    fn costlyPlanInputs(_, op: i32) -> i64 {
+        Ok(nd4rs_ops::by_id(size(op)?)?.costly_plan_inputs.into())
+    }
+
     /// Lists the ops, a line each in the order of their ids: the name; then "legacy" with family
     /// and number, "custom" with the four counts and whether it may run in place, or "internal";
     /// then any synonyms.

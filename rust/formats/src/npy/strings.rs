@@ -2,13 +2,9 @@ use nd4rs_core::{Result, ensure, invalid};
 
 use super::Item;
 use crate::bytes::{Bytes, Spool};
+use crate::utf8::{self, MOST_BYTES, OFFSET_BYTES};
 
-const OFFSET_BYTES: usize = size_of::<u64>();
-
-/// Java copies a UTF8 buffer through one `byte[]`.
-const MOST_BYTES: usize = i32::MAX as usize - 8;
-
-/// As ND4J's UTF8 buffer has them: for n strings, n + 1 offsets, and then all their bytes.
+/// Laid out as in a [`utf8::Buffer`].
 pub struct Strings {
     laid_out: Bytes,
     count: usize,
@@ -24,9 +20,8 @@ impl Strings {
     }
 
     fn encoded(&self) -> impl Iterator<Item = &[u8]> {
-        let (offsets, text) = self.laid_out.split_at((self.count + 1) * OFFSET_BYTES);
-        let offset = |bytes| u64::from_ne_bytes(bytes) as usize;
-        offsets.as_chunks().0.windows(2).map(move |pair| &text[offset(pair[0])..offset(pair[1])])
+        let buffer = utf8::Buffer::new(&self.laid_out, self.count).expect("it has its offsets");
+        buffer.strings().map(|string| string.expect("its offsets lie in its text"))
     }
 }
 
@@ -58,7 +53,7 @@ fn not_unicode(index: usize) -> nd4rs_core::Error {
 
 impl Unpadding {
     pub fn new(item: Item, count: usize) -> Result<Self> {
-        let offset_bytes = count.saturating_add(1).saturating_mul(OFFSET_BYTES);
+        let offset_bytes = utf8::offset_bytes(count);
         check_size(offset_bytes)?;
         let mut offsets = Bytes::new(offset_bytes)?;
         offsets[..OFFSET_BYTES].fill(0);

@@ -18,9 +18,7 @@ use nd4rs_host::Host;
 use super::{io_error, string};
 use crate::boundary::{natives, size, with_env};
 use crate::handle::{Handle, HandleMut, Released, into_handle};
-
-/// ND4J's `DataType.UTF8.toInt()`.
-const UTF8: i64 = 50;
+use crate::text::UTF8;
 
 struct Loaded {
     storage: Storage,

@@ -8,7 +8,7 @@ use jni::objects::{JLongArray, JString};
 use nd4rs_core::memory::{Intent, Pin, Storage};
 use nd4rs_core::shape_cache::Shape;
 use nd4rs_core::{DType, Layout, Order, Result, Tensor, View, ensure, invalid};
-use nd4rs_formats::{npy, npz};
+use nd4rs_formats::{npy, npz, utf8};
 use nd4rs_host::Host;
 
 use super::reading::filled;
@@ -75,11 +75,8 @@ impl Held<'_> {
 
 /// Splits the bytes of a UTF8 buffer.
 fn strings_in(laid_out: &[u8], count: usize) -> Option<Vec<&str>> {
-    let (offsets, text) = laid_out.split_at_checked((count + 1) * size_of::<usize>())?;
-    let string = |ends: &[[u8; 8]]| {
-        str::from_utf8(text.get(usize::from_ne_bytes(ends[0])..usize::from_ne_bytes(ends[1]))?).ok()
-    };
-    offsets.as_chunks().0.windows(2).map(string).collect()
+    let buffer = utf8::Buffer::new(laid_out, count)?;
+    buffer.strings().map(|string| str::from_utf8(string?).ok()).collect()
 }
 
 fn writing(

@@ -12,7 +12,8 @@ pub static OPS: &[Op] = &[
         .outputs(2)
         .floats(1)
         .in_place()
-        .changing_first_input(),
+        .changing_first_input()
+        .costly_plan(),
     Op::custom("encode_bitmap", &Encoder { plan: encode_bitmap, traits: KEEPS_RESIDUAL })
         .outputs(3)
         .floats(1)

@@ -11,7 +11,11 @@ use nd4rs_spec::Params;
 use nd4rs_spec::formulas::uncommon::NEXT_GAIN;
 
 pub static OPS: &[Op] = &[
-    Op::custom("barnes_symmetrized", &Planned(symmetrised)).inputs(3).outputs(3).ints(Op::VARIABLE),
+    Op::custom("barnes_symmetrized", &Planned(symmetrised))
+        .inputs(3)
+        .outputs(3)
+        .ints(Op::VARIABLE)
+        .costly_plan(),
     Op::custom("barnes_edge_forces", &Planned(edge_forces)).inputs(4).ints(1),
     Op::custom("barnes_gains", &PlannedInPlace(gains)).inputs(3).in_place(),
     Op::custom("cell_contains", &Planned(cell_contains)).inputs(3).ints(1),

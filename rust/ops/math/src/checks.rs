@@ -3,7 +3,7 @@
 use nd4rs_core::{Bool, DType, Result, View, bf16, ensure, f16};
 use nd4rs_dispatch::{Context, elements_of};
 use nd4rs_op::plan::{Plan, Planned, PlannedInPlace};
-use nd4rs_op::{Call, Op, Reshaped, Spec};
+use nd4rs_op::{Call, Op, Reshaped, Spec, Text};
 use nd4rs_spec::Formula;
 use nd4rs_spec::formulas::comparison::*;
 
@@ -25,9 +25,12 @@ pub static OPS: &[Op] = &[
     Op::custom("is_non_decreasing", &Planned(|call| no_neighbours(call, &GREATER))).in_place(),
     Op::custom("is_strictly_increasing", &Planned(|call| no_neighbours(call, &GREATER_OR_EQUAL)))
         .in_place(),
-    Op::custom("is_numeric_tensor", &Planned(is_numeric)).in_place(),
-    Op::custom("check_numerics", &PlannedInPlace(check_numerics)).inputs(2).in_place(),
-    Op::custom("Assert", &PlannedInPlace(assert)),
+    Op::custom("is_numeric_tensor", &Planned(is_numeric)).in_place().text(Text::NotNumeric),
+    Op::custom("check_numerics", &PlannedInPlace(check_numerics))
+        .inputs(2)
+        .in_place()
+        .text(Text::Messages),
+    Op::custom("Assert", &PlannedInPlace(assert)).text(Text::Messages),
     Op::custom("min_max_datatype", &Planned(extreme_of_type)).inputs(Op::OPTIONAL).ints(2),
 ];
 

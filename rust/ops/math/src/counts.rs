@@ -15,8 +15,11 @@ const DEFAULT_BINS: i64 = 100;
 pub static OPS: &[Op] = &[
     Op::custom("histogram", &Planned(histogram)).ints(1),
     Op::custom("histogram_fixed_width", &Planned(histogram_of_range)).inputs(2),
-    Op::custom("bincount", &Planned(bincount)),
-    Op::custom("confusion_matrix", &Planned(confusion_matrix)).inputs(2).ints(Op::OPTIONAL),
+    Op::custom("bincount", &Planned(bincount)).costly_plan(),
+    Op::custom("confusion_matrix", &Planned(confusion_matrix))
+        .inputs(2)
+        .ints(Op::OPTIONAL)
+        .costly_plan(),
 ];
 
 /// Adds up the weights at each row-major place of the output. There is one weight for each place

@@ -15,5 +15,5 @@ pub use call::{Arguments, AxisMarks, Call, mark_axes, resolve_axis};
 pub use elementwise::Elementwise;
 pub use plan::{Plan, Spec, Specs};
 pub use reshaped::Reshaped;
-pub use row::{Count, Family, Identity, Op, Signature};
+pub use row::{Count, Family, Identity, Op, Signature, Text};
 pub use unbroadcast::sum_to_shape;

@@ -60,6 +60,38 @@ pub enum Identity {
     Internal,
 }
 
+/// What an op does with inputs that are strings. Its behaviour sees only numbers that stand in for
+/// them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Text {
+    Refused,
+    /// It only moves or matches the elements of the inputs at these places, which must all be
+    /// strings if any is. Each distinct string arrives as one UINT64, the empty one as zero, and
+    /// the outputs of that type are strings.
+    Elements(&'static [usize]),
+    /// As `Elements`, for any inputs. The op itself must insist that elements have one type.
+    AnyInputs,
+    /// Inputs after the first are messages. Each arrives as UTF-8 bytes, its strings joined by
+    /// spaces.
+    Messages,
+    /// It takes strings and a delimiter. It gets the number of pieces in each string, and then all
+    /// the pieces, numbered as for `Elements`.
+    Pieces,
+    /// It asks only whether its input is numeric, and gets a BOOL, the other type that is not.
+    NotNumeric,
+}
+
+impl Text {
+    pub const FIRST_INPUT: Self = Self::Elements(&[0]);
+    pub const FIRST_TWO_INPUTS: Self = Self::Elements(&[0, 1]);
+    /// The indices lie between them.
+    pub const TARGET_AND_UPDATES: Self = Self::Elements(&[0, 2]);
+    /// The two inputs that follow a mask.
+    pub const CHOICES: Self = Self::Elements(&[1, 2]);
+    /// They follow the coordinates and the shape.
+    pub const VALUES_AND_DEFAULT: Self = Self::Elements(&[2, 3]);
+}
+
 pub struct Op {
     pub name: &'static str,
     pub synonyms: &'static [&'static str],
@@ -67,6 +99,10 @@ pub struct Op {
     pub behaviour: &'static dyn Behaviour,
     /// How many of the first inputs the op writes, through `Call::changed`.
     pub changed_inputs: usize,
+    /// Planning is much of the work of a call that has at most this many inputs. Its new outputs
+    /// are then made while the plan waits, which costs more than making a light plan twice.
+    pub costly_plan_inputs: u32,
+    pub text: Text,
 }
 
 impl Op {
@@ -98,7 +134,15 @@ impl Op {
     }
 
     pub const fn internal(name: &'static str, behaviour: &'static dyn Behaviour) -> Self {
-        Self { name, synonyms: &[], identity: Identity::Internal, behaviour, changed_inputs: 0 }
+        Self {
+            name,
+            synonyms: &[],
+            identity: Identity::Internal,
+            behaviour,
+            changed_inputs: 0,
+            costly_plan_inputs: 0,
+            text: Text::Refused,
+        }
     }
 
     const fn signature(&mut self) -> &mut Signature {
@@ -159,6 +203,24 @@ impl Op {
     #[must_use]
     pub const fn changing_inputs(self, count: usize) -> Self {
         Self { changed_inputs: count, ..self }
+    }
+
+    /// For an op that reads its inputs' values to plan. It must draw no random numbers.
+    #[must_use]
+    pub const fn costly_plan(self) -> Self {
+        Self { costly_plan_inputs: u32::MAX, ..self }
+    }
+
+    /// As [`Self::costly_plan`], for an op whose plan is light if it has more inputs.
+    #[must_use]
+    pub const fn costly_plan_of_one_input(self) -> Self {
+        Self { costly_plan_inputs: 1, ..self }
+    }
+
+    /// Lets the op take strings.
+    #[must_use]
+    pub const fn text(self, text: Text) -> Self {
+        Self { text, ..self }
     }
 
     #[must_use]

@@ -1,9 +1,14 @@
 //! Counts of each op's calls, by id, for the profile and for the tests' coverage.
 
+use std::cell::Cell;
 use std::sync::LazyLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Instant;
+
+use nd4rs_core::Result;
+use nd4rs_dispatch::Context;
+use nd4rs_op::Arguments;
 
 use crate::Operand;
 
@@ -24,15 +29,52 @@ pub fn switch(on: bool) {
     IS_ON.store(on, Relaxed);
 }
 
-/// When a call began, if calls are being counted.
-#[inline]
-pub fn start() -> Option<Instant> {
-    IS_ON.load(Relaxed).then(Instant::now)
+/// Measures one call.
+pub struct Meter {
+    id: usize,
+    /// There is none unless calls are being counted.
+    start: Cell<Option<Instant>>,
 }
 
-/// Notes that a call of this op gave its results.
+impl Meter {
+    #[inline]
+    pub fn start(id: usize) -> Self {
+        Self { id, start: Cell::new(IS_ON.load(Relaxed).then(Instant::now)) }
+    }
+
+    /// Does something whose time is not the op's.
+    pub fn pause<T>(&self, action: impl FnOnce() -> T) -> T {
+        let Some(start) = self.start.get() else { return action() };
+        let paused = Instant::now();
+        let result = action();
+        self.start.set(Some(start + paused.elapsed()));
+        result
+    }
+
+    /// Notes that the call gave its results.
+    #[inline(always)]
+    #[cfg_attr(not(feature = "samples"), expect(unused_variables))]
+    pub fn finish(
+        &self,
+        cx: &Context,
+        inputs: &[Operand],
+        outputs: &[Operand],
+        arguments: &Arguments,
+    ) -> Result<()> {
+        if let Some(start) = self.start.get() {
+            count(self.id, start, inputs, outputs);
+        }
+        #[cfg(feature = "samples")]
+        crate::samples::offer(self.id, inputs, outputs, arguments)?;
+        if cx.has_fallen_back() {
+            count_fallback(self.id);
+        }
+        Ok(())
+    }
+}
+
 #[cold]
-pub fn count(id: usize, start: Instant, inputs: &[Operand], outputs: &[Operand]) {
+fn count(id: usize, start: Instant, inputs: &[Operand], outputs: &[Operand]) {
     let bytes_of = |operand: &Operand| {
         operand
             .shape

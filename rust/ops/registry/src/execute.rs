@@ -12,7 +12,7 @@ use nd4rs_op::{Arguments, Call, Identity, Op, Plan, Reshaped, Spec, Specs};
 use smallvec::SmallVec;
 
 use crate::operand::Operand;
-use crate::placement::Placement;
+use crate::placement::{Placement, Residences};
 
 /// The most arrays that an error message lists on either side.
 const LISTED_OPERANDS: usize = 8;
@@ -44,6 +44,29 @@ pub fn execute(
     })
 }
 
+/// As [`execute`], into the outputs that `supply` gives once it knows what they must be. The plan
+/// waits meanwhile, and is made again only if they are not those, or overlap an input. An error of
+/// `supply` passes unchanged.
+pub fn execute_supplied<'o>(
+    cx: &Context,
+    op: &Op,
+    inputs: &[Operand],
+    arguments: &Arguments,
+    supply: impl FnOnce(&[Spec]) -> Result<Vec<Operand<'o>>>,
+) -> Result<Vec<Operand<'o>>> {
+    // The outer result is that of planning.
+    with_call(cx, op, inputs, &[], arguments, |planned, planned_placement| {
+        let plan = plan_without_outputs(op, *planned)?;
+        Ok(supply(plan.specs()).and_then(|outputs| {
+            with_call(cx, op, inputs, &outputs, arguments, |call, placement| {
+                let held = Held { op, call, inputs, outputs: &outputs, placement };
+                held.resume(plan, planned.cx, planned_placement)
+            })?;
+            Ok(outputs)
+        }))
+    })?
+}
+
 /// A call whose operands are held.
 struct Held<'a> {
     op: &'a Op,
@@ -57,9 +80,42 @@ impl Held<'_> {
     /// `call` is the held one, perhaps with copies for inputs.
     #[inline(never)]
     fn plan_and_run(&self, call: Call) -> Result<()> {
-        let plan = self.op.behaviour.plan(call)?;
+        self.run(self.op.behaviour.plan(call)?, call.cx, call)
+    }
+
+    /// Runs a plan that was made from the inputs alone, while they had `planned` for a placement.
+    fn resume<'p>(
+        &self,
+        plan: Plan<'p>,
+        cx: &'p Context,
+        planned: Option<&Placement>,
+    ) -> Result<()> {
+        let call = self.call;
+        for output in call.outputs {
+            ensure!(!output.repeats_elements(), "an output has a stride of 0");
+        }
+        let meets_input = |output| call.inputs.iter().any(|input| input.overlaps(output));
+        let is_as_planned = |(output, spec): (&Output, &Spec)| {
+            output.dtype() == spec.dtype && output.shape() == spec.shape.as_slice()
+        };
+        // Some ops adapt to other outputs than they would ask for, but only if they see them.
+        if call.outputs.iter().any(meets_input)
+            || !call.outputs.iter().zip(plan.specs()).all(is_as_planned)
+        {
+            drop(plan);
+            return self.run_on_copies();
+        }
+        // The plan's views of the inputs still refer to their first residences.
+        let placement = planned
+            .zip(self.placement)
+            .map(|(planned, whole)| Placement { inputs: planned.inputs, outputs: whole.outputs });
+        Held { placement: placement.as_ref(), ..*self }.run(plan, cx, *call)
+    }
+
+    #[inline(always)]
+    fn run<'p>(&self, plan: Plan<'p>, cx: &'p Context, call: Call) -> Result<()> {
         let fits = have_exact_shapes(self.op, call.outputs, plan.specs())?;
-        let run = || if fits { plan.run(call.cx, call.outputs) } else { run_reshaped(plan, call) };
+        let run = || if fits { plan.run(cx, call.outputs) } else { run_reshaped(plan, cx, call) };
         let replaces = |output: &Output| {
             output.fills_reach() && !self.op.behaviour.traits(&call).reads_outputs
         };
@@ -110,14 +166,20 @@ pub fn output_specs(
     arguments: &Arguments,
 ) -> Result<Specs> {
     with_call(cx, op, inputs, &[], arguments, |call, _| {
-        check_counts(op, call)?;
-        let specs = op.behaviour.plan(*call)?.into_specs();
-        for spec in &specs {
-            shape_cache::check_rank(spec.shape.len())?;
-            Layout::dense(&spec.shape, Order::RowMajor)?;
-        }
-        Ok(specs)
+        plan_without_outputs(op, *call).map(Plan::into_specs)
     })
+}
+
+/// Also checks that arrays can have the shapes that the plan asks for.
+#[inline]
+fn plan_without_outputs<'a>(op: &Op, call: Call<'a>) -> Result<Plan<'a>> {
+    check_counts(op, &call)?;
+    let plan = op.behaviour.plan(call)?;
+    for spec in plan.specs() {
+        shape_cache::check_rank(spec.shape.len())?;
+        Layout::dense(&spec.shape, Order::RowMajor)?;
+    }
+    Ok(plan)
 }
 
 /// Holds the operands around `action`, and makes any error or panic name the op, the types and the
@@ -140,10 +202,11 @@ fn with_call<T>(
             pins.push(pin);
             views.push(view);
         }
-        let (placement, placed);
+        let (residences, placement, placed);
         let (views, placement) = if device::has_gpu() {
-            placement = Placement::of(inputs, outputs)?;
-            placed = placement.place(&views);
+            residences = Residences::of(inputs, outputs)?;
+            placed = residences.place(&views);
+            placement = residences.split(inputs.len());
             (placed.as_slice(), Some(&placement))
         } else {
             // Inputs come first, because the shapes of some ops depend on their values.
@@ -241,19 +304,22 @@ fn clobbers(op: &Op, call: &Call, output: &Output, input: &View) -> bool {
 
 /// Gives the plan outputs of the exact shapes.
 #[cold]
-fn run_reshaped<'a>(plan: Plan<'a>, call: Call<'a>) -> Result<()> {
+fn run_reshaped<'p, 'a>(plan: Plan<'p>, cx: &'p Context, call: Call<'a>) -> Result<()> {
     let fit = |(&output, spec): (&Output<'a>, &Spec)| {
         if output.shape() == spec.shape.as_slice() {
             Ok(Reshaped::unchanged(output))
         } else if call.inputs.iter().any(|input| input.overlaps(&output)) {
             // Under another shape it would no longer coincide with that input.
-            Reshaped::copied(call.cx, output, &spec.shape, Order::RowMajor)
+            Reshaped::copied(cx, output, &spec.shape, Order::RowMajor)
         } else {
-            Reshaped::new(call.cx, output, &spec.shape)
+            Reshaped::new(cx, output, &spec.shape)
         }
     };
     let fitted: Vec<_> = call.outputs.iter().zip(plan.specs()).map(fit).collect::<Result<_>>()?;
     let outputs: Vec<Output> = fitted.iter().map(Reshaped::output).collect();
-    plan.run(call.cx, &outputs)?;
-    fitted.iter().try_for_each(|output| output.write_back(call.cx))
+    plan.run(cx, &outputs)?;
+    fitted.iter().try_for_each(|output| output.write_back(cx))
 }
+
+#[cfg(test)]
+mod tests;

@@ -6,13 +6,15 @@ mod operand;
 mod placement;
 #[cfg(feature = "samples")]
 pub mod samples;
+mod temporary;
+pub mod text;
 
 use std::sync::LazyLock;
 
 use nd4rs_core::{Result, invalid};
 use nd4rs_op::{Behaviour, Call, Op, Plan};
 
-pub use execute::{execute, output_specs};
+pub use execute::{execute, execute_supplied, output_specs};
 pub use operand::Operand;
 
 static OWN: &[Op] = &[Op::internal("self_test_panic", &Panic)];

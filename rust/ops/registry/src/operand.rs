@@ -5,6 +5,7 @@ use nd4rs_core::shape_cache::Shape;
 use nd4rs_core::{Result, View, ensure};
 
 /// One array of a call, laid out as four words so that a caller's frame can be read in place.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Operand<'a> {
     /// An empty array may have none.

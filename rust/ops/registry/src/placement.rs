@@ -8,15 +8,13 @@ use nd4rs_op::{Call, Op};
 use crate::operand::Operand;
 
 /// A residence for each operand that has elements, inputs first.
-pub struct Placement<'a>(Vec<Option<Residence<'a>>>);
+pub struct Residences<'a>(Vec<Option<Residence<'a>>>);
 
-impl<'a> Placement<'a> {
+impl<'a> Residences<'a> {
     pub fn of(inputs: &[Operand<'a>], outputs: &[Operand<'a>]) -> Result<Self> {
         let inputs = inputs.iter().map(|input| input.residence(Intent::Read));
-        inputs
-            .chain(outputs.iter().map(|output| output.residence(Intent::Write)))
-            .collect::<Result<_>>()
-            .map(Self)
+        let outputs = outputs.iter().map(|output| output.residence(Intent::Write));
+        inputs.chain(outputs).collect::<Result<_>>().map(Self)
     }
 
     pub fn place<'b>(&'b self, views: &[View<'b>]) -> Vec<View<'b>> {
@@ -26,6 +24,19 @@ impl<'a> Placement<'a> {
         views.iter().zip(&self.0).map(place).collect()
     }
 
+    pub fn split(&self, input_count: usize) -> Placement<'_> {
+        let (inputs, outputs) = self.0.split_at(input_count);
+        Placement { inputs, outputs }
+    }
+}
+
+/// The residences that the views of a call refer to.
+pub struct Placement<'a> {
+    pub inputs: &'a [Option<Residence<'a>>],
+    pub outputs: &'a [Option<Residence<'a>>],
+}
+
+impl Placement<'_> {
     /// Runs a call that has passed its checks. `replaces` says whether it replaces all of an output
     /// unread.
     pub fn run(
@@ -35,7 +46,7 @@ impl<'a> Placement<'a> {
         replaces: impl Fn(&Output) -> bool,
         run: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        let (inputs, outputs) = self.0.split_at(call.inputs.len());
+        let Self { inputs, outputs } = *self;
         let unread = usize::from(!op.behaviour.reads_first_input(call));
         // These hold old values that matter, so once one is written the call cannot be made again.
         let mut changed: Vec<&Residence> =
@@ -72,6 +83,6 @@ impl<'a> Placement<'a> {
             }
             _ => error,
         });
-        outcome.and(self.0.iter().flatten().try_for_each(Residence::settle))
+        outcome.and(inputs.iter().chain(outputs).flatten().try_for_each(Residence::settle))
     }
 }

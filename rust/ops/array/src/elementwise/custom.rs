@@ -2,7 +2,7 @@
 
 use nd4rs_core::ensure;
 use nd4rs_dispatch::exact;
-use nd4rs_op::{Elementwise, Op};
+use nd4rs_op::{Elementwise, Op, Text};
 use nd4rs_spec::formulas::arithmetic::*;
 use nd4rs_spec::formulas::comparison::*;
 use nd4rs_spec::formulas::division::*;
@@ -55,8 +55,8 @@ pub static OPS: &[Op] = &[
     binary("maximum", &Elementwise::broadcast(&MAXIMUM)),
     binary("minimum", &Elementwise::broadcast(&MINIMUM)),
     binary("Pow", &Elementwise::broadcast(&POWER)),
-    binary("equals", &comparison(&EQUAL)).also(&["equal"]),
-    binary("not_equals", &comparison(&NOT_EQUAL)),
+    binary("equals", &comparison(&EQUAL)).also(&["equal"]).text(Text::FIRST_TWO_INPUTS),
+    binary("not_equals", &comparison(&NOT_EQUAL)).text(Text::FIRST_TWO_INPUTS),
     binary("less", &comparison(&LESS)),
     binary("less_equal", &comparison(&LESS_OR_EQUAL)),
     binary("greater", &comparison(&GREATER)),

@@ -4,7 +4,7 @@ use nd4rs_core::Result;
 use nd4rs_op::Family::{
     TransformAny, TransformBool, TransformFloat, TransformSame, TransformStrict,
 };
-use nd4rs_op::{Call, Elementwise, Op};
+use nd4rs_op::{Call, Elementwise, Op, Text};
 use nd4rs_spec::formulas::activation::*;
 use nd4rs_spec::formulas::arithmetic::*;
 use nd4rs_spec::formulas::comparison::*;
@@ -37,7 +37,7 @@ fn factor_and_cutoff(call: &Call) -> Result<Params> {
 }
 
 pub static OPS: &[Op] = &[
-    Op::legacy(TransformAny, 0, "old_assign", &Elementwise::COPY),
+    Op::legacy(TransformAny, 0, "old_assign", &Elementwise::COPY).text(Text::FIRST_TWO_INPUTS),
     Op::legacy(TransformBool, 1, "isinf", &of(&IS_INFINITE)),
     Op::legacy(TransformBool, 2, "isnan", &of(&IS_NAN)),
     Op::legacy(TransformBool, 3, "isfinite", &of(&IS_FINITE)),
@@ -64,7 +64,7 @@ pub static OPS: &[Op] = &[
     Op::legacy(TransformSame, 11, "reciprocal", &of(&RECIPROCAL)),
     Op::legacy(TransformSame, 12, "square", &of(&SQUARE)),
     Op::legacy(TransformSame, 13, "cas", &of(&SET_WHERE_MATCHING).params(condition::replacing)),
-    Op::legacy(TransformSame, 15, "identity", &Elementwise::COPY),
+    Op::legacy(TransformSame, 15, "identity", &Elementwise::COPY).text(Text::FIRST_INPUT),
     Op::legacy(TransformSame, 17, "ceil", &of(&CEILING)),
     Op::legacy(TransformSame, 18, "floor", &of(&FLOOR)),
     Op::legacy(TransformSame, 19, "clip_by_value", &of(&CLIP).params(two_params)),

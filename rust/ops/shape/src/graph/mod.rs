@@ -4,7 +4,7 @@ mod print;
 
 use nd4rs_core::{Result, invalid};
 use nd4rs_op::plan::Planned;
-use nd4rs_op::{Call, Op, Plan};
+use nd4rs_op::{Call, Op, Plan, Text};
 
 /// SameDiff runs these in Java, on values that are no arrays. It asks the backend only for their
 /// counts and hashes.
@@ -40,8 +40,8 @@ pub static OPS: &[Op] = &[
     Op::custom("delete_list", IN_SESSION).inputs(Op::OPTIONAL).ints(Op::OPTIONAL),
     Op::custom("Switch", IN_SESSION).inputs(2).outputs(2).in_place().also(&["switch", "if"]),
     Op::custom("invoke", IN_SESSION).inputs(2).outputs(2),
-    Op::custom("print_variable", &Planned(print::values)).in_place(),
-    Op::custom("print_affinity", &Planned(print::place)).in_place(),
+    Op::custom("print_variable", &Planned(print::values)).in_place().text(Text::Messages),
+    Op::custom("print_affinity", &Planned(print::place)).in_place().text(Text::FIRST_INPUT),
 ];
 
 fn refuse(_: Call) -> Result<Plan> {

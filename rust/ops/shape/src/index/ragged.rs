@@ -1,7 +1,7 @@
 //! Values with a list of their coordinates, as TensorFlow has them for strings.
 //!
-//! Java cuts strings and numbers the pieces, so an op that splits gets two arrays of UINT64: how
-//! many pieces each string has, and all the pieces.
+//! An op that splits gets two arrays of UINT64, as `Text::Pieces` says: how many pieces each string
+//! has, and all the pieces.
 
 use nd4rs_core::{DType, Result, View, ensure};
 use nd4rs_dispatch::elements_of;

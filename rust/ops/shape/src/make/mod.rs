@@ -5,8 +5,8 @@ mod fill;
 mod one_hot;
 mod sequence;
 
-use nd4rs_op::Op;
 use nd4rs_op::plan::{Planned, PlannedInPlace};
+use nd4rs_op::{Op, Text};
 
 pub static OPS: &[Op] = &[
     Op::custom("create", &Planned(fill::create)).ints(1),
@@ -25,14 +25,14 @@ pub static OPS: &[Op] = &[
         .ints(Op::OPTIONAL),
     Op::custom("lin_space", &Planned(sequence::evenly_spaced)).inputs(0),
     Op::internal("offsets", &Planned(sequence::offsets)),
-    Op::custom("shape_of", &Planned(describe::shape)).also(&["shape"]),
+    Op::custom("shape_of", &Planned(describe::shape)).also(&["shape"]).text(Text::FIRST_INPUT),
     Op::custom("shapes_of", &Planned(describe::shapes))
         .inputs(Op::VARIABLE)
         .outputs(Op::VARIABLE)
         .also(&["shape_n"]),
-    Op::custom("rank", &Planned(describe::rank)),
-    Op::custom("size", &Planned(describe::size)),
-    Op::custom("size_at", &Planned(describe::size_at)).ints(1),
+    Op::custom("rank", &Planned(describe::rank)).text(Text::FIRST_INPUT),
+    Op::custom("size", &Planned(describe::size)).text(Text::FIRST_INPUT),
+    Op::custom("size_at", &Planned(describe::size_at)).ints(1).text(Text::FIRST_INPUT),
     Op::custom("broadcast_dynamic_shape", &Planned(describe::broadcast_shape)).inputs(2),
     Op::custom("evaluate_reduction_shape", &Planned(describe::reduced_shape)).inputs(2),
 ];

@@ -74,6 +74,28 @@ pub fn interpolated_percentile(call: Call) -> Result<Plan> {
     })
 }
 
+/// The median of a whole array of integers, in their type, with all its digits and rounded toward
+/// zero.
+pub fn integer_median(call: Call) -> Result<Plan> {
+    let [x] = call.first_inputs()?;
+    ensure!(!x.dtype().is_float(), "the elements must be integers");
+    ensure!(!x.is_empty(), "an empty array has no median");
+    Plan::one(Spec::new(x.dtype(), &[]), move |cx, output| {
+        let sorted = cx.scratch(x.dtype(), &[x.len()], Order::RowMajor)?;
+        copy_reshaped(cx, x, sorted.output())?;
+        cx.sort(sorted.view(), &[true], Direction::Ascending, sorted.output())?;
+        let lower = Subview::new(sorted.view()).at(0, (x.len() - 1) / 2)?;
+        let upper = Subview::new(sorted.view()).at(0, x.len() / 2)?;
+        if x.dtype() == DType::U64 {
+            let median = u64::midpoint(scalar_of(lower.view())?, scalar_of(upper.view())?);
+            cx.write_values(&[median], output)
+        } else {
+            let median = i64::midpoint(scalar_of(lower.view())?, scalar_of(upper.view())?);
+            cx.write_values(&[median], output)
+        }
+    })
+}
+
 /// The second float picks the lower (0), higher (1) or nearest (2) element, and the third keeps the
 /// axes.
 pub fn percentile(call: Call) -> Result<Plan> {

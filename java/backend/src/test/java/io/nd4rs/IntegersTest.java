@@ -79,6 +79,11 @@ class IntegersTest {
         assertEquals(ODD, longs(ODD, 1).prodNumber().longValue());
         assertEquals(ODD, Nd4j.scalar(ODD).element());
         assertEquals(ODD, longs(ODD + 1, 0, ODD - 1, Long.MAX_VALUE).median().getLong(0));
+        assertEquals(-ODD, longs(-ODD - 1, -ODD).median().getLong(0));
+        assertEquals(
+                Long.MAX_VALUE - 1,
+                longs(Long.MAX_VALUE, Long.MAX_VALUE - 1).median().getLong(0));
+        assertEquals(-3, longs(-1, -4).castTo(DataType.UINT64).medianNumber().longValue());
         assertEquals(-2, longs(-2, 1).castTo(DataType.UINT64).maxNumber().longValue());
         assertEquals(300, longs(200, 100).castTo(DataType.UINT8).sumNumber().intValue());
         assertEquals(16_777_217, longs(16_777_216, 16_777_218).meanNumber().doubleValue());

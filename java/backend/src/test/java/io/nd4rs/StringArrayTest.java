@@ -20,6 +20,7 @@ import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.DynamicCustomOp;
 import org.nd4j.linalg.api.ops.impl.transforms.custom.EqualTo;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
@@ -126,6 +127,34 @@ class StringArrayTest {
         assertEquals(List.of(WORDS.get(3), "longer than before", WORDS.get(5)), stringsOf(row));
         assertEquals(Nd4j.createFromArray(false, true, false), Nd4j.exec(new EqualTo(array.getRow(0), row))[0]);
         assertThrows(IllegalArgumentException.class, () -> Nd4j.zeros(3).assign(row));
+    }
+
+    @Test
+    void outputsMayShareABuffer() {
+        INDArray target = Nd4j.create(List.of("1", "2", "3", "4", "5", "6"), 3, 2);
+        Nd4j.exec(DynamicCustomOp.builder("unstack")
+                .addInputs(Nd4j.create(WORDS.subList(0, 4), 2, 2))
+                .addOutputs(target.getRow(2), target.getRow(0))
+                .addIntegerArguments(0)
+                .build());
+        assertEquals(List.of(WORDS.get(2), WORDS.get(3), "3", "4", WORDS.get(0), WORDS.get(1)), stringsOf(target));
+    }
+
+    @Test
+    void anOpRefusesAConstantADamagedOrAShrunkenBuffer() {
+        INDArray constant = Nd4j.create("a", "b");
+        constant.data().setConstant(true);
+        assertThrows(IllegalStateException.class, () -> constant.assign(Nd4j.scalar("c")));
+        assertEquals(List.of("a", "b"), stringsOf(constant));
+
+        INDArray damaged = Nd4j.create("ab", "c");
+        damaged.data().asNioLong().put(1, 1L << 40);
+        assertThrows(ND4JIllegalStateException.class, () -> Nd4j.concat(0, damaged, constant));
+
+        INDArray array = Nd4j.create(WORDS, 2, 3);
+        INDArray row = array.getRow(1);
+        array.data().reallocate(4);
+        assertThrows(IndexOutOfBoundsException.class, () -> Nd4j.concat(0, row, constant));
     }
 
     @Test

@@ -34,6 +34,7 @@ public final class SoundCalls {
         call("getrs", values).ints(1, 2, 3).intoNew();
         call("getrs", values, values.dup()).ints(1, 2, 3).intoNew();
         call("sort_coordinates", places, Nd4j.ones(3)).intoNew();
+        call("integer_median", places).intoNew();
         call("ravel", places).ints(2, 3, 3, 1).floats(0).intoNew();
         for (int poissonOrGamma : new int[] {15, 16}) {
             OpCall.of(OpTable.legacy(Native.FAMILY_RANDOM, poissonOrGamma))

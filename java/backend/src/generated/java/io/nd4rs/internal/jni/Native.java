@@ -25,6 +25,11 @@ public final class Native {
     public static final int OPERAND_SHAPE = 2;
     public static final int OPERAND_INTENT = 3;
     public static final int OPERAND_WORDS = 4;
+    public static final int EXTENT_IS_TEXT = 0;
+    public static final int EXTENT_BYTES = 1;
+    public static final int EXTENT_COUNT = 2;
+    public static final int EXTENT_FIRST = 3;
+    public static final int EXTENT_WORDS = 4;
     public static final int FAMILY_BROADCAST = 0;
     public static final int FAMILY_BROADCAST_BOOL = 1;
     public static final int FAMILY_INDEX_REDUCE = 2;
@@ -75,6 +80,11 @@ public final class Native {
      * Sets the most host bytes that may be allocated.
      */
     public static native void setMemoryLimit(long bytes);
+
+    /**
+     * Returns the most inputs with which an op's plan is too costly to be made twice.
+     */
+    public static native long costlyPlanInputs(int op);
 
     /**
      * Lists the ops, a line each in the order of their ids: the name; then "legacy" with family
@@ -376,6 +386,25 @@ public final class Native {
      * most room.
      */
     public static native int describeOutputs(int op, long frame, int inputs, int ints, int floats, int flags, int types, int room);
+
+    /**
+     * As execute, for a frame without outputs and an op that draws no random numbers. Once the
+     * call is planned, the supplier, a ToLongFunction, gets a long[] as from describeOutputs. It
+     * returns the address of the number of outputs, which their operands follow.
+     */
+    public static native void executeSupplied(int op, long frame, int inputs, int ints, int floats, int flags, int types, Object supplier);
+
+    /**
+     * As executeSupplied, with an extent for each input after the arguments, and for each output
+     * after the outputs. The receiver, an ObjIntConsumer, then gets a byte[] to replace each UTF8
+     * buffer that was written, with the number of an output that lies in it.
+     */
+    public static native void executeText(int op, long frame, int inputs, int ints, int floats, int flags, int types, Object supplier, Object receiver);
+
+    /**
+     * Returns what describeOutputs writes, for a frame as executeText takes it.
+     */
+    public static native long[] describeTextOutputs(int op, long frame, int inputs, int ints, int floats, int flags, int types);
 
     /**
      * Reads an npy file. Returns a new storage, which must go back through storageRelease, then

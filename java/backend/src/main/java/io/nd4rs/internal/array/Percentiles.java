@@ -11,6 +11,7 @@ import org.nd4j.linalg.factory.Nd4j;
 /** Percentiles and medians, which the base class computes in Java. */
 final class Percentiles {
     private static final int QUANTILE = OpTable.named("quantile");
+    private static final int INTEGER_MEDIAN = OpTable.named("integer_median");
 
     private Percentiles() {}
 
@@ -38,9 +39,6 @@ final class Percentiles {
 
     /** Returns the median of integers that a double cannot hold, rounded toward zero. */
     static BigInteger integerMedian(RustNDArray array) {
-        INDArray sorted = Nd4j.sort(array.dup('c').ravel(), true);
-        BigInteger lower = Scalars.toBigInteger(sorted.getScalar((array.length() - 1) / 2));
-        BigInteger upper = Scalars.toBigInteger(sorted.getScalar(array.length() / 2));
-        return lower.add(upper).divide(BigInteger.TWO);
+        return Scalars.toBigInteger(OpCall.of(INTEGER_MEDIAN, array).intoNew()[0]);
     }
 }

@@ -14,7 +14,6 @@ import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import java.nio.LongBuffer;
 import java.util.Arrays;
-import java.util.List;
 import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.graph.FlatArray;
 import org.nd4j.linalg.api.buffer.DataBuffer;
@@ -378,16 +377,6 @@ public final class RustNDArray extends NativeArray {
     // Strings.
 
     @Override
-    public List<String> strings(char order) {
-        return Strings.getAll(this, order);
-    }
-
-    @Override
-    public void setStrings(List<String> strings) {
-        Strings.setAll(this, strings);
-    }
-
-    @Override
     public String getString(long index) {
         return Strings.get(this, index);
     }
@@ -732,7 +721,7 @@ public final class RustNDArray extends NativeArray {
 
     @Override
     public int hashCode() {
-        return isS() ? strings('c').hashCode() : super.hashCode();
+        return isS() ? Strings.getAll(this, 'c').hashCode() : super.hashCode();
     }
 
     // Conditions and masks.

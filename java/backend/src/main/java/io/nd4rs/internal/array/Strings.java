@@ -29,10 +29,6 @@ final class Strings {
                 .collect(Collectors.toList());
     }
 
-    static void setAll(RustNDArray array, List<String> strings) {
-        buffer(array).replace(Offsets.all(array, 'c'), strings);
-    }
-
     static INDArray copy(RustNDArray array, char order) {
         return Nd4j.create(getAll(array, order), array.shape(), order);
     }

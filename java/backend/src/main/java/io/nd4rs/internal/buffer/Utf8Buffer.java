@@ -72,7 +72,7 @@ public final class Utf8Buffer extends RegionBuffer {
     }
 
     /** Returns the root, which alone knows the layout, because it may have been reallocated since a view was made. */
-    private Utf8Buffer whole() {
+    public Utf8Buffer whole() {
         return originalDataBuffer() == null ? this : (Utf8Buffer) originalDataBuffer();
     }
 
@@ -107,10 +107,18 @@ public final class Utf8Buffer extends RegionBuffer {
         count = found;
     }
 
-    public String getString(long index) {
+    /** Throws unless this buffer, and the root as it now is, have this string. */
+    public void checkIndex(long index) {
         if (index < 0 || index >= count) {
             throw new IndexOutOfBoundsException("Index " + index + " is outside a buffer of " + count + " strings");
         }
+        if (originalDataBuffer() != null) {
+            whole().checkIndex(first + index);
+        }
+    }
+
+    public String getString(long index) {
+        checkIndex(index);
         if (originalDataBuffer() != null) {
             return whole().getString(first + index);
         }
@@ -133,17 +141,15 @@ public final class Utf8Buffer extends RegionBuffer {
         return LongStream.range(0, count).mapToObj(this::getString).collect(Collectors.toList());
     }
 
-    /** Puts each string at its place. Their lengths may differ from the old ones, so the root is laid out anew. */
-    public void replace(long[] places, List<String> replacements) {
-        Utf8Buffer root = whole();
-        if (root.constant) {
+    public void checkWritable() {
+        if (whole().constant) {
             throw new IllegalStateException("A constant buffer cannot be written");
         }
-        List<String> strings = root.strings();
-        for (int i = 0; i < places.length; i++) {
-            strings.set((int) (first + places[i]), replacements.get(i));
-        }
-        root.load(of(strings).asBytes(), root.count);
+    }
+
+    /** Gives the root as many other strings, which are laid out already. */
+    public void replaceWhole(byte[] laidOut) {
+        whole().load(laidOut, whole().count);
     }
 
     @Override

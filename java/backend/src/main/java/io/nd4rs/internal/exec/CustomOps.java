@@ -3,6 +3,7 @@ package io.nd4rs.internal.exec;
 import io.nd4rs.internal.shape.InternedShape;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.CustomOp;
 import org.nd4j.linalg.api.ops.OpContext;
@@ -27,7 +28,7 @@ final class CustomOps {
         INDArray[] outputs = CustomCall.arrays(context == null ? op.outputArguments() : context.getOutputArrays());
         if (outputs.length == 0) {
             if (!op.isInplaceCall() && !(context instanceof RustOpContext && ((RustOpContext) context).isInPlace())) {
-                return intoNew(call, EmptyOperands.outputShapes(sent, call), op, context);
+                return give(call.intoNew(EmptyOperands.outputAdjustment(sent)), op, context);
             }
             List<INDArray> inputs = context == null ? op.inputArguments() : context.getInputArrays();
             outputs = CustomCall.arrays(inputs.subList(
@@ -37,8 +38,7 @@ final class CustomOps {
         return outputs;
     }
 
-    private static INDArray[] intoNew(OpCall call, List<InternedShape> shapes, CustomOp op, OpContext context) {
-        INDArray[] outputs = call.intoNew(shapes);
+    private static INDArray[] give(INDArray[] outputs, CustomOp op, OpContext context) {
         if (context == null) {
             op.addOutputArgument(outputs);
         } else {
@@ -55,7 +55,9 @@ final class CustomOps {
         if (inputs == 0 && op.getDescriptor().getNumInputs() > 0) {
             return descriptors;
         }
-        for (InternedShape shape : EmptyOperands.outputShapes(sent, sent.toOpCall())) {
+        UnaryOperator<InternedShape> adjust = EmptyOperands.outputAdjustment(sent);
+        for (InternedShape needed : sent.toOpCall().outputShapes()) {
+            InternedShape shape = adjust.apply(needed);
             long[] words = shape.words();
             descriptors.add(LongShapeDescriptor.fromShape(
                     Shape.shape(words), Shape.stride(words), 1, Shape.order(words), shape.type(), shape.length() == 0));

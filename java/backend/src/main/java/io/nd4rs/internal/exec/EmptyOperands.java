@@ -3,8 +3,7 @@ package io.nd4rs.internal.exec;
 import io.nd4rs.internal.shape.InternedShape;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
-import java.util.stream.Collectors;
+import java.util.function.UnaryOperator;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
@@ -54,13 +53,10 @@ final class EmptyOperands {
         }
     }
 
-    /** Returns the shapes of an adapted call's outputs. Those that follow its first input are shapeless if that is. */
-    static List<InternedShape> outputShapes(CustomCall sent, OpCall call) {
-        List<InternedShape> shapes = call.outputShapes();
-        if (sent.inputs.length == 0 || !isShapeless(sent.inputs[0]) || MAKING_VECTORS.get(sent.id)) {
-            return shapes;
-        }
-        return shapes.stream().map(EmptyOperands::shapelessIfEmptyVector).collect(Collectors.toList());
+    /** Returns what becomes of the shape of an adapted call's output. Those that follow its first input are shapeless if that is. */
+    static UnaryOperator<InternedShape> outputAdjustment(CustomCall sent) {
+        boolean staysAsItIs = sent.inputs.length == 0 || !isShapeless(sent.inputs[0]) || MAKING_VECTORS.get(sent.id);
+        return staysAsItIs ? UnaryOperator.identity() : EmptyOperands::shapelessIfEmptyVector;
     }
 
     private static InternedShape shapelessIfEmptyVector(InternedShape shape) {

@@ -1,12 +1,11 @@
 package io.nd4rs.internal.exec;
 
 import io.nd4rs.internal.shape.InternedShape;
-import java.util.List;
 import org.nd4j.linalg.api.ndarray.BaseNDArray;
 
 /**
  * What the floors below the array class need of an array, beyond ND4J's own methods. It is a class with one concrete
- * subclass, so that the JIT turns a test for it into one comparison, and inlines these methods.
+ * subclass, so that the JIT turns a test for it into one comparison, and inlines its methods.
  */
 // BaseNDArray is a raw Iterable, and implements four of INDArray's varargs methods with plain arrays.
 @SuppressWarnings({"rawtypes", "overrides"})
@@ -16,10 +15,4 @@ public abstract class NativeArray extends BaseNDArray {
     protected NativeArray() {}
 
     public abstract InternedShape internedShape();
-
-    /** Returns every string of a UTF8 array, row by row or, for order 'f', column by column. */
-    public abstract List<String> strings(char order);
-
-    /** Replaces every string of a UTF8 array, row by row. */
-    public abstract void setStrings(List<String> strings);
 }

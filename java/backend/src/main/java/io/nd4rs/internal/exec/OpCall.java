@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
@@ -25,12 +26,12 @@ public final class OpCall {
     /** Type, order and rank come before the sides of each output that Rust describes. */
     private static final int DESCRIPTION_HEADER = 3;
 
-    private final int op;
-    private final INDArray[] inputs;
-    private long[] ints = NO_INTS;
-    private double[] floats = NO_FLOATS;
-    private boolean[] flags = NO_FLAGS;
-    private DataType[] types = NO_TYPES;
+    final int op;
+    final INDArray[] inputs;
+    long[] ints = NO_INTS;
+    double[] floats = NO_FLOATS;
+    boolean[] flags = NO_FLAGS;
+    DataType[] types = NO_TYPES;
     private GeneratorState generator;
 
     private OpCall(int op, INDArray[] inputs) {
@@ -106,14 +107,10 @@ public final class OpCall {
         return this;
     }
 
-    OpCall withInputs(INDArray[] others) {
-        return of(op, others).ints(ints).floats(floats).flags(flags).types(types);
-    }
-
     /** Runs the op. */
     public void into(INDArray... outputs) {
-        if (TextCall.isNeededFor(inputs)) {
-            new TextCall(op, inputs, this).into(outputs);
+        if (TextOperands.areAmong(inputs)) {
+            new SuppliedCall(this).run(shapes -> outputs);
             return;
         }
         if (OpWatch.wantsCall()) {
@@ -132,7 +129,7 @@ public final class OpCall {
 
     private void execute(INDArray[] outputs) {
         Object[] owners = prepare(outputs);
-        Frame frame = Frame.withRoomFor(words(outputs));
+        Frame frame = Frame.withRoomFor(words(outputs.length));
         int next = writeUpToOutputs(frame, owners);
         for (int i = 0; i < outputs.length; i++) {
             next = writeOperand(frame, next, outputs[i], Native.OVERWRITE, owners, inputs.length + i);
@@ -147,27 +144,40 @@ public final class OpCall {
 
     /** Runs the op into new arrays, in the current workspace. */
     public INDArray[] intoNew() {
-        return intoNew(outputShapes());
+        return intoNew(UnaryOperator.identity());
     }
 
-    INDArray[] intoNew(List<InternedShape> shapes) {
+    /** Each output gets the shape that {@code adjust} gives for the op's own. */
+    INDArray[] intoNew(UnaryOperator<InternedShape> adjust) {
+        if (OpTable.hasCostlyPlan(op, inputs.length) || TextOperands.areAmong(inputs)) {
+            return new SuppliedCall(this).run(shapes -> allocate(shapes, adjust));
+        }
+        INDArray[] outputs = allocate(numericOutputShapes(), adjust);
+        into(outputs);
+        return outputs;
+    }
+
+    private static INDArray[] allocate(List<InternedShape> shapes, UnaryOperator<InternedShape> adjust) {
         INDArray[] outputs = new INDArray[shapes.size()];
         for (int i = 0; i < outputs.length; i++) {
-            outputs[i] = NativeArrays.allocate(shapes.get(i), false, RustBuffer.currentWorkspace());
+            outputs[i] = NativeArrays.allocate(adjust.apply(shapes.get(i)), false, RustBuffer.currentWorkspace());
         }
-        into(outputs);
         return outputs;
     }
 
     /** Checks the call, and returns the shapes that its outputs must have. */
     List<InternedShape> outputShapes() {
-        if (TextCall.isNeededFor(inputs)) {
-            return new TextCall(op, inputs, this).outputShapes();
+        if (TextOperands.areAmong(inputs)) {
+            return new SuppliedCall(this).textOutputShapes();
         }
+        return numericOutputShapes();
+    }
+
+    private List<InternedShape> numericOutputShapes() {
         Object[] owners = prepare(NO_ARRAYS);
         int needed = 0;
         while (true) {
-            Frame frame = Frame.withRoomFor(words(NO_ARRAYS) + needed);
+            Frame frame = Frame.withRoomFor(words(0) + needed);
             int start = writeUpToOutputs(frame, owners);
             int room = frame.capacity() - start;
             needed = Native.describeOutputs(
@@ -184,20 +194,21 @@ public final class OpCall {
         }
     }
 
-    private static List<InternedShape> shapesIn(long[] description) {
+    static List<InternedShape> shapesIn(long[] description) {
         List<InternedShape> shapes = new ArrayList<>(1);
         for (int at = 0; at < description.length; ) {
             int end = at + DESCRIPTION_HEADER + (int) description[at + 2];
             long[] sides = Arrays.copyOfRange(description, at + DESCRIPTION_HEADER, end);
-            shapes.add(ShapeCache.dense(DataType.fromInt((int) description[at]), sides, (char) description[at + 1]));
+            shapes.add(ShapeCache.dense(ShapeCache.typeOfCode(description[at]), sides, (char) description[at + 1]));
             at = end;
         }
         return shapes;
     }
 
-    private long words(INDArray[] outputs) {
+    /** Returns the size of a frame with this many outputs. */
+    long words(int outputs) {
         return Native.FRAME_HEADER
-                + Native.OPERAND_WORDS * ((long) inputs.length + outputs.length)
+                + Native.OPERAND_WORDS * ((long) inputs.length + outputs)
                 + ints.length
                 + floats.length
                 + flags.length
@@ -229,6 +240,12 @@ public final class OpCall {
         for (int i = 0; i < inputs.length; i++) {
             next = writeOperand(frame, next, inputs[i], Native.READ, owners, i);
         }
+        return writeArguments(frame, next);
+    }
+
+    /** Returns the word after them. */
+    int writeArguments(Frame frame, int start) {
+        int next = start;
         for (long value : ints) {
             frame.put(next++, value);
         }

@@ -28,8 +28,14 @@ public final class OpTable {
 
     private static final BitSet RANDOM = new BitSet();
 
+    private static final long[] COSTLY_PLAN_INPUTS;
+
     static {
         Native.opTable().lines().forEach(line -> add(line.split(" ", 0)));
+        COSTLY_PLAN_INPUTS = new long[NAMES.size()];
+        for (int id = 0; id < NAMES.size(); id++) {
+            COSTLY_PLAN_INPUTS[id] = Native.costlyPlanInputs(id);
+        }
     }
 
     private OpTable() {}
@@ -95,6 +101,11 @@ public final class OpTable {
     /** Returns whether an op uses its caller's generator. */
     static boolean isRandom(int id) {
         return RANDOM.get(id);
+    }
+
+    /** Returns whether planning is much of the work of a call with this many inputs. */
+    static boolean hasCostlyPlan(int id, int inputs) {
+        return inputs > 0 && inputs <= COSTLY_PLAN_INPUTS[id];
     }
 
     static String name(int id) {

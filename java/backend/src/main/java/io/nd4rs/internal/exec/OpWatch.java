@@ -81,11 +81,27 @@ public final class OpWatch {
     static void call(int op, INDArray[] outputs, Runnable work) {
         custom(new StandIn(OpTable.name(op), outputs), null, () -> {
             work.run();
-            if (outputs.length > 0 && OpProfiler.getInstance().getConfig().isNativeStatistics()) {
-                OpProfiler.getInstance().setStatistics(inspect(outputs[0]));
-            }
+            noteStatistics(outputs);
             return null;
         });
+    }
+
+    /** For a call whose outputs are known only once it has run. */
+    static INDArray[] call(int op, Supplier<INDArray[]> work) {
+        StandIn standIn = new StandIn(OpTable.name(op), null);
+        return custom(standIn, null, () -> {
+            INDArray[] outputs = work.get();
+            standIn.addOutputArgument(outputs);
+            noteStatistics(outputs);
+            return outputs;
+        });
+    }
+
+    private static void noteStatistics(INDArray[] outputs) {
+        boolean hasNumbers = outputs.length > 0 && !TextOperands.isText(outputs[0]);
+        if (hasNumbers && OpProfiler.getInstance().getConfig().isNativeStatistics()) {
+            OpProfiler.getInstance().setStatistics(inspect(outputs[0]));
+        }
     }
 
     /** The profiler itself asks for this, so it does not see the call. */

@@ -31,7 +31,7 @@ public final class ShortCall {
     }
 
     private static INDArray run(int op, INDArray x, INDArray y, INDArray z, int ints, int floats, long argument) {
-        if (TextCall.isText(x) || (y != null && TextCall.isText(y)) || OpWatch.wantsCall()) {
+        if (TextOperands.isText(x) || (y != null && TextOperands.isText(y)) || OpWatch.wantsCall()) {
             inGeneral(op, x, y, ints, floats, argument).into(z);
             return z;
         }

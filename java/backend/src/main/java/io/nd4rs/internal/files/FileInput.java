@@ -88,7 +88,7 @@ public final class FileInput {
             return described[0][0];
         })));
         long[] words = described[0];
-        DataType type = words[1] == DataType.UTF8.toInt() ? DataType.UTF8 : DataType.fromInt((int) words[1]);
+        DataType type = ShapeCache.typeOfCode(words[1]);
         InternedShape shape =
                 ShapeCache.dense(type, Arrays.copyOfRange(words, FIRST_SIDE, words.length), (char) words[2]);
         return NativeArrays.over(

@@ -15,6 +15,8 @@ import org.nd4j.linalg.api.shape.options.ArrayOptionsHelper;
 
 /** The front of Rust's shape cache. Rust keeps the shapes that Java holds, so this cache's bound is that one's too. */
 public final class ShapeCache {
+    private static final int UTF8_CODE = DataType.UTF8.toInt();
+
     private static final long[] NO_SIDES = {};
     private static final ShapeCache[] BY_DEVICE =
             Stream.generate(ShapeCache::new).limit(Devices.count()).toArray(ShapeCache[]::new);
@@ -46,6 +48,11 @@ public final class ShapeCache {
 
     public static InternedShape strided(DataType type, long[] shape, long[] strides, char order) {
         return of(shape, strides, Strides.elementWise(shape, strides, order), order, extras(type, false));
+    }
+
+    /** Undoes {@code DataType.toInt()}, which {@code DataType.fromInt} does not for UTF8. */
+    public static DataType typeOfCode(long code) {
+        return code == UTF8_CODE ? DataType.UTF8 : DataType.fromInt((int) code);
     }
 
     public static long extras(DataType type, boolean empty) {
