@@ -1,6 +1,6 @@
 // Patches and pooling, as in rust/cpu/src/conv/im2col.rs and pooling.rs. A thread gathers one element of the output,
 // so the gradients need no atomics and repeat bit for bit.
-#include "number.cuh"
+#include "rescue.cuh"
 
 enum WindowTask : i64 { TO_PATCHES, TO_IMAGE, POOL, POOL_GRADIENT };
 enum Pooling : i64 { MAXIMUM, AVERAGE, AVERAGE_WITH_PADDING, NORM };
@@ -34,7 +34,8 @@ struct WindowArguments {
 };
 
 template <class T> struct Summary {
-    T value;
+    // The result is their product. The unit is 1 unless a norm's sum would overflow or vanish.
+    T value, unit;
     i64 taps;
     // Of the first largest value.
     i64 row, column;
@@ -68,29 +69,58 @@ template <class T> struct Plane {
         return sum;
     }
 
-    Summary<T> pool(i64 down, i64 across) const {
-        using namespace rust;
-        const Pooling pooling = arguments.pooling;
-        const T power = arguments.value;
-        Summary<T> summary = {pooling == MAXIMUM ? lowest<T>() : 0, 0, -1, -1};
-        T largest = lowest<T>();
+    // Visits the taps of a window that are inside the image. It gets their values, rows and columns.
+    template <class Visit> void for_each_tap(i64 down, i64 across, Visit visit) const {
 #pragma unroll 1
         for (i64 tap_row = 0; tap_row < arguments.down.kernel; tap_row++) {
 #pragma unroll 1
             for (i64 tap_column = 0; tap_column < arguments.across.kernel; tap_column++) {
                 const i64 row = arguments.down.place(down, tap_row), column = arguments.across.place(across, tap_column);
-                if (!contains(row, column)) continue;
-                const T x = at(row, column);
-                if (summary.taps++ == 0 || x > largest) summary.row = row, summary.column = column;
-                if (x > largest) largest = x;
-                summary.value = pooling == MAXIMUM ? larger(summary.value, x)
-                                                   : summary.value + (pooling == NORM ? rust::powf(rust::abs(x), power) : x);
+                if (contains(row, column)) visit(at(row, column), row, column);
             }
         }
+    }
+
+    Summary<T> pool(i64 down, i64 across) const {
+        using namespace rust;
+        const Pooling pooling = arguments.pooling;
+        const T power = arguments.value;
+        Summary<T> summary = {pooling == MAXIMUM ? lowest<T>() : 0, 1, 0, -1, -1};
+        // Of the magnitudes, for a norm.
+        T largest = lowest<T>();
+        for_each_tap(down, across, [&](T tap, i64 row, i64 column) {
+            const T x = pooling == NORM ? magnitude(tap) : tap;
+            if (summary.taps++ == 0 || x > largest) summary.row = row, summary.column = column;
+            if (x > largest) largest = x;
+            summary.value = pooling == MAXIMUM ? larger(summary.value, x)
+                                               : summary.value + (pooling == NORM ? rust::powf(x, power) : x);
+        });
         if (pooling == AVERAGE_WITH_PADDING) summary.taps = arguments.down.kernel * arguments.across.kernel;
-        if (pooling == NORM) summary.value = rust::powf(summary.value, recip(power));
-        else if (pooling != MAXIMUM) summary.value /= T(summary.taps > 0 ? summary.taps : 1);
+        if (pooling == NORM) finish_norm(down, across, largest, summary);
+        else if (pooling != MAXIMUM) finish_mean(down, across, summary);
         return summary;
+    }
+
+    void finish_norm(i64 down, i64 across, T peak, Summary<T>& sum) const {
+        const T power = arguments.value;
+        if (!rust::is_normal(sum.value) && peak > 0 && rust::is_finite(peak)) {
+            sum.value = 0, sum.unit = peak;
+            for_each_tap(down, across, [&](T x, i64, i64) { sum.value += rust::powf(rust::abs(x) / peak, power); });
+        }
+        sum.value = rust::powf(sum.value, rust::recip(power));
+    }
+
+    void finish_mean(i64 down, i64 across, Summary<T>& sum) const {
+        sum.value /= T(sum.taps > 0 ? sum.taps : 1);
+        if (rust::is_finite(sum.value)) return;
+        double shrunk = 0;
+        for_each_tap(down, across, [&](T x, i64, i64) { shrunk += x / MAGNIFIER; });
+        sum.value = T(shrunk / double(sum.taps) * MAGNIFIER);
+    }
+
+    T pooled(i64 down, i64 across) const {
+        const Summary<T> window = pool(down, across);
+        return window.value * window.unit;
     }
 
     T pool_gradient(i64 row, i64 column) const {
@@ -99,7 +129,8 @@ template <class T> struct Plane {
             if (arguments.pooling == MAXIMUM) return window.row == row && window.column == column ? gradient : 0;
             if (arguments.pooling != NORM) return gradient / T(window.taps);
             const T x = at(row, column), power = T(arguments.value) - 1;
-            return window.value == 0 ? 0 : gradient * rust::sign(x) * rust::powf(rust::abs(x) / window.value, power);
+            const T share = rust::abs(x) / window.unit / window.value;
+            return window.value == 0 ? 0 : gradient * rust::sign(x) * rust::powf(share, power);
         });
     }
 };
@@ -116,7 +147,7 @@ template <class T> inline void slide_windows(const WindowArguments& arguments) {
         } else if (arguments.task == TO_IMAGE) {
             result = plane.sum_over_windows(row, column, [](i64, i64, T tap) { return tap; });
         } else if constexpr (IS_REAL<T>) {
-            result = arguments.task == POOL ? plane.pool(row, column).value : plane.pool_gradient(row, column);
+            result = arguments.task == POOL ? plane.pooled(row, column) : plane.pool_gradient(row, column);
         }
         store(arguments.output, offsets[0], result);
     }

@@ -9,6 +9,7 @@ use nd4rs_spec::number::Real;
 use nd4rs_spec::{Pooling, Slide, Window, with_real};
 
 use crate::items::for_each_item;
+use crate::rescue::MAGNIFIER;
 
 /// The work of one tap, in streamed elements.
 const WORK: usize = 4;
@@ -57,6 +58,12 @@ impl Windows {
     }
 }
 
+/// `size` times `unit`, which is 1 unless the sum of the powers would overflow or vanish.
+struct Norm<T> {
+    size: T,
+    unit: T,
+}
+
 #[derive(Clone, Copy)]
 struct Taps {
     down: Span,
@@ -97,9 +104,29 @@ impl Taps {
         total
     }
 
+    /// For a window whose sum overflows.
+    fn shrunk_mean<T: Real>(self, plane: &[T], divisor: f64) -> T {
+        let mut sum = 0.0;
+        self.for_each(|at| sum += plane[at].convert::<f64>() / MAGNIFIER);
+        T::of(sum / divisor * MAGNIFIER)
+    }
+
     #[inline(always)]
-    fn norm<T: Real>(self, plane: &[T], power: T) -> T {
-        self.fold(plane, T::ZERO, |sum, x| sum + x.abs().powf(power)).powf(power.recip())
+    fn norm<T: Real>(self, plane: &[T], power: T) -> Norm<T> {
+        let sum = self.fold(plane, T::ZERO, |sum, x| sum + x.abs().powf(power));
+        if !sum.is_normal() {
+            let peak = self.fold(plane, T::ZERO, |peak, x| peak.larger(x.abs()));
+            if peak > T::ZERO && peak.is_finite() {
+                return self.norm_in_units(plane, power, peak);
+            }
+        }
+        Norm { size: sum.powf(power.recip()), unit: T::ONE }
+    }
+
+    #[cold]
+    fn norm_in_units<T: Real>(self, plane: &[T], power: T, unit: T) -> Norm<T> {
+        let sum = self.fold(plane, T::ZERO, |sum, x| sum + (x.abs() / unit).powf(power));
+        Norm { size: sum.powf(power.recip()), unit }
     }
 
     /// The first place of the largest value. There must be a tap.
@@ -125,7 +152,9 @@ pub fn pool(
     let windows = Windows::new(window);
     let work = output.len().saturating_mul(WORK * windows.all_taps);
     with_real!(image.dtype().real(), T => {
-        for_each_item(host, 2, [image], output, work, |[plane], output| pool_plane::<T>(pooling, &windows, plane, output))
+        for_each_item(host, 2, [image], output, work, |[plane], output| {
+            pool_plane::<T>(pooling, &windows, plane, output);
+        })
     })
 }
 
@@ -138,13 +167,34 @@ fn pool_plane<T: Real>(pooling: Pooling, windows: &Windows, plane: &[T], output:
         Pooling::Max => windows.for_each(|i, taps| {
             output[i] = taps.fold(plane, T::LOWEST, |a, b| if b > a { b } else { a })
         }),
-        Pooling::Average { counts_padding } => windows.for_each(|i, taps| {
-            output[i] = taps.fold(plane, T::ZERO, T::plus) / windows.divisor(taps, counts_padding);
-        }),
-        Pooling::Norm { power } => {
-            windows.for_each(|i, taps| output[i] = taps.norm(plane, T::of(power)))
+        Pooling::Average { counts_padding } => {
+            windows.for_each(|i, taps| {
+                let sum = taps.fold(plane, T::ZERO, T::plus);
+                output[i] = sum / windows.divisor(taps, counts_padding);
+            });
+            if output.iter().fold(false, |any, mean| any | !mean.is_finite()) {
+                redo_overflowed_means(windows, counts_padding, plane, output);
+            }
         }
+        Pooling::Norm { power } => windows.for_each(|i, taps| {
+            let Norm { size, unit } = taps.norm(plane, T::of(power));
+            output[i] = size * unit;
+        }),
     }
+}
+
+#[cold]
+fn redo_overflowed_means<T: Real>(
+    windows: &Windows,
+    counts_padding: bool,
+    plane: &[T],
+    means: &mut [T],
+) {
+    windows.for_each(|i, taps| {
+        if !means[i].is_finite() {
+            means[i] = taps.shrunk_mean(plane, windows.divisor(taps, counts_padding));
+        }
+    });
 }
 
 /// Writes the row-major place in its plane of each window's first largest value, or 0 if it is all
@@ -170,9 +220,11 @@ pub fn pool_gradient(
 ) -> Result<()> {
     let windows = Windows::new(window);
     let work = gradient.len().saturating_mul(WORK * windows.all_taps);
-    with_real!(image.dtype().real(), T => for_each_item(host, 2, [image, gradient], output, work, |[plane, gradient], output| {
-        unpool_plane::<T>(pooling, &windows, plane, gradient, output);
-    }))
+    with_real!(image.dtype().real(), T => {
+        for_each_item(host, 2, [image, gradient], output, work, |[plane, gradient], output| {
+            unpool_plane::<T>(pooling, &windows, plane, gradient, output);
+        })
+    })
 }
 
 fn unpool_plane<T: Real>(
@@ -194,12 +246,12 @@ fn unpool_plane<T: Real>(
             taps.for_each(|at| output[at] += share);
         }),
         Pooling::Norm { power } => windows.for_each(|i, taps| {
-            let (norm, power) = (taps.norm(plane, T::of(power)), T::of(power));
-            if norm != T::ZERO {
+            let power = T::of(power);
+            let Norm { size, unit } = taps.norm(plane, power);
+            if size != T::ZERO {
                 taps.for_each(|at| {
-                    output[at] += gradient[i]
-                        * plane[at].sign()
-                        * (plane[at].abs() / norm).powf(power - T::ONE)
+                    let share = plane[at].abs() / unit / size;
+                    output[at] += gradient[i] * plane[at].sign() * share.powf(power - T::ONE);
                 });
             }
         }),

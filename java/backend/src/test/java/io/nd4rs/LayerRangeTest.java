@@ -1,0 +1,79 @@
+package io.nd4rs;
+
+import static io.nd4rs.NamedOps.doubles;
+import static io.nd4rs.NamedOps.op;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+
+import java.util.Arrays;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+
+/** Pooling and normalising layers are right whenever the result fits, whatever their sums do. */
+@Tag("anyDevice")
+class LayerRangeTest {
+    private static final String SCALES = "io.nd4rs.RangeTest#scales";
+
+    /** An image of one row. */
+    private static INDArray row(DataType type, double scale, double... values) {
+        return doubles(values).mul(scale).castTo(type).reshape(1, 1, 1, -1);
+    }
+
+    private static double[] values(INDArray array) {
+        return array.dup('c').data().asDouble();
+    }
+
+    private static void assertScaled(INDArray found, double scale, double... expected) {
+        double[] unscaled =
+                Arrays.stream(values(found)).map(value -> value / scale).toArray();
+        assertArrayEquals(expected, unscaled, found.dataType() == DataType.FLOAT ? 1e-5 : 1e-13);
+    }
+
+    /** Windows of two columns that do not overlap. */
+    private static long[] pairs(long argument) {
+        return new long[] {1, 2, 1, 2, 0, 0, 1, 1, 0, argument};
+    }
+
+    @ParameterizedTest
+    @CsvSource({"FLOAT, 1e38", "DOUBLE, 5e307"})
+    void anAverageMayBeSmallerThanItsSum(DataType type, double scale) {
+        INDArray image = row(type, scale, 3, 2, -3, -2, 1, 0, 3, 3);
+        assertScaled(op("avgpool2d", image).ints(pairs(0)).run()[0], scale, 2.5, -2.5, 0.5, 3);
+        NamedOps padded = op("avgpool2d", row(type, scale, 3, 3)).ints(1, 3, 1, 1, 0, 1, 1, 1, 0, 1);
+        assertScaled(padded.run()[0], scale, 2, 2);
+        INDArray volume = row(type, scale, 3, 3, 3, 3, 3, 3, 2, 2).reshape(1, 1, 2, 2, 2);
+        NamedOps cube = op("avgpool3dnew", volume).ints(2, 2, 2, 1, 1, 1, 0, 0, 0, 1, 1, 1, 0, 0);
+        assertScaled(cube.run()[0], scale, 2.75);
+    }
+
+    @ParameterizedTest
+    @MethodSource(SCALES)
+    void aPooledNormMayFitWhereItsPowersDoNot(DataType type, double scale) {
+        INDArray image = row(type, scale, 3, -4, 0, 0);
+        assertScaled(op("pnormpool2d", image).ints(pairs(2)).run()[0], scale, 5, 0);
+        assertScaled(op("pnormpool2d", image).ints(pairs(3)).run()[0], scale, Math.cbrt(91), 0);
+        assertScaled(normGradient(image, row(type, 1, 2, 1)), 1, 1.2, -1.6, 0, 0);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"FLOAT, 8e37", "DOUBLE, 4e307"})
+    void theGradientOfAPooledNormFitsWhereTheNormDoesNot(DataType type, double scale) {
+        assertScaled(normGradient(row(type, scale, 3, 4), row(type, 1, 1)), 1, 0.6, 0.8);
+    }
+
+    private static INDArray normGradient(INDArray image, INDArray gradient) {
+        return op("pnormpool2d_bp", image, gradient).ints(pairs(2)).floats(0).run()[0];
+    }
+
+    @Test
+    void poolingPassesOnInfinityAndNaN() {
+        double infinity = Double.POSITIVE_INFINITY;
+        INDArray image = row(DataType.FLOAT, 1, 1, infinity, Double.NaN, 1, infinity, -infinity);
+        assertScaled(op("avgpool2d", image).ints(pairs(0)).run()[0], 1, infinity, Double.NaN, Double.NaN);
+        assertScaled(op("pnormpool2d", image).ints(pairs(2)).run()[0], 1, infinity, Double.NaN, infinity);
+    }
+}
