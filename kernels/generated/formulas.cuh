@@ -1417,27 +1417,8 @@ struct layer_BATCH_NORM_GRADIENT {
     }
 };
 
-struct layer_LRN {
-    static constexpr int NUMBER = 153, INPUTS = 2, OUTPUTS = 1;
-    template <class T> static auto at(const Values<T>& values, const Params& p0) {
-        [[maybe_unused]] const T x1 = values[0];
-        [[maybe_unused]] const T energy2 = values[1];
-        return (x1 * rust::powf((rust::of<T>(p0[0]) + (rust::of<T>(p0[1]) * energy2)), (-rust::of<T>(p0[2]))));
-    }
-};
-
-struct layer_LRN_GRADIENTS {
-    static constexpr int NUMBER = 154, INPUTS = 3, OUTPUTS = 2;
-    template <class T> static auto at(const Values<T>& values, const Params& p0) {
-        [[maybe_unused]] const T x1 = values[0];
-        [[maybe_unused]] const T energy2 = values[1];
-        [[maybe_unused]] const T gradient3 = values[2];
-        const auto base4 = (rust::of<T>(p0[0]) + (rust::of<T>(p0[1]) * energy2)); const auto direct5 = (gradient3 * rust::powf(base4, (-rust::of<T>(p0[2])))); return rust::array(direct5, (((rust::of<T>(((2.0 * p0[1]) * p0[2])) * x1) * direct5) / base4));
-    }
-};
-
 struct levels_BIN {
-    static constexpr int NUMBER = 155, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 153, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         const auto place2 = (((x1 - rust::of<T>(p0[0])) * rust::of<T>(p0[2])) / rust::of<T>((p0[1] - p0[0]))); return rust::only_if(rust::smaller(rust::floor(place2), rust::of<T>((p0[2] - 1.0))), (place2 > T(0)));
@@ -1445,7 +1426,7 @@ struct levels_BIN {
 };
 
 struct levels_NEAREST_LEVEL {
-    static constexpr int NUMBER = 156, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 154, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T low2 = values[1];
@@ -1455,7 +1436,7 @@ struct levels_NEAREST_LEVEL {
 };
 
 struct logic_BOTH {
-    static constexpr int NUMBER = 157, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 155, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1464,7 +1445,7 @@ struct logic_BOTH {
 };
 
 struct logic_EITHER {
-    static constexpr int NUMBER = 158, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 156, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1473,7 +1454,7 @@ struct logic_EITHER {
 };
 
 struct logic_JUST_ONE {
-    static constexpr int NUMBER = 159, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 157, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1482,7 +1463,7 @@ struct logic_JUST_ONE {
 };
 
 struct logic_BITS_AND {
-    static constexpr int NUMBER = 160, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 158, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1491,7 +1472,7 @@ struct logic_BITS_AND {
 };
 
 struct logic_NOT_BOTH {
-    static constexpr int NUMBER = 161, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 159, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1500,7 +1481,7 @@ struct logic_NOT_BOTH {
 };
 
 struct logic_BITS_OR {
-    static constexpr int NUMBER = 162, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 160, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1509,7 +1490,7 @@ struct logic_BITS_OR {
 };
 
 struct logic_BITS_XOR {
-    static constexpr int NUMBER = 163, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 161, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1518,7 +1499,7 @@ struct logic_BITS_XOR {
 };
 
 struct loss_ABSOLUTE_ERROR_DERIVATIVES {
-    static constexpr int NUMBER = 164, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 162, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1527,7 +1508,7 @@ struct loss_ABSOLUTE_ERROR_DERIVATIVES {
 };
 
 struct loss_SQUARED_ERROR_DERIVATIVES {
-    static constexpr int NUMBER = 165, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 163, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1536,7 +1517,7 @@ struct loss_SQUARED_ERROR_DERIVATIVES {
 };
 
 struct loss_HUBER {
-    static constexpr int NUMBER = 166, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 164, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T prediction1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1545,7 +1526,7 @@ struct loss_HUBER {
 };
 
 struct loss_HUBER_DERIVATIVES {
-    static constexpr int NUMBER = 167, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 165, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T prediction1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1554,7 +1535,7 @@ struct loss_HUBER_DERIVATIVES {
 };
 
 struct loss_HINGE {
-    static constexpr int NUMBER = 168, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 166, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1563,7 +1544,7 @@ struct loss_HINGE {
 };
 
 struct loss_HINGE_DERIVATIVES {
-    static constexpr int NUMBER = 169, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 167, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1572,7 +1553,7 @@ struct loss_HINGE_DERIVATIVES {
 };
 
 struct loss_LOG_LOSS {
-    static constexpr int NUMBER = 170, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 168, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T probability1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1581,7 +1562,7 @@ struct loss_LOG_LOSS {
 };
 
 struct loss_LOG_LOSS_DERIVATIVES {
-    static constexpr int NUMBER = 171, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 169, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T probability1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1590,7 +1571,7 @@ struct loss_LOG_LOSS_DERIVATIVES {
 };
 
 struct loss_LOG_POISSON_DERIVATIVES {
-    static constexpr int NUMBER = 172, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 170, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T count1 = values[0];
         [[maybe_unused]] const T log_rate2 = values[1];
@@ -1599,7 +1580,7 @@ struct loss_LOG_POISSON_DERIVATIVES {
 };
 
 struct loss_SIGMOID_CROSS_ENTROPY {
-    static constexpr int NUMBER = 173, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 171, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1608,7 +1589,7 @@ struct loss_SIGMOID_CROSS_ENTROPY {
 };
 
 struct loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES {
-    static constexpr int NUMBER = 174, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 172, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1617,7 +1598,7 @@ struct loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES {
 };
 
 struct loss_WEIGHTED_CROSS_ENTROPY {
-    static constexpr int NUMBER = 175, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 173, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1627,7 +1608,7 @@ struct loss_WEIGHTED_CROSS_ENTROPY {
 };
 
 struct loss_SHIFTED_EXP {
-    static constexpr int NUMBER = 176, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 174, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T largest1 = values[1];
@@ -1636,7 +1617,7 @@ struct loss_SHIFTED_EXP {
 };
 
 struct loss_SURPRISAL {
-    static constexpr int NUMBER = 177, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 175, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T largest1 = values[1];
@@ -1646,7 +1627,7 @@ struct loss_SURPRISAL {
 };
 
 struct loss_CROSS_ENTROPY_TERM {
-    static constexpr int NUMBER = 178, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 176, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T surprisal0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1655,7 +1636,7 @@ struct loss_CROSS_ENTROPY_TERM {
 };
 
 struct loss_CROSS_ENTROPY_DERIVATIVE {
-    static constexpr int NUMBER = 179, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 177, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T surprisal0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1665,7 +1646,7 @@ struct loss_CROSS_ENTROPY_DERIVATIVE {
 };
 
 struct loss_SHARE {
-    static constexpr int NUMBER = 180, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 178, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T total1 = values[1];
@@ -1674,7 +1655,7 @@ struct loss_SHARE {
 };
 
 struct math_EXP {
-    static constexpr int NUMBER = 181, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 179, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::exponential(x0);
@@ -1682,7 +1663,7 @@ struct math_EXP {
 };
 
 struct math_EXPM1 {
-    static constexpr int NUMBER = 182, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 180, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::exp_m1(x0);
@@ -1690,7 +1671,7 @@ struct math_EXPM1 {
 };
 
 struct math_LOG {
-    static constexpr int NUMBER = 183, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 181, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::ln(x0);
@@ -1698,7 +1679,7 @@ struct math_LOG {
 };
 
 struct math_LOG1P {
-    static constexpr int NUMBER = 184, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 182, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::ln_1p(x0);
@@ -1706,7 +1687,7 @@ struct math_LOG1P {
 };
 
 struct math_LOG_TO_BASE {
-    static constexpr int NUMBER = 185, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 183, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T base1 = values[1];
@@ -1715,7 +1696,7 @@ struct math_LOG_TO_BASE {
 };
 
 struct math_SQRT {
-    static constexpr int NUMBER = 186, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 184, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sqrt(x0);
@@ -1723,7 +1704,7 @@ struct math_SQRT {
 };
 
 struct math_RECIPROCAL_SQRT {
-    static constexpr int NUMBER = 187, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 185, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::sqrt(x0));
@@ -1731,7 +1712,7 @@ struct math_RECIPROCAL_SQRT {
 };
 
 struct math_POWER {
-    static constexpr int NUMBER = 188, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 186, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1740,7 +1721,7 @@ struct math_POWER {
 };
 
 struct math_REVERSE_POWER {
-    static constexpr int NUMBER = 189, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 187, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1749,7 +1730,7 @@ struct math_REVERSE_POWER {
 };
 
 struct math_POWER_DERIVATIVE {
-    static constexpr int NUMBER = 190, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 188, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1758,7 +1739,7 @@ struct math_POWER_DERIVATIVE {
 };
 
 struct math_SIN {
-    static constexpr int NUMBER = 191, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 189, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sin(x0);
@@ -1766,7 +1747,7 @@ struct math_SIN {
 };
 
 struct math_COS {
-    static constexpr int NUMBER = 192, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 190, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::cos(x0);
@@ -1774,7 +1755,7 @@ struct math_COS {
 };
 
 struct math_TAN {
-    static constexpr int NUMBER = 193, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 191, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::tan(x0);
@@ -1782,7 +1763,7 @@ struct math_TAN {
 };
 
 struct math_TAN_DERIVATIVE {
-    static constexpr int NUMBER = 194, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 192, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::powi(rust::cos(x0), 2));
@@ -1790,7 +1771,7 @@ struct math_TAN_DERIVATIVE {
 };
 
 struct math_ASIN {
-    static constexpr int NUMBER = 195, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 193, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::asin(x0);
@@ -1798,7 +1779,7 @@ struct math_ASIN {
 };
 
 struct math_ACOS {
-    static constexpr int NUMBER = 196, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 194, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::acos(x0);
@@ -1806,7 +1787,7 @@ struct math_ACOS {
 };
 
 struct math_ATAN {
-    static constexpr int NUMBER = 197, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 195, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::atan(x0);
@@ -1814,7 +1795,7 @@ struct math_ATAN {
 };
 
 struct math_ANGLE {
-    static constexpr int NUMBER = 198, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 196, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1823,7 +1804,7 @@ struct math_ANGLE {
 };
 
 struct math_ATAN2 {
-    static constexpr int NUMBER = 199, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 197, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1832,7 +1813,7 @@ struct math_ATAN2 {
 };
 
 struct math_SINH {
-    static constexpr int NUMBER = 200, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 198, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sinh(x0);
@@ -1840,7 +1821,7 @@ struct math_SINH {
 };
 
 struct math_COSH {
-    static constexpr int NUMBER = 201, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 199, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::cosh(x0);
@@ -1848,7 +1829,7 @@ struct math_COSH {
 };
 
 struct math_ASINH {
-    static constexpr int NUMBER = 202, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 200, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::asinh(x); });
@@ -1856,7 +1837,7 @@ struct math_ASINH {
 };
 
 struct math_ACOSH {
-    static constexpr int NUMBER = 203, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 201, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::acosh(x); });
@@ -1864,7 +1845,7 @@ struct math_ACOSH {
 };
 
 struct math_ATANH {
-    static constexpr int NUMBER = 204, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 202, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::atanh(x); });
@@ -1872,7 +1853,7 @@ struct math_ATANH {
 };
 
 struct math_ASINH_DERIVATIVE {
-    static constexpr int NUMBER = 205, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 203, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::hypot(x0, T(1)));
@@ -1880,7 +1861,7 @@ struct math_ASINH_DERIVATIVE {
 };
 
 struct math_ACOSH_DERIVATIVE {
-    static constexpr int NUMBER = 206, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 204, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip((rust::sqrt((x0 - T(1))) * rust::sqrt((x0 + T(1)))));
@@ -1888,7 +1869,7 @@ struct math_ACOSH_DERIVATIVE {
 };
 
 struct math_STABILISE {
-    static constexpr int NUMBER = 207, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 205, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         const auto limit2 = rust::of<T>(rust::abs((p0[1] / p0[0]))); return rust::smaller(rust::larger(x1, (-limit2)), limit2);
@@ -1896,7 +1877,7 @@ struct math_STABILISE {
 };
 
 struct math_POSITIVE_OR {
-    static constexpr int NUMBER = 208, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 206, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 <= T(0)) ? rust::of<T>(p0[0]) : x1);
@@ -1904,7 +1885,7 @@ struct math_POSITIVE_OR {
 };
 
 struct math_SET_RANGE {
-    static constexpr int NUMBER = 209, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 207, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return math_set_range(x1, rust::of<T>(p0[0]), rust::of<T>(p0[1]));
@@ -1912,7 +1893,7 @@ struct math_SET_RANGE {
 };
 
 struct norm_CLIP_BY_NORM {
-    static constexpr int NUMBER = 210, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 208, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T norm2 = values[1];
@@ -1921,7 +1902,7 @@ struct norm_CLIP_BY_NORM {
 };
 
 struct norm_LASTING_SQUARE {
-    static constexpr int NUMBER = 211, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 209, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 * x1) + rust::only_if(rust::of<T>(p0[0]), (x1 != T(0))));
@@ -1929,7 +1910,7 @@ struct norm_LASTING_SQUARE {
 };
 
 struct norm_LASTING_SQUARED_GAP {
-    static constexpr int NUMBER = 212, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 210, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1938,7 +1919,7 @@ struct norm_LASTING_SQUARED_GAP {
 };
 
 struct norm_RESCALED_TERM {
-    static constexpr int NUMBER = 213, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 211, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1947,7 +1928,7 @@ struct norm_RESCALED_TERM {
 };
 
 struct norm_POWER_OF_SHARE {
-    static constexpr int NUMBER = 214, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 212, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -1956,7 +1937,7 @@ struct norm_POWER_OF_SHARE {
 };
 
 struct norm_ROOT_OF_SHARES {
-    static constexpr int NUMBER = 215, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 213, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T sum1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -1965,7 +1946,7 @@ struct norm_ROOT_OF_SHARES {
 };
 
 struct norm_EXP_BELOW_PEAK {
-    static constexpr int NUMBER = 216, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 214, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T peak1 = values[1];
@@ -1974,7 +1955,7 @@ struct norm_EXP_BELOW_PEAK {
 };
 
 struct norm_LOG_ABOVE_PEAK {
-    static constexpr int NUMBER = 217, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 215, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T peak1 = values[1];
@@ -1983,7 +1964,7 @@ struct norm_LOG_ABOVE_PEAK {
 };
 
 struct selection_SELECT {
-    static constexpr int NUMBER = 218, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 216, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T condition0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1993,7 +1974,7 @@ struct selection_SELECT {
 };
 
 struct selection_COMPARES {
-    static constexpr int NUMBER = 219, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 217, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -2002,7 +1983,7 @@ struct selection_COMPARES {
 };
 
 struct selection_PRODUCT_OF_OTHERS {
-    static constexpr int NUMBER = 220, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 218, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T product1 = values[1];
@@ -2022,7 +2003,7 @@ struct selection_PRODUCT_OF_OTHERS {
 // shift_DIFFERING_BITS runs on the CPU: number.cuh has no count_ones.
 
 struct special_ERF {
-    static constexpr int NUMBER = 226, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 224, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::erf(x); });
@@ -2030,7 +2011,7 @@ struct special_ERF {
 };
 
 struct special_ERFC {
-    static constexpr int NUMBER = 227, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 225, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::erfc(x); });
@@ -2038,7 +2019,7 @@ struct special_ERFC {
 };
 
 struct special_LOWER_GAMMA {
-    static constexpr int NUMBER = 228, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 226, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T a0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -2047,7 +2028,7 @@ struct special_LOWER_GAMMA {
 };
 
 struct special_UPPER_GAMMA {
-    static constexpr int NUMBER = 229, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 227, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T a0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -2056,7 +2037,7 @@ struct special_UPPER_GAMMA {
 };
 
 struct totals_ITSELF {
-    static constexpr int NUMBER = 230, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 228, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T total0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2065,7 +2046,7 @@ struct totals_ITSELF {
 };
 
 struct totals_MEAN {
-    static constexpr int NUMBER = 231, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 229, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2074,7 +2055,7 @@ struct totals_MEAN {
 };
 
 struct totals_ROOT {
-    static constexpr int NUMBER = 232, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 230, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2083,7 +2064,7 @@ struct totals_ROOT {
 };
 
 struct totals_ROOT_OF_MEAN {
-    static constexpr int NUMBER = 233, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 231, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2092,7 +2073,7 @@ struct totals_ROOT_OF_MEAN {
 };
 
 struct totals_CORRECTED_MEAN {
-    static constexpr int NUMBER = 234, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 232, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2101,7 +2082,7 @@ struct totals_CORRECTED_MEAN {
 };
 
 struct totals_ROOT_OF_CORRECTED_MEAN {
-    static constexpr int NUMBER = 235, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 233, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2110,7 +2091,7 @@ struct totals_ROOT_OF_CORRECTED_MEAN {
 };
 
 struct totals_LOGARITHM {
-    static constexpr int NUMBER = 236, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 234, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T total0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2119,7 +2100,7 @@ struct totals_LOGARITHM {
 };
 
 struct totals_NATS_TO_BITS {
-    static constexpr int NUMBER = 237, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 235, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T nats0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2128,7 +2109,7 @@ struct totals_NATS_TO_BITS {
 };
 
 struct totals_NOT_NEGATIVE {
-    static constexpr int NUMBER = 238, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 236, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T largest0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2137,7 +2118,7 @@ struct totals_NOT_NEGATIVE {
 };
 
 struct totals_ANY {
-    static constexpr int NUMBER = 239, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 237, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T matches0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2146,7 +2127,7 @@ struct totals_ANY {
 };
 
 struct totals_NONE {
-    static constexpr int NUMBER = 240, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 238, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T matches0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2155,7 +2136,7 @@ struct totals_NONE {
 };
 
 struct updater_NESTEROV {
-    static constexpr int NUMBER = 243, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 241, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T velocity2 = values[1];
@@ -2164,7 +2145,7 @@ struct updater_NESTEROV {
 };
 
 struct updater_ADAGRAD {
-    static constexpr int NUMBER = 244, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 242, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T squares2 = values[1];
@@ -2173,7 +2154,7 @@ struct updater_ADAGRAD {
 };
 
 struct updater_RMSPROP {
-    static constexpr int NUMBER = 245, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 243, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2182,7 +2163,7 @@ struct updater_RMSPROP {
 };
 
 struct updater_ADADELTA {
-    static constexpr int NUMBER = 246, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 244, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2192,7 +2173,7 @@ struct updater_ADADELTA {
 };
 
 struct updater_ADAM {
-    static constexpr int NUMBER = 247, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 245, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2202,7 +2183,7 @@ struct updater_ADAM {
 };
 
 struct updater_NADAM {
-    static constexpr int NUMBER = 248, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 246, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2212,7 +2193,7 @@ struct updater_NADAM {
 };
 
 struct updater_AMSGRAD {
-    static constexpr int NUMBER = 249, INPUTS = 4, OUTPUTS = 4;
+    static constexpr int NUMBER = 247, INPUTS = 4, OUTPUTS = 4;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2223,7 +2204,7 @@ struct updater_AMSGRAD {
 };
 
 struct updater_ADABELIEF {
-    static constexpr int NUMBER = 250, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 248, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T spread2 = values[1];
@@ -2233,7 +2214,7 @@ struct updater_ADABELIEF {
 };
 
 struct updater_ADAMAX {
-    static constexpr int NUMBER = 251, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 249, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -2408,123 +2389,121 @@ struct updater_ADAMAX {
     X(149, layer_LARGER_SUM) \
     X(150, layer_RESCALE) \
     X(151, layer_OVER_DEVIATION) \
-    X(152, layer_BATCH_NORM_GRADIENT) \
-    X(153, layer_LRN) \
-    X(154, layer_LRN_GRADIENTS)
+    X(152, layer_BATCH_NORM_GRADIENT)
 
 #define FORMULAS_OF_levels(X) \
-    X(155, levels_BIN) \
-    X(156, levels_NEAREST_LEVEL)
+    X(153, levels_BIN) \
+    X(154, levels_NEAREST_LEVEL)
 
 #define FORMULAS_OF_logic(X) \
-    X(157, logic_BOTH) \
-    X(158, logic_EITHER) \
-    X(159, logic_JUST_ONE) \
-    X(160, logic_BITS_AND) \
-    X(161, logic_NOT_BOTH) \
-    X(162, logic_BITS_OR) \
-    X(163, logic_BITS_XOR)
+    X(155, logic_BOTH) \
+    X(156, logic_EITHER) \
+    X(157, logic_JUST_ONE) \
+    X(158, logic_BITS_AND) \
+    X(159, logic_NOT_BOTH) \
+    X(160, logic_BITS_OR) \
+    X(161, logic_BITS_XOR)
 
 #define FORMULAS_OF_loss(X) \
-    X(164, loss_ABSOLUTE_ERROR_DERIVATIVES) \
-    X(165, loss_SQUARED_ERROR_DERIVATIVES) \
-    X(166, loss_HUBER) \
-    X(167, loss_HUBER_DERIVATIVES) \
-    X(168, loss_HINGE) \
-    X(169, loss_HINGE_DERIVATIVES) \
-    X(170, loss_LOG_LOSS) \
-    X(171, loss_LOG_LOSS_DERIVATIVES) \
-    X(172, loss_LOG_POISSON_DERIVATIVES) \
-    X(173, loss_SIGMOID_CROSS_ENTROPY) \
-    X(174, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
-    X(175, loss_WEIGHTED_CROSS_ENTROPY) \
-    X(176, loss_SHIFTED_EXP) \
-    X(177, loss_SURPRISAL) \
-    X(178, loss_CROSS_ENTROPY_TERM) \
-    X(179, loss_CROSS_ENTROPY_DERIVATIVE) \
-    X(180, loss_SHARE)
+    X(162, loss_ABSOLUTE_ERROR_DERIVATIVES) \
+    X(163, loss_SQUARED_ERROR_DERIVATIVES) \
+    X(164, loss_HUBER) \
+    X(165, loss_HUBER_DERIVATIVES) \
+    X(166, loss_HINGE) \
+    X(167, loss_HINGE_DERIVATIVES) \
+    X(168, loss_LOG_LOSS) \
+    X(169, loss_LOG_LOSS_DERIVATIVES) \
+    X(170, loss_LOG_POISSON_DERIVATIVES) \
+    X(171, loss_SIGMOID_CROSS_ENTROPY) \
+    X(172, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
+    X(173, loss_WEIGHTED_CROSS_ENTROPY) \
+    X(174, loss_SHIFTED_EXP) \
+    X(175, loss_SURPRISAL) \
+    X(176, loss_CROSS_ENTROPY_TERM) \
+    X(177, loss_CROSS_ENTROPY_DERIVATIVE) \
+    X(178, loss_SHARE)
 
 #define FORMULAS_OF_math(X) \
-    X(181, math_EXP) \
-    X(182, math_EXPM1) \
-    X(183, math_LOG) \
-    X(184, math_LOG1P) \
-    X(185, math_LOG_TO_BASE) \
-    X(186, math_SQRT) \
-    X(187, math_RECIPROCAL_SQRT) \
-    X(188, math_POWER) \
-    X(189, math_REVERSE_POWER) \
-    X(190, math_POWER_DERIVATIVE) \
-    X(191, math_SIN) \
-    X(192, math_COS) \
-    X(193, math_TAN) \
-    X(194, math_TAN_DERIVATIVE) \
-    X(195, math_ASIN) \
-    X(196, math_ACOS) \
-    X(197, math_ATAN) \
-    X(198, math_ANGLE) \
-    X(199, math_ATAN2) \
-    X(200, math_SINH) \
-    X(201, math_COSH) \
-    X(202, math_ASINH) \
-    X(203, math_ACOSH) \
-    X(204, math_ATANH) \
-    X(205, math_ASINH_DERIVATIVE) \
-    X(206, math_ACOSH_DERIVATIVE) \
-    X(207, math_STABILISE) \
-    X(208, math_POSITIVE_OR) \
-    X(209, math_SET_RANGE)
+    X(179, math_EXP) \
+    X(180, math_EXPM1) \
+    X(181, math_LOG) \
+    X(182, math_LOG1P) \
+    X(183, math_LOG_TO_BASE) \
+    X(184, math_SQRT) \
+    X(185, math_RECIPROCAL_SQRT) \
+    X(186, math_POWER) \
+    X(187, math_REVERSE_POWER) \
+    X(188, math_POWER_DERIVATIVE) \
+    X(189, math_SIN) \
+    X(190, math_COS) \
+    X(191, math_TAN) \
+    X(192, math_TAN_DERIVATIVE) \
+    X(193, math_ASIN) \
+    X(194, math_ACOS) \
+    X(195, math_ATAN) \
+    X(196, math_ANGLE) \
+    X(197, math_ATAN2) \
+    X(198, math_SINH) \
+    X(199, math_COSH) \
+    X(200, math_ASINH) \
+    X(201, math_ACOSH) \
+    X(202, math_ATANH) \
+    X(203, math_ASINH_DERIVATIVE) \
+    X(204, math_ACOSH_DERIVATIVE) \
+    X(205, math_STABILISE) \
+    X(206, math_POSITIVE_OR) \
+    X(207, math_SET_RANGE)
 
 #define FORMULAS_OF_mod(X)
 
 #define FORMULAS_OF_norm(X) \
-    X(210, norm_CLIP_BY_NORM) \
-    X(211, norm_LASTING_SQUARE) \
-    X(212, norm_LASTING_SQUARED_GAP) \
-    X(213, norm_RESCALED_TERM) \
-    X(214, norm_POWER_OF_SHARE) \
-    X(215, norm_ROOT_OF_SHARES) \
-    X(216, norm_EXP_BELOW_PEAK) \
-    X(217, norm_LOG_ABOVE_PEAK)
+    X(208, norm_CLIP_BY_NORM) \
+    X(209, norm_LASTING_SQUARE) \
+    X(210, norm_LASTING_SQUARED_GAP) \
+    X(211, norm_RESCALED_TERM) \
+    X(212, norm_POWER_OF_SHARE) \
+    X(213, norm_ROOT_OF_SHARES) \
+    X(214, norm_EXP_BELOW_PEAK) \
+    X(215, norm_LOG_ABOVE_PEAK)
 
 #define FORMULAS_OF_selection(X) \
-    X(218, selection_SELECT) \
-    X(219, selection_COMPARES) \
-    X(220, selection_PRODUCT_OF_OTHERS)
+    X(216, selection_SELECT) \
+    X(217, selection_COMPARES) \
+    X(218, selection_PRODUCT_OF_OTHERS)
 
 #define FORMULAS_OF_shift(X)
 
 #define FORMULAS_OF_special(X) \
-    X(226, special_ERF) \
-    X(227, special_ERFC) \
-    X(228, special_LOWER_GAMMA) \
-    X(229, special_UPPER_GAMMA)
+    X(224, special_ERF) \
+    X(225, special_ERFC) \
+    X(226, special_LOWER_GAMMA) \
+    X(227, special_UPPER_GAMMA)
 
 #define FORMULAS_OF_totals(X) \
-    X(230, totals_ITSELF) \
-    X(231, totals_MEAN) \
-    X(232, totals_ROOT) \
-    X(233, totals_ROOT_OF_MEAN) \
-    X(234, totals_CORRECTED_MEAN) \
-    X(235, totals_ROOT_OF_CORRECTED_MEAN) \
-    X(236, totals_LOGARITHM) \
-    X(237, totals_NATS_TO_BITS) \
-    X(238, totals_NOT_NEGATIVE) \
-    X(239, totals_ANY) \
-    X(240, totals_NONE)
+    X(228, totals_ITSELF) \
+    X(229, totals_MEAN) \
+    X(230, totals_ROOT) \
+    X(231, totals_ROOT_OF_MEAN) \
+    X(232, totals_CORRECTED_MEAN) \
+    X(233, totals_ROOT_OF_CORRECTED_MEAN) \
+    X(234, totals_LOGARITHM) \
+    X(235, totals_NATS_TO_BITS) \
+    X(236, totals_NOT_NEGATIVE) \
+    X(237, totals_ANY) \
+    X(238, totals_NONE)
 
 #define FORMULAS_OF_uncommon(X)
 
 #define FORMULAS_OF_updater(X) \
-    X(243, updater_NESTEROV) \
-    X(244, updater_ADAGRAD) \
-    X(245, updater_RMSPROP) \
-    X(246, updater_ADADELTA) \
-    X(247, updater_ADAM) \
-    X(248, updater_NADAM) \
-    X(249, updater_AMSGRAD) \
-    X(250, updater_ADABELIEF) \
-    X(251, updater_ADAMAX)
+    X(241, updater_NESTEROV) \
+    X(242, updater_ADAGRAD) \
+    X(243, updater_RMSPROP) \
+    X(244, updater_ADADELTA) \
+    X(245, updater_ADAM) \
+    X(246, updater_NADAM) \
+    X(247, updater_AMSGRAD) \
+    X(248, updater_ADABELIEF) \
+    X(249, updater_ADAMAX)
 
 #define NUMBER_FORMULAS(X) \
     X(1, activation_RELU6) \
@@ -2581,17 +2560,17 @@ struct updater_ADAMAX {
     X(114, division_TRUNCATED_REMAINDER) \
     X(115, division_REVERSE_TRUNCATED_REMAINDER) \
     X(116, division_NEAREST_REMAINDER) \
-    X(157, logic_BOTH) \
-    X(158, logic_EITHER) \
-    X(159, logic_JUST_ONE) \
-    X(160, logic_BITS_AND) \
-    X(161, logic_NOT_BOTH) \
-    X(162, logic_BITS_OR) \
-    X(163, logic_BITS_XOR) \
-    X(188, math_POWER) \
-    X(189, math_REVERSE_POWER) \
-    X(218, selection_SELECT) \
-    X(219, selection_COMPARES)
+    X(155, logic_BOTH) \
+    X(156, logic_EITHER) \
+    X(157, logic_JUST_ONE) \
+    X(158, logic_BITS_AND) \
+    X(159, logic_NOT_BOTH) \
+    X(160, logic_BITS_OR) \
+    X(161, logic_BITS_XOR) \
+    X(186, math_POWER) \
+    X(187, math_REVERSE_POWER) \
+    X(216, selection_SELECT) \
+    X(217, selection_COMPARES)
 
 #define REAL_FORMULAS(X) \
     X(2, activation_RELU_GRADIENT) \
@@ -2688,84 +2667,82 @@ struct updater_ADAMAX {
     X(150, layer_RESCALE) \
     X(151, layer_OVER_DEVIATION) \
     X(152, layer_BATCH_NORM_GRADIENT) \
-    X(153, layer_LRN) \
-    X(154, layer_LRN_GRADIENTS) \
-    X(155, levels_BIN) \
-    X(156, levels_NEAREST_LEVEL) \
-    X(164, loss_ABSOLUTE_ERROR_DERIVATIVES) \
-    X(165, loss_SQUARED_ERROR_DERIVATIVES) \
-    X(166, loss_HUBER) \
-    X(167, loss_HUBER_DERIVATIVES) \
-    X(168, loss_HINGE) \
-    X(169, loss_HINGE_DERIVATIVES) \
-    X(170, loss_LOG_LOSS) \
-    X(171, loss_LOG_LOSS_DERIVATIVES) \
-    X(172, loss_LOG_POISSON_DERIVATIVES) \
-    X(173, loss_SIGMOID_CROSS_ENTROPY) \
-    X(174, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
-    X(175, loss_WEIGHTED_CROSS_ENTROPY) \
-    X(176, loss_SHIFTED_EXP) \
-    X(177, loss_SURPRISAL) \
-    X(178, loss_CROSS_ENTROPY_TERM) \
-    X(179, loss_CROSS_ENTROPY_DERIVATIVE) \
-    X(180, loss_SHARE) \
-    X(181, math_EXP) \
-    X(182, math_EXPM1) \
-    X(183, math_LOG) \
-    X(184, math_LOG1P) \
-    X(185, math_LOG_TO_BASE) \
-    X(186, math_SQRT) \
-    X(187, math_RECIPROCAL_SQRT) \
-    X(190, math_POWER_DERIVATIVE) \
-    X(191, math_SIN) \
-    X(192, math_COS) \
-    X(193, math_TAN) \
-    X(194, math_TAN_DERIVATIVE) \
-    X(195, math_ASIN) \
-    X(196, math_ACOS) \
-    X(197, math_ATAN) \
-    X(198, math_ANGLE) \
-    X(199, math_ATAN2) \
-    X(200, math_SINH) \
-    X(201, math_COSH) \
-    X(202, math_ASINH) \
-    X(203, math_ACOSH) \
-    X(204, math_ATANH) \
-    X(205, math_ASINH_DERIVATIVE) \
-    X(206, math_ACOSH_DERIVATIVE) \
-    X(207, math_STABILISE) \
-    X(208, math_POSITIVE_OR) \
-    X(209, math_SET_RANGE) \
-    X(210, norm_CLIP_BY_NORM) \
-    X(211, norm_LASTING_SQUARE) \
-    X(212, norm_LASTING_SQUARED_GAP) \
-    X(213, norm_RESCALED_TERM) \
-    X(214, norm_POWER_OF_SHARE) \
-    X(215, norm_ROOT_OF_SHARES) \
-    X(216, norm_EXP_BELOW_PEAK) \
-    X(217, norm_LOG_ABOVE_PEAK) \
-    X(220, selection_PRODUCT_OF_OTHERS) \
-    X(226, special_ERF) \
-    X(227, special_ERFC) \
-    X(228, special_LOWER_GAMMA) \
-    X(229, special_UPPER_GAMMA) \
-    X(230, totals_ITSELF) \
-    X(231, totals_MEAN) \
-    X(232, totals_ROOT) \
-    X(233, totals_ROOT_OF_MEAN) \
-    X(234, totals_CORRECTED_MEAN) \
-    X(235, totals_ROOT_OF_CORRECTED_MEAN) \
-    X(236, totals_LOGARITHM) \
-    X(237, totals_NATS_TO_BITS) \
-    X(238, totals_NOT_NEGATIVE) \
-    X(239, totals_ANY) \
-    X(240, totals_NONE) \
-    X(243, updater_NESTEROV) \
-    X(244, updater_ADAGRAD) \
-    X(245, updater_RMSPROP) \
-    X(246, updater_ADADELTA) \
-    X(247, updater_ADAM) \
-    X(248, updater_NADAM) \
-    X(249, updater_AMSGRAD) \
-    X(250, updater_ADABELIEF) \
-    X(251, updater_ADAMAX)
+    X(153, levels_BIN) \
+    X(154, levels_NEAREST_LEVEL) \
+    X(162, loss_ABSOLUTE_ERROR_DERIVATIVES) \
+    X(163, loss_SQUARED_ERROR_DERIVATIVES) \
+    X(164, loss_HUBER) \
+    X(165, loss_HUBER_DERIVATIVES) \
+    X(166, loss_HINGE) \
+    X(167, loss_HINGE_DERIVATIVES) \
+    X(168, loss_LOG_LOSS) \
+    X(169, loss_LOG_LOSS_DERIVATIVES) \
+    X(170, loss_LOG_POISSON_DERIVATIVES) \
+    X(171, loss_SIGMOID_CROSS_ENTROPY) \
+    X(172, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
+    X(173, loss_WEIGHTED_CROSS_ENTROPY) \
+    X(174, loss_SHIFTED_EXP) \
+    X(175, loss_SURPRISAL) \
+    X(176, loss_CROSS_ENTROPY_TERM) \
+    X(177, loss_CROSS_ENTROPY_DERIVATIVE) \
+    X(178, loss_SHARE) \
+    X(179, math_EXP) \
+    X(180, math_EXPM1) \
+    X(181, math_LOG) \
+    X(182, math_LOG1P) \
+    X(183, math_LOG_TO_BASE) \
+    X(184, math_SQRT) \
+    X(185, math_RECIPROCAL_SQRT) \
+    X(188, math_POWER_DERIVATIVE) \
+    X(189, math_SIN) \
+    X(190, math_COS) \
+    X(191, math_TAN) \
+    X(192, math_TAN_DERIVATIVE) \
+    X(193, math_ASIN) \
+    X(194, math_ACOS) \
+    X(195, math_ATAN) \
+    X(196, math_ANGLE) \
+    X(197, math_ATAN2) \
+    X(198, math_SINH) \
+    X(199, math_COSH) \
+    X(200, math_ASINH) \
+    X(201, math_ACOSH) \
+    X(202, math_ATANH) \
+    X(203, math_ASINH_DERIVATIVE) \
+    X(204, math_ACOSH_DERIVATIVE) \
+    X(205, math_STABILISE) \
+    X(206, math_POSITIVE_OR) \
+    X(207, math_SET_RANGE) \
+    X(208, norm_CLIP_BY_NORM) \
+    X(209, norm_LASTING_SQUARE) \
+    X(210, norm_LASTING_SQUARED_GAP) \
+    X(211, norm_RESCALED_TERM) \
+    X(212, norm_POWER_OF_SHARE) \
+    X(213, norm_ROOT_OF_SHARES) \
+    X(214, norm_EXP_BELOW_PEAK) \
+    X(215, norm_LOG_ABOVE_PEAK) \
+    X(218, selection_PRODUCT_OF_OTHERS) \
+    X(224, special_ERF) \
+    X(225, special_ERFC) \
+    X(226, special_LOWER_GAMMA) \
+    X(227, special_UPPER_GAMMA) \
+    X(228, totals_ITSELF) \
+    X(229, totals_MEAN) \
+    X(230, totals_ROOT) \
+    X(231, totals_ROOT_OF_MEAN) \
+    X(232, totals_CORRECTED_MEAN) \
+    X(233, totals_ROOT_OF_CORRECTED_MEAN) \
+    X(234, totals_LOGARITHM) \
+    X(235, totals_NATS_TO_BITS) \
+    X(236, totals_NOT_NEGATIVE) \
+    X(237, totals_ANY) \
+    X(238, totals_NONE) \
+    X(241, updater_NESTEROV) \
+    X(242, updater_ADAGRAD) \
+    X(243, updater_RMSPROP) \
+    X(244, updater_ADADELTA) \
+    X(245, updater_ADAM) \
+    X(246, updater_NADAM) \
+    X(247, updater_AMSGRAD) \
+    X(248, updater_ADABELIEF) \
+    X(249, updater_ADAMAX)

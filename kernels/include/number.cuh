@@ -92,9 +92,8 @@ template <class T> inline bool is_unordered(T x) { return x != x; }
 template <class T> inline bool is_nan(T x) { return x != x; }
 template <class T> inline bool is_infinite(T x) { return abs(x) == highest<T>(); }
 template <class T> inline bool is_finite(T x) { return abs(x) < highest<T>(); }
-template <class T> inline bool is_normal(T x) {
-    return is_finite(x) && abs(x) >= T(DTYPE_OF<T> == F32 ? 0x1p-126 : 0x1p-1022);
-}
+template <class T> inline T min_positive_value() { return T(DTYPE_OF<T> == F32 ? 0x1p-126 : 0x1p-1022); }
+template <class T> inline bool is_normal(T x) { return is_finite(x) && abs(x) >= min_positive_value<T>(); }
 template <class T> inline T larger(T x, T y) { return y > x || y != y ? y : x; }
 template <class T> inline T smaller(T x, T y) { return y < x || y != y ? y : x; }
 template <class T> inline T max(T x, T y) { return y > x || x != x ? y : x; }

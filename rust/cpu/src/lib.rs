@@ -14,6 +14,7 @@ pub mod inspect;
 mod items;
 pub mod lanes;
 mod loops;
+pub mod lrn;
 pub mod map;
 pub mod picks;
 mod pieces;

@@ -11,5 +11,5 @@ mod libraries;
 pub use driver::statistics::{Traffic, traffic};
 pub use driver::{Gpu, attach, gpu, gpus, usable_gpus};
 pub use kernels::launcher::Launcher;
-pub use kernels::{codec, indices, lanes, map, picks, random, reduce, sparse, windows};
+pub use kernels::{codec, indices, lanes, lrn, map, picks, random, reduce, sparse, windows};
 pub use libraries::{blas, solver};

@@ -14,6 +14,7 @@ mod gemm;
 mod host_only;
 mod lanes;
 mod linalg;
+mod lrn;
 mod map;
 pub mod norms;
 mod picks;

@@ -9,8 +9,8 @@ use nd4rs_core::{DType, Output, Result, View, device};
 use nd4rs_spec::formulas::arithmetic::{ABS, CLIP, MULTIPLY, SUBTRACT};
 use nd4rs_spec::formulas::totals::MEAN;
 use nd4rs_spec::{
-    Channels, Conv, ConvPass, Epilogue, Fold, Gemm, IndexReduction, Params, Pooling, Reduction,
-    Slide, leading_params,
+    Channels, Conv, ConvPass, Epilogue, Fold, Gemm, IndexReduction, Lrn, Params, Pooling,
+    Reduction, Slide, leading_params,
 };
 use nd4rs_testing::{Sample, random_shape};
 
@@ -189,6 +189,22 @@ fn windows() {
         });
         assert_twins(random, &[&x, &gradient], dtype, &image, |cx, v, output| {
             cx.pool_gradient(pooling, v[0], v[1], window, output)
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn local_response_normalisation() {
+    let random = &mut Rng::with_seed(9);
+    for round in 0..30 {
+        let shape = [(); 4].map(|()| random.usize(1..6));
+        let lrn = Lrn { radius: random.usize(0..=shape[3]), bias: 2.0, alpha: 0.25, beta: 0.75 };
+        let dtype = TYPES[round % 3];
+        let [x, gradient] = [(); 2].map(|()| Sample::new(random, dtype, &shape, -3..4));
+        assert_twins(random, &[&x], dtype, &shape, |cx, v, output| cx.lrn(lrn, v[0], output));
+        assert_twins(random, &[&x, &gradient], dtype, &shape, |cx, v, output| {
+            cx.lrn_gradient(lrn, v[0], v[1], output)
         });
     }
 }

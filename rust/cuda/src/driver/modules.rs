@@ -26,6 +26,7 @@ static SOURCES: &[(&str, &str)] = sources!(
     "formulas_integer",
     "indices",
     "lanes",
+    "lrn",
     "packed_arithmetic",
     "packed_functions",
     "picks",

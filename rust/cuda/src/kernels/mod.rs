@@ -6,6 +6,7 @@ mod formulas;
 pub mod indices;
 pub mod lanes;
 pub(crate) mod launcher;
+pub mod lrn;
 pub mod map;
 pub mod picks;
 pub mod random;

@@ -23,14 +23,4 @@ formulas!(
     pub static BATCH_NORM_GRADIENT: Real = |[x, gradient, mean, mean_gradient, tilt, gain]| {
         (gradient - mean_gradient - (x - mean) * tilt) * gain
     };
-    /// Local response normalisation. Params: the bias, the factor of the neighbours' energy, and
-    /// the power.
-    pub static LRN: Real =
-        |[x, energy], p| x * (T::of(p[0]) + T::of(p[1]) * energy).powf(-T::of(p[2]));
-    /// The gradient through [`LRN`] at its first operand, and at its second times −2.
-    pub static LRN_GRADIENTS: Real<2> = |[x, energy, gradient], p| {
-        let base = T::of(p[0]) + T::of(p[1]) * energy;
-        let direct = gradient * base.powf(-T::of(p[2]));
-        [direct, T::of(2.0 * p[1] * p[2]) * x * direct / base]
-    };
 );

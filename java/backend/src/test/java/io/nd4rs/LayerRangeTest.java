@@ -12,6 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
 
 /** Pooling and normalising layers are right whenever the result fits, whatever their sums do. */
 @Tag("anyDevice")
@@ -75,5 +76,33 @@ class LayerRangeTest {
         INDArray image = row(DataType.FLOAT, 1, 1, infinity, Double.NaN, 1, infinity, -infinity);
         assertScaled(op("avgpool2d", image).ints(pairs(0)).run()[0], 1, infinity, Double.NaN, Double.NaN);
         assertScaled(op("pnormpool2d", image).ints(pairs(2)).run()[0], 1, infinity, Double.NaN, infinity);
+    }
+
+    /** With a bias of 0 and a power of one half, it divides by the norm. */
+    @ParameterizedTest
+    @MethodSource(SCALES)
+    void aLocalResponseMayFitWhereItsSquaresDoNot(DataType type, double scale) {
+        INDArray x = row(type, scale, 3, 4);
+        assertScaled(op("lrn", x).ints(1).floats(0, 1, 0.5).run()[0], 1, 0.6, 0.8);
+        NamedOps gradient = op("lrn_bp", x, row(type, 1, 125, 0)).ints(1).floats(0, 1, 0.5);
+        assertScaled(gradient.run()[0], 1 / scale, 16, -12);
+    }
+
+    /** The squares fit, but not their sum to the power -1.5, nor what passes between the channels. */
+    @ParameterizedTest
+    @CsvSource({"FLOAT, 1e15", "FLOAT, 1e-15", "DOUBLE, 1e120", "DOUBLE, 1e-120"})
+    void aLocalResponseMayFitWhereItsPowerDoesNot(DataType type, double scale) {
+        INDArray x = row(type, scale, 3, 4);
+        assertScaled(op("lrn", x).ints(1).floats(0, 0.04, 1.5).run()[0], 1 / scale / scale, 3, 4);
+        NamedOps gradient = op("lrn_bp", x, row(type, 1, 125, 0)).ints(1).floats(0, 1, 0.5);
+        assertScaled(gradient.run()[0], 1 / scale, 16, -12);
+    }
+
+    @Test
+    void aHugeChannelChangesOnlyItsNeighbours() {
+        INDArray x = row(DataType.FLOAT, 1, 1e30, 1, 2, 2, 0);
+        INDArray found = op("lrn", x).ints(1).floats(7, 1, 0.5).run()[0];
+        assertScaled(found, 1, 1, 0, 0.5, 2 / Math.sqrt(15), 0);
+        assertScaled(Nd4j.scalar(found.getFloat(0, 0, 0, 1)), 1e-30, 1);
     }
 }
