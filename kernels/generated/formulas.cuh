@@ -59,6 +59,10 @@ template <class T> inline auto distance_relative_error(T argument0, T argument1)
     const auto x0 = argument0; const auto y1 = argument1; return rust::only_if((rust::abs((x0 - y1)) / (rust::abs(x0) + rust::abs(y1))), (x0 != y1));
 }
 
+template <class T> inline auto layer_scaled_gap(T argument0, T argument1, T argument2) {
+    const auto x0 = argument0; const auto centre1 = argument1; const auto factor2 = argument2; const auto half_gap3 = ((x0 * rust::of<T>(0.5)) - (centre1 * rust::of<T>(0.5))); return (rust::is_finite((x0 - centre1)) ? ((x0 - centre1) * factor2) : (half_gap3 * (factor2 + factor2)));
+}
+
 template <class T> inline auto loss_side(T argument0) {
     const auto label0 = argument0; return ((label0 + label0) - T(1));
 }
@@ -1391,12 +1395,22 @@ struct layer_RESCALE {
         [[maybe_unused]] const T centre1 = values[1];
         [[maybe_unused]] const T gain2 = values[2];
         [[maybe_unused]] const T shift3 = values[3];
-        return (((x0 - centre1) * gain2) + shift3);
+        return (layer_scaled_gap(x0, centre1, gain2) + shift3);
+    }
+};
+
+struct layer_SCALED_GAP {
+    static constexpr int NUMBER = 151, INPUTS = 3, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T x0 = values[0];
+        [[maybe_unused]] const T centre1 = values[1];
+        [[maybe_unused]] const T factor2 = values[2];
+        return layer_scaled_gap(x0, centre1, factor2);
     }
 };
 
 struct layer_OVER_DEVIATION {
-    static constexpr int NUMBER = 151, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 152, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T variance2 = values[1];
@@ -1404,8 +1418,43 @@ struct layer_OVER_DEVIATION {
     }
 };
 
+struct layer_OVER_SCALED_DEVIATION {
+    static constexpr int NUMBER = 153, INPUTS = 3, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T x1 = values[0];
+        [[maybe_unused]] const T variance2 = values[1];
+        [[maybe_unused]] const T factor3 = values[2];
+        return (x1 / (rust::sqrt((variance2 + rust::of<T>(p0[0]))) * factor3));
+    }
+};
+
+struct layer_OVER_SPREAD {
+    static constexpr int NUMBER = 154, INPUTS = 2, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T x1 = values[0];
+        [[maybe_unused]] const T spread2 = values[1];
+        return (x1 / ((spread2 < T(0)) ? (-spread2) : rust::sqrt((spread2 + rust::of<T>(p0[0])))));
+    }
+};
+
+struct layer_SCALED_VARIANCE {
+    static constexpr int NUMBER = 155, INPUTS = 1, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T spread1 = values[0];
+        return (rust::of<T>(p0[0]) * ((spread1 < T(0)) ? (spread1 * spread1) : spread1));
+    }
+};
+
+struct layer_GAP_FACTOR {
+    static constexpr int NUMBER = 156, INPUTS = 1, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T variance1 = values[0];
+        const auto variance2 = (variance1 + rust::of<T>(p0[0])); const auto is_extreme3 = rust::inverted(rust::is_normal((variance2 * variance2))); return (((is_extreme3 && (variance2 > T(0))) && rust::is_finite(variance2)) ? rust::recip(rust::sqrt(variance2)) : T(1));
+    }
+};
+
 struct layer_BATCH_NORM_GRADIENT {
-    static constexpr int NUMBER = 152, INPUTS = 6, OUTPUTS = 1;
+    static constexpr int NUMBER = 157, INPUTS = 6, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1418,7 +1467,7 @@ struct layer_BATCH_NORM_GRADIENT {
 };
 
 struct levels_BIN {
-    static constexpr int NUMBER = 153, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 158, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         const auto place2 = (((x1 - rust::of<T>(p0[0])) * rust::of<T>(p0[2])) / rust::of<T>((p0[1] - p0[0]))); return rust::only_if(rust::smaller(rust::floor(place2), rust::of<T>((p0[2] - 1.0))), (place2 > T(0)));
@@ -1426,7 +1475,7 @@ struct levels_BIN {
 };
 
 struct levels_NEAREST_LEVEL {
-    static constexpr int NUMBER = 154, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 159, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T low2 = values[1];
@@ -1436,7 +1485,7 @@ struct levels_NEAREST_LEVEL {
 };
 
 struct logic_BOTH {
-    static constexpr int NUMBER = 155, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 160, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1445,7 +1494,7 @@ struct logic_BOTH {
 };
 
 struct logic_EITHER {
-    static constexpr int NUMBER = 156, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 161, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1454,7 +1503,7 @@ struct logic_EITHER {
 };
 
 struct logic_JUST_ONE {
-    static constexpr int NUMBER = 157, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 162, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1463,7 +1512,7 @@ struct logic_JUST_ONE {
 };
 
 struct logic_BITS_AND {
-    static constexpr int NUMBER = 158, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 163, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1472,7 +1521,7 @@ struct logic_BITS_AND {
 };
 
 struct logic_NOT_BOTH {
-    static constexpr int NUMBER = 159, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 164, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1481,7 +1530,7 @@ struct logic_NOT_BOTH {
 };
 
 struct logic_BITS_OR {
-    static constexpr int NUMBER = 160, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 165, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1490,7 +1539,7 @@ struct logic_BITS_OR {
 };
 
 struct logic_BITS_XOR {
-    static constexpr int NUMBER = 161, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 166, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1499,7 +1548,7 @@ struct logic_BITS_XOR {
 };
 
 struct loss_ABSOLUTE_ERROR_DERIVATIVES {
-    static constexpr int NUMBER = 162, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 167, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1508,7 +1557,7 @@ struct loss_ABSOLUTE_ERROR_DERIVATIVES {
 };
 
 struct loss_SQUARED_ERROR_DERIVATIVES {
-    static constexpr int NUMBER = 163, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 168, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1517,7 +1566,7 @@ struct loss_SQUARED_ERROR_DERIVATIVES {
 };
 
 struct loss_HUBER {
-    static constexpr int NUMBER = 164, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 169, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T prediction1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1526,7 +1575,7 @@ struct loss_HUBER {
 };
 
 struct loss_HUBER_DERIVATIVES {
-    static constexpr int NUMBER = 165, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 170, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T prediction1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1535,7 +1584,7 @@ struct loss_HUBER_DERIVATIVES {
 };
 
 struct loss_HINGE {
-    static constexpr int NUMBER = 166, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 171, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1544,7 +1593,7 @@ struct loss_HINGE {
 };
 
 struct loss_HINGE_DERIVATIVES {
-    static constexpr int NUMBER = 167, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 172, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1553,7 +1602,7 @@ struct loss_HINGE_DERIVATIVES {
 };
 
 struct loss_LOG_LOSS {
-    static constexpr int NUMBER = 168, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 173, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T probability1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1562,7 +1611,7 @@ struct loss_LOG_LOSS {
 };
 
 struct loss_LOG_LOSS_DERIVATIVES {
-    static constexpr int NUMBER = 169, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 174, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T probability1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1571,7 +1620,7 @@ struct loss_LOG_LOSS_DERIVATIVES {
 };
 
 struct loss_LOG_POISSON_DERIVATIVES {
-    static constexpr int NUMBER = 170, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 175, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T count1 = values[0];
         [[maybe_unused]] const T log_rate2 = values[1];
@@ -1580,7 +1629,7 @@ struct loss_LOG_POISSON_DERIVATIVES {
 };
 
 struct loss_SIGMOID_CROSS_ENTROPY {
-    static constexpr int NUMBER = 171, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 176, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1589,7 +1638,7 @@ struct loss_SIGMOID_CROSS_ENTROPY {
 };
 
 struct loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES {
-    static constexpr int NUMBER = 172, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 177, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1598,7 +1647,7 @@ struct loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES {
 };
 
 struct loss_WEIGHTED_CROSS_ENTROPY {
-    static constexpr int NUMBER = 173, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 178, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1608,7 +1657,7 @@ struct loss_WEIGHTED_CROSS_ENTROPY {
 };
 
 struct loss_SHIFTED_EXP {
-    static constexpr int NUMBER = 174, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 179, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T largest1 = values[1];
@@ -1617,7 +1666,7 @@ struct loss_SHIFTED_EXP {
 };
 
 struct loss_SURPRISAL {
-    static constexpr int NUMBER = 175, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 180, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T largest1 = values[1];
@@ -1627,7 +1676,7 @@ struct loss_SURPRISAL {
 };
 
 struct loss_CROSS_ENTROPY_TERM {
-    static constexpr int NUMBER = 176, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 181, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T surprisal0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1636,7 +1685,7 @@ struct loss_CROSS_ENTROPY_TERM {
 };
 
 struct loss_CROSS_ENTROPY_DERIVATIVE {
-    static constexpr int NUMBER = 177, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 182, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T surprisal0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1646,7 +1695,7 @@ struct loss_CROSS_ENTROPY_DERIVATIVE {
 };
 
 struct loss_SHARE {
-    static constexpr int NUMBER = 178, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 183, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T total1 = values[1];
@@ -1655,7 +1704,7 @@ struct loss_SHARE {
 };
 
 struct math_EXP {
-    static constexpr int NUMBER = 179, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 184, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::exponential(x0);
@@ -1663,7 +1712,7 @@ struct math_EXP {
 };
 
 struct math_EXPM1 {
-    static constexpr int NUMBER = 180, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 185, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::exp_m1(x0);
@@ -1671,7 +1720,7 @@ struct math_EXPM1 {
 };
 
 struct math_LOG {
-    static constexpr int NUMBER = 181, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 186, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::ln(x0);
@@ -1679,7 +1728,7 @@ struct math_LOG {
 };
 
 struct math_LOG1P {
-    static constexpr int NUMBER = 182, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 187, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::ln_1p(x0);
@@ -1687,7 +1736,7 @@ struct math_LOG1P {
 };
 
 struct math_LOG_TO_BASE {
-    static constexpr int NUMBER = 183, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 188, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T base1 = values[1];
@@ -1696,7 +1745,7 @@ struct math_LOG_TO_BASE {
 };
 
 struct math_SQRT {
-    static constexpr int NUMBER = 184, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 189, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sqrt(x0);
@@ -1704,7 +1753,7 @@ struct math_SQRT {
 };
 
 struct math_RECIPROCAL_SQRT {
-    static constexpr int NUMBER = 185, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 190, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::sqrt(x0));
@@ -1712,7 +1761,7 @@ struct math_RECIPROCAL_SQRT {
 };
 
 struct math_POWER {
-    static constexpr int NUMBER = 186, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 191, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1721,7 +1770,7 @@ struct math_POWER {
 };
 
 struct math_REVERSE_POWER {
-    static constexpr int NUMBER = 187, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 192, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1730,7 +1779,7 @@ struct math_REVERSE_POWER {
 };
 
 struct math_POWER_DERIVATIVE {
-    static constexpr int NUMBER = 188, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 193, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1739,7 +1788,7 @@ struct math_POWER_DERIVATIVE {
 };
 
 struct math_SIN {
-    static constexpr int NUMBER = 189, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 194, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sin(x0);
@@ -1747,7 +1796,7 @@ struct math_SIN {
 };
 
 struct math_COS {
-    static constexpr int NUMBER = 190, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 195, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::cos(x0);
@@ -1755,7 +1804,7 @@ struct math_COS {
 };
 
 struct math_TAN {
-    static constexpr int NUMBER = 191, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 196, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::tan(x0);
@@ -1763,7 +1812,7 @@ struct math_TAN {
 };
 
 struct math_TAN_DERIVATIVE {
-    static constexpr int NUMBER = 192, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 197, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::powi(rust::cos(x0), 2));
@@ -1771,7 +1820,7 @@ struct math_TAN_DERIVATIVE {
 };
 
 struct math_ASIN {
-    static constexpr int NUMBER = 193, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 198, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::asin(x0);
@@ -1779,7 +1828,7 @@ struct math_ASIN {
 };
 
 struct math_ACOS {
-    static constexpr int NUMBER = 194, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 199, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::acos(x0);
@@ -1787,7 +1836,7 @@ struct math_ACOS {
 };
 
 struct math_ATAN {
-    static constexpr int NUMBER = 195, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 200, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::atan(x0);
@@ -1795,7 +1844,7 @@ struct math_ATAN {
 };
 
 struct math_ANGLE {
-    static constexpr int NUMBER = 196, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 201, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1804,7 +1853,7 @@ struct math_ANGLE {
 };
 
 struct math_ATAN2 {
-    static constexpr int NUMBER = 197, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 202, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1813,7 +1862,7 @@ struct math_ATAN2 {
 };
 
 struct math_SINH {
-    static constexpr int NUMBER = 198, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 203, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sinh(x0);
@@ -1821,7 +1870,7 @@ struct math_SINH {
 };
 
 struct math_COSH {
-    static constexpr int NUMBER = 199, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 204, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::cosh(x0);
@@ -1829,7 +1878,7 @@ struct math_COSH {
 };
 
 struct math_ASINH {
-    static constexpr int NUMBER = 200, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 205, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::asinh(x); });
@@ -1837,7 +1886,7 @@ struct math_ASINH {
 };
 
 struct math_ACOSH {
-    static constexpr int NUMBER = 201, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 206, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::acosh(x); });
@@ -1845,7 +1894,7 @@ struct math_ACOSH {
 };
 
 struct math_ATANH {
-    static constexpr int NUMBER = 202, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 207, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::atanh(x); });
@@ -1853,7 +1902,7 @@ struct math_ATANH {
 };
 
 struct math_ASINH_DERIVATIVE {
-    static constexpr int NUMBER = 203, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 208, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::hypot(x0, T(1)));
@@ -1861,7 +1910,7 @@ struct math_ASINH_DERIVATIVE {
 };
 
 struct math_ACOSH_DERIVATIVE {
-    static constexpr int NUMBER = 204, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 209, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip((rust::sqrt((x0 - T(1))) * rust::sqrt((x0 + T(1)))));
@@ -1869,7 +1918,7 @@ struct math_ACOSH_DERIVATIVE {
 };
 
 struct math_STABILISE {
-    static constexpr int NUMBER = 205, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 210, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         const auto limit2 = rust::of<T>(rust::abs((p0[1] / p0[0]))); return rust::smaller(rust::larger(x1, (-limit2)), limit2);
@@ -1877,7 +1926,7 @@ struct math_STABILISE {
 };
 
 struct math_POSITIVE_OR {
-    static constexpr int NUMBER = 206, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 211, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 <= T(0)) ? rust::of<T>(p0[0]) : x1);
@@ -1885,7 +1934,7 @@ struct math_POSITIVE_OR {
 };
 
 struct math_SET_RANGE {
-    static constexpr int NUMBER = 207, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 212, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return math_set_range(x1, rust::of<T>(p0[0]), rust::of<T>(p0[1]));
@@ -1893,7 +1942,7 @@ struct math_SET_RANGE {
 };
 
 struct norm_CLIP_BY_NORM {
-    static constexpr int NUMBER = 208, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 213, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T norm2 = values[1];
@@ -1902,7 +1951,7 @@ struct norm_CLIP_BY_NORM {
 };
 
 struct norm_LASTING_SQUARE {
-    static constexpr int NUMBER = 209, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 214, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 * x1) + rust::only_if(rust::of<T>(p0[0]), (x1 != T(0))));
@@ -1910,7 +1959,7 @@ struct norm_LASTING_SQUARE {
 };
 
 struct norm_LASTING_SQUARED_GAP {
-    static constexpr int NUMBER = 210, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 215, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1919,7 +1968,7 @@ struct norm_LASTING_SQUARED_GAP {
 };
 
 struct norm_RESCALED_TERM {
-    static constexpr int NUMBER = 211, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 216, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1928,7 +1977,7 @@ struct norm_RESCALED_TERM {
 };
 
 struct norm_POWER_OF_SHARE {
-    static constexpr int NUMBER = 212, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 217, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -1937,7 +1986,7 @@ struct norm_POWER_OF_SHARE {
 };
 
 struct norm_ROOT_OF_SHARES {
-    static constexpr int NUMBER = 213, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 218, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T sum1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -1946,7 +1995,7 @@ struct norm_ROOT_OF_SHARES {
 };
 
 struct norm_EXP_BELOW_PEAK {
-    static constexpr int NUMBER = 214, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 219, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T peak1 = values[1];
@@ -1955,7 +2004,7 @@ struct norm_EXP_BELOW_PEAK {
 };
 
 struct norm_LOG_ABOVE_PEAK {
-    static constexpr int NUMBER = 215, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 220, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T peak1 = values[1];
@@ -1964,7 +2013,7 @@ struct norm_LOG_ABOVE_PEAK {
 };
 
 struct selection_SELECT {
-    static constexpr int NUMBER = 216, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 221, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T condition0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1974,7 +2023,7 @@ struct selection_SELECT {
 };
 
 struct selection_COMPARES {
-    static constexpr int NUMBER = 217, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 222, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1983,7 +2032,7 @@ struct selection_COMPARES {
 };
 
 struct selection_PRODUCT_OF_OTHERS {
-    static constexpr int NUMBER = 218, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 223, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T product1 = values[1];
@@ -2003,7 +2052,7 @@ struct selection_PRODUCT_OF_OTHERS {
 // shift_DIFFERING_BITS runs on the CPU: number.cuh has no count_ones.
 
 struct special_ERF {
-    static constexpr int NUMBER = 224, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 229, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::erf(x); });
@@ -2011,7 +2060,7 @@ struct special_ERF {
 };
 
 struct special_ERFC {
-    static constexpr int NUMBER = 225, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 230, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::erfc(x); });
@@ -2019,7 +2068,7 @@ struct special_ERFC {
 };
 
 struct special_LOWER_GAMMA {
-    static constexpr int NUMBER = 226, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 231, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T a0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -2028,7 +2077,7 @@ struct special_LOWER_GAMMA {
 };
 
 struct special_UPPER_GAMMA {
-    static constexpr int NUMBER = 227, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 232, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T a0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -2037,7 +2086,7 @@ struct special_UPPER_GAMMA {
 };
 
 struct totals_ITSELF {
-    static constexpr int NUMBER = 228, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 233, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T total0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2046,7 +2095,16 @@ struct totals_ITSELF {
 };
 
 struct totals_MEAN {
-    static constexpr int NUMBER = 229, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 234, INPUTS = 2, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T sum0 = values[0];
+        [[maybe_unused]] const T count1 = values[1];
+        return (sum0 / count1);
+    }
+};
+
+struct totals_MEAN_OR_MINUS_ROOT {
+    static constexpr int NUMBER = 235, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2055,7 +2113,7 @@ struct totals_MEAN {
 };
 
 struct totals_ROOT {
-    static constexpr int NUMBER = 230, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 236, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2064,7 +2122,7 @@ struct totals_ROOT {
 };
 
 struct totals_ROOT_OF_MEAN {
-    static constexpr int NUMBER = 231, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 237, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2073,7 +2131,7 @@ struct totals_ROOT_OF_MEAN {
 };
 
 struct totals_CORRECTED_MEAN {
-    static constexpr int NUMBER = 232, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 238, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2082,7 +2140,7 @@ struct totals_CORRECTED_MEAN {
 };
 
 struct totals_ROOT_OF_CORRECTED_MEAN {
-    static constexpr int NUMBER = 233, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 239, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2091,7 +2149,7 @@ struct totals_ROOT_OF_CORRECTED_MEAN {
 };
 
 struct totals_LOGARITHM {
-    static constexpr int NUMBER = 234, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 240, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T total0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2100,7 +2158,7 @@ struct totals_LOGARITHM {
 };
 
 struct totals_NATS_TO_BITS {
-    static constexpr int NUMBER = 235, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 241, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T nats0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2109,7 +2167,7 @@ struct totals_NATS_TO_BITS {
 };
 
 struct totals_NOT_NEGATIVE {
-    static constexpr int NUMBER = 236, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 242, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T largest0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2118,7 +2176,7 @@ struct totals_NOT_NEGATIVE {
 };
 
 struct totals_ANY {
-    static constexpr int NUMBER = 237, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 243, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T matches0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2127,7 +2185,7 @@ struct totals_ANY {
 };
 
 struct totals_NONE {
-    static constexpr int NUMBER = 238, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 244, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T matches0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2136,7 +2194,7 @@ struct totals_NONE {
 };
 
 struct updater_NESTEROV {
-    static constexpr int NUMBER = 241, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 247, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T velocity2 = values[1];
@@ -2145,7 +2203,7 @@ struct updater_NESTEROV {
 };
 
 struct updater_ADAGRAD {
-    static constexpr int NUMBER = 242, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 248, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T squares2 = values[1];
@@ -2154,7 +2212,7 @@ struct updater_ADAGRAD {
 };
 
 struct updater_RMSPROP {
-    static constexpr int NUMBER = 243, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 249, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2163,7 +2221,7 @@ struct updater_RMSPROP {
 };
 
 struct updater_ADADELTA {
-    static constexpr int NUMBER = 244, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 250, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2173,7 +2231,7 @@ struct updater_ADADELTA {
 };
 
 struct updater_ADAM {
-    static constexpr int NUMBER = 245, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 251, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2183,7 +2241,7 @@ struct updater_ADAM {
 };
 
 struct updater_NADAM {
-    static constexpr int NUMBER = 246, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 252, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2193,7 +2251,7 @@ struct updater_NADAM {
 };
 
 struct updater_AMSGRAD {
-    static constexpr int NUMBER = 247, INPUTS = 4, OUTPUTS = 4;
+    static constexpr int NUMBER = 253, INPUTS = 4, OUTPUTS = 4;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2204,7 +2262,7 @@ struct updater_AMSGRAD {
 };
 
 struct updater_ADABELIEF {
-    static constexpr int NUMBER = 248, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 254, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T spread2 = values[1];
@@ -2214,7 +2272,7 @@ struct updater_ADABELIEF {
 };
 
 struct updater_ADAMAX {
-    static constexpr int NUMBER = 249, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 255, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -2388,122 +2446,128 @@ struct updater_ADAMAX {
     X(148, layer_MINUS_PRODUCT) \
     X(149, layer_LARGER_SUM) \
     X(150, layer_RESCALE) \
-    X(151, layer_OVER_DEVIATION) \
-    X(152, layer_BATCH_NORM_GRADIENT)
+    X(151, layer_SCALED_GAP) \
+    X(152, layer_OVER_DEVIATION) \
+    X(153, layer_OVER_SCALED_DEVIATION) \
+    X(154, layer_OVER_SPREAD) \
+    X(155, layer_SCALED_VARIANCE) \
+    X(156, layer_GAP_FACTOR) \
+    X(157, layer_BATCH_NORM_GRADIENT)
 
 #define FORMULAS_OF_levels(X) \
-    X(153, levels_BIN) \
-    X(154, levels_NEAREST_LEVEL)
+    X(158, levels_BIN) \
+    X(159, levels_NEAREST_LEVEL)
 
 #define FORMULAS_OF_logic(X) \
-    X(155, logic_BOTH) \
-    X(156, logic_EITHER) \
-    X(157, logic_JUST_ONE) \
-    X(158, logic_BITS_AND) \
-    X(159, logic_NOT_BOTH) \
-    X(160, logic_BITS_OR) \
-    X(161, logic_BITS_XOR)
+    X(160, logic_BOTH) \
+    X(161, logic_EITHER) \
+    X(162, logic_JUST_ONE) \
+    X(163, logic_BITS_AND) \
+    X(164, logic_NOT_BOTH) \
+    X(165, logic_BITS_OR) \
+    X(166, logic_BITS_XOR)
 
 #define FORMULAS_OF_loss(X) \
-    X(162, loss_ABSOLUTE_ERROR_DERIVATIVES) \
-    X(163, loss_SQUARED_ERROR_DERIVATIVES) \
-    X(164, loss_HUBER) \
-    X(165, loss_HUBER_DERIVATIVES) \
-    X(166, loss_HINGE) \
-    X(167, loss_HINGE_DERIVATIVES) \
-    X(168, loss_LOG_LOSS) \
-    X(169, loss_LOG_LOSS_DERIVATIVES) \
-    X(170, loss_LOG_POISSON_DERIVATIVES) \
-    X(171, loss_SIGMOID_CROSS_ENTROPY) \
-    X(172, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
-    X(173, loss_WEIGHTED_CROSS_ENTROPY) \
-    X(174, loss_SHIFTED_EXP) \
-    X(175, loss_SURPRISAL) \
-    X(176, loss_CROSS_ENTROPY_TERM) \
-    X(177, loss_CROSS_ENTROPY_DERIVATIVE) \
-    X(178, loss_SHARE)
+    X(167, loss_ABSOLUTE_ERROR_DERIVATIVES) \
+    X(168, loss_SQUARED_ERROR_DERIVATIVES) \
+    X(169, loss_HUBER) \
+    X(170, loss_HUBER_DERIVATIVES) \
+    X(171, loss_HINGE) \
+    X(172, loss_HINGE_DERIVATIVES) \
+    X(173, loss_LOG_LOSS) \
+    X(174, loss_LOG_LOSS_DERIVATIVES) \
+    X(175, loss_LOG_POISSON_DERIVATIVES) \
+    X(176, loss_SIGMOID_CROSS_ENTROPY) \
+    X(177, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
+    X(178, loss_WEIGHTED_CROSS_ENTROPY) \
+    X(179, loss_SHIFTED_EXP) \
+    X(180, loss_SURPRISAL) \
+    X(181, loss_CROSS_ENTROPY_TERM) \
+    X(182, loss_CROSS_ENTROPY_DERIVATIVE) \
+    X(183, loss_SHARE)
 
 #define FORMULAS_OF_math(X) \
-    X(179, math_EXP) \
-    X(180, math_EXPM1) \
-    X(181, math_LOG) \
-    X(182, math_LOG1P) \
-    X(183, math_LOG_TO_BASE) \
-    X(184, math_SQRT) \
-    X(185, math_RECIPROCAL_SQRT) \
-    X(186, math_POWER) \
-    X(187, math_REVERSE_POWER) \
-    X(188, math_POWER_DERIVATIVE) \
-    X(189, math_SIN) \
-    X(190, math_COS) \
-    X(191, math_TAN) \
-    X(192, math_TAN_DERIVATIVE) \
-    X(193, math_ASIN) \
-    X(194, math_ACOS) \
-    X(195, math_ATAN) \
-    X(196, math_ANGLE) \
-    X(197, math_ATAN2) \
-    X(198, math_SINH) \
-    X(199, math_COSH) \
-    X(200, math_ASINH) \
-    X(201, math_ACOSH) \
-    X(202, math_ATANH) \
-    X(203, math_ASINH_DERIVATIVE) \
-    X(204, math_ACOSH_DERIVATIVE) \
-    X(205, math_STABILISE) \
-    X(206, math_POSITIVE_OR) \
-    X(207, math_SET_RANGE)
+    X(184, math_EXP) \
+    X(185, math_EXPM1) \
+    X(186, math_LOG) \
+    X(187, math_LOG1P) \
+    X(188, math_LOG_TO_BASE) \
+    X(189, math_SQRT) \
+    X(190, math_RECIPROCAL_SQRT) \
+    X(191, math_POWER) \
+    X(192, math_REVERSE_POWER) \
+    X(193, math_POWER_DERIVATIVE) \
+    X(194, math_SIN) \
+    X(195, math_COS) \
+    X(196, math_TAN) \
+    X(197, math_TAN_DERIVATIVE) \
+    X(198, math_ASIN) \
+    X(199, math_ACOS) \
+    X(200, math_ATAN) \
+    X(201, math_ANGLE) \
+    X(202, math_ATAN2) \
+    X(203, math_SINH) \
+    X(204, math_COSH) \
+    X(205, math_ASINH) \
+    X(206, math_ACOSH) \
+    X(207, math_ATANH) \
+    X(208, math_ASINH_DERIVATIVE) \
+    X(209, math_ACOSH_DERIVATIVE) \
+    X(210, math_STABILISE) \
+    X(211, math_POSITIVE_OR) \
+    X(212, math_SET_RANGE)
 
 #define FORMULAS_OF_mod(X)
 
 #define FORMULAS_OF_norm(X) \
-    X(208, norm_CLIP_BY_NORM) \
-    X(209, norm_LASTING_SQUARE) \
-    X(210, norm_LASTING_SQUARED_GAP) \
-    X(211, norm_RESCALED_TERM) \
-    X(212, norm_POWER_OF_SHARE) \
-    X(213, norm_ROOT_OF_SHARES) \
-    X(214, norm_EXP_BELOW_PEAK) \
-    X(215, norm_LOG_ABOVE_PEAK)
+    X(213, norm_CLIP_BY_NORM) \
+    X(214, norm_LASTING_SQUARE) \
+    X(215, norm_LASTING_SQUARED_GAP) \
+    X(216, norm_RESCALED_TERM) \
+    X(217, norm_POWER_OF_SHARE) \
+    X(218, norm_ROOT_OF_SHARES) \
+    X(219, norm_EXP_BELOW_PEAK) \
+    X(220, norm_LOG_ABOVE_PEAK)
 
 #define FORMULAS_OF_selection(X) \
-    X(216, selection_SELECT) \
-    X(217, selection_COMPARES) \
-    X(218, selection_PRODUCT_OF_OTHERS)
+    X(221, selection_SELECT) \
+    X(222, selection_COMPARES) \
+    X(223, selection_PRODUCT_OF_OTHERS)
 
 #define FORMULAS_OF_shift(X)
 
 #define FORMULAS_OF_special(X) \
-    X(224, special_ERF) \
-    X(225, special_ERFC) \
-    X(226, special_LOWER_GAMMA) \
-    X(227, special_UPPER_GAMMA)
+    X(229, special_ERF) \
+    X(230, special_ERFC) \
+    X(231, special_LOWER_GAMMA) \
+    X(232, special_UPPER_GAMMA)
 
 #define FORMULAS_OF_totals(X) \
-    X(228, totals_ITSELF) \
-    X(229, totals_MEAN) \
-    X(230, totals_ROOT) \
-    X(231, totals_ROOT_OF_MEAN) \
-    X(232, totals_CORRECTED_MEAN) \
-    X(233, totals_ROOT_OF_CORRECTED_MEAN) \
-    X(234, totals_LOGARITHM) \
-    X(235, totals_NATS_TO_BITS) \
-    X(236, totals_NOT_NEGATIVE) \
-    X(237, totals_ANY) \
-    X(238, totals_NONE)
+    X(233, totals_ITSELF) \
+    X(234, totals_MEAN) \
+    X(235, totals_MEAN_OR_MINUS_ROOT) \
+    X(236, totals_ROOT) \
+    X(237, totals_ROOT_OF_MEAN) \
+    X(238, totals_CORRECTED_MEAN) \
+    X(239, totals_ROOT_OF_CORRECTED_MEAN) \
+    X(240, totals_LOGARITHM) \
+    X(241, totals_NATS_TO_BITS) \
+    X(242, totals_NOT_NEGATIVE) \
+    X(243, totals_ANY) \
+    X(244, totals_NONE)
 
 #define FORMULAS_OF_uncommon(X)
 
 #define FORMULAS_OF_updater(X) \
-    X(241, updater_NESTEROV) \
-    X(242, updater_ADAGRAD) \
-    X(243, updater_RMSPROP) \
-    X(244, updater_ADADELTA) \
-    X(245, updater_ADAM) \
-    X(246, updater_NADAM) \
-    X(247, updater_AMSGRAD) \
-    X(248, updater_ADABELIEF) \
-    X(249, updater_ADAMAX)
+    X(247, updater_NESTEROV) \
+    X(248, updater_ADAGRAD) \
+    X(249, updater_RMSPROP) \
+    X(250, updater_ADADELTA) \
+    X(251, updater_ADAM) \
+    X(252, updater_NADAM) \
+    X(253, updater_AMSGRAD) \
+    X(254, updater_ADABELIEF) \
+    X(255, updater_ADAMAX)
 
 #define NUMBER_FORMULAS(X) \
     X(1, activation_RELU6) \
@@ -2560,17 +2624,17 @@ struct updater_ADAMAX {
     X(114, division_TRUNCATED_REMAINDER) \
     X(115, division_REVERSE_TRUNCATED_REMAINDER) \
     X(116, division_NEAREST_REMAINDER) \
-    X(155, logic_BOTH) \
-    X(156, logic_EITHER) \
-    X(157, logic_JUST_ONE) \
-    X(158, logic_BITS_AND) \
-    X(159, logic_NOT_BOTH) \
-    X(160, logic_BITS_OR) \
-    X(161, logic_BITS_XOR) \
-    X(186, math_POWER) \
-    X(187, math_REVERSE_POWER) \
-    X(216, selection_SELECT) \
-    X(217, selection_COMPARES)
+    X(160, logic_BOTH) \
+    X(161, logic_EITHER) \
+    X(162, logic_JUST_ONE) \
+    X(163, logic_BITS_AND) \
+    X(164, logic_NOT_BOTH) \
+    X(165, logic_BITS_OR) \
+    X(166, logic_BITS_XOR) \
+    X(191, math_POWER) \
+    X(192, math_REVERSE_POWER) \
+    X(221, selection_SELECT) \
+    X(222, selection_COMPARES)
 
 #define REAL_FORMULAS(X) \
     X(2, activation_RELU_GRADIENT) \
@@ -2665,84 +2729,90 @@ struct updater_ADAMAX {
     X(148, layer_MINUS_PRODUCT) \
     X(149, layer_LARGER_SUM) \
     X(150, layer_RESCALE) \
-    X(151, layer_OVER_DEVIATION) \
-    X(152, layer_BATCH_NORM_GRADIENT) \
-    X(153, levels_BIN) \
-    X(154, levels_NEAREST_LEVEL) \
-    X(162, loss_ABSOLUTE_ERROR_DERIVATIVES) \
-    X(163, loss_SQUARED_ERROR_DERIVATIVES) \
-    X(164, loss_HUBER) \
-    X(165, loss_HUBER_DERIVATIVES) \
-    X(166, loss_HINGE) \
-    X(167, loss_HINGE_DERIVATIVES) \
-    X(168, loss_LOG_LOSS) \
-    X(169, loss_LOG_LOSS_DERIVATIVES) \
-    X(170, loss_LOG_POISSON_DERIVATIVES) \
-    X(171, loss_SIGMOID_CROSS_ENTROPY) \
-    X(172, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
-    X(173, loss_WEIGHTED_CROSS_ENTROPY) \
-    X(174, loss_SHIFTED_EXP) \
-    X(175, loss_SURPRISAL) \
-    X(176, loss_CROSS_ENTROPY_TERM) \
-    X(177, loss_CROSS_ENTROPY_DERIVATIVE) \
-    X(178, loss_SHARE) \
-    X(179, math_EXP) \
-    X(180, math_EXPM1) \
-    X(181, math_LOG) \
-    X(182, math_LOG1P) \
-    X(183, math_LOG_TO_BASE) \
-    X(184, math_SQRT) \
-    X(185, math_RECIPROCAL_SQRT) \
-    X(188, math_POWER_DERIVATIVE) \
-    X(189, math_SIN) \
-    X(190, math_COS) \
-    X(191, math_TAN) \
-    X(192, math_TAN_DERIVATIVE) \
-    X(193, math_ASIN) \
-    X(194, math_ACOS) \
-    X(195, math_ATAN) \
-    X(196, math_ANGLE) \
-    X(197, math_ATAN2) \
-    X(198, math_SINH) \
-    X(199, math_COSH) \
-    X(200, math_ASINH) \
-    X(201, math_ACOSH) \
-    X(202, math_ATANH) \
-    X(203, math_ASINH_DERIVATIVE) \
-    X(204, math_ACOSH_DERIVATIVE) \
-    X(205, math_STABILISE) \
-    X(206, math_POSITIVE_OR) \
-    X(207, math_SET_RANGE) \
-    X(208, norm_CLIP_BY_NORM) \
-    X(209, norm_LASTING_SQUARE) \
-    X(210, norm_LASTING_SQUARED_GAP) \
-    X(211, norm_RESCALED_TERM) \
-    X(212, norm_POWER_OF_SHARE) \
-    X(213, norm_ROOT_OF_SHARES) \
-    X(214, norm_EXP_BELOW_PEAK) \
-    X(215, norm_LOG_ABOVE_PEAK) \
-    X(218, selection_PRODUCT_OF_OTHERS) \
-    X(224, special_ERF) \
-    X(225, special_ERFC) \
-    X(226, special_LOWER_GAMMA) \
-    X(227, special_UPPER_GAMMA) \
-    X(228, totals_ITSELF) \
-    X(229, totals_MEAN) \
-    X(230, totals_ROOT) \
-    X(231, totals_ROOT_OF_MEAN) \
-    X(232, totals_CORRECTED_MEAN) \
-    X(233, totals_ROOT_OF_CORRECTED_MEAN) \
-    X(234, totals_LOGARITHM) \
-    X(235, totals_NATS_TO_BITS) \
-    X(236, totals_NOT_NEGATIVE) \
-    X(237, totals_ANY) \
-    X(238, totals_NONE) \
-    X(241, updater_NESTEROV) \
-    X(242, updater_ADAGRAD) \
-    X(243, updater_RMSPROP) \
-    X(244, updater_ADADELTA) \
-    X(245, updater_ADAM) \
-    X(246, updater_NADAM) \
-    X(247, updater_AMSGRAD) \
-    X(248, updater_ADABELIEF) \
-    X(249, updater_ADAMAX)
+    X(151, layer_SCALED_GAP) \
+    X(152, layer_OVER_DEVIATION) \
+    X(153, layer_OVER_SCALED_DEVIATION) \
+    X(154, layer_OVER_SPREAD) \
+    X(155, layer_SCALED_VARIANCE) \
+    X(156, layer_GAP_FACTOR) \
+    X(157, layer_BATCH_NORM_GRADIENT) \
+    X(158, levels_BIN) \
+    X(159, levels_NEAREST_LEVEL) \
+    X(167, loss_ABSOLUTE_ERROR_DERIVATIVES) \
+    X(168, loss_SQUARED_ERROR_DERIVATIVES) \
+    X(169, loss_HUBER) \
+    X(170, loss_HUBER_DERIVATIVES) \
+    X(171, loss_HINGE) \
+    X(172, loss_HINGE_DERIVATIVES) \
+    X(173, loss_LOG_LOSS) \
+    X(174, loss_LOG_LOSS_DERIVATIVES) \
+    X(175, loss_LOG_POISSON_DERIVATIVES) \
+    X(176, loss_SIGMOID_CROSS_ENTROPY) \
+    X(177, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
+    X(178, loss_WEIGHTED_CROSS_ENTROPY) \
+    X(179, loss_SHIFTED_EXP) \
+    X(180, loss_SURPRISAL) \
+    X(181, loss_CROSS_ENTROPY_TERM) \
+    X(182, loss_CROSS_ENTROPY_DERIVATIVE) \
+    X(183, loss_SHARE) \
+    X(184, math_EXP) \
+    X(185, math_EXPM1) \
+    X(186, math_LOG) \
+    X(187, math_LOG1P) \
+    X(188, math_LOG_TO_BASE) \
+    X(189, math_SQRT) \
+    X(190, math_RECIPROCAL_SQRT) \
+    X(193, math_POWER_DERIVATIVE) \
+    X(194, math_SIN) \
+    X(195, math_COS) \
+    X(196, math_TAN) \
+    X(197, math_TAN_DERIVATIVE) \
+    X(198, math_ASIN) \
+    X(199, math_ACOS) \
+    X(200, math_ATAN) \
+    X(201, math_ANGLE) \
+    X(202, math_ATAN2) \
+    X(203, math_SINH) \
+    X(204, math_COSH) \
+    X(205, math_ASINH) \
+    X(206, math_ACOSH) \
+    X(207, math_ATANH) \
+    X(208, math_ASINH_DERIVATIVE) \
+    X(209, math_ACOSH_DERIVATIVE) \
+    X(210, math_STABILISE) \
+    X(211, math_POSITIVE_OR) \
+    X(212, math_SET_RANGE) \
+    X(213, norm_CLIP_BY_NORM) \
+    X(214, norm_LASTING_SQUARE) \
+    X(215, norm_LASTING_SQUARED_GAP) \
+    X(216, norm_RESCALED_TERM) \
+    X(217, norm_POWER_OF_SHARE) \
+    X(218, norm_ROOT_OF_SHARES) \
+    X(219, norm_EXP_BELOW_PEAK) \
+    X(220, norm_LOG_ABOVE_PEAK) \
+    X(223, selection_PRODUCT_OF_OTHERS) \
+    X(229, special_ERF) \
+    X(230, special_ERFC) \
+    X(231, special_LOWER_GAMMA) \
+    X(232, special_UPPER_GAMMA) \
+    X(233, totals_ITSELF) \
+    X(234, totals_MEAN) \
+    X(235, totals_MEAN_OR_MINUS_ROOT) \
+    X(236, totals_ROOT) \
+    X(237, totals_ROOT_OF_MEAN) \
+    X(238, totals_CORRECTED_MEAN) \
+    X(239, totals_ROOT_OF_CORRECTED_MEAN) \
+    X(240, totals_LOGARITHM) \
+    X(241, totals_NATS_TO_BITS) \
+    X(242, totals_NOT_NEGATIVE) \
+    X(243, totals_ANY) \
+    X(244, totals_NONE) \
+    X(247, updater_NESTEROV) \
+    X(248, updater_ADAGRAD) \
+    X(249, updater_RMSPROP) \
+    X(250, updater_ADADELTA) \
+    X(251, updater_ADAM) \
+    X(252, updater_NADAM) \
+    X(253, updater_AMSGRAD) \
+    X(254, updater_ADABELIEF) \
+    X(255, updater_ADAMAX)

@@ -96,14 +96,17 @@ template <class T> inline Scaled sum_with_care(const ReduceArguments& arguments,
     return sum;
 }
 
-// Stores the result of a rescued sum, or a share of it.
+// Takes the last step on a total and stores the result, or stores a share of a rescued sum.
 inline void store_scaled(const ReduceArguments& arguments, i64 to, Scaled sum) {
     if (arguments.finish == COPY) {
         if (arguments.scales.first != nullptr) store(arguments.scales, to, sum.scale);
         return store(arguments.output, to, sum.total);
     }
-    const double result = finish_total(arguments.finish, sum.total, arguments.count) / sum.scale;
-    store(arguments.output, to, arguments.term == SQUARE && !arguments.is_rooted ? result / sum.scale : result);
+    const double scaled = finish_total(arguments.finish, sum.total, arguments.count);
+    const double result = scaled / sum.scale / (arguments.term == SQUARE && !arguments.is_rooted ? sum.scale : 1);
+    const bool overflows = arguments.output.dtype == F32 ? rust::is_infinite(float(result)) : rust::is_infinite(result);
+    const bool is_rooted_instead = arguments.finish == totals_MEAN_OR_MINUS_ROOT::NUMBER && overflows;
+    store(arguments.output, to, is_rooted_instead ? -rust::sqrt(scaled) / sum.scale : result);
 }
 
 template <class T, class Total> inline void reduce(const ReduceArguments& arguments) {
@@ -129,7 +132,7 @@ template <class T, class Total> inline void reduce(const ReduceArguments& argume
         if (stores && arguments.finish == COPY) {
             store(arguments.output, to, total);
         } else if (stores) {
-            store(arguments.output, to, finish_total(arguments.finish, total, arguments.count));
+            store_scaled(arguments, to, {double(total), 1});
         }
     }
 }

@@ -8,6 +8,7 @@
 use nd4rs_core::{DType, Output, Result, View};
 use nd4rs_host::Host;
 use nd4rs_spec::formulas::norm::RESCALED_TERM;
+use nd4rs_spec::formulas::totals::MEAN_OR_MINUS_ROOT;
 use nd4rs_spec::reduction::{Rescue, Term};
 use nd4rs_spec::{Formula, Map, Reduction};
 
@@ -103,8 +104,11 @@ impl Summed<'_> {
         let finish = Map::new(self.finish, DType::F64, &[0.0; _]);
         map(host, finish, &[finished.view(), View::scalar(&self.count)], &[finished]);
         let is_scaled_twice = matches!(self.rescue.term, Term::Square) && !self.rescue.is_rooted;
+        let highest = if output.dtype() == DType::F32 { f32::MAX.into() } else { f64::MAX };
         for (result, scale) in results.iter_mut().zip(scales().map(|scale| scale.unwrap_or(1.0))) {
-            *result = *result / scale / if is_scaled_twice { scale } else { 1.0 };
+            let unscaled = *result / scale / if is_scaled_twice { scale } else { 1.0 };
+            let is_rooted_instead = self.finish == &MEAN_OR_MINUS_ROOT && unscaled > highest;
+            *result = if is_rooted_instead { -result.sqrt() / scale } else { unscaled };
         }
         host.copy(View::of_slice(&results, layout), output);
         Ok(())

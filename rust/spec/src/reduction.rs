@@ -5,7 +5,9 @@ use nd4rs_core::{DType, View};
 
 use crate::formulas::arithmetic::{ABS, SQUARE, SQUARED_DIFFERENCE};
 use crate::formulas::norm::{LASTING_SQUARE, LASTING_SQUARED_GAP};
-use crate::formulas::totals::{CORRECTED_MEAN, MEAN, ROOT, ROOT_OF_CORRECTED_MEAN, ROOT_OF_MEAN};
+use crate::formulas::totals::{
+    CORRECTED_MEAN, MEAN, MEAN_OR_MINUS_ROOT, ROOT, ROOT_OF_CORRECTED_MEAN, ROOT_OF_MEAN,
+};
 use crate::{Formula, Params, shared_type};
 
 #[repr(i64)]
@@ -116,9 +118,10 @@ fn rescue_of(Reduction { map, fold, finish }: Reduction) -> Option<Rescue> {
     let is_rooted = finish == Some(&ROOT)
         || finish == Some(&ROOT_OF_MEAN)
         || finish == Some(&ROOT_OF_CORRECTED_MEAN);
-    if !matches!(fold, Fold::Sum)
-        || !(is_rooted || finish == Some(&MEAN) || finish == Some(&CORRECTED_MEAN))
-    {
+    let is_mean = finish == Some(&MEAN)
+        || finish == Some(&CORRECTED_MEAN)
+        || finish == Some(&MEAN_OR_MINUS_ROOT);
+    if !matches!(fold, Fold::Sum) || !(is_rooted || is_mean) {
         return None;
     }
     let term = match map {

@@ -4,8 +4,9 @@ use nd4rs_core::{Dims, Output, Result, View, ensure};
 use nd4rs_dispatch::Context;
 use nd4rs_op::plan::write_reshaped;
 use nd4rs_op::{AxisMarks, Reshaped};
-use nd4rs_spec::formulas::totals::MEAN;
-use nd4rs_spec::{Channels, Formula, Params, Reduction};
+use nd4rs_spec::formulas::arithmetic::SQUARED_DIFFERENCE;
+use nd4rs_spec::formulas::totals::{MEAN, MEAN_OR_MINUS_ROOT};
+use nd4rs_spec::{Channels, Fold, Formula, Params, Reduction};
 
 /// The sizes of a batch of images, in any format.
 pub struct Images {
@@ -86,14 +87,18 @@ impl PerChannel {
         self.reduce(cx, Reduction { map, ..Reduction::SUM }, inputs, output)
     }
 
-    pub fn mean(
-        &self,
-        cx: &Context,
-        map: Option<&'static Formula>,
-        inputs: &[View],
-        output: Output,
-    ) -> Result<()> {
-        self.reduce(cx, Reduction { map, finish: Some(&MEAN), ..Reduction::SUM }, inputs, output)
+    pub fn mean(&self, cx: &Context, batch: View, output: Output) -> Result<()> {
+        self.reduce(cx, Reduction { finish: Some(&MEAN), ..Reduction::SUM }, &[batch], output)
+    }
+
+    /// Writes each channel's biased variance or, where that is too large, minus its root.
+    pub fn spread(&self, cx: &Context, batch: View, mean: View, output: Output) -> Result<()> {
+        let spread = Reduction {
+            map: Some(&SQUARED_DIFFERENCE),
+            fold: Fold::Sum,
+            finish: Some(&MEAN_OR_MINUS_ROOT),
+        };
+        self.reduce(cx, spread, &[batch, mean], output)
     }
 
     fn reduce(

@@ -2,6 +2,7 @@
 
 use super::Subject;
 use crate::formula::formulas;
+use crate::number::Real;
 
 const SUBJECT: Subject = Subject::Layer;
 
@@ -16,11 +17,39 @@ formulas!(
     pub static MINUS_BOTH: Real = |[x, y, z]| x - y - z;
     pub static MINUS_PRODUCT: Real = |[x, y, z]| x - y * z;
     pub static LARGER_SUM: Real = |[largest, x, y]| largest.larger(x + y);
-    pub static RESCALE: Real = |[x, centre, gain, shift]| (x - centre) * gain + shift;
+    pub static RESCALE: Real = |[x, centre, gain, shift]| scaled_gap(x, centre, gain) + shift;
+    pub static SCALED_GAP: Real = |[x, centre, factor]| scaled_gap(x, centre, factor);
     /// Params: what is added to the variance.
     pub static OVER_DEVIATION: Real = |[x, variance], p| x / (variance + T::of(p[0])).sqrt();
+    /// As [`OVER_DEVIATION`], for an x that has been multiplied by a factor.
+    pub static OVER_SCALED_DEVIATION: Real =
+        |[x, variance, factor], p| x / ((variance + T::of(p[0])).sqrt() * factor);
+    /// As [`OVER_DEVIATION`], given a variance or else minus its root.
+    pub static OVER_SPREAD: Real =
+        |[x, spread], p| x / if spread < T::ZERO { -spread } else { (spread + T::of(p[0])).sqrt() };
+    /// Given a variance or else minus its root. Params: the factor.
+    pub static SCALED_VARIANCE: Real =
+        |[spread], p| T::of(p[0]) * if spread < T::ZERO { spread * spread } else { spread };
+    /// A factor for gaps from a mean that leaves room for their products. It is 1, unless the
+    /// variance is extreme. Params: what is added to the variance.
+    pub static GAP_FACTOR: Real = |[variance], p| {
+        let variance = variance + T::of(p[0]);
+        let is_extreme = !(variance * variance).is_normal();
+        if is_extreme && variance > T::ZERO && variance.is_finite() {
+            variance.sqrt().recip()
+        } else {
+            T::ONE
+        }
+    };
     /// The gradient at the input of batch normalisation.
     pub static BATCH_NORM_GRADIENT: Real = |[x, gradient, mean, mean_gradient, tilt, gain]| {
         (gradient - mean_gradient - (x - mean) * tilt) * gain
     };
 );
+
+/// (x − centre)·factor, which may fit though the gap does not.
+#[inline(always)]
+fn scaled_gap<T: Real>(x: T, centre: T, factor: T) -> T {
+    let half_gap = x * T::of(0.5) - centre * T::of(0.5);
+    if (x - centre).is_finite() { (x - centre) * factor } else { half_gap * (factor + factor) }
+}

@@ -12,6 +12,9 @@ const SUBJECT: Subject = Subject::Totals;
 formulas!(
     pub static ITSELF: Real = |[total, _count]| total;
     pub static MEAN: Real = |[sum, count]| sum / count;
+    /// For a mean of squares. Where that is too large for the output, the reduction gives minus its
+    /// root instead, so that a deviation is not lost with its variance.
+    pub static MEAN_OR_MINUS_ROOT: Real = |[sum, count]| sum / count;
     pub static ROOT: Real = |[sum, _count]| sum.sqrt();
     pub static ROOT_OF_MEAN: Real = |[sum, count]| (sum / count).sqrt();
     pub static CORRECTED_MEAN: Real = |[sum, count]| corrected_mean(sum, count);

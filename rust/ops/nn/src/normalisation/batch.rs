@@ -6,8 +6,11 @@ use nd4rs_dispatch::Context;
 use nd4rs_op::arguments::{ensure_shape, last_input, without_last_input};
 use nd4rs_op::plan::write_reshaped;
 use nd4rs_op::{Call, Plan, Spec, resolve_axis};
-use nd4rs_spec::formulas::arithmetic::{MULTIPLY, SCALE, SQUARED_DIFFERENCE, SUBTRACT};
-use nd4rs_spec::formulas::layer::{BATCH_NORM_GRADIENT, OVER_DEVIATION, RESCALE};
+use nd4rs_spec::formulas::arithmetic::{MULTIPLY, SCALE};
+use nd4rs_spec::formulas::layer::{
+    BATCH_NORM_GRADIENT, GAP_FACTOR, OVER_DEVIATION, OVER_SCALED_DEVIATION, OVER_SPREAD, RESCALE,
+    SCALED_GAP, SCALED_VARIANCE,
+};
 use nd4rs_spec::{Channels, Params, leading_params};
 
 use crate::channels::{PerChannel, ensure_float};
@@ -72,11 +75,34 @@ impl<'a> BatchNorm<'a> {
     }
 
     fn normalise(&self, cx: &Context, mean: View, variance: View, output: Output) -> Result<()> {
+        self.rescale(cx, mean, self.scale(cx, variance)?.view(), output)
+    }
+
+    fn rescale(&self, cx: &Context, mean: View, scale: View, output: Output) -> Result<()> {
         let mean = self.copy_or(cx, Some(mean), 0.0)?;
-        let scale = self.scale(cx, variance)?;
         let shift = self.copy_or(cx, self.shift, 0.0)?;
-        let inputs = [self.x, mean.view(), scale.view(), shift.view()];
+        let inputs = [self.x, mean.view(), scale, shift.view()];
         cx.map(&RESCALE, &inputs, &[output], &Params::default())
+    }
+
+    /// Σ gradient·(x − mean) / √(variance + ε), into a [`Self::scratch`].
+    fn gain_gradient(
+        &self,
+        cx: &Context,
+        [mean, variance]: [View; 2],
+        gradient: View,
+        output: Output,
+    ) -> Result<()> {
+        let params = &leading_params(&[self.epsilon]);
+        let factor = self.copy_or(cx, Some(variance), 0.0)?;
+        cx.map(&GAP_FACTOR, &[factor.view()], &[factor.output()], params)?;
+        let mean = self.channels.aligned(cx, mean)?;
+        let gaps = cx.scratch(self.x.dtype().real(), self.x.shape(), self.x.order())?;
+        cx.map(&SCALED_GAP, &[self.x, mean.view(), factor.view()], &[gaps.output()], params)?;
+        self.channels.sum(cx, Some(&MULTIPLY), &[gaps.view(), gradient], output)?;
+        let variance = self.channels.aligned(cx, variance)?;
+        let inputs = [output.view(), variance.view(), factor.view()];
+        cx.map(&OVER_SCALED_DEVIATION, &inputs, &[output], params)
     }
 
     /// The number of elements in each channel.
@@ -120,10 +146,7 @@ pub fn gradients(call: Call) -> Result<Plan> {
         let d_gain = layer.scratch(cx)?;
         outputs[1..3].iter().try_for_each(|&statistic| cx.zero(statistic))?;
         channels.sum(cx, None, &[gradient], d_shift.output())?;
-        let centred = cx.scratch(x.dtype().real(), x.shape(), x.order())?;
-        channels.map(cx, &SUBTRACT, x, mean, centred.output())?;
-        channels.sum(cx, Some(&MULTIPLY), &[centred.view(), gradient], d_gain.output())?;
-        layer.divide_by_deviation(cx, d_gain.output(), variance)?;
+        layer.gain_gradient(cx, [mean, variance], gradient, d_gain.output())?;
         if returns_gain {
             layer.write_scaled(cx, d_gain.view(), 1.0, outputs[3])?;
         }
@@ -137,7 +160,7 @@ pub fn gradients(call: Call) -> Result<Plan> {
         for term in [mean_term, variance_term] {
             layer.write_scaled(cx, term.view(), layer.samples().recip(), term)?;
         }
-        channels.mean(cx, None, &[x], batch_mean.output())?;
+        channels.mean(cx, x, batch_mean.output())?;
         let scale = layer.scale(cx, variance)?;
         let inputs =
             [x, gradient, batch_mean.view(), mean_term.view(), variance_term.view(), scale.view()];
@@ -162,12 +185,19 @@ pub fn fused(call: Call) -> Result<Plan> {
             outputs[1..].iter().try_for_each(|&statistic| cx.zero(statistic))?;
             return layer.normalise(cx, mean, variance, outputs[0]);
         }
-        let (mean, variance) = (layer.scratch(cx)?, layer.scratch(cx)?);
-        layer.channels.mean(cx, None, &[x], mean.output())?;
-        layer.channels.mean(cx, Some(&SQUARED_DIFFERENCE), &[x, mean.view()], variance.output())?;
-        let bessel_correction = layer.samples() / (layer.samples() - 1.0).max(1.0);
+        let mean = layer.scratch(cx)?;
+        let spread = layer.scratch(cx)?;
+        layer.channels.mean(cx, x, mean.output())?;
+        layer.channels.spread(cx, x, mean.view(), spread.output())?;
         layer.write_scaled(cx, mean.view(), 1.0, outputs[1])?;
-        layer.write_scaled(cx, variance.view(), bessel_correction, outputs[2])?;
-        layer.normalise(cx, mean.view(), variance.view(), outputs[0])
+        let bessel_correction = layer.samples() / (layer.samples() - 1.0).max(1.0);
+        write_reshaped(cx, outputs[2], &layer.channels.shape, |variance| {
+            let params = leading_params(&[bessel_correction]);
+            cx.map(&SCALED_VARIANCE, &[spread.view()], &[variance], &params)
+        })?;
+        let scale = layer.copy_or(cx, layer.gain, 1.0)?;
+        let inputs = [scale.view(), spread.view()];
+        cx.map(&OVER_SPREAD, &inputs, &[scale.output()], &leading_params(&[epsilon]))?;
+        layer.rescale(cx, mean.view(), scale.view(), outputs[0])
     })
 }

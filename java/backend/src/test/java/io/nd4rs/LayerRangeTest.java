@@ -105,4 +105,40 @@ class LayerRangeTest {
         assertScaled(found, 1, 1, 0, 0.5, 2 / Math.sqrt(15), 0);
         assertScaled(Nd4j.scalar(found.getFloat(0, 0, 0, 1)), 1e-30, 1);
     }
+
+    /** The second channel is ordinary. A GPU shares the longer batch out among its blocks. */
+    @ParameterizedTest
+    @CsvSource({"FLOAT, 1e19", "FLOAT, 1e30", "FLOAT, 3e38", "DOUBLE, 1e154", "DOUBLE, 1e200", "DOUBLE, 1.7e308"})
+    void aNormalisedBatchFitsWhereItsVarianceDoesNot(DataType type, double scale) {
+        for (int repeats : new int[] {1, 4000}) {
+            INDArray examples = doubles(scale, 5, -scale, 0, -scale, 0, -scale, 0, -scale, 0);
+            INDArray x = Nd4j.tile(examples, repeats).castTo(type).reshape(-1, 1, 1, 2);
+            INDArray gain = doubles(2, 3).castTo(type);
+            INDArray shift = doubles(1, 0).castTo(type);
+            INDArray[] outputs =
+                    op("fused_batch_norm", x, gain, shift).ints(0, 1).floats(5).run();
+            INDArray expected = Nd4j.tile(doubles(5, 4, 0, -1, 0, -1, 0, -1, 0, -1), repeats);
+            assertScaled(outputs[0], 1, values(expected));
+            double correction = 5.0 * repeats / (5 * repeats - 1);
+            boolean fits = scale * scale < (type == DataType.FLOAT ? Float.MAX_VALUE : Double.MAX_VALUE);
+            INDArray variances =
+                    outputs[2].div(doubles(fits ? scale * scale : 1, 4).castTo(type));
+            assertScaled(variances, correction, fits ? 0.64 : Double.POSITIVE_INFINITY, 1);
+        }
+    }
+
+    /** The gaps from the mean are 2 and -0.5 deviations, whose products with the gradient overflow or vanish. */
+    @ParameterizedTest
+    @CsvSource({"FLOAT, 1e18, 1e25", "FLOAT, 1e-18, 1e-30", "DOUBLE, 1e150, 1e200", "DOUBLE, 1e-150, 1e-200"})
+    void soDoItsGradients(DataType type, double deviation, double size) {
+        INDArray x = row(type, deviation, 2, -0.5, -0.5, -0.5, -0.5).reshape(5, 1);
+        INDArray gradient = row(type, size, 1, 2, 0, 0, 0).reshape(5, 1);
+        INDArray variance = doubles(deviation * deviation).castTo(type);
+        INDArray[] outputs = op("batchnorm_bp", x, Nd4j.zeros(type, 1), variance, Nd4j.ones(type, 1), gradient)
+                .ints(1, 0)
+                .floats(0)
+                .run();
+        assertScaled(outputs[0], size / deviation, 0, 1.5, -0.5, -0.5, -0.5);
+        assertScaled(outputs[3], size, 1);
+    }
 }
