@@ -3,7 +3,7 @@
 #include "rescue.cuh"
 
 enum WindowTask : i64 { TO_PATCHES, TO_IMAGE, POOL, POOL_GRADIENT };
-enum Pooling : i64 { MAXIMUM, AVERAGE, AVERAGE_WITH_PADDING, NORM };
+enum Pooling : i64 { MAXIMUM, SUM, AVERAGE, AVERAGE_WITH_PADDING, NORM };
 
 struct Slide {
     i64 input, output, kernel, stride, dilation, padding;
@@ -84,7 +84,6 @@ template <class T> struct Plane {
     Summary<T> pool(i64 down, i64 across) const {
         using namespace rust;
         const Pooling pooling = arguments.pooling;
-        const T power = arguments.value;
         Summary<T> summary = {pooling == MAXIMUM ? lowest<T>() : 0, 1, 0, -1, -1};
         // Of the magnitudes, for a norm.
         T largest = lowest<T>();
@@ -93,11 +92,13 @@ template <class T> struct Plane {
             if (summary.taps++ == 0 || x > largest) summary.row = row, summary.column = column;
             if (x > largest) largest = x;
             summary.value = pooling == MAXIMUM ? larger(summary.value, x)
-                                               : summary.value + (pooling == NORM ? rust::powf(x, power) : x);
+                                               : plus(summary.value, pooling == NORM ? raised(x, T(arguments.value)) : x);
         });
         if (pooling == AVERAGE_WITH_PADDING) summary.taps = arguments.down.kernel * arguments.across.kernel;
-        if (pooling == NORM) finish_norm(down, across, largest, summary);
-        else if (pooling != MAXIMUM) finish_mean(down, across, summary);
+        if constexpr (IS_REAL<T>) {
+            if (pooling == NORM) finish_norm(down, across, largest, summary);
+            if (pooling == AVERAGE || pooling == AVERAGE_WITH_PADDING) finish_mean(down, across, summary);
+        }
         return summary;
     }
 
@@ -127,10 +128,14 @@ template <class T> struct Plane {
         return sum_over_windows(row, column, [&](i64 down, i64 across, T gradient) -> T {
             const Summary<T> window = pool(down, across);
             if (arguments.pooling == MAXIMUM) return window.row == row && window.column == column ? gradient : 0;
-            if (arguments.pooling != NORM) return gradient / T(window.taps);
-            const T x = at(row, column), power = T(arguments.value) - 1;
-            const T share = rust::abs(x) / window.unit / window.value;
-            return window.value == 0 ? 0 : gradient * rust::sign(x) * rust::powf(share, power);
+            if constexpr (IS_REAL<T>) {
+                if (arguments.pooling == NORM) {
+                    const T x = at(row, column), power = T(arguments.value) - 1;
+                    const T share = rust::abs(x) / window.unit / window.value;
+                    return window.value == 0 ? 0 : gradient * rust::sign(x) * rust::powf(share, power);
+                }
+            }
+            return arguments.pooling == SUM ? gradient : gradient / T(window.taps);
         });
     }
 };
@@ -146,7 +151,7 @@ template <class T> inline void slide_windows(const WindowArguments& arguments) {
             result = plane.contains(row, column) ? plane.at(row, column) : convert<T>(arguments.value);
         } else if (arguments.task == TO_IMAGE) {
             result = plane.sum_over_windows(row, column, [](i64, i64, T tap) { return tap; });
-        } else if constexpr (IS_REAL<T>) {
+        } else {
             result = arguments.task == POOL ? plane.pooled(row, column) : plane.pool_gradient(row, column);
         }
         store(arguments.output, offsets[0], result);

@@ -1388,8 +1388,26 @@ struct layer_LARGER_SUM {
     }
 };
 
+struct layer_HALVES {
+    static constexpr int NUMBER = 150, INPUTS = 1, OUTPUTS = 2;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T x0 = values[0];
+        return rust::array(rust::over(x0, rust::of<T>(4294967296.0)), rust::truncated_remainder(x0, rust::of<T>(4294967296.0)));
+    }
+};
+
+struct layer_MEAN_OF_HALVES {
+    static constexpr int NUMBER = 151, INPUTS = 3, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T high0 = values[0];
+        [[maybe_unused]] const T low1 = values[1];
+        [[maybe_unused]] const T count2 = values[2];
+        const auto rest3 = rust::plus(rust::times(rust::truncated_remainder(high0, count2), rust::of<T>(4294967296.0)), low1); const auto whole4 = rust::plus(rust::times(rust::over(high0, count2), rust::of<T>(4294967296.0)), rust::over(rest3, count2)); const auto fraction5 = rust::sign(rust::truncated_remainder(rest3, count2)); return rust::plus(whole4, rust::only_if(fraction5, (fraction5 == rust::negated(rust::sign(whole4)))));
+    }
+};
+
 struct layer_RESCALE {
-    static constexpr int NUMBER = 150, INPUTS = 4, OUTPUTS = 1;
+    static constexpr int NUMBER = 152, INPUTS = 4, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T centre1 = values[1];
@@ -1400,7 +1418,7 @@ struct layer_RESCALE {
 };
 
 struct layer_SCALED_GAP {
-    static constexpr int NUMBER = 151, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 153, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T centre1 = values[1];
@@ -1410,7 +1428,7 @@ struct layer_SCALED_GAP {
 };
 
 struct layer_OVER_DEVIATION {
-    static constexpr int NUMBER = 152, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 154, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T variance2 = values[1];
@@ -1419,7 +1437,7 @@ struct layer_OVER_DEVIATION {
 };
 
 struct layer_OVER_SCALED_DEVIATION {
-    static constexpr int NUMBER = 153, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 155, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T variance2 = values[1];
@@ -1429,7 +1447,7 @@ struct layer_OVER_SCALED_DEVIATION {
 };
 
 struct layer_OVER_SPREAD {
-    static constexpr int NUMBER = 154, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 156, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T spread2 = values[1];
@@ -1438,7 +1456,7 @@ struct layer_OVER_SPREAD {
 };
 
 struct layer_SCALED_VARIANCE {
-    static constexpr int NUMBER = 155, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 157, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T spread1 = values[0];
         return (rust::of<T>(p0[0]) * ((spread1 < T(0)) ? (spread1 * spread1) : spread1));
@@ -1446,7 +1464,7 @@ struct layer_SCALED_VARIANCE {
 };
 
 struct layer_GAP_FACTOR {
-    static constexpr int NUMBER = 156, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 158, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T variance1 = values[0];
         const auto variance2 = (variance1 + rust::of<T>(p0[0])); const auto is_extreme3 = rust::inverted(rust::is_normal((variance2 * variance2))); return (((is_extreme3 && (variance2 > T(0))) && rust::is_finite(variance2)) ? rust::recip(rust::sqrt(variance2)) : T(1));
@@ -1454,7 +1472,7 @@ struct layer_GAP_FACTOR {
 };
 
 struct layer_BATCH_NORM_GRADIENT {
-    static constexpr int NUMBER = 157, INPUTS = 6, OUTPUTS = 1;
+    static constexpr int NUMBER = 159, INPUTS = 6, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1467,7 +1485,7 @@ struct layer_BATCH_NORM_GRADIENT {
 };
 
 struct levels_BIN {
-    static constexpr int NUMBER = 158, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 160, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         const auto place2 = (((x1 - rust::of<T>(p0[0])) * rust::of<T>(p0[2])) / rust::of<T>((p0[1] - p0[0]))); return rust::only_if(rust::smaller(rust::floor(place2), rust::of<T>((p0[2] - 1.0))), (place2 > T(0)));
@@ -1475,7 +1493,7 @@ struct levels_BIN {
 };
 
 struct levels_NEAREST_LEVEL {
-    static constexpr int NUMBER = 159, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 161, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T low2 = values[1];
@@ -1485,7 +1503,7 @@ struct levels_NEAREST_LEVEL {
 };
 
 struct logic_BOTH {
-    static constexpr int NUMBER = 160, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 162, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1494,7 +1512,7 @@ struct logic_BOTH {
 };
 
 struct logic_EITHER {
-    static constexpr int NUMBER = 161, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 163, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1503,7 +1521,7 @@ struct logic_EITHER {
 };
 
 struct logic_JUST_ONE {
-    static constexpr int NUMBER = 162, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 164, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1512,7 +1530,7 @@ struct logic_JUST_ONE {
 };
 
 struct logic_BITS_AND {
-    static constexpr int NUMBER = 163, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 165, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1521,7 +1539,7 @@ struct logic_BITS_AND {
 };
 
 struct logic_NOT_BOTH {
-    static constexpr int NUMBER = 164, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 166, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1530,7 +1548,7 @@ struct logic_NOT_BOTH {
 };
 
 struct logic_BITS_OR {
-    static constexpr int NUMBER = 165, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 167, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1539,7 +1557,7 @@ struct logic_BITS_OR {
 };
 
 struct logic_BITS_XOR {
-    static constexpr int NUMBER = 166, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 168, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1548,7 +1566,7 @@ struct logic_BITS_XOR {
 };
 
 struct loss_ABSOLUTE_ERROR_DERIVATIVES {
-    static constexpr int NUMBER = 167, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 169, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1557,7 +1575,7 @@ struct loss_ABSOLUTE_ERROR_DERIVATIVES {
 };
 
 struct loss_SQUARED_ERROR_DERIVATIVES {
-    static constexpr int NUMBER = 168, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 170, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1566,7 +1584,7 @@ struct loss_SQUARED_ERROR_DERIVATIVES {
 };
 
 struct loss_HUBER {
-    static constexpr int NUMBER = 169, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 171, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T prediction1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1575,7 +1593,7 @@ struct loss_HUBER {
 };
 
 struct loss_HUBER_DERIVATIVES {
-    static constexpr int NUMBER = 170, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 172, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T prediction1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1584,7 +1602,7 @@ struct loss_HUBER_DERIVATIVES {
 };
 
 struct loss_HINGE {
-    static constexpr int NUMBER = 171, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 173, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1593,7 +1611,7 @@ struct loss_HINGE {
 };
 
 struct loss_HINGE_DERIVATIVES {
-    static constexpr int NUMBER = 172, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 174, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1602,7 +1620,7 @@ struct loss_HINGE_DERIVATIVES {
 };
 
 struct loss_LOG_LOSS {
-    static constexpr int NUMBER = 173, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 175, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T probability1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1611,7 +1629,7 @@ struct loss_LOG_LOSS {
 };
 
 struct loss_LOG_LOSS_DERIVATIVES {
-    static constexpr int NUMBER = 174, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 176, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T probability1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1620,7 +1638,7 @@ struct loss_LOG_LOSS_DERIVATIVES {
 };
 
 struct loss_LOG_POISSON_DERIVATIVES {
-    static constexpr int NUMBER = 175, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 177, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T count1 = values[0];
         [[maybe_unused]] const T log_rate2 = values[1];
@@ -1629,7 +1647,7 @@ struct loss_LOG_POISSON_DERIVATIVES {
 };
 
 struct loss_SIGMOID_CROSS_ENTROPY {
-    static constexpr int NUMBER = 176, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 178, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1638,7 +1656,7 @@ struct loss_SIGMOID_CROSS_ENTROPY {
 };
 
 struct loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES {
-    static constexpr int NUMBER = 177, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 179, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1647,7 +1665,7 @@ struct loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES {
 };
 
 struct loss_WEIGHTED_CROSS_ENTROPY {
-    static constexpr int NUMBER = 178, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 180, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1657,7 +1675,7 @@ struct loss_WEIGHTED_CROSS_ENTROPY {
 };
 
 struct loss_SHIFTED_EXP {
-    static constexpr int NUMBER = 179, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 181, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T largest1 = values[1];
@@ -1666,7 +1684,7 @@ struct loss_SHIFTED_EXP {
 };
 
 struct loss_SURPRISAL {
-    static constexpr int NUMBER = 180, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 182, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T largest1 = values[1];
@@ -1676,7 +1694,7 @@ struct loss_SURPRISAL {
 };
 
 struct loss_CROSS_ENTROPY_TERM {
-    static constexpr int NUMBER = 181, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 183, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T surprisal0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1685,7 +1703,7 @@ struct loss_CROSS_ENTROPY_TERM {
 };
 
 struct loss_CROSS_ENTROPY_DERIVATIVE {
-    static constexpr int NUMBER = 182, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 184, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T surprisal0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1695,7 +1713,7 @@ struct loss_CROSS_ENTROPY_DERIVATIVE {
 };
 
 struct loss_SHARE {
-    static constexpr int NUMBER = 183, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 185, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T total1 = values[1];
@@ -1704,7 +1722,7 @@ struct loss_SHARE {
 };
 
 struct math_EXP {
-    static constexpr int NUMBER = 184, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 186, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::exponential(x0);
@@ -1712,7 +1730,7 @@ struct math_EXP {
 };
 
 struct math_EXPM1 {
-    static constexpr int NUMBER = 185, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 187, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::exp_m1(x0);
@@ -1720,7 +1738,7 @@ struct math_EXPM1 {
 };
 
 struct math_LOG {
-    static constexpr int NUMBER = 186, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 188, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::ln(x0);
@@ -1728,7 +1746,7 @@ struct math_LOG {
 };
 
 struct math_LOG1P {
-    static constexpr int NUMBER = 187, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 189, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::ln_1p(x0);
@@ -1736,7 +1754,7 @@ struct math_LOG1P {
 };
 
 struct math_LOG_TO_BASE {
-    static constexpr int NUMBER = 188, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 190, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T base1 = values[1];
@@ -1745,7 +1763,7 @@ struct math_LOG_TO_BASE {
 };
 
 struct math_SQRT {
-    static constexpr int NUMBER = 189, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 191, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sqrt(x0);
@@ -1753,7 +1771,7 @@ struct math_SQRT {
 };
 
 struct math_RECIPROCAL_SQRT {
-    static constexpr int NUMBER = 190, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 192, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::sqrt(x0));
@@ -1761,7 +1779,7 @@ struct math_RECIPROCAL_SQRT {
 };
 
 struct math_POWER {
-    static constexpr int NUMBER = 191, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 193, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1770,7 +1788,7 @@ struct math_POWER {
 };
 
 struct math_REVERSE_POWER {
-    static constexpr int NUMBER = 192, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 194, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1779,7 +1797,7 @@ struct math_REVERSE_POWER {
 };
 
 struct math_POWER_DERIVATIVE {
-    static constexpr int NUMBER = 193, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 195, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1788,7 +1806,7 @@ struct math_POWER_DERIVATIVE {
 };
 
 struct math_SIN {
-    static constexpr int NUMBER = 194, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 196, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sin(x0);
@@ -1796,7 +1814,7 @@ struct math_SIN {
 };
 
 struct math_COS {
-    static constexpr int NUMBER = 195, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 197, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::cos(x0);
@@ -1804,7 +1822,7 @@ struct math_COS {
 };
 
 struct math_TAN {
-    static constexpr int NUMBER = 196, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 198, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::tan(x0);
@@ -1812,7 +1830,7 @@ struct math_TAN {
 };
 
 struct math_TAN_DERIVATIVE {
-    static constexpr int NUMBER = 197, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 199, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::powi(rust::cos(x0), 2));
@@ -1820,7 +1838,7 @@ struct math_TAN_DERIVATIVE {
 };
 
 struct math_ASIN {
-    static constexpr int NUMBER = 198, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 200, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::asin(x0);
@@ -1828,7 +1846,7 @@ struct math_ASIN {
 };
 
 struct math_ACOS {
-    static constexpr int NUMBER = 199, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 201, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::acos(x0);
@@ -1836,7 +1854,7 @@ struct math_ACOS {
 };
 
 struct math_ATAN {
-    static constexpr int NUMBER = 200, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 202, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::atan(x0);
@@ -1844,7 +1862,7 @@ struct math_ATAN {
 };
 
 struct math_ANGLE {
-    static constexpr int NUMBER = 201, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 203, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1853,7 +1871,7 @@ struct math_ANGLE {
 };
 
 struct math_ATAN2 {
-    static constexpr int NUMBER = 202, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 204, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1862,7 +1880,7 @@ struct math_ATAN2 {
 };
 
 struct math_SINH {
-    static constexpr int NUMBER = 203, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 205, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sinh(x0);
@@ -1870,7 +1888,7 @@ struct math_SINH {
 };
 
 struct math_COSH {
-    static constexpr int NUMBER = 204, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 206, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::cosh(x0);
@@ -1878,7 +1896,7 @@ struct math_COSH {
 };
 
 struct math_ASINH {
-    static constexpr int NUMBER = 205, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 207, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::asinh(x); });
@@ -1886,7 +1904,7 @@ struct math_ASINH {
 };
 
 struct math_ACOSH {
-    static constexpr int NUMBER = 206, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 208, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::acosh(x); });
@@ -1894,7 +1912,7 @@ struct math_ACOSH {
 };
 
 struct math_ATANH {
-    static constexpr int NUMBER = 207, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 209, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::atanh(x); });
@@ -1902,7 +1920,7 @@ struct math_ATANH {
 };
 
 struct math_ASINH_DERIVATIVE {
-    static constexpr int NUMBER = 208, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 210, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::hypot(x0, T(1)));
@@ -1910,7 +1928,7 @@ struct math_ASINH_DERIVATIVE {
 };
 
 struct math_ACOSH_DERIVATIVE {
-    static constexpr int NUMBER = 209, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 211, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip((rust::sqrt((x0 - T(1))) * rust::sqrt((x0 + T(1)))));
@@ -1918,7 +1936,7 @@ struct math_ACOSH_DERIVATIVE {
 };
 
 struct math_STABILISE {
-    static constexpr int NUMBER = 210, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 212, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         const auto limit2 = rust::of<T>(rust::abs((p0[1] / p0[0]))); return rust::smaller(rust::larger(x1, (-limit2)), limit2);
@@ -1926,7 +1944,7 @@ struct math_STABILISE {
 };
 
 struct math_POSITIVE_OR {
-    static constexpr int NUMBER = 211, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 213, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 <= T(0)) ? rust::of<T>(p0[0]) : x1);
@@ -1934,7 +1952,7 @@ struct math_POSITIVE_OR {
 };
 
 struct math_SET_RANGE {
-    static constexpr int NUMBER = 212, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 214, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return math_set_range(x1, rust::of<T>(p0[0]), rust::of<T>(p0[1]));
@@ -1942,7 +1960,7 @@ struct math_SET_RANGE {
 };
 
 struct norm_CLIP_BY_NORM {
-    static constexpr int NUMBER = 213, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 215, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T norm2 = values[1];
@@ -1951,7 +1969,7 @@ struct norm_CLIP_BY_NORM {
 };
 
 struct norm_LASTING_SQUARE {
-    static constexpr int NUMBER = 214, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 216, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 * x1) + rust::only_if(rust::of<T>(p0[0]), (x1 != T(0))));
@@ -1959,7 +1977,7 @@ struct norm_LASTING_SQUARE {
 };
 
 struct norm_LASTING_SQUARED_GAP {
-    static constexpr int NUMBER = 215, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 217, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1968,7 +1986,7 @@ struct norm_LASTING_SQUARED_GAP {
 };
 
 struct norm_RESCALED_TERM {
-    static constexpr int NUMBER = 216, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 218, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1977,7 +1995,7 @@ struct norm_RESCALED_TERM {
 };
 
 struct norm_POWER_OF_SHARE {
-    static constexpr int NUMBER = 217, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 219, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -1986,7 +2004,7 @@ struct norm_POWER_OF_SHARE {
 };
 
 struct norm_ROOT_OF_SHARES {
-    static constexpr int NUMBER = 218, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 220, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T sum1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -1995,7 +2013,7 @@ struct norm_ROOT_OF_SHARES {
 };
 
 struct norm_EXP_BELOW_PEAK {
-    static constexpr int NUMBER = 219, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 221, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T peak1 = values[1];
@@ -2004,7 +2022,7 @@ struct norm_EXP_BELOW_PEAK {
 };
 
 struct norm_LOG_ABOVE_PEAK {
-    static constexpr int NUMBER = 220, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 222, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T peak1 = values[1];
@@ -2013,7 +2031,7 @@ struct norm_LOG_ABOVE_PEAK {
 };
 
 struct selection_SELECT {
-    static constexpr int NUMBER = 221, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 223, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T condition0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -2023,7 +2041,7 @@ struct selection_SELECT {
 };
 
 struct selection_COMPARES {
-    static constexpr int NUMBER = 222, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 224, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -2032,7 +2050,7 @@ struct selection_COMPARES {
 };
 
 struct selection_PRODUCT_OF_OTHERS {
-    static constexpr int NUMBER = 223, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 225, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T product1 = values[1];
@@ -2052,7 +2070,7 @@ struct selection_PRODUCT_OF_OTHERS {
 // shift_DIFFERING_BITS runs on the CPU: number.cuh has no count_ones.
 
 struct special_ERF {
-    static constexpr int NUMBER = 229, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 231, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::erf(x); });
@@ -2060,7 +2078,7 @@ struct special_ERF {
 };
 
 struct special_ERFC {
-    static constexpr int NUMBER = 230, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 232, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::erfc(x); });
@@ -2068,7 +2086,7 @@ struct special_ERFC {
 };
 
 struct special_LOWER_GAMMA {
-    static constexpr int NUMBER = 231, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 233, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T a0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -2077,7 +2095,7 @@ struct special_LOWER_GAMMA {
 };
 
 struct special_UPPER_GAMMA {
-    static constexpr int NUMBER = 232, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 234, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T a0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -2086,7 +2104,7 @@ struct special_UPPER_GAMMA {
 };
 
 struct totals_ITSELF {
-    static constexpr int NUMBER = 233, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 235, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T total0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2095,7 +2113,7 @@ struct totals_ITSELF {
 };
 
 struct totals_MEAN {
-    static constexpr int NUMBER = 234, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 236, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2104,7 +2122,7 @@ struct totals_MEAN {
 };
 
 struct totals_MEAN_OR_MINUS_ROOT {
-    static constexpr int NUMBER = 235, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 237, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2113,7 +2131,7 @@ struct totals_MEAN_OR_MINUS_ROOT {
 };
 
 struct totals_ROOT {
-    static constexpr int NUMBER = 236, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 238, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2122,7 +2140,7 @@ struct totals_ROOT {
 };
 
 struct totals_ROOT_OF_MEAN {
-    static constexpr int NUMBER = 237, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 239, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2131,7 +2149,7 @@ struct totals_ROOT_OF_MEAN {
 };
 
 struct totals_CORRECTED_MEAN {
-    static constexpr int NUMBER = 238, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 240, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2140,7 +2158,7 @@ struct totals_CORRECTED_MEAN {
 };
 
 struct totals_ROOT_OF_CORRECTED_MEAN {
-    static constexpr int NUMBER = 239, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 241, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2149,7 +2167,7 @@ struct totals_ROOT_OF_CORRECTED_MEAN {
 };
 
 struct totals_LOGARITHM {
-    static constexpr int NUMBER = 240, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 242, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T total0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2158,7 +2176,7 @@ struct totals_LOGARITHM {
 };
 
 struct totals_NATS_TO_BITS {
-    static constexpr int NUMBER = 241, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 243, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T nats0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2167,7 +2185,7 @@ struct totals_NATS_TO_BITS {
 };
 
 struct totals_NOT_NEGATIVE {
-    static constexpr int NUMBER = 242, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 244, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T largest0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2176,7 +2194,7 @@ struct totals_NOT_NEGATIVE {
 };
 
 struct totals_ANY {
-    static constexpr int NUMBER = 243, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 245, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T matches0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2185,7 +2203,7 @@ struct totals_ANY {
 };
 
 struct totals_NONE {
-    static constexpr int NUMBER = 244, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 246, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T matches0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2194,7 +2212,7 @@ struct totals_NONE {
 };
 
 struct updater_NESTEROV {
-    static constexpr int NUMBER = 247, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 249, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T velocity2 = values[1];
@@ -2203,7 +2221,7 @@ struct updater_NESTEROV {
 };
 
 struct updater_ADAGRAD {
-    static constexpr int NUMBER = 248, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 250, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T squares2 = values[1];
@@ -2212,7 +2230,7 @@ struct updater_ADAGRAD {
 };
 
 struct updater_RMSPROP {
-    static constexpr int NUMBER = 249, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 251, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2221,7 +2239,7 @@ struct updater_RMSPROP {
 };
 
 struct updater_ADADELTA {
-    static constexpr int NUMBER = 250, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 252, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2231,7 +2249,7 @@ struct updater_ADADELTA {
 };
 
 struct updater_ADAM {
-    static constexpr int NUMBER = 251, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 253, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2241,7 +2259,7 @@ struct updater_ADAM {
 };
 
 struct updater_NADAM {
-    static constexpr int NUMBER = 252, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 254, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2251,7 +2269,7 @@ struct updater_NADAM {
 };
 
 struct updater_AMSGRAD {
-    static constexpr int NUMBER = 253, INPUTS = 4, OUTPUTS = 4;
+    static constexpr int NUMBER = 255, INPUTS = 4, OUTPUTS = 4;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2262,7 +2280,7 @@ struct updater_AMSGRAD {
 };
 
 struct updater_ADABELIEF {
-    static constexpr int NUMBER = 254, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 256, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T spread2 = values[1];
@@ -2272,7 +2290,7 @@ struct updater_ADABELIEF {
 };
 
 struct updater_ADAMAX {
-    static constexpr int NUMBER = 255, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 257, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -2445,129 +2463,131 @@ struct updater_ADAMAX {
     X(147, layer_MINUS_BOTH) \
     X(148, layer_MINUS_PRODUCT) \
     X(149, layer_LARGER_SUM) \
-    X(150, layer_RESCALE) \
-    X(151, layer_SCALED_GAP) \
-    X(152, layer_OVER_DEVIATION) \
-    X(153, layer_OVER_SCALED_DEVIATION) \
-    X(154, layer_OVER_SPREAD) \
-    X(155, layer_SCALED_VARIANCE) \
-    X(156, layer_GAP_FACTOR) \
-    X(157, layer_BATCH_NORM_GRADIENT)
+    X(150, layer_HALVES) \
+    X(151, layer_MEAN_OF_HALVES) \
+    X(152, layer_RESCALE) \
+    X(153, layer_SCALED_GAP) \
+    X(154, layer_OVER_DEVIATION) \
+    X(155, layer_OVER_SCALED_DEVIATION) \
+    X(156, layer_OVER_SPREAD) \
+    X(157, layer_SCALED_VARIANCE) \
+    X(158, layer_GAP_FACTOR) \
+    X(159, layer_BATCH_NORM_GRADIENT)
 
 #define FORMULAS_OF_levels(X) \
-    X(158, levels_BIN) \
-    X(159, levels_NEAREST_LEVEL)
+    X(160, levels_BIN) \
+    X(161, levels_NEAREST_LEVEL)
 
 #define FORMULAS_OF_logic(X) \
-    X(160, logic_BOTH) \
-    X(161, logic_EITHER) \
-    X(162, logic_JUST_ONE) \
-    X(163, logic_BITS_AND) \
-    X(164, logic_NOT_BOTH) \
-    X(165, logic_BITS_OR) \
-    X(166, logic_BITS_XOR)
+    X(162, logic_BOTH) \
+    X(163, logic_EITHER) \
+    X(164, logic_JUST_ONE) \
+    X(165, logic_BITS_AND) \
+    X(166, logic_NOT_BOTH) \
+    X(167, logic_BITS_OR) \
+    X(168, logic_BITS_XOR)
 
 #define FORMULAS_OF_loss(X) \
-    X(167, loss_ABSOLUTE_ERROR_DERIVATIVES) \
-    X(168, loss_SQUARED_ERROR_DERIVATIVES) \
-    X(169, loss_HUBER) \
-    X(170, loss_HUBER_DERIVATIVES) \
-    X(171, loss_HINGE) \
-    X(172, loss_HINGE_DERIVATIVES) \
-    X(173, loss_LOG_LOSS) \
-    X(174, loss_LOG_LOSS_DERIVATIVES) \
-    X(175, loss_LOG_POISSON_DERIVATIVES) \
-    X(176, loss_SIGMOID_CROSS_ENTROPY) \
-    X(177, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
-    X(178, loss_WEIGHTED_CROSS_ENTROPY) \
-    X(179, loss_SHIFTED_EXP) \
-    X(180, loss_SURPRISAL) \
-    X(181, loss_CROSS_ENTROPY_TERM) \
-    X(182, loss_CROSS_ENTROPY_DERIVATIVE) \
-    X(183, loss_SHARE)
+    X(169, loss_ABSOLUTE_ERROR_DERIVATIVES) \
+    X(170, loss_SQUARED_ERROR_DERIVATIVES) \
+    X(171, loss_HUBER) \
+    X(172, loss_HUBER_DERIVATIVES) \
+    X(173, loss_HINGE) \
+    X(174, loss_HINGE_DERIVATIVES) \
+    X(175, loss_LOG_LOSS) \
+    X(176, loss_LOG_LOSS_DERIVATIVES) \
+    X(177, loss_LOG_POISSON_DERIVATIVES) \
+    X(178, loss_SIGMOID_CROSS_ENTROPY) \
+    X(179, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
+    X(180, loss_WEIGHTED_CROSS_ENTROPY) \
+    X(181, loss_SHIFTED_EXP) \
+    X(182, loss_SURPRISAL) \
+    X(183, loss_CROSS_ENTROPY_TERM) \
+    X(184, loss_CROSS_ENTROPY_DERIVATIVE) \
+    X(185, loss_SHARE)
 
 #define FORMULAS_OF_math(X) \
-    X(184, math_EXP) \
-    X(185, math_EXPM1) \
-    X(186, math_LOG) \
-    X(187, math_LOG1P) \
-    X(188, math_LOG_TO_BASE) \
-    X(189, math_SQRT) \
-    X(190, math_RECIPROCAL_SQRT) \
-    X(191, math_POWER) \
-    X(192, math_REVERSE_POWER) \
-    X(193, math_POWER_DERIVATIVE) \
-    X(194, math_SIN) \
-    X(195, math_COS) \
-    X(196, math_TAN) \
-    X(197, math_TAN_DERIVATIVE) \
-    X(198, math_ASIN) \
-    X(199, math_ACOS) \
-    X(200, math_ATAN) \
-    X(201, math_ANGLE) \
-    X(202, math_ATAN2) \
-    X(203, math_SINH) \
-    X(204, math_COSH) \
-    X(205, math_ASINH) \
-    X(206, math_ACOSH) \
-    X(207, math_ATANH) \
-    X(208, math_ASINH_DERIVATIVE) \
-    X(209, math_ACOSH_DERIVATIVE) \
-    X(210, math_STABILISE) \
-    X(211, math_POSITIVE_OR) \
-    X(212, math_SET_RANGE)
+    X(186, math_EXP) \
+    X(187, math_EXPM1) \
+    X(188, math_LOG) \
+    X(189, math_LOG1P) \
+    X(190, math_LOG_TO_BASE) \
+    X(191, math_SQRT) \
+    X(192, math_RECIPROCAL_SQRT) \
+    X(193, math_POWER) \
+    X(194, math_REVERSE_POWER) \
+    X(195, math_POWER_DERIVATIVE) \
+    X(196, math_SIN) \
+    X(197, math_COS) \
+    X(198, math_TAN) \
+    X(199, math_TAN_DERIVATIVE) \
+    X(200, math_ASIN) \
+    X(201, math_ACOS) \
+    X(202, math_ATAN) \
+    X(203, math_ANGLE) \
+    X(204, math_ATAN2) \
+    X(205, math_SINH) \
+    X(206, math_COSH) \
+    X(207, math_ASINH) \
+    X(208, math_ACOSH) \
+    X(209, math_ATANH) \
+    X(210, math_ASINH_DERIVATIVE) \
+    X(211, math_ACOSH_DERIVATIVE) \
+    X(212, math_STABILISE) \
+    X(213, math_POSITIVE_OR) \
+    X(214, math_SET_RANGE)
 
 #define FORMULAS_OF_mod(X)
 
 #define FORMULAS_OF_norm(X) \
-    X(213, norm_CLIP_BY_NORM) \
-    X(214, norm_LASTING_SQUARE) \
-    X(215, norm_LASTING_SQUARED_GAP) \
-    X(216, norm_RESCALED_TERM) \
-    X(217, norm_POWER_OF_SHARE) \
-    X(218, norm_ROOT_OF_SHARES) \
-    X(219, norm_EXP_BELOW_PEAK) \
-    X(220, norm_LOG_ABOVE_PEAK)
+    X(215, norm_CLIP_BY_NORM) \
+    X(216, norm_LASTING_SQUARE) \
+    X(217, norm_LASTING_SQUARED_GAP) \
+    X(218, norm_RESCALED_TERM) \
+    X(219, norm_POWER_OF_SHARE) \
+    X(220, norm_ROOT_OF_SHARES) \
+    X(221, norm_EXP_BELOW_PEAK) \
+    X(222, norm_LOG_ABOVE_PEAK)
 
 #define FORMULAS_OF_selection(X) \
-    X(221, selection_SELECT) \
-    X(222, selection_COMPARES) \
-    X(223, selection_PRODUCT_OF_OTHERS)
+    X(223, selection_SELECT) \
+    X(224, selection_COMPARES) \
+    X(225, selection_PRODUCT_OF_OTHERS)
 
 #define FORMULAS_OF_shift(X)
 
 #define FORMULAS_OF_special(X) \
-    X(229, special_ERF) \
-    X(230, special_ERFC) \
-    X(231, special_LOWER_GAMMA) \
-    X(232, special_UPPER_GAMMA)
+    X(231, special_ERF) \
+    X(232, special_ERFC) \
+    X(233, special_LOWER_GAMMA) \
+    X(234, special_UPPER_GAMMA)
 
 #define FORMULAS_OF_totals(X) \
-    X(233, totals_ITSELF) \
-    X(234, totals_MEAN) \
-    X(235, totals_MEAN_OR_MINUS_ROOT) \
-    X(236, totals_ROOT) \
-    X(237, totals_ROOT_OF_MEAN) \
-    X(238, totals_CORRECTED_MEAN) \
-    X(239, totals_ROOT_OF_CORRECTED_MEAN) \
-    X(240, totals_LOGARITHM) \
-    X(241, totals_NATS_TO_BITS) \
-    X(242, totals_NOT_NEGATIVE) \
-    X(243, totals_ANY) \
-    X(244, totals_NONE)
+    X(235, totals_ITSELF) \
+    X(236, totals_MEAN) \
+    X(237, totals_MEAN_OR_MINUS_ROOT) \
+    X(238, totals_ROOT) \
+    X(239, totals_ROOT_OF_MEAN) \
+    X(240, totals_CORRECTED_MEAN) \
+    X(241, totals_ROOT_OF_CORRECTED_MEAN) \
+    X(242, totals_LOGARITHM) \
+    X(243, totals_NATS_TO_BITS) \
+    X(244, totals_NOT_NEGATIVE) \
+    X(245, totals_ANY) \
+    X(246, totals_NONE)
 
 #define FORMULAS_OF_uncommon(X)
 
 #define FORMULAS_OF_updater(X) \
-    X(247, updater_NESTEROV) \
-    X(248, updater_ADAGRAD) \
-    X(249, updater_RMSPROP) \
-    X(250, updater_ADADELTA) \
-    X(251, updater_ADAM) \
-    X(252, updater_NADAM) \
-    X(253, updater_AMSGRAD) \
-    X(254, updater_ADABELIEF) \
-    X(255, updater_ADAMAX)
+    X(249, updater_NESTEROV) \
+    X(250, updater_ADAGRAD) \
+    X(251, updater_RMSPROP) \
+    X(252, updater_ADADELTA) \
+    X(253, updater_ADAM) \
+    X(254, updater_NADAM) \
+    X(255, updater_AMSGRAD) \
+    X(256, updater_ADABELIEF) \
+    X(257, updater_ADAMAX)
 
 #define NUMBER_FORMULAS(X) \
     X(1, activation_RELU6) \
@@ -2624,17 +2644,19 @@ struct updater_ADAMAX {
     X(114, division_TRUNCATED_REMAINDER) \
     X(115, division_REVERSE_TRUNCATED_REMAINDER) \
     X(116, division_NEAREST_REMAINDER) \
-    X(160, logic_BOTH) \
-    X(161, logic_EITHER) \
-    X(162, logic_JUST_ONE) \
-    X(163, logic_BITS_AND) \
-    X(164, logic_NOT_BOTH) \
-    X(165, logic_BITS_OR) \
-    X(166, logic_BITS_XOR) \
-    X(191, math_POWER) \
-    X(192, math_REVERSE_POWER) \
-    X(221, selection_SELECT) \
-    X(222, selection_COMPARES)
+    X(150, layer_HALVES) \
+    X(151, layer_MEAN_OF_HALVES) \
+    X(162, logic_BOTH) \
+    X(163, logic_EITHER) \
+    X(164, logic_JUST_ONE) \
+    X(165, logic_BITS_AND) \
+    X(166, logic_NOT_BOTH) \
+    X(167, logic_BITS_OR) \
+    X(168, logic_BITS_XOR) \
+    X(193, math_POWER) \
+    X(194, math_REVERSE_POWER) \
+    X(223, selection_SELECT) \
+    X(224, selection_COMPARES)
 
 #define REAL_FORMULAS(X) \
     X(2, activation_RELU_GRADIENT) \
@@ -2728,91 +2750,91 @@ struct updater_ADAMAX {
     X(147, layer_MINUS_BOTH) \
     X(148, layer_MINUS_PRODUCT) \
     X(149, layer_LARGER_SUM) \
-    X(150, layer_RESCALE) \
-    X(151, layer_SCALED_GAP) \
-    X(152, layer_OVER_DEVIATION) \
-    X(153, layer_OVER_SCALED_DEVIATION) \
-    X(154, layer_OVER_SPREAD) \
-    X(155, layer_SCALED_VARIANCE) \
-    X(156, layer_GAP_FACTOR) \
-    X(157, layer_BATCH_NORM_GRADIENT) \
-    X(158, levels_BIN) \
-    X(159, levels_NEAREST_LEVEL) \
-    X(167, loss_ABSOLUTE_ERROR_DERIVATIVES) \
-    X(168, loss_SQUARED_ERROR_DERIVATIVES) \
-    X(169, loss_HUBER) \
-    X(170, loss_HUBER_DERIVATIVES) \
-    X(171, loss_HINGE) \
-    X(172, loss_HINGE_DERIVATIVES) \
-    X(173, loss_LOG_LOSS) \
-    X(174, loss_LOG_LOSS_DERIVATIVES) \
-    X(175, loss_LOG_POISSON_DERIVATIVES) \
-    X(176, loss_SIGMOID_CROSS_ENTROPY) \
-    X(177, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
-    X(178, loss_WEIGHTED_CROSS_ENTROPY) \
-    X(179, loss_SHIFTED_EXP) \
-    X(180, loss_SURPRISAL) \
-    X(181, loss_CROSS_ENTROPY_TERM) \
-    X(182, loss_CROSS_ENTROPY_DERIVATIVE) \
-    X(183, loss_SHARE) \
-    X(184, math_EXP) \
-    X(185, math_EXPM1) \
-    X(186, math_LOG) \
-    X(187, math_LOG1P) \
-    X(188, math_LOG_TO_BASE) \
-    X(189, math_SQRT) \
-    X(190, math_RECIPROCAL_SQRT) \
-    X(193, math_POWER_DERIVATIVE) \
-    X(194, math_SIN) \
-    X(195, math_COS) \
-    X(196, math_TAN) \
-    X(197, math_TAN_DERIVATIVE) \
-    X(198, math_ASIN) \
-    X(199, math_ACOS) \
-    X(200, math_ATAN) \
-    X(201, math_ANGLE) \
-    X(202, math_ATAN2) \
-    X(203, math_SINH) \
-    X(204, math_COSH) \
-    X(205, math_ASINH) \
-    X(206, math_ACOSH) \
-    X(207, math_ATANH) \
-    X(208, math_ASINH_DERIVATIVE) \
-    X(209, math_ACOSH_DERIVATIVE) \
-    X(210, math_STABILISE) \
-    X(211, math_POSITIVE_OR) \
-    X(212, math_SET_RANGE) \
-    X(213, norm_CLIP_BY_NORM) \
-    X(214, norm_LASTING_SQUARE) \
-    X(215, norm_LASTING_SQUARED_GAP) \
-    X(216, norm_RESCALED_TERM) \
-    X(217, norm_POWER_OF_SHARE) \
-    X(218, norm_ROOT_OF_SHARES) \
-    X(219, norm_EXP_BELOW_PEAK) \
-    X(220, norm_LOG_ABOVE_PEAK) \
-    X(223, selection_PRODUCT_OF_OTHERS) \
-    X(229, special_ERF) \
-    X(230, special_ERFC) \
-    X(231, special_LOWER_GAMMA) \
-    X(232, special_UPPER_GAMMA) \
-    X(233, totals_ITSELF) \
-    X(234, totals_MEAN) \
-    X(235, totals_MEAN_OR_MINUS_ROOT) \
-    X(236, totals_ROOT) \
-    X(237, totals_ROOT_OF_MEAN) \
-    X(238, totals_CORRECTED_MEAN) \
-    X(239, totals_ROOT_OF_CORRECTED_MEAN) \
-    X(240, totals_LOGARITHM) \
-    X(241, totals_NATS_TO_BITS) \
-    X(242, totals_NOT_NEGATIVE) \
-    X(243, totals_ANY) \
-    X(244, totals_NONE) \
-    X(247, updater_NESTEROV) \
-    X(248, updater_ADAGRAD) \
-    X(249, updater_RMSPROP) \
-    X(250, updater_ADADELTA) \
-    X(251, updater_ADAM) \
-    X(252, updater_NADAM) \
-    X(253, updater_AMSGRAD) \
-    X(254, updater_ADABELIEF) \
-    X(255, updater_ADAMAX)
+    X(152, layer_RESCALE) \
+    X(153, layer_SCALED_GAP) \
+    X(154, layer_OVER_DEVIATION) \
+    X(155, layer_OVER_SCALED_DEVIATION) \
+    X(156, layer_OVER_SPREAD) \
+    X(157, layer_SCALED_VARIANCE) \
+    X(158, layer_GAP_FACTOR) \
+    X(159, layer_BATCH_NORM_GRADIENT) \
+    X(160, levels_BIN) \
+    X(161, levels_NEAREST_LEVEL) \
+    X(169, loss_ABSOLUTE_ERROR_DERIVATIVES) \
+    X(170, loss_SQUARED_ERROR_DERIVATIVES) \
+    X(171, loss_HUBER) \
+    X(172, loss_HUBER_DERIVATIVES) \
+    X(173, loss_HINGE) \
+    X(174, loss_HINGE_DERIVATIVES) \
+    X(175, loss_LOG_LOSS) \
+    X(176, loss_LOG_LOSS_DERIVATIVES) \
+    X(177, loss_LOG_POISSON_DERIVATIVES) \
+    X(178, loss_SIGMOID_CROSS_ENTROPY) \
+    X(179, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
+    X(180, loss_WEIGHTED_CROSS_ENTROPY) \
+    X(181, loss_SHIFTED_EXP) \
+    X(182, loss_SURPRISAL) \
+    X(183, loss_CROSS_ENTROPY_TERM) \
+    X(184, loss_CROSS_ENTROPY_DERIVATIVE) \
+    X(185, loss_SHARE) \
+    X(186, math_EXP) \
+    X(187, math_EXPM1) \
+    X(188, math_LOG) \
+    X(189, math_LOG1P) \
+    X(190, math_LOG_TO_BASE) \
+    X(191, math_SQRT) \
+    X(192, math_RECIPROCAL_SQRT) \
+    X(195, math_POWER_DERIVATIVE) \
+    X(196, math_SIN) \
+    X(197, math_COS) \
+    X(198, math_TAN) \
+    X(199, math_TAN_DERIVATIVE) \
+    X(200, math_ASIN) \
+    X(201, math_ACOS) \
+    X(202, math_ATAN) \
+    X(203, math_ANGLE) \
+    X(204, math_ATAN2) \
+    X(205, math_SINH) \
+    X(206, math_COSH) \
+    X(207, math_ASINH) \
+    X(208, math_ACOSH) \
+    X(209, math_ATANH) \
+    X(210, math_ASINH_DERIVATIVE) \
+    X(211, math_ACOSH_DERIVATIVE) \
+    X(212, math_STABILISE) \
+    X(213, math_POSITIVE_OR) \
+    X(214, math_SET_RANGE) \
+    X(215, norm_CLIP_BY_NORM) \
+    X(216, norm_LASTING_SQUARE) \
+    X(217, norm_LASTING_SQUARED_GAP) \
+    X(218, norm_RESCALED_TERM) \
+    X(219, norm_POWER_OF_SHARE) \
+    X(220, norm_ROOT_OF_SHARES) \
+    X(221, norm_EXP_BELOW_PEAK) \
+    X(222, norm_LOG_ABOVE_PEAK) \
+    X(225, selection_PRODUCT_OF_OTHERS) \
+    X(231, special_ERF) \
+    X(232, special_ERFC) \
+    X(233, special_LOWER_GAMMA) \
+    X(234, special_UPPER_GAMMA) \
+    X(235, totals_ITSELF) \
+    X(236, totals_MEAN) \
+    X(237, totals_MEAN_OR_MINUS_ROOT) \
+    X(238, totals_ROOT) \
+    X(239, totals_ROOT_OF_MEAN) \
+    X(240, totals_CORRECTED_MEAN) \
+    X(241, totals_ROOT_OF_CORRECTED_MEAN) \
+    X(242, totals_LOGARITHM) \
+    X(243, totals_NATS_TO_BITS) \
+    X(244, totals_NOT_NEGATIVE) \
+    X(245, totals_ANY) \
+    X(246, totals_NONE) \
+    X(249, updater_NESTEROV) \
+    X(250, updater_ADAGRAD) \
+    X(251, updater_RMSPROP) \
+    X(252, updater_ADADELTA) \
+    X(253, updater_ADAM) \
+    X(254, updater_NADAM) \
+    X(255, updater_AMSGRAD) \
+    X(256, updater_ADABELIEF) \
+    X(257, updater_ADAMAX)

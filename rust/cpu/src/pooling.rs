@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use nd4rs_core::{Output, Result, View};
+use nd4rs_core::{Element, Output, Result, View};
 use nd4rs_host::Host;
-use nd4rs_spec::number::Real;
-use nd4rs_spec::{Pooling, Slide, Window, with_real};
+use nd4rs_spec::number::{Number, Real};
+use nd4rs_spec::{Pooling, Slide, Window, with_real, with_wide_number};
 
 use crate::items::for_each_item;
 use crate::rescue::MAGNIFIER;
@@ -51,6 +51,11 @@ impl Windows {
                 visit(row * self.spans[1].len() + column, Taps { down, across });
             }
         }
+    }
+
+    /// Of so many windows.
+    fn work(&self, count: usize) -> usize {
+        count.saturating_mul(WORK * self.all_taps)
     }
 
     fn divisor<T: Real>(&self, taps: Taps, counts_padding: bool) -> T {
@@ -99,7 +104,7 @@ impl Taps {
     }
 
     #[inline(always)]
-    fn fold<T: Real>(self, plane: &[T], mut total: T, combine: impl Fn(T, T) -> T) -> T {
+    fn fold<T: Number>(self, plane: &[T], mut total: T, combine: impl Fn(T, T) -> T) -> T {
         self.for_each(|at| total = combine(total, plane[at]));
         total
     }
@@ -131,7 +136,7 @@ impl Taps {
 
     /// The first place of the largest value. There must be a tap.
     #[inline(always)]
-    fn place_of_largest<T: Real>(self, plane: &[T]) -> usize {
+    fn place_of_largest<T: Number>(self, plane: &[T]) -> usize {
         let (mut place, mut largest) = (self.down.start + self.across.start, T::LOWEST);
         self.for_each(|at| {
             // Which tap wins is as good as random, so a branch here would often be mispredicted.
@@ -142,6 +147,23 @@ impl Taps {
     }
 }
 
+/// The operands of a kernel that works on one plane at a time.
+struct Planes<'a, const N: usize> {
+    host: &'a Host,
+    inputs: [View<'a>; N],
+    output: Output<'a>,
+    work: usize,
+}
+
+impl<const N: usize> Planes<'_, N> {
+    fn run<I: Element, O: Element>(
+        &self,
+        kernel: impl Fn([&[I]; N], &mut [O]) + Sync,
+    ) -> Result<()> {
+        for_each_item(self.host, 2, self.inputs, self.output, self.work, kernel)
+    }
+}
+
 pub fn pool(
     host: &Host,
     pooling: Pooling,
@@ -149,37 +171,43 @@ pub fn pool(
     window: Window,
     output: Output,
 ) -> Result<()> {
-    let windows = Windows::new(window);
-    let work = output.len().saturating_mul(WORK * windows.all_taps);
-    with_real!(image.dtype().real(), T => {
-        for_each_item(host, 2, [image], output, work, |[plane], output| {
-            pool_plane::<T>(pooling, &windows, plane, output);
-        })
-    })
+    let windows = &Windows::new(window);
+    let planes = Planes { host, inputs: [image], output, work: windows.work(output.len()) };
+    let computed = pooling.computed(&[image]);
+    match pooling {
+        Pooling::Max => with_wide_number!(computed, T => {
+            planes.run(|[plane], output| maxima::<T>(windows, plane, output))
+        }),
+        Pooling::Sum => with_wide_number!(computed, T => planes.run(|[plane], output| {
+            windows.for_each(|i, taps| output[i] = taps.fold(plane, T::ZERO, T::plus));
+        })),
+        Pooling::Average { counts_padding } => with_real!(computed, T => {
+            planes.run(|[plane], output| means::<T>(windows, counts_padding, plane, output))
+        }),
+        Pooling::Norm { power } => with_real!(computed, T => planes.run(|[plane], output| {
+            windows.for_each(|i, taps| {
+                let Norm { size, unit } = taps.norm(plane, T::of(power));
+                output[i] = size * unit;
+            });
+        })),
+    }
 }
 
-fn pool_plane<T: Real>(pooling: Pooling, windows: &Windows, plane: &[T], output: &mut [T]) {
-    match pooling {
-        Pooling::Max if plane.iter().fold(false, |any, x| any | x.is_nan()) => {
-            windows.for_each(|i, taps| output[i] = taps.fold(plane, T::LOWEST, T::larger));
-        }
+fn maxima<T: Number>(windows: &Windows, plane: &[T], output: &mut [T]) {
+    if plane.iter().fold(false, |any, x| any | x.is_unordered()) {
+        windows.for_each(|i, taps| output[i] = taps.fold(plane, T::LOWEST, T::larger));
+    } else {
         // Without NaNs to pass on, the maximum is one instruction.
-        Pooling::Max => windows.for_each(|i, taps| {
-            output[i] = taps.fold(plane, T::LOWEST, |a, b| if b > a { b } else { a })
-        }),
-        Pooling::Average { counts_padding } => {
-            windows.for_each(|i, taps| {
-                let sum = taps.fold(plane, T::ZERO, T::plus);
-                output[i] = sum / windows.divisor(taps, counts_padding);
-            });
-            if output.iter().fold(false, |any, mean| any | !mean.is_finite()) {
-                redo_overflowed_means(windows, counts_padding, plane, output);
-            }
-        }
-        Pooling::Norm { power } => windows.for_each(|i, taps| {
-            let Norm { size, unit } = taps.norm(plane, T::of(power));
-            output[i] = size * unit;
-        }),
+        windows.for_each(|i, taps| output[i] = taps.fold(plane, T::LOWEST, T::larger_number));
+    }
+}
+
+fn means<T: Real>(windows: &Windows, counts_padding: bool, plane: &[T], output: &mut [T]) {
+    windows.for_each(|i, taps| {
+        output[i] = taps.fold(plane, T::ZERO, T::plus) / windows.divisor(taps, counts_padding);
+    });
+    if output.iter().fold(false, |any, mean| any | !mean.is_finite()) {
+        redo_overflowed_means(windows, counts_padding, plane, output);
     }
 }
 
@@ -201,11 +229,13 @@ fn redo_overflowed_means<T: Real>(
 /// padding.
 pub fn places_of_largest(host: &Host, image: View, window: Window, output: Output) -> Result<()> {
     let windows = Windows::new(window);
-    let work = output.len().saturating_mul(WORK * windows.all_taps);
-    for_each_item(host, 2, [image], output, work, |[plane]: [&[f64]; 1], places: &mut [i64]| {
-        windows.for_each(|i, taps| {
-            places[i] = if taps.count() > 0 { taps.place_of_largest(plane) as i64 } else { 0 }
-        });
+    let planes = Planes { host, inputs: [image], output, work: windows.work(output.len()) };
+    with_wide_number!(Pooling::Max.computed(&[image]), T => {
+        planes.run(|[plane]: [&[T]; 1], places: &mut [i64]| {
+            windows.for_each(|i, taps| {
+                places[i] = if taps.count() > 0 { taps.place_of_largest(plane) as i64 } else { 0 };
+            });
+        })
     })
 }
 
@@ -218,44 +248,68 @@ pub fn pool_gradient(
     window: Window,
     output: Output,
 ) -> Result<()> {
-    let windows = Windows::new(window);
-    let work = gradient.len().saturating_mul(WORK * windows.all_taps);
-    with_real!(image.dtype().real(), T => {
-        for_each_item(host, 2, [image, gradient], output, work, |[plane, gradient], output| {
-            unpool_plane::<T>(pooling, &windows, plane, gradient, output);
-        })
-    })
+    let windows = &Windows::new(window);
+    let inputs = [image, gradient];
+    let planes = Planes { host, inputs, output, work: windows.work(gradient.len()) };
+    let computed = pooling.computed(&inputs);
+    match pooling {
+        Pooling::Max => with_wide_number!(computed, T => planes.run(|[plane, gradient], output| {
+            unpool_maxima::<T>(windows, plane, gradient, output);
+        })),
+        Pooling::Sum => with_wide_number!(computed, T => planes.run(|[_, gradient], output| {
+            share_out::<T>(windows, output, |i, _| gradient[i]);
+        })),
+        Pooling::Average { counts_padding } => with_real!(computed, T => {
+            planes.run(|[_, gradient]: [&[T]; 2], output| {
+                let divisor = |taps| windows.divisor::<T>(taps, counts_padding);
+                share_out(windows, output, |i, taps| gradient[i] / divisor(taps));
+            })
+        }),
+        Pooling::Norm { power } => with_real!(computed, T => {
+            planes.run(|[plane, gradient], output| {
+                unpool_norms(windows, T::of(power), plane, gradient, output);
+            })
+        }),
+    }
 }
 
-fn unpool_plane<T: Real>(
-    pooling: Pooling,
+fn unpool_maxima<T: Number>(windows: &Windows, plane: &[T], gradient: &[T], output: &mut [T]) {
+    output.fill(T::ZERO);
+    windows.for_each(|i, taps| {
+        if taps.count() > 0 {
+            let place = taps.place_of_largest(plane);
+            output[place] = output[place].plus(gradient[i]);
+        }
+    });
+}
+
+/// Gives each place the sum of the shares of the windows that it is in.
+#[inline(always)]
+fn share_out<T: Number>(windows: &Windows, output: &mut [T], share: impl Fn(usize, Taps) -> T) {
+    output.fill(T::ZERO);
+    windows.for_each(|i, taps| {
+        let share = share(i, taps);
+        taps.for_each(|at| output[at] = output[at].plus(share));
+    });
+}
+
+fn unpool_norms<T: Real>(
     windows: &Windows,
+    power: T,
     plane: &[T],
     gradient: &[T],
     output: &mut [T],
 ) {
     output.fill(T::ZERO);
-    match pooling {
-        Pooling::Max => windows.for_each(|i, taps| {
-            if taps.count() > 0 {
-                output[taps.place_of_largest(plane)] += gradient[i];
-            }
-        }),
-        Pooling::Average { counts_padding } => windows.for_each(|i, taps| {
-            let share = gradient[i] / windows.divisor(taps, counts_padding);
-            taps.for_each(|at| output[at] += share);
-        }),
-        Pooling::Norm { power } => windows.for_each(|i, taps| {
-            let power = T::of(power);
-            let Norm { size, unit } = taps.norm(plane, power);
-            if size != T::ZERO {
-                taps.for_each(|at| {
-                    let share = plane[at].abs() / unit / size;
-                    output[at] += gradient[i] * plane[at].sign() * share.powf(power - T::ONE);
-                });
-            }
-        }),
-    }
+    windows.for_each(|i, taps| {
+        let Norm { size, unit } = taps.norm(plane, power);
+        if size != T::ZERO {
+            taps.for_each(|at| {
+                let share = plane[at].abs() / unit / size;
+                output[at] += gradient[i] * plane[at].sign() * share.powf(power - T::ONE);
+            });
+        }
+    });
 }
 
 #[cfg(test)]

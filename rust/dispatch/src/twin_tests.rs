@@ -174,6 +174,7 @@ fn windows() {
             [&image, &patches, &pooled].map(|shape| Sample::new(random, dtype, shape, -3..4));
         let poolings = [
             Pooling::Max,
+            Pooling::Sum,
             Pooling::Average { counts_padding: random.bool() },
             Pooling::Norm { power: 2.0 },
         ];

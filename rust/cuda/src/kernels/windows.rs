@@ -1,7 +1,7 @@
 //! Patches and pooling. Images are [example, channel, row, column], and patches have two axes of
 //! taps before those of the windows.
 
-use nd4rs_core::{Output, Result, View};
+use nd4rs_core::{DType, Output, Result, View};
 use nd4rs_spec::{Pooling, Window};
 
 use super::launcher::{Launcher, Operand, or_decline, suffix, widened};
@@ -21,6 +21,7 @@ enum WindowTask {
 #[derive(Clone, Copy)]
 enum PoolingKind {
     Maximum,
+    Sum,
     Average,
     AverageWithPadding,
     Norm,
@@ -64,6 +65,7 @@ impl Sliding {
     fn pooling(task: WindowTask, slides: Window, pooling: Pooling) -> Self {
         let (pooling, value) = match pooling {
             Pooling::Max => (PoolingKind::Maximum, 0.0),
+            Pooling::Sum => (PoolingKind::Sum, 0.0),
             Pooling::Average { counts_padding: false } => (PoolingKind::Average, 0.0),
             Pooling::Average { counts_padding: true } => (PoolingKind::AverageWithPadding, 0.0),
             Pooling::Norm { power } => (PoolingKind::Norm, power),
@@ -82,6 +84,7 @@ pub fn im2col(
     slide(
         launcher,
         Sliding::patches(WindowTask::ToPatches, window, fill),
+        image.dtype().computed_as(),
         Some(image),
         None,
         patches,
@@ -94,7 +97,8 @@ pub fn col2im(
     window: Window,
     image: Output,
 ) -> Result<Option<()>> {
-    slide(launcher, Sliding::patches(WindowTask::ToImage, window, 0.0), None, Some(patches), image)
+    let sliding = Sliding::patches(WindowTask::ToImage, window, 0.0);
+    slide(launcher, sliding, patches.dtype().computed_as(), None, Some(patches), image)
 }
 
 pub fn pool(
@@ -104,7 +108,8 @@ pub fn pool(
     window: Window,
     output: Output,
 ) -> Result<Option<()>> {
-    slide(launcher, Sliding::pooling(WindowTask::Pool, window, pooling), Some(image), None, output)
+    let sliding = Sliding::pooling(WindowTask::Pool, window, pooling);
+    slide(launcher, sliding, pooling.computed(&[image]), Some(image), None, output)
 }
 
 pub fn pool_gradient(
@@ -116,13 +121,15 @@ pub fn pool_gradient(
     output: Output,
 ) -> Result<Option<()>> {
     let sliding = Sliding::pooling(WindowTask::PoolGradient, window, pooling);
-    slide(launcher, sliding, Some(image), Some(gradient), output)
+    let computed = pooling.computed(&[image, gradient]);
+    slide(launcher, sliding, computed, Some(image), Some(gradient), output)
 }
 
 /// `windows` are the patches that are read, or the gradient at a pooling's output.
 fn slide(
     launcher: &Launcher,
     sliding: Sliding,
+    computed: DType,
     image: Option<View>,
     windows: Option<View>,
     output: Output,
@@ -136,9 +143,6 @@ fn slide(
     };
     let inputs =
         [image.or(windows), windows.or(image)].map(|input| input.expect("a task has an input"));
-    let only_moves = matches!(sliding.task, WindowTask::ToPatches | WindowTask::ToImage);
-    let computed =
-        if only_moves { inputs[0].dtype().computed_as() } else { inputs[0].dtype().real() };
     launcher.write_apart(&inputs, output, |output| {
         assert!(
             fits(image, &[&sides])

@@ -6,6 +6,8 @@ use crate::number::Real;
 
 const SUBJECT: Subject = Subject::Layer;
 
+const HALF_RANGE: f64 = 4_294_967_296.0;
+
 formulas!(
     /// Params: the slope of the negative side.
     pub static LEAKY: Real = |[x], p| if x < T::ZERO { T::of(p[0]) * x } else { x };
@@ -17,6 +19,17 @@ formulas!(
     pub static MINUS_BOTH: Real = |[x, y, z]| x - y - z;
     pub static MINUS_PRODUCT: Real = |[x, y, z]| x - y * z;
     pub static LARGER_SUM: Real = |[largest, x, y]| largest.larger(x + y);
+    /// The quotient and the remainder by 2³².
+    pub static HALVES: Number<2> =
+        |[x]| [x.over(T::of(HALF_RANGE)), x.truncated_remainder(T::of(HALF_RANGE))];
+    /// The mean of up to 2³⁰ integers, rounded toward zero, from the sums of their [`HALVES`].
+    pub static MEAN_OF_HALVES: Number = |[high, low, count]| {
+        let rest = high.truncated_remainder(count).times(T::of(HALF_RANGE)).plus(low);
+        let whole = high.over(count).times(T::of(HALF_RANGE)).plus(rest.over(count));
+        let fraction = rest.truncated_remainder(count).sign();
+        // A fraction of the other sign means that the mean is nearer to zero.
+        whole.plus(fraction.only_if(fraction == whole.sign().negated()))
+    };
     pub static RESCALE: Real = |[x, centre, gain, shift]| scaled_gap(x, centre, gain) + shift;
     pub static SCALED_GAP: Real = |[x, centre, factor]| scaled_gap(x, centre, factor);
     /// Params: what is added to the variance.

@@ -3,16 +3,20 @@
 //!
 //! Each kind is separable, so a volume is pooled plane by plane, and then through the planes.
 
-use nd4rs_core::{DType, Layout, Order, Output, Result, Subview, Tensor, View, ensure};
+use nd4rs_core::{DType, Layout, Order, Output, Result, Tensor, View, ensure};
 use nd4rs_dispatch::Context;
 use nd4rs_op::arguments::ensure_shape;
 use nd4rs_op::plan::write_reshaped;
 use nd4rs_op::{Call, Plan, Reshaped, Spec};
-use nd4rs_spec::formulas::arithmetic::{AXPY, MAXIMUM};
+use nd4rs_spec::formulas::arithmetic::AXPY;
+use nd4rs_spec::formulas::layer::{HALVES, MEAN_OF_HALVES};
 use nd4rs_spec::{Channels, Params, Pooling, Slide, Window, leading_params};
 
 use super::window::{AxisSettings, Padding, setting, slides_over};
 use crate::channels::Images;
+
+/// The limit of [`MEAN_OF_HALVES`].
+const MOST_EXACT_TAPS: usize = 1 << 30;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -80,9 +84,15 @@ impl Pool {
         }))
     }
 
-    fn pool_planes(&self, cx: &Context, passes: &VolumePasses, planes: View) -> Result<Tensor> {
-        let pooled = cx.scratch(planes.dtype().real(), &passes.pooled_planes, Order::RowMajor)?;
-        cx.pool(self.pooling, planes, passes.plane_window, pooled.output())?;
+    fn pool_planes(
+        cx: &Context,
+        pooling: Pooling,
+        computed: DType,
+        passes: &VolumePasses,
+        planes: View,
+    ) -> Result<Tensor> {
+        let pooled = cx.scratch(computed, &passes.pooled_planes, Order::RowMajor)?;
+        cx.pool(pooling, planes, passes.plane_window, pooled.output())?;
         Ok(pooled)
     }
 
@@ -92,20 +102,72 @@ impl Pool {
         }
         let (image, output) = (self.format.put_first(image)?, self.format.put_first(output)?);
         let (image, output) = (image.view(), output.output());
-        let is_long = matches!(image.dtype(), DType::I64 | DType::U64);
-        if is_long && matches!(self.pooling, Pooling::Max) {
-            return max_pool_longs(cx, image, &self.slides, output);
+        match self.pooling {
+            Pooling::Average { counts_padding } if self.needs_exact_sums(image, output) => {
+                self.average_integers(cx, counts_padding, image, output)
+            }
+            pooling => self.pool(cx, pooling, image, output),
         }
+    }
+
+    /// Whether an average in DOUBLE could give the wrong integer. That rounds the widest integers,
+    /// and the averages of a volume's planes.
+    fn needs_exact_sums(&self, image: View, output: Output) -> bool {
+        let is_integer = |dtype: DType| !dtype.is_float() && dtype != DType::Bool;
+        let is_rounded = image.dtype().width() == 8 || self.slides.len() == 3;
+        is_integer(image.dtype())
+            && is_integer(output.dtype())
+            && is_rounded
+            && self.all_taps() <= MOST_EXACT_TAPS
+    }
+
+    fn all_taps(&self) -> usize {
+        self.slides.iter().fold(1, |taps, slide| taps.saturating_mul(slide.kernel))
+    }
+
+    /// Sums the high and the low halves apart, so that neither overflows.
+    fn average_integers(
+        &self,
+        cx: &Context,
+        counts_padding: bool,
+        image: View,
+        output: Output,
+    ) -> Result<()> {
+        let wide = if image.dtype() == DType::U64 { DType::U64 } else { DType::I64 };
+        let scratch = |shape: &[usize]| cx.scratch(wide, shape, Order::RowMajor);
+        let sums = |terms: &Tensor| -> Result<Tensor> {
+            let sums = scratch(output.shape())?;
+            self.pool(cx, Pooling::Sum, terms.view(), sums.output())?;
+            Ok(sums)
+        };
+        let (high, low) = (scratch(image.shape())?, scratch(image.shape())?);
+        cx.map_as(wide, &HALVES, &[image], &[high.output(), low.output()], &Params::default())?;
+        let (high_sums, low_sums) = (sums(&high)?, sums(&low)?);
+        let counts = if counts_padding {
+            let all_taps = scratch(&[])?;
+            cx.copy(View::scalar(&(self.all_taps() as i64)), all_taps.output())?;
+            all_taps
+        } else {
+            let ones = low;
+            cx.copy(View::scalar(&1_i64), ones.output())?;
+            sums(&ones)?
+        };
+        let inputs = [high_sums.view(), low_sums.view(), counts.view()];
+        cx.map(&MEAN_OF_HALVES, &inputs, &[output], &Params::default())
+    }
+
+    /// The operands have their channels first.
+    fn pool(&self, cx: &Context, pooling: Pooling, image: View, output: Output) -> Result<()> {
         let Some(passes) = self.volume_passes()? else {
-            return cx.pool(self.pooling, image, self.window(), output);
+            return cx.pool(pooling, image, self.window(), output);
         };
         let pooled_planes = {
             let planes = Reshaped::new(cx, image, &passes.planes)?;
-            self.pool_planes(cx, &passes, planes.view())?
+            Self::pool_planes(cx, pooling, pooling.computed(&[image]), &passes, planes.view())?
         };
         let stacks = pooled_planes.view().relaid(&passes.stacks);
         write_reshaped(cx, output, &passes.pooled_stacks, |output| {
-            cx.pool(self.pooling, stacks, passes.stack_window, output)
+            cx.pool(pooling, stacks, passes.stack_window, output)
         })
     }
 
@@ -122,7 +184,8 @@ impl Pool {
         };
         let planes = Reshaped::new(cx, image, &passes.planes)?;
         let gradient = Reshaped::new(cx, gradient, &passes.pooled_stacks)?;
-        let pooled_planes = self.pool_planes(cx, &passes, planes.view())?;
+        let computed = self.pooling.computed(&[image, gradient.view()]);
+        let pooled_planes = Self::pool_planes(cx, self.pooling, computed, &passes, planes.view())?;
         // The gradient at the pooled planes takes their place.
         let stacks = pooled_planes.output().relaid(&passes.stacks);
         let window = passes.stack_window;
@@ -153,25 +216,6 @@ impl Pool {
         let inputs = [places.view(), View::of_slice(&starts, &per_channel)];
         cx.map(&AXPY, &inputs, &[output.output()], &leading_params(&[place_stride as f64]))
     }
-}
-
-/// Max pooling of [example, channel, sides…], an axis and a tap at a time. The kernel works in
-/// floats, which do not hold every LONG.
-fn max_pool_longs(cx: &Context, image: View, slides: &[Slide], output: Output) -> Result<()> {
-    let Some((slide, others)) = slides.split_last() else { return cx.copy(image, output) };
-    let axis = 2 + others.len();
-    let mut shape = image.shape().to_vec();
-    shape[axis] = slide.output;
-    let pooled = cx.scratch(image.dtype(), &shape, Order::RowMajor)?;
-    let lowest = if image.dtype() == DType::I64 { i64::MIN } else { 0 };
-    cx.copy(View::scalar(&lowest), pooled.output())?;
-    for (tap, windows) in slide.windows_inside().into_iter().enumerate() {
-        let (first, count) = (slide.place(windows.start, tap) as usize, windows.len());
-        let taps = Subview::new(image).stepped(axis, first, count, slide.stride as isize)?;
-        let largest = Subview::new(pooled.output()).range(axis, windows.start, count)?;
-        cx.map(&MAXIMUM, &[largest.view(), taps.view()], &[largest.output()], &Params::default())?;
-    }
-    max_pool_longs(cx, pooled.view(), others, output)
 }
 
 pub fn forward(kind: Kind, dimensions: usize, call: Call) -> Result<Plan> {

@@ -4,6 +4,9 @@ import static io.nd4rs.NamedOps.longs;
 import static io.nd4rs.NamedOps.op;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
+import java.math.BigInteger;
+import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -12,6 +15,7 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.factory.ops.NDBase;
 
 /** Custom ops keep every digit of a LONG. */
+@Tag("anyDevice")
 class ExactIntegerOpsTest {
     /** The first integer that no DOUBLE holds. */
     private static final long ODD = (1L << 53) + 1;
@@ -82,5 +86,58 @@ class ExactIntegerOpsTest {
                 -ODD,
                 -ODD - 2,
                 ODD);
+    }
+
+    /** A UINT64 from 2^63 reads as the LONG with its bits. */
+    @Test
+    void theLargestOfAWindowIsFoundByEveryDigit() {
+        long[] pairs = {1, 2, 1, 2, 0, 0, 1, 1, 0, 0};
+        for (DataType type : new DataType[] {DataType.INT64, DataType.UINT64}) {
+            INDArray image = longs(ODD - 1, ODD, -ODD, -ODD + 1).castTo(type).reshape(1, 1, 1, 4);
+            INDArray[] found = op("max_pool_with_argmax", image).ints(pairs).run();
+            assertHolds(found[0], ODD, -ODD + 1);
+            assertHolds(found[1], 1, 3);
+            INDArray gradient = longs(ODD, 7).castTo(type).reshape(1, 1, 1, 2);
+            assertGives(op("maxpool2d_bp", image, gradient).ints(pairs), 0, ODD, 0, 7);
+            NamedOps ofVolume = op("maxpool3dnew_bp", image.reshape(1, 1, 4, 1, 1), gradient.reshape(1, 1, 2, 1, 1));
+            assertGives(ofVolume.ints(2, 1, 1, 2, 1, 1, 0, 0, 0, 1, 1, 1, 0, 0), 0, ODD, 0, 7);
+        }
+    }
+
+    /** Windows of three along a row with one place of padding, whose means are rounded toward zero. */
+    @Test
+    void averagePooling() {
+        long[] row = new Random(1).longs(200).toArray();
+        long[] edges = {Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, Long.MIN_VALUE, Long.MIN_VALUE, Long.MIN_VALUE};
+        long[] small = {3L << 32, -1, 0, -(3L << 32), 1, 0, -1, 0, 0};
+        System.arraycopy(edges, 0, row, 10, edges.length);
+        System.arraycopy(small, 0, row, 20, small.length);
+        for (DataType type : new DataType[] {DataType.INT64, DataType.UINT64}) {
+            for (int countsPadding : new int[] {0, 1}) {
+                long[] expected = new long[row.length];
+                for (int i = 0; i < row.length; i++) {
+                    int first = Math.max(i - 1, 0);
+                    int end = Math.min(i + 2, row.length);
+                    BigInteger sum = BigInteger.ZERO;
+                    for (int at = first; at < end; at++) {
+                        String digits = type == DataType.UINT64 ? Long.toUnsignedString(row[at]) : "" + row[at];
+                        sum = sum.add(new BigInteger(digits));
+                    }
+                    expected[i] = sum.divide(BigInteger.valueOf(countsPadding == 1 ? 3 : end - first))
+                            .longValue();
+                }
+                INDArray image = longs(row).castTo(type).reshape(1, 1, 1, -1);
+                assertGives(op("avgpool2d", image).ints(1, 3, 1, 1, 0, 1, 1, 1, 0, countsPadding), expected);
+            }
+        }
+    }
+
+    /** The planes' means are 2, 2/3 and 1/3, and only the whole mean may be rounded. */
+    @Test
+    void averagePoolingOfAVolume() {
+        long[] window = {3, 1, 3, 1, 1, 1, 0, 0, 0, 1, 1, 1, 0, 0};
+        INDArray volume = longs(2, 2, 2, 1, 1, 0, 1, 0, 0).reshape(1, 1, 3, 1, 3);
+        assertGives(op("avgpool3dnew", volume.castTo(DataType.INT32)).ints(window), 1);
+        assertGives(op("avgpool3dnew", volume.add(longs(ODD - 1))).ints(window), ODD);
     }
 }
