@@ -1,7 +1,8 @@
-//! Compares numbers of different types by their values. No type holds both every LONG and every
-//! DOUBLE or UINT64.
+//! Compares and selects numbers of different types by their values. No type holds both every LONG
+//! and every DOUBLE or UINT64.
 
 use nd4rs_core::{DType, Output, Result, View};
+use nd4rs_spec::formulas::activation::UNLESS_NEGATIVE;
 use nd4rs_spec::formulas::arithmetic::{ABS, SUBTRACT};
 use nd4rs_spec::formulas::comparison::{GAP, GAP_OF_MAGNITUDE, GAP_OF_VALUE, IGNORES_OPERAND};
 use nd4rs_spec::{Formula, Params};
@@ -58,6 +59,24 @@ pub fn match_operand(
     let mut of_value = *params;
     of_value[5] = GAP_OF_VALUE;
     compare_widely(cx, formula, &[magnitudes.view(), y], outputs, &of_value)
+}
+
+/// Applies a function of real numbers that changes its first input only where that is negative.
+pub fn rectify(
+    cx: &Context,
+    shared: DType,
+    formula: &Formula,
+    inputs: &[View],
+    outputs: &[Output],
+    params: &Params,
+) -> Result<()> {
+    let (x, output) = (inputs[0], outputs[0]);
+    if !exceeds_double(&x) || !exceeds_double(&output.view()) {
+        return cx.map_as(shared, formula, inputs, outputs, params);
+    }
+    let rounded = cx.scratch(output.dtype(), output.shape(), output.order())?;
+    cx.map_as(shared, formula, inputs, &[rounded.output()], params)?;
+    cx.map_as(x.dtype(), &UNLESS_NEGATIVE, &[x, rounded.view()], outputs, params)
 }
 
 /// Works in DOUBLE. Where that would round an input, it compares their gap with zero, since that

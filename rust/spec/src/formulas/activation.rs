@@ -75,7 +75,9 @@ formulas!(
     pub static RECTIFIED_TANH_GRADIENT: Real =
         |[x, gradient]| (gradient * (T::ONE - x.hyperbolic_tangent().powi(2))).only_if(x > T::ZERO);
     /// Params: the threshold.
-    pub static THRESHOLDED_RELU: Real = |[x], p| x.only_if(x > T::of(p[0]));
+    pub static THRESHOLDED_RELU: Number = |[x], p| x.only_if(exceeds(x, p[0]));
+    pub static UNLESS_NEGATIVE: Number =
+        |[x, other]| if x == x.larger(T::ZERO) { x } else { other };
     /// 1.7159·tanh(2x/3), with tanh(y) taken as sign(y)·(1 − 1/(1 + |y| + y² + 1.41645·y⁴)).
     pub static RATIONAL_TANH: Real = |[x]| {
         let y = T::of(2.0 / 3.0) * x;
@@ -95,6 +97,16 @@ const GELU_SCALE: f64 = 1.702;
 /// 2·√(2/π).
 const GELU_GAIN: f64 = std::f64::consts::SQRT_2 * std::f64::consts::FRAC_2_SQRT_PI;
 const GELU_CUBIC: f64 = 0.044_715;
+
+/// An integer is compared with the threshold's own value, which its type may not hold.
+#[inline(always)]
+fn exceeds<T: Number>(x: T, threshold: f64) -> bool {
+    if T::DTYPE.is_float() {
+        x > T::of(threshold)
+    } else {
+        threshold < T::LOWEST.to_f64() || (x > T::of(threshold.floor()) && !threshold.is_nan())
+    }
+}
 
 /// Twice the argument of tanh, since (1 + tanh y) / 2 is the sigmoid of 2y.
 #[inline(always)]

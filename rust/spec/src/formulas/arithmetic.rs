@@ -45,5 +45,9 @@ formulas!(
     /// Params: the factor.
     pub static SCALE: Number = |[x], p| x.times(T::of(p[0]));
     /// Params: the lowest and highest values.
-    pub static CLIP: Number = |[x], p| x.larger(T::of(p[0])).smaller(T::of(p[1]));
+    pub static CLIP: Number = |[x], p| {
+        // A negative bound would wrap in an unsigned type.
+        let lowest = T::of(p[0]).only_if(T::LOWEST != T::ZERO || p[0] > 0.0);
+        x.larger(lowest).smaller(T::of(p[1]))
+    };
 );

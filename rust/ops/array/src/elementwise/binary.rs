@@ -106,9 +106,9 @@ pub static OPS: &[Op] = rows! {
     "relu_derivative", of(&STEP) => Scalar 49;
     "relu6", of(&RELU6) => Scalar 40;
     "step", of(&STEP) => Scalar 41;
-    "leakyrelu", of(&LEAKY_RELU) => Scalar 35;
+    "leakyrelu", of(&LEAKY_RELU).driven_by(exact::rectify) => Scalar 35;
     "leakyrelu_derivative", of(&LEAKY_RELU_DERIVATIVE) => Scalar 36;
-    "elu", of(&ELU_BY_OPERAND) => Scalar 7;
+    "elu", of(&ELU_BY_OPERAND).driven_by(exact::rectify) => Scalar 7;
     "elu_derivative", of(&ELU_DERIVATIVE) => Scalar 8;
 
     "logical_or", of(&BITS_OR) => Pairwise 27, Broadcast 27, Scalar 27;

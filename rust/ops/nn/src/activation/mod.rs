@@ -6,13 +6,14 @@ mod prelu;
 mod softmax;
 
 use nd4rs_core::{Layout, Result, View};
+use nd4rs_dispatch::exact;
 use nd4rs_op::arguments::ensure_shape;
 use nd4rs_op::plan::{Planned, PlannedInPlace};
 use nd4rs_op::{Call, Elementwise, Op};
 use nd4rs_spec::formulas::activation::*;
 use nd4rs_spec::formulas::arithmetic::{CLIP, CUBE};
 use nd4rs_spec::formulas::layer::LEAKY;
-use nd4rs_spec::{Params, leading_params};
+use nd4rs_spec::{Formula, Params, leading_params};
 
 /// How the gradient at an output of this shape lies. SameDiff passes one number when the output is
 /// the loss itself.
@@ -44,6 +45,11 @@ fn relu6_range(call: &Call) -> Result<Params> {
     Ok(leading_params(&[call.float_or(0, 0.0), 6.0]))
 }
 
+/// Changes only negative elements.
+const fn rectifier(formula: &'static Formula) -> Elementwise {
+    Elementwise::broadcast(formula).driven_by(exact::rectify)
+}
+
 pub static OPS: &[Op] = &[
     Op::custom("softmax", &softmax::Softmax).in_place(),
     Op::custom("softmax_bp", &PlannedInPlace(softmax::gradient)).inputs(2).in_place(),
@@ -55,9 +61,7 @@ pub static OPS: &[Op] = &[
     Op::custom("crelu_bp", &Planned(crelu::gradient)).inputs(2),
     Op::custom("relu", &Elementwise::broadcast(&CLIP).params(relu_range)).floats(1).in_place(),
     Op::custom("relu6", &Elementwise::broadcast(&CLIP).params(relu6_range)).floats(1).in_place(),
-    Op::custom("lrelu", &Elementwise::broadcast(&LEAKY).params(leaky_slope))
-        .floats(Op::OPTIONAL)
-        .in_place(),
+    Op::custom("lrelu", &rectifier(&LEAKY).params(leaky_slope)).floats(Op::OPTIONAL).in_place(),
     Op::custom("selu", &Elementwise::broadcast(&ELU).params(selu_scales)).in_place(),
     Op::custom("sigmoid", &Elementwise::broadcast(&SIGMOID)).in_place(),
     Op::custom("hardsigmoid", &Elementwise::broadcast(&HARD_SIGMOID)).in_place(),
@@ -70,9 +74,7 @@ pub static OPS: &[Op] = &[
     Op::custom("cube", &Elementwise::broadcast(&CUBE)).in_place(),
     Op::custom("prelu", &PlannedInPlace(prelu::forward)).inputs(2).in_place(),
     Op::custom("prelu_bp", &Planned(prelu::gradients)).inputs(3).outputs(2).in_place(),
-    Op::custom("elu", &Elementwise::broadcast(&ELU).params(elu_scales))
-        .floats(Op::OPTIONAL)
-        .in_place(),
+    Op::custom("elu", &rectifier(&ELU).params(elu_scales)).floats(Op::OPTIONAL).in_place(),
     Op::custom("elu_bp", &Elementwise::broadcast(&ELU_GRADIENT).params(elu_scales))
         .inputs(2)
         .floats(Op::OPTIONAL)

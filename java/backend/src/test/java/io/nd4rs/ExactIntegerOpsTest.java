@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.DynamicCustomOp;
+import org.nd4j.linalg.api.ops.impl.scalar.LeakyReLU;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.factory.ops.NDBase;
 
@@ -139,5 +140,24 @@ class ExactIntegerOpsTest {
         INDArray volume = longs(2, 2, 2, 1, 1, 0, 1, 0, 0).reshape(1, 1, 3, 1, 3);
         assertGives(op("avgpool3dnew", volume.castTo(DataType.INT32)).ints(window), 1);
         assertGives(op("avgpool3dnew", volume.add(longs(ODD - 1))).ints(window), ODD);
+    }
+
+    @Test
+    void rectifiersLeaveWhatIsPositive() {
+        assertGives(op("lrelu", longs(ODD, -10, Long.MAX_VALUE - 1)).floats(0.25), ODD, -2, Long.MAX_VALUE - 1);
+        assertGives(op("lrelu", longs(ODD, -2).castTo(DataType.UINT64)).floats(0.25), ODD, -2);
+        assertGives(op("elu", longs(ODD, -1)).floats(10), ODD, -6);
+        assertHolds(Nd4j.exec(new LeakyReLU(longs(ODD, -10), 2)), ODD, -20);
+    }
+
+    @Test
+    void aCutoffIsComparedWithEveryDigit() {
+        assertHolds(Nd4j.nn().relu(longs(ODD - 1, ODD, ODD + 2), 0x1p53), 0, ODD, ODD + 2);
+        assertGives(op("thresholdedrelu", longs(-2, -1, ODD)).floats(-1.5), 0, -1, ODD);
+        assertGives(op("thresholdedrelu", longs(Long.MIN_VALUE)).floats(-1e30), Long.MIN_VALUE);
+        assertGives(op("thresholdedrelu", longs(Long.MAX_VALUE)).floats(1e30), 0);
+        INDArray unsigned = longs(1, ODD, -2).castTo(DataType.UINT64);
+        assertGives(op("thresholdedrelu", unsigned).floats(-1), 1, ODD, -2);
+        assertGives(op("relu", unsigned).floats(-1), 1, ODD, -2);
     }
 }
