@@ -39,40 +39,98 @@ fn tally(cx: &Context, places: Vec<i64>, weights: Option<View>, output: Output) 
     copy_reshaped(cx, Subview::new(totals.view()).range(0, 0, end)?.view(), output)
 }
 
+/// The two ends of a histogram.
+#[derive(Clone, Copy)]
+enum Ends {
+    Real([f64; 2]),
+    /// For elements that DOUBLE would round.
+    Whole([i128; 2]),
+}
+
+/// The value of an element of this type that was read as a LONG.
+fn whole_value(dtype: DType, bits: i64) -> i128 {
+    if dtype == DType::U64 { bits.cast_unsigned().into() } else { bits.into() }
+}
+
+impl Ends {
+    fn of_elements(cx: &Context, x: View) -> Result<Self> {
+        let folds = [Fold::Min, Fold::Max];
+        if matches!(x.dtype(), DType::I64 | DType::U64) {
+            let [low, high] = folds.map(|fold| reduce_all(cx, plain(fold), &[x], &[]));
+            return Ok(Self::Whole([low?, high?].map(|bits| whole_value(x.dtype(), bits))));
+        }
+        let [low, high] = folds.map(|fold| reduce_all(cx, plain(fold), &[x], &[]));
+        Ok(Self::Real([low?, high?]))
+    }
+
+    /// `range` has two elements.
+    fn of_range(x: View, range: View) -> Result<Self> {
+        let real: Vec<f64> = elements_of(range)?;
+        let (low, high) = (real[0], real[1]);
+        let is_whole = |end: &f64| end.fract() == 0.0 && end.abs() <= u64::MAX as f64;
+        let is_long = matches!(x.dtype(), DType::I64 | DType::U64);
+        let ends = if !is_long || !real.iter().all(is_whole) {
+            Self::Real([low, high])
+        } else if range.dtype().is_float() {
+            Self::Whole([low as i128, high as i128])
+        } else {
+            let bits: Vec<i64> = elements_of(range)?;
+            Self::Whole([bits[0], bits[1]].map(|bits| whole_value(range.dtype(), bits)))
+        };
+        let is_ordered = match ends {
+            Self::Real([low, high]) => low < high,
+            Self::Whole([low, high]) => low < high,
+        };
+        ensure!(is_ordered, "the range from {low} to {high} is empty");
+        Ok(ends)
+    }
+
+    /// The bin that each element falls in, or else the nearest.
+    fn places(self, cx: &Context, x: View, bins: i64) -> Result<Vec<i64>> {
+        match self {
+            Self::Real([low, high]) => {
+                let params = leading_params(&[low, high, bins as f64]);
+                let places = cx.scratch(DType::I64, x.shape(), Order::RowMajor)?;
+                cx.map_as(DType::F64, &BIN, &[x], &[places.output()], &params)?;
+                elements_of(places.view())
+            }
+            Self::Whole([low, high]) => {
+                let place = |bits: i64| {
+                    let value = whole_value(x.dtype(), bits);
+                    let scaled = (value.min(high) - low).max(0) * i128::from(bins);
+                    (scaled.checked_div(high - low).unwrap_or(0) as i64).min(bins - 1)
+                };
+                Ok(elements_of(x)?.into_iter().map(place).collect())
+            }
+        }
+    }
+}
+
 fn binned<'a>(
     x: View<'a>,
     bins: i64,
-    ends: impl FnOnce(&Context) -> Result<[f64; 2]> + 'a,
+    ends: impl FnOnce(&Context) -> Result<Ends> + 'a,
 ) -> Result<Plan<'a>> {
     ensure!(bins > 0, "a histogram cannot have {bins} bins");
     Plan::one(Spec::new(DType::I64, &sizes(&[bins])?), move |cx, output| {
-        let [low, high] = ends(cx)?;
-        let params = leading_params(&[low, high, bins as f64]);
-        let places = cx.scratch(DType::I64, x.shape(), Order::RowMajor)?;
-        cx.map_as(DType::F64, &BIN, &[x], &[places.output()], &params)?;
-        tally(cx, elements_of(places.view())?, None, output)
+        tally(cx, ends(cx)?.places(cx, x, bins)?, None, output)
     })
 }
 
 fn histogram(call: Call) -> Result<Plan> {
     let x = call.inputs[0];
-    binned(x, call.ints[0], move |cx| {
-        let extreme = |fold| reduce_all(cx, plain(fold), &[x], &[]);
-        Ok([extreme(Fold::Min)?, extreme(Fold::Max)?])
-    })
+    binned(x, call.ints[0], move |cx| Ends::of_elements(cx, x))
 }
 
 fn histogram_of_range(call: Call) -> Result<Plan> {
     let [x, range] = call.first_inputs()?;
     ensure_fits(range, &[2])?;
-    let ends: Vec<f64> = elements_of(range)?;
-    let (low, high) = (ends[0], ends[1]);
-    ensure!(low < high, "the range from {low} to {high} is empty");
+    let ends = Ends::of_range(x, range)?;
     let bins = match call.inputs.get(2) {
         Some(&bins) => scalar_of(bins)?,
         None => call.int_or(0, DEFAULT_BINS),
     };
-    binned(x, bins, move |_| Ok([low, high]))
+    binned(x, bins, move |_| Ok(ends))
 }
 
 /// The elements as places, and how many places they need.

@@ -160,4 +160,19 @@ class ExactIntegerOpsTest {
         assertGives(op("thresholdedrelu", unsigned).floats(-1), 1, ODD, -2);
         assertGives(op("relu", unsigned).floats(-1), 1, ODD, -2);
     }
+
+    @Test
+    void histograms() {
+        long base = 1L << 62;
+        INDArray close = longs(base, base + 1, base + 1, base + 2, base + 4);
+        assertGives(op("histogram", close).ints(4), 1, 2, 1, 1);
+        assertGives(op("histogram", close.neg().castTo(DataType.UINT64)).ints(4), 1, 0, 1, 3);
+        assertGives(
+                op("histogram", longs(Long.MIN_VALUE, -1, 0, Long.MAX_VALUE)).ints(2), 2, 2);
+        assertGives(op("histogram", longs(ODD, ODD)).ints(2), 2, 0);
+        assertGives(
+                op("histogram_fixed_width", close, longs(base + 1, base + 3)).ints(2), 3, 2);
+        INDArray range = Nd4j.createFromArray(0, 0x1p63);
+        assertGives(op("histogram_fixed_width", longs(base - 1, base), range).ints(2), 1, 1);
+    }
 }
