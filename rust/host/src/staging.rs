@@ -1,7 +1,7 @@
 //! Per-thread scratch tiles, in which operands become packed runs of the type that a kernel works
 //! in.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, UnsafeCell};
 
 use nd4rs_core::DType;
 use nd4rs_core::walk::{MAX_OPERANDS, Patch, TileSize};
@@ -9,28 +9,25 @@ use nd4rs_core::walk::{MAX_OPERANDS, Patch, TileSize};
 use crate::transfer::{Slot, transfer};
 
 pub struct Stage {
-    slots: [Slot; MAX_OPERANDS],
-    spare: [Slot; 2],
+    /// Kernels hold addresses in these from one borrow of the stage to the next, so they are cells,
+    /// and lie outside it. All are on the heap, since a JVM guarantees native code little stack.
+    slots: Vec<UnsafeCell<Slot>>,
+    spare: Box<[Slot; 2]>,
     /// What each slot holds, so that a broadcast operand is staged once and not for every tile.
     held: [Option<(Patch, TileSize)>; MAX_OPERANDS],
 }
 
 thread_local! {
-    // On the heap, because a JVM guarantees native code less stack than this.
-    static STAGE: RefCell<Box<Stage>> = RefCell::new(Stage::boxed());
+    static STAGE: RefCell<Stage> = RefCell::new(Stage::new());
 }
 
 impl Stage {
     #[cold]
-    fn boxed() -> Box<Self> {
-        let mut stage = Box::<Self>::new_uninit();
-        // SAFETY: zeros are valid slots, and `held` is written before the box counts as
-        // initialised.
-        unsafe {
-            stage.as_mut_ptr().write_bytes(0, 1);
-            (&raw mut (*stage.as_mut_ptr()).held).write([None; MAX_OPERANDS]);
-            stage.assume_init()
-        }
+    fn new() -> Self {
+        let slots = (0..MAX_OPERANDS).map(|_| UnsafeCell::new(Slot::ZEROS)).collect();
+        let spare =
+            vec![Slot::ZEROS; 2].try_into().unwrap_or_else(|_| unreachable!("there are two"));
+        Self { slots, spare, held: [None; MAX_OPERANDS] }
     }
 
     /// Lends this thread's stage to one task of one kernel.
@@ -59,7 +56,7 @@ impl Stage {
         if source.dtype == dtype && source.is_packed(size) {
             return source.first;
         }
-        let staged = self.slots[slot].patch(dtype, size);
+        let staged = self.slot(slot, dtype, size);
         if self.held[slot] != Some((source, size)) {
             // SAFETY: the caller vouches for `source`, and the slot is ours.
             unsafe { transfer(source, staged, size, &mut self.spare) };
@@ -71,7 +68,7 @@ impl Stage {
     /// A slot for a kernel to write into.
     #[inline]
     pub fn slot(&mut self, slot: usize, dtype: DType, size: TileSize) -> Patch {
-        self.slots[slot].patch(dtype, size)
+        Slot::patch(self.slots[slot].get(), dtype, size)
     }
 
     /// # Safety

@@ -14,10 +14,12 @@ use crate::simd;
 pub struct Slot([u64; TILE_LEN + 8]);
 
 impl Slot {
+    pub const ZEROS: Self = Self([0; _]);
+
     #[inline]
-    pub fn patch(&mut self, dtype: DType, size: TileSize) -> Patch {
+    pub fn patch(slot: *mut Self, dtype: DType, size: TileSize) -> Patch {
         debug_assert!(size.elements() <= TILE_LEN);
-        Patch::packed(self.0.as_mut_ptr().cast(), dtype, size.columns)
+        Patch::packed(slot.cast(), dtype, size.columns)
     }
 }
 
@@ -32,17 +34,17 @@ pub unsafe fn transfer(from: Patch, to: Patch, size: TileSize, spare: &mut [Slot
             return rearrange(from, to, size);
         }
         if from.column_stride == 0 && (size.rows == 1 || from.row_stride == 0) {
-            let one = spare[0].patch(to.dtype, size);
+            let one = Slot::patch(&raw mut spare[0], to.dtype, size);
             convert(from, one, 1);
             return rearrange(Patch { row_stride: 0, column_stride: 0, ..one }, to, size);
         }
         let (mut source, mut target) = (from, to);
         if !from.is_packed(size) {
-            source = spare[0].patch(from.dtype, size);
+            source = Slot::patch(&raw mut spare[0], from.dtype, size);
             rearrange(from, source, size);
         }
         if !to.is_packed(size) {
-            target = spare[1].patch(to.dtype, size);
+            target = Slot::patch(&raw mut spare[1], to.dtype, size);
         }
         convert(source, target, size.elements());
         if target != to {
