@@ -125,9 +125,9 @@ pub fn mark_largest(host: &Host, x: View, along: &[bool], output: Output) -> Res
     Ok(())
 }
 
-/// Writes one hash of all the values of `x` in row-major order, so that equal arrays hash alike in
+/// One hash of all the values of `x` in row-major order, so that equal arrays hash alike in
 /// any layout.
-pub fn hash(host: &Host, x: View, output: Output) -> Result<()> {
+pub fn hash(host: &Host, x: View) -> Result<i64> {
     const BASE: i64 = 31;
     let piece_hash = |_, piece: &[f64]| {
         // Adding zero turns -0 into 0, which it equals. The halves are mixed because a float's low
@@ -146,8 +146,7 @@ pub fn hash(host: &Host, x: View, output: Output) -> Result<()> {
     let append = |hash: i64, (next, len): (i64, u32)| {
         hash.wrapping_mul(BASE.wrapping_pow(len)).wrapping_add(next)
     };
-    host.copy(View::scalar(&pieces.into_iter().fold(1, append)), output);
-    Ok(())
+    Ok(pieces.into_iter().fold(1, append))
 }
 
 #[cfg(test)]

@@ -10,8 +10,10 @@ use nd4rs_spec::word2vec::{Model, Rounds};
 use crate::Context;
 
 impl Context {
+    /// It only reads `x` on the host, which is no fallback.
     pub fn hash(&self, x: View, output: Output) -> Result<()> {
-        cpu::search::hash(self.on_cpu(&[x], &[output])?, x, output)
+        let hash = cpu::search::hash(self.on_cpu(&[], &[])?, x.fetched()?)?;
+        self.copy(View::scalar(&hash), output)
     }
 
     pub fn resample(
