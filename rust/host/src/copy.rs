@@ -121,7 +121,7 @@ mod tests {
     fn every_pair_of_types_and_layouts_keeps_the_values() {
         let mut random = fastrand::Rng::with_seed(4);
         for &from in DType::ALL {
-            for &to in DType::ALL {
+            for &to in DType::ALL.iter().step_by(if cfg!(miri) { 3 } else { 1 }) {
                 let shape = random_shape(&mut random);
                 let source = Sample::new(&mut random, from, &shape, 0..2);
                 let target = Sample::new(&mut random, to, &shape, 0..2);

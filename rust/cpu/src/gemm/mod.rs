@@ -228,7 +228,7 @@ mod tests {
             [129, 129, 131],
         ];
         let mut side = |most: usize| random.usize(1..most);
-        let others: Vec<[usize; 3]> = (0..30)
+        let others: Vec<[usize; 3]> = (0..nd4rs_testing::rounds(30))
             .flat_map(|_| {
                 [
                     [side(70), side(40), side(20)],
@@ -238,7 +238,7 @@ mod tests {
             })
             .collect();
         for (round, [m, k, n]) in sizes.into_iter().cycle().take(13).chain(others).enumerate() {
-            if cfg!(miri) && m * k * n > 600 {
+            if cfg!(miri) && m * k * n > 2000 {
                 continue;
             }
             let dtype =

@@ -18,7 +18,7 @@ import org.gradle.api.tasks.TaskProvider;
 /** The kernels' PTX, the simulator, and the Rust tests that compare each kernel with its CUDA twin. */
 public final class CudaPlugin implements Plugin<Project> {
     /** The test program that holds the twin tests. */
-    private static final String TWIN_TESTS_TARGET = "nd4rs_cpu";
+    private static final String TWIN_TESTS_TARGET = "nd4rs_dispatch";
 
     @Override
     public void apply(Project root) {

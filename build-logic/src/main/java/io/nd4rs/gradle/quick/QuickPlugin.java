@@ -33,7 +33,7 @@ public final class QuickPlugin implements Plugin<Project> {
         step(root, "the chart is current", "docs/(performance\\.md|speed-ups\\.svg)", "checkChart");
         if (Host.isLinuxX64()) {
             step(root, "CUDA: the PTX is current", "kernels/.*|rust/.*/(formulas|ptx)/.*", "checkPtx");
-            step(root, "CUDA: the twin tests", "kernels/.*|rust/cuda/.*", "twinTestOnSimulator");
+            step(root, "CUDA: the twin tests", "kernels/.*|rust/(cuda|dispatch)/.*", "twinTestOnSimulator");
         }
     }
 

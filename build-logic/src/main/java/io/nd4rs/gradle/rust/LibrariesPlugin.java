@@ -20,6 +20,7 @@ public final class LibrariesPlugin implements Plugin<Project> {
 
         hostLibrary(root, "cargoBuild", "host", "release");
         hostLibrary(root, "cargoBuildQuick", "quick", "dev");
+        hostLibrary(root, "cargoBuildSampling", "sampling", "dev", "samples");
 
         for (PortableLibrary library : PortableLibrary.ALL) {
             LifecyclePlugin.include(root, "checkAll", library.register(root, CRATE));

@@ -22,7 +22,11 @@ public final class RustPlugin implements Plugin<Project> {
     public static final List<String> LOWER_SIMD_LEVELS = List.of("avx2", "baseline");
 
     /** What Miri runs: for each task, the arguments of `cargo miri test`. */
-    private static final Map<String, List<String>> MIRI_RUNS = Map.of("miri", List.of("-p", "nd4rs-core"));
+    private static final Map<String, List<String>> MIRI_RUNS = Map.of(
+            "miri",
+            List.of("-p", "nd4rs-core"),
+            "miriKernels",
+            List.of("-p", "nd4rs-host", "-p", "nd4rs-cpu", "--lib"));
 
     @Override
     public void apply(Project root) {
@@ -39,7 +43,14 @@ public final class RustPlugin implements Plugin<Project> {
         Cargo.task(root, "cargoFmt", "Formats the Rust code.", "fmt", "--all");
         Cargo.task(root, "cargoFmtCheck", "Checks the format of the Rust code.", "fmt", "--all", "--check");
         Cargo.task(root, "cargoClippy", "Lints the Rust code.", "clippy")
-                .configure(task -> task.args("--workspace", "--all-targets", "--locked", "--", "-D", "warnings"));
+                .configure(task -> task.args(
+                        "--workspace",
+                        "--all-targets",
+                        "--features=nd4rs-jni/samples",
+                        "--locked",
+                        "--",
+                        "-D",
+                        "warnings"));
         root.getTasks().register("cargoTest", CargoTest.class, task -> {
             task.setGroup("rust");
             task.setDescription("Runs the Rust tests.");
@@ -94,6 +105,10 @@ public final class RustPlugin implements Plugin<Project> {
                 task.dependsOn("installMiri");
                 task.commandLine("rustup", "run", "nightly", "cargo", "miri", "test");
                 task.args("--locked", "--target-dir", "target/miri").args(selection);
+                if (!name.equals("miri")) {
+                    // The pool's threads outlive the tests.
+                    task.environment("MIRIFLAGS", "-Zmiri-ignore-leaks");
+                }
             });
             LifecyclePlugin.include(root, "soak", name);
         });

@@ -23,11 +23,15 @@ class WriteCountTest {
     private static final long UNKNOWN = -1;
 
     private static INDArray matrix() {
-        return Nd4j.arange(SIDE * SIDE).castTo(DataType.FLOAT).reshape(SIDE, SIDE).dup();
+        return Nd4j.arange(SIDE * SIDE)
+                .castTo(DataType.FLOAT)
+                .reshape(SIDE, SIDE)
+                .dup();
     }
 
     private static long countOf(INDArray array) {
-        long count = Native.storageWriteCount(((RegionBuffer) array.data()).region().storage().handle());
+        long count = Native.storageWriteCount(
+                ((RegionBuffer) array.data()).region().storage().handle());
         Reference.reachabilityFence(array);
         return count;
     }
@@ -49,10 +53,12 @@ class WriteCountTest {
                 Map.entry("random", x -> Nd4j.rand(x)),
                 Map.entry("shuffle", x -> Nd4j.shuffle(x, new Random(1), 1)),
                 Map.entry("sort", x -> Nd4j.sort(x, 1, false)),
-                Map.entry("changed input", x -> Nd4j.exec(DynamicCustomOp.builder("encode_bitmap")
-                        .addInputs(x)
-                        .addFloatingPointArguments(0.5)
-                        .build())));
+                Map.entry(
+                        "changed input",
+                        x -> Nd4j.exec(DynamicCustomOp.builder("encode_bitmap")
+                                .addInputs(x)
+                                .addFloatingPointArguments(0.5)
+                                .build())));
         writes.forEach((name, write) -> {
             INDArray x = matrix();
             for (int round = 0; round < 2; round++) {
