@@ -90,18 +90,25 @@ impl<T: Real> Layer<T> {
         values[self.window(channel)].iter().fold(T::ZERO, |sum, &x| sum + term(x)) / self.width
     }
 
-    /// bias + α·Σx², and its power, which is NaN if either is out of range.
+    /// Writes bias + α·Σx². In a pass of its own, since a power that waits for its base is slow.
     #[inline(always)]
-    fn base_and_factor(&self, x: &[T], channel: usize) -> (T, T) {
-        let base = self.bias + self.gain * self.window_mean(x, channel, |x| x * x);
+    fn write_bases(&self, x: &[T], bases: &mut [T]) {
+        for (channel, base) in bases.iter_mut().enumerate() {
+            *base = self.bias + self.gain * self.window_mean(x, channel, |x| x * x);
+        }
+    }
+
+    /// A base's power, which is NaN if either is out of range.
+    #[inline(always)]
+    fn factor(&self, base: T) -> T {
         let factor = base.powf(self.exponent);
-        let is_in_range = base.abs() >= self.least_base && factor.is_normal();
-        (base, if is_in_range { factor } else { T::nan() })
+        if base.abs() >= self.least_base && factor.is_normal() { factor } else { T::nan() }
     }
 
     fn forward(&self, x: &[T], output: &mut [T]) {
+        self.write_bases(x, output);
         for (channel, result) in output.iter_mut().enumerate() {
-            let (_, factor) = self.base_and_factor(x, channel);
+            let factor = self.factor(*result);
             *result = if factor.is_nan() {
                 T::of(self.scaled_base(x, channel).damp(x[channel].convert()))
             } else {
@@ -112,9 +119,10 @@ impl<T: Real> Layer<T> {
 
     /// `shared` is room for what each channel passes to its neighbours through its base.
     fn backward(&self, x: &[T], gradient: &[T], shared: &mut [T], output: &mut [T]) {
+        self.write_bases(x, shared);
         for channel in 0..self.channels {
-            let (base, factor) = self.base_and_factor(x, channel);
-            let direct = gradient[channel] * factor;
+            let base = shared[channel];
+            let direct = gradient[channel] * self.factor(base);
             let weight = self.gradient_gain * x[channel];
             let share = weight * direct / base;
             let is_in_range =

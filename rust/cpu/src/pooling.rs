@@ -206,7 +206,8 @@ fn means<T: Real>(windows: &Windows, counts_padding: bool, plane: &[T], output: 
     windows.for_each(|i, taps| {
         output[i] = taps.fold(plane, T::ZERO, T::plus) / windows.divisor(taps, counts_padding);
     });
-    if output.iter().fold(false, |any, mean| any | !mean.is_finite()) {
+    // One comparison, which NaN fails too, so that the pass vectorises.
+    if !output.iter().fold(true, |all, mean| all & (mean.abs() <= T::max_value())) {
         redo_overflowed_means(windows, counts_padding, plane, output);
     }
 }

@@ -165,6 +165,12 @@ impl Elementwise {
             }
     }
 
+    /// Whether two operands that broadcast by NumPy's rule have this as their joint shape.
+    fn broadcast_to_exactly(&self, operands: &[View], output: &Output) -> bool {
+        let (Alignment::Broadcast, [x, y]) = (self.alignment, operands) else { return false };
+        broadcast_shapes(x.shape(), y.shape()).is_ok_and(|joint| joint.as_slice() == output.shape())
+    }
+
     #[inline]
     fn compute(&self, shared: DType, operands: &[View], call: &Call) -> Result<()> {
         let Some(formula) = self.formula else {
@@ -304,7 +310,8 @@ impl Behaviour for Elementwise {
         let ([output], Ok(operands)) = (call.outputs, self.operands(call)) else { return None };
         // Params that are at fault are refused before anything is written.
         let is_plain = self.formula.map_or(1, Formula::outputs) == 1
-            && self.line_up_plainly(call, operands, output.view())
+            && (self.line_up_plainly(call, operands, output.view())
+                || self.broadcast_to_exactly(operands, output))
             && !self.lacks_scalar(call);
         is_plain.then(|| self.compute_aligned(operands, call))
     }
