@@ -90,6 +90,7 @@ mod tests {
     use super::*;
 
     #[test]
+    #[cfg_attr(miri, ignore = "Miri adds errors to the standard library's results")]
     fn results_are_the_standard_librarys_to_the_last_place_or_two() {
         let mut random = fastrand::Rng::with_seed(1);
         let edges = [1.0, 0.75, 0.5, 0.25, 1_f64.next_down(), f64::EPSILON / 2.0];
