@@ -107,6 +107,21 @@ pub fn release(shape: Arc<Shape>) {
     });
 }
 
+/// Frees every shape, whoever holds it.
+///
+/// # Safety
+/// No result of [`intern`] is ever used, released or dropped again.
+pub unsafe fn release_all() {
+    SHAPES.retain(|_, shape| {
+        for _ in 1..Arc::strong_count(shape) {
+            // SAFETY: this is the count of a hold that its owner will never give up.
+            unsafe { Arc::decrement_strong_count(Arc::as_ptr(shape)) };
+        }
+        false
+    });
+    SHAPES.shrink_to_fit();
+}
+
 /// The number of distinct shapes that are held.
 pub fn live_count() -> usize {
     SHAPES.len()

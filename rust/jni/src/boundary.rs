@@ -2,9 +2,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use jni::strings::JNIString;
-use jni::{Env, EnvUnowned, Outcome, jni_str};
+use jni::errors::JniError;
+use jni::{Env, EnvUnowned, Outcome};
 use nd4rs_core::{Error, ErrorKind, Result};
+
+use crate::jvm::Jvm;
 
 /// Runs a method's body. On failure it throws, and returns a value that Java never sees.
 #[inline(always)]
@@ -17,38 +19,35 @@ pub fn guard<'local, T: Default>(
         Ok(Err(error)) => error,
         Err(payload) => Error::from_panic(payload.as_ref()),
     };
-    throw(&mut env, &error);
+    throw(&env, &error);
     T::default()
 }
 
 #[cold]
-fn throw(env: &mut EnvUnowned, error: &Error) {
+fn throw(env: &EnvUnowned, error: &Error) {
     let class = match error.kind() {
-        ErrorKind::Invalid => jni_str!("org/nd4j/linalg/exception/ND4JIllegalStateException"),
-        ErrorKind::IllegalArgument => jni_str!("java/lang/IllegalArgumentException"),
-        ErrorKind::Unsupported => jni_str!("java/lang/UnsupportedOperationException"),
-        ErrorKind::OutOfMemory => jni_str!("java/lang/OutOfMemoryError"),
-        ErrorKind::DeviceFull => jni_str!("io/nd4rs/internal/memory/DeviceFullError"),
-        ErrorKind::Internal => jni_str!("java/lang/IllegalStateException"),
+        ErrorKind::Invalid => c"org/nd4j/linalg/exception/ND4JIllegalStateException",
+        ErrorKind::IllegalArgument => c"java/lang/IllegalArgumentException",
+        ErrorKind::Unsupported => c"java/lang/UnsupportedOperationException",
+        ErrorKind::OutOfMemory => c"java/lang/OutOfMemoryError",
+        ErrorKind::DeviceFull => c"io/nd4rs/internal/memory/DeviceFullError",
+        ErrorKind::Internal => c"java/lang/IllegalStateException",
     };
-    // Whether or not this succeeds, an exception is pending afterwards; one that was pending
-    // already is the true cause.
-    let _ = with_env(env, |env| {
-        if env.exception_check() {
-            Ok(())
-        } else {
-            env.throw_new(class, JNIString::new(error.to_string()))
-        }
-    });
+    Jvm::of(env).throw(class, &error.to_string());
 }
 
-/// Touches Java objects. Entering costs ten times a bare call, so hot methods stay out.
+/// Touches Java's strings and arrays. Entering costs ten times a bare call, so hot methods stay out.
+/// What runs Java code goes through [`Jvm`] instead.
 pub fn with_env<'local, T>(
     env: &mut EnvUnowned<'local>,
     action: impl FnOnce(&mut Env<'local>) -> jni::errors::Result<T>,
 ) -> Result<T> {
     match env.with_env(action).into_outcome() {
         Outcome::Ok(value) => Ok(value),
+        // The crate has cleared the JVM's own error.
+        Outcome::Err(jni::errors::Error::JniCall(JniError::NoMemory)) => {
+            Err(Error::new(ErrorKind::OutOfMemory, "Java heap space"))
+        }
         Outcome::Err(cause) => {
             Err(Error::new(ErrorKind::Internal, format_args!("a JNI call failed: {cause}")))
         }

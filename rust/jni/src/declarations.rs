@@ -78,6 +78,7 @@ fn java_source() -> String {
         runtime::METHODS,
         profile::METHODS,
         random::METHODS,
+        crate::reclaiming::METHODS,
         memory::METHODS,
         crate::runs::METHODS,
         devices::METHODS,

@@ -9,13 +9,19 @@ mod files;
 mod frame;
 mod gpus;
 mod handle;
+mod jvm;
+mod lifetime;
 mod logging;
 mod memory;
 mod profile;
 mod random;
+mod reclaiming;
 mod runs;
 mod runtime;
 mod shapes;
 mod sparse;
 mod supplied;
 mod text;
+
+#[global_allocator]
+static ALLOCATOR: nd4rs_core::memory::CountingAllocator = nd4rs_core::memory::CountingAllocator;

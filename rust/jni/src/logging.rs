@@ -1,16 +1,15 @@
 //! Forwards the `log` crate to SLF4J or, with the feature `logcat`, to Android's log.
 
-use jni::objects::{JClass, JValue};
-use jni::refs::Global;
-use jni::{Env, JavaVM, jni_sig, jni_str};
+use jni::sys::{jobject, jvalue};
 use log::{LevelFilter, Log, Metadata, Record};
+use nd4rs_core::Result;
 
-struct Slf4j {
-    vm: JavaVM,
-    /// Found at start-up, because a thread that Rust started cannot see the application's class
-    /// loader.
-    receiver: Global<JClass<'static>>,
-}
+use crate::jvm::{Callback, Jvm};
+
+/// An `ObjIntConsumer`, which takes a message and its level.
+static RECEIVER: Callback = Callback::new();
+
+struct Slf4j;
 
 impl Log for Slf4j {
     fn enabled(&self, metadata: &Metadata) -> bool {
@@ -21,17 +20,17 @@ impl Log for Slf4j {
         if !self.enabled(record.metadata()) {
             return;
         }
-        // A failure to log has nowhere to be reported.
-        let _ = self.vm.attach_current_thread_for_scope(|env| {
-            let message = env.new_string(record.args().to_string())?;
-            let arguments = [JValue::Int(record.level() as i32), JValue::Object(&message)];
-            env.call_static_method(
-                &self.receiver,
-                jni_str!("log"),
-                jni_sig!("(ILjava/lang/String;)V"),
-                &arguments,
-            )
-            .map(drop)
+        Jvm::enter(c"nd4rs", |jvm| {
+            if let Ok(message) = jvm.new_string(&record.args().to_string()) {
+                let arguments = [jvalue { l: message }, jvalue { i: record.level() as i32 }];
+                // SAFETY: the receiver takes these, and the message is not used again.
+                unsafe {
+                    RECEIVER.call::<()>(jvm, &arguments);
+                    jvm.delete(message);
+                }
+            }
+            // A failure to log has nowhere to be reported.
+            jvm.drop_exception();
         });
     }
 
@@ -39,13 +38,16 @@ impl Log for Slf4j {
 }
 
 /// `level` counts from 0 for nothing to 5 for trace.
-pub fn install(env: &mut Env, level: usize) -> jni::errors::Result<()> {
+///
+/// # Safety
+/// `receiver` is a live `ObjIntConsumer<String>`.
+pub unsafe fn install(jvm: Jvm, receiver: jobject, level: usize) -> Result<()> {
     // The first logger to be set stays.
     #[cfg(all(target_os = "android", feature = "logcat"))]
     android_logger::init_once(android_logger::Config::default().with_tag("nd4rs"));
-    let receiver = env.find_class(jni_str!("io/nd4rs/internal/jni/RustLog"))?;
-    let logger = Slf4j { vm: env.get_java_vm()?, receiver: env.new_global_ref(receiver)? };
-    let _ = log::set_logger(Box::leak(Box::new(logger)));
+    // SAFETY: the caller's guarantee.
+    unsafe { RECEIVER.set(jvm, receiver, jvm.accept_object_and_int()?) }?;
+    let _ = log::set_logger(&Slf4j);
     // A panic reaches Java as an exception. Where it happened goes to the log instead of to
     // standard error.
     std::panic::set_hook(Box::new(|panic| log::error!("{panic}")));

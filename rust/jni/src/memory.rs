@@ -7,6 +7,7 @@ use nd4rs_core::memory::{self, Contents, Intent, Storage};
 
 use crate::boundary::{natives, size, with_env};
 use crate::handle::{Handle, Released, into_handle};
+use crate::jvm::Jvm;
 
 natives! {
     /// Returns a handle to new memory, which must go back through storageRelease.
@@ -49,6 +50,12 @@ natives! {
         Ok(())
     }
 
+    /// As storageClose, while another thread may be writing an element directly.
+    fn storageCloseContested(_, storage: Handle<'local, Storage>) -> () {
+        storage.close_contested();
+        Ok(())
+    }
+
     /// Notes that a raw pointer into the storage has been handed out.
     fn storageMarkExported(_, storage: Handle<'local, Storage>) -> () {
         storage.mark_exported();
@@ -78,15 +85,23 @@ natives! {
     /// Returns a buffer over an address range. It owns nothing, and checks nothing but its
     /// capacity.
     fn directBuffer(env, address: i64, bytes: i32) -> JByteBuffer<'local> {
-        let bytes = size(bytes)?;
+        let bytes = size(bytes)? as i64;
         // SAFETY: making the buffer touches no memory, and Java reads only inside storages that it
         // keeps alive.
-        with_env(env, |env| unsafe { env.new_direct_byte_buffer(address as *mut u8, bytes) })
+        let buffer = unsafe { Jvm::of(env).direct_buffer(address as *mut _, bytes) }?;
+        // SAFETY: a new local reference to a `ByteBuffer`.
+        with_env(env, |env| Ok(unsafe { JByteBuffer::from_raw(env, buffer) }))
     }
 
     /// Returns the host bytes that are allocated and not waiting in the pool.
     fn bytesInUse(_) -> i64 {
         Ok(memory::bytes_in_use() as i64)
+    }
+
+    /// Returns the bytes that a collection could lower: those in use, and an allowance for addresses
+    /// that closed arrays still hold.
+    fn memoryPressure(_) -> i64 {
+        Ok(memory::pressure() as i64)
     }
 
     /// Returns the host bytes that wait in the pool.

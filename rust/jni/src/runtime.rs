@@ -2,11 +2,12 @@
 
 use std::fmt::Write;
 
-use jni::objects::JString;
+use jni::objects::{JObject, JString};
 use nd4rs_host::{Host, simd};
 use nd4rs_op::Identity;
 
 use crate::boundary::{natives, size, with_env};
+use crate::jvm::Jvm;
 use crate::logging;
 
 fn op_table() -> String {
@@ -29,10 +30,11 @@ fn op_table() -> String {
 }
 
 natives! {
-    /// Starts sending Rust's log to RustLog, from level 0 for nothing to 5 for trace.
-    fn forwardLog(env, level: i32) -> () {
-        let level = size(level)?;
-        with_env(env, |env| logging::install(env, level))
+    /// Starts sending Rust's log to an ObjIntConsumer of messages and levels, which is held weakly.
+    /// The level counts from 0 for nothing to 5 for trace.
+    fn forwardLog(env, receiver: JObject<'local>, level: i32) -> () {
+        // SAFETY: this method's contract.
+        unsafe { logging::install(Jvm::of(env), receiver.as_raw(), size(level)?) }
     }
 
     /// Returns the instruction set that the kernels use.
@@ -48,16 +50,6 @@ natives! {
     /// Sets the most threads that one op uses.
     fn setThreads(_, count: i32) -> () {
         size(count).map(Host::set_default_threads)
-    }
-
-    /// Returns the bytes of memory that the machine or the container has, or 0 if the system does
-    /// not say.
-    fn machineMemory(_) -> i64 {
-        let mut system = sysinfo::System::new();
-        system.refresh_memory();
-        let total = system.total_memory();
-        let contained = if total > 0 { system.cgroup_limits() } else { None };
-        Ok(contained.map_or(total, |limits| limits.total_memory) as i64)
     }
 
     /// Sets the most host bytes that may be allocated.

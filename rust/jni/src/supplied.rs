@@ -7,15 +7,16 @@
 use std::cell::Cell;
 use std::sync::OnceLock;
 
-use jni::objects::{JLongArray, JMethodID, JObject, JValue};
-use jni::signature::{Primitive, ReturnType};
-use jni::{Env, EnvUnowned, jni_sig, jni_str};
+use jni::objects::{JLongArray, JObject};
+use jni::sys::jvalue;
+use jni::{Env, EnvUnowned};
 use nd4rs_core::Result;
 use nd4rs_ops::Operand;
 use nd4rs_ops::census::Meter;
 
 use crate::boundary::{natives, with_env};
 use crate::frame::{Counts, Reader, Request, descriptions};
+use crate::jvm::{Jvm, Method};
 
 /// # Safety
 /// The frame has this many words.
@@ -32,15 +33,13 @@ pub fn long_array<'local>(
     array.set_region(env, 0, words).map(|()| array)
 }
 
-fn apply_as_long(env: &mut Env) -> jni::errors::Result<JMethodID> {
-    // The JDK's own classes are never unloaded, so the id stays valid.
-    static METHOD: OnceLock<JMethodID> = OnceLock::new();
+fn apply_as_long(jvm: Jvm) -> Result<Method> {
+    static METHOD: OnceLock<Method> = OnceLock::new();
     if let Some(&method) = METHOD.get() {
         return Ok(method);
     }
-    let class = env.find_class(jni_str!("java/util/function/ToLongFunction"))?;
-    let method =
-        env.get_method_id(&class, jni_str!("applyAsLong"), jni_sig!("(Ljava/lang/Object;)J"))?;
+    let class = c"java/util/function/ToLongFunction";
+    let method = jvm.jdk_method(class, c"applyAsLong", c"(Ljava/lang/Object;)J")?;
     Ok(*METHOD.get_or_init(|| method))
 }
 
@@ -55,14 +54,10 @@ pub unsafe fn ask_for_outputs<'call>(
     supplier: &JObject,
     description: &[i64],
 ) -> Result<(Vec<Operand<'call>>, Reader)> {
-    let address = with_env(env, |env| {
-        let method = apply_as_long(env)?;
-        let description = long_array(env, description)?;
-        let arguments = [JValue::Object(&description).as_jni()];
-        let long = ReturnType::Primitive(Primitive::Long);
-        // SAFETY: the supplier has this method, which takes one object and returns a long.
-        unsafe { env.call_method_unchecked(supplier, method, long, &arguments) }?.j()
-    })?;
+    let description = with_env(env, |env| long_array(env, description))?;
+    let (jvm, arguments) = (Jvm::of(env), [jvalue { l: description.as_raw() }]);
+    // SAFETY: the supplier has this method, which takes one object and returns a long.
+    let address: i64 = unsafe { jvm.call(supplier.as_raw(), apply_as_long(jvm)?, &arguments) }?;
     let mut reader = Reader { next: address as *mut i64 };
     // SAFETY: the caller's guarantee.
     let outputs = unsafe {

@@ -3,8 +3,9 @@
 
 use std::cell::Cell;
 
-use jni::objects::{JLongArray, JObject, JValue};
-use jni::{EnvUnowned, jni_sig, jni_str};
+use jni::EnvUnowned;
+use jni::objects::{JLongArray, JObject};
+use jni::sys::jvalue;
 use nd4rs_core::{Order, Result};
 use nd4rs_op::Spec;
 use nd4rs_ops::Operand;
@@ -13,6 +14,7 @@ use nd4rs_ops::text::{Extent, NewBuffer, TextCall, TextOperand};
 
 use crate::boundary::{natives, size, with_env};
 use crate::frame::{Counts, Reader, Request, description};
+use crate::jvm::Jvm;
 use crate::supplied::{ask_for_outputs, copy_of, long_array};
 
 /// ND4J's `DataType.UTF8.toInt()`.
@@ -54,15 +56,18 @@ fn descriptions(call: &TextCall, specs: &[Spec]) -> Vec<i64> {
     words
 }
 
-fn hand_over(env: &mut EnvUnowned, receiver: &JObject, buffer: &NewBuffer) -> Result<()> {
-    with_env(env, |env| {
-        let laid_out = env.byte_array_from_slice(&buffer.laid_out)?;
-        let arguments = [JValue::Object(&laid_out), JValue::Int(buffer.output as i32)];
-        let signature = jni_sig!("(Ljava/lang/Object;I)V");
-        env.call_method(receiver, jni_str!("accept"), signature, &arguments)?;
-        env.delete_local_ref(laid_out);
-        Ok(())
-    })
+/// # Safety
+/// `receiver` is an `ObjIntConsumer<byte[]>`.
+unsafe fn hand_over(env: &mut EnvUnowned, receiver: &JObject, buffer: &NewBuffer) -> Result<()> {
+    let laid_out = with_env(env, |env| env.byte_array_from_slice(&buffer.laid_out))?.into_raw();
+    let (jvm, arguments) =
+        (Jvm::of(env), [jvalue { l: laid_out }, jvalue { i: buffer.output as i32 }]);
+    // SAFETY: the caller's guarantee, and the array is not used after its deletion.
+    unsafe {
+        jvm.call::<()>(receiver.as_raw(), jvm.accept_object_and_int()?, &arguments)?;
+        jvm.delete(laid_out);
+    }
+    Ok(())
 }
 
 natives! {
@@ -91,7 +96,8 @@ natives! {
                 with_extents(&outputs, &mut rest)
             }
         })?;
-        buffers.iter().try_for_each(|buffer| hand_over(env, &receiver, buffer))
+        // SAFETY: this method's contract.
+        buffers.iter().try_for_each(|buffer| unsafe { hand_over(env, &receiver, buffer) })
     }
 
     /// Returns what describeOutputs writes, for a frame as executeText takes it.

@@ -1,109 +1,129 @@
-use std::alloc::{self, Layout};
-use std::ptr::NonNull;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+//! Memory from the system, and ranges of it.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::ops::Range;
+use std::sync::Arc;
 
 use memmap2::{MmapOptions, MmapRaw};
 
-use super::limit;
-use crate::{Error, ErrorKind, Result};
+pub(super) const HUGE_PAGE: usize = 2 << 20;
 
-/// From this size a block has a mapping of its own, whose pages can go back while its addresses
-/// stay valid.
-const MAPPED_FROM: usize =
-    if cfg!(any(miri, feature = "exact-memory")) { usize::MAX } else { 64 << 10 };
-
-/// From this size huge pages cut the cost of the first touch several times over.
-#[cfg(target_os = "linux")]
-const HUGE_PAGES_FROM: usize = 4 << 20;
+/// Only there do pages that were given back come again as zeros.
+#[cfg(unix)]
+const DISCARDING_ZEROES: bool = cfg!(any(target_os = "linux", target_os = "android"));
 
 const CACHE_LINE: usize = 64;
 
 /// Enough for any element. Asking the allocator for more would pad every small block.
 const SMALL_ALIGNMENT: usize = 16;
 
+pub(super) fn page_size() -> usize {
+    #[cfg(unix)]
+    // SAFETY: the call has no preconditions, and every system knows this name.
+    return unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize };
+    #[cfg(not(unix))]
+    return 4096;
+}
+
 enum Source {
-    Heap(Layout),
-    Mapped(#[cfg_attr(not(unix), expect(dead_code, reason = "only dropped"))] MmapRaw),
+    Heap(*mut u8, Layout),
+    Mapping(#[cfg_attr(not(unix), expect(dead_code, reason = "only dropped"))] MmapRaw),
 }
 
-/// One allocation from the system. It starts as zeros.
+// SAFETY: a source owns its bytes, and itself never reads or writes them.
+unsafe impl Send for Source {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Source {}
+
+impl Drop for Source {
+    fn drop(&mut self) {
+        if let Self::Heap(start, layout) = *self {
+            // SAFETY: `Block::from_heap` allocated this pointer with this layout.
+            unsafe { System.dealloc(start, layout) };
+        }
+    }
+}
+
+/// A range of addresses, which stay readable and writable while it or any clone lives. Who may use
+/// the contents is the pool's business.
+#[derive(Clone)]
 pub struct Block {
-    start: NonNull<u8>,
+    start: *mut u8,
     capacity: usize,
-    source: Source,
-    resident: AtomicBool,
+    source: Arc<Source>,
 }
 
-// SAFETY: a block owns its bytes, and itself never reads or writes them.
+// SAFETY: `start` points into the source, and a block never reads or writes there.
 unsafe impl Send for Block {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Block {}
 
 impl Block {
-    pub fn new(capacity: usize) -> Result<Self> {
-        limit::reserve(capacity)?;
-        let Some((start, source)) =
-            (if capacity < MAPPED_FROM { from_heap(capacity) } else { from_mapping(capacity) })
-        else {
-            limit::release(capacity);
-            return Err(Error::new(
-                ErrorKind::OutOfMemory,
-                format_args!("the system cannot allocate {capacity} bytes"),
-            ));
-        };
-        Ok(Self { start, capacity, source, resident: AtomicBool::new(true) })
+    /// Zeros from the system's allocator.
+    pub fn from_heap(capacity: usize) -> Option<Self> {
+        let alignment = if capacity > 16 * CACHE_LINE { CACHE_LINE } else { SMALL_ALIGNMENT };
+        let layout = Layout::from_size_align(capacity.max(1), alignment).ok()?;
+        // SAFETY: the size is not zero.
+        let start = unsafe { System.alloc_zeroed(layout) };
+        (!start.is_null()).then(|| Self {
+            start,
+            capacity,
+            source: Arc::new(Source::Heap(start, layout)),
+        })
+    }
+
+    /// Zeros in a mapping of their own, which start at a multiple of `page`.
+    pub fn map(capacity: usize, page: usize) -> Option<Self> {
+        let padded = capacity.checked_add(page)?;
+        let mapping = MmapRaw::from(MmapOptions::new().len(padded).map_anon().ok()?);
+        #[cfg(target_os = "linux")]
+        if page >= HUGE_PAGE {
+            // Only a hint: a kernel without huge pages refuses it, and all works the same.
+            let _ = mapping.advise(memmap2::Advice::HugePage);
+        }
+        let start = mapping.as_mut_ptr().map_addr(|address| address.next_multiple_of(page));
+        Some(Self { start, capacity, source: Arc::new(Source::Mapping(mapping)) })
     }
 
     pub fn start(&self) -> *mut u8 {
-        self.start.as_ptr()
+        self.start
     }
 
     pub fn capacity(&self) -> usize {
         self.capacity
     }
 
-    /// Gives the pages back where the system allows it. The addresses stay readable and writable
-    /// until the drop.
-    pub fn discard_pages(&self) {
+    pub fn addresses(&self) -> Range<usize> {
+        self.start.addr()..self.start.addr() + self.capacity
+    }
+
+    pub fn is_from_heap(&self) -> bool {
+        matches!(*self.source, Source::Heap(..))
+    }
+
+    pub fn part(&self, addresses: Range<usize>) -> Self {
+        let own = self.addresses();
+        assert!(own.start <= addresses.start && addresses.end <= own.end);
+        let start = self.start.with_addr(addresses.start);
+        Self { start, capacity: addresses.len(), source: Arc::clone(&self.source) }
+    }
+
+    /// Gives the pages that lie wholly inside back, where the system allows it. Returns whether they
+    /// now read as zeros.
+    ///
+    /// # Safety
+    /// The contents are dead, and no Rust reference to them exists.
+    pub unsafe fn discard_pages(&self) -> bool {
         #[cfg(unix)]
-        if let Source::Mapped(mapping) = &self.source {
-            // SAFETY: the contents are dead, and no Rust reference into the mapping exists.
-            if unsafe { mapping.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) }.is_ok() {
-                self.stop_counting();
-            }
+        if let Source::Mapping(mapping) = &*self.source {
+            let (Range { start, end }, page) = (self.addresses(), page_size());
+            let pages = start.next_multiple_of(page)..end - end % page;
+            let offset = pages.start - mapping.as_ptr().addr();
+            let advice = memmap2::UncheckedAdvice::DontNeed;
+            // SAFETY: the caller's guarantee. The pages are whole, so no neighbour shares one.
+            let advise = || unsafe { mapping.unchecked_advise_range(advice, offset, pages.len()) };
+            return !pages.is_empty() && advise().is_ok() && DISCARDING_ZEROES;
         }
+        false
     }
-
-    fn stop_counting(&self) {
-        if self.resident.swap(false, Relaxed) {
-            limit::release(self.capacity);
-        }
-    }
-}
-
-impl Drop for Block {
-    fn drop(&mut self) {
-        self.stop_counting();
-        if let Source::Heap(layout) = self.source {
-            // SAFETY: `from_heap` allocated this pointer with this layout.
-            unsafe { alloc::dealloc(self.start(), layout) };
-        }
-    }
-}
-
-fn from_heap(capacity: usize) -> Option<(NonNull<u8>, Source)> {
-    let alignment = if capacity > 16 * CACHE_LINE { CACHE_LINE } else { SMALL_ALIGNMENT };
-    let layout = Layout::from_size_align(capacity.max(1), alignment).ok()?;
-    // SAFETY: the size is not zero.
-    Some((NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?, Source::Heap(layout)))
-}
-
-fn from_mapping(capacity: usize) -> Option<(NonNull<u8>, Source)> {
-    let mapping = MmapRaw::from(MmapOptions::new().len(capacity).map_anon().ok()?);
-    #[cfg(target_os = "linux")]
-    if capacity >= HUGE_PAGES_FROM {
-        // Only a hint: a kernel without huge pages refuses it, and the block works all the same.
-        let _ = mapping.advise(memmap2::Advice::HugePage);
-    }
-    Some((NonNull::new(mapping.as_mut_ptr())?, Source::Mapped(mapping)))
 }

@@ -1,15 +1,22 @@
-//! Host memory, its pool, and the record of which side holds fresh data.
+//! Host memory, its pool and its limit, and the record of which side holds fresh data.
 
+mod arenas;
 mod block;
+mod counting;
+mod free_list;
 mod limit;
 mod mirror;
 mod pool;
 mod residence;
+mod shelves;
 mod storage;
 mod ticks;
+mod working_set;
 
-pub use limit::{ensure_room_for, limit, peak_bytes, set_limit};
-pub use pool::{Contents, Lease, bytes_in_use, bytes_pooled, trim_pool};
+pub use counting::CountingAllocator;
+pub use limit::{bytes_in_use, ensure_room_for, limit, peak_bytes, set_limit, set_room_maker};
+pub use pool::{Contents, Lease, age_pool, bytes_pooled, pressure, trim_pool};
 pub use residence::Residence;
 pub use storage::{Pin, Storage};
 pub use ticks::{Intent, Side};
+pub use working_set::AGING_PERIOD;

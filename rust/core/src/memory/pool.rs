@@ -1,21 +1,34 @@
-//! Freed blocks wait here for the next request of their size, because fresh pages cost a fault
-//! each.
+//! Where blocks come from, and where they wait for the next request, because fresh pages cost a
+//! fault each. No system call that takes long is made under its lock.
 
-use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
-use super::block::Block;
-use super::limit;
-use crate::Result;
+use super::arenas::{Arenas, Cut, JUST_FREED};
+use super::block::{Block, HUGE_PAGE, page_size};
+use super::limit::{self, bytes_in_use, limit};
+use super::shelves::{self, Shelves};
+use super::working_set::{MEMORY_PERIODS, WorkingSet};
+use crate::{Error, ErrorKind, Result};
 
-/// Up to this size the system allocator is as quick as the pool.
-pub(super) const UNPOOLED_UP_TO: usize = 1024;
+/// Up to this size the system allocator is as quick as the pool, and takes no shared lock.
+pub(super) const SMALL: usize = 1024;
 
-/// The most bytes that wait in the pool.
-const POOL_LIMIT: usize = 160 << 20;
+/// Miri and the sanitizers see the ends only of blocks from the heap.
+const IS_OFF: bool = cfg!(any(miri, feature = "exact-memory"));
 
-const SIZES_PER_DOUBLING: usize = 4;
+/// Larger blocks are multiples of this, so that what is left of a range is worth having.
+const GRANULE: usize = 4096;
+
+/// Pages go back in pieces of this size, since requests cannot use a piece meanwhile.
+const DISCARDED_AT_ONCE: usize = 64 << 20;
+
+/// A block that must stay private after a close gives its pages back from this size.
+const RETIRED_FROM: usize = 64 << 10;
+
+/// Addresses that have no pages still cost page tables. This many weigh as much as one byte.
+const RETIRED_BYTES_PER_BYTE: usize = 64;
 
 /// What a new allocation must hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,138 +37,275 @@ pub enum Contents {
     Any,
 }
 
-#[derive(Default)]
-struct Shelf {
-    blocks: Vec<Arc<Block>>,
-    last_used: u64,
+/// Blocks that can fill a huge page have arenas of their own. Those pages cut the cost of the first
+/// touch several times over, but only whole ones can go back.
+#[derive(Clone, Copy)]
+enum Pages {
+    Ordinary,
+    Huge,
+}
+
+impl Pages {
+    fn for_capacity(capacity: usize) -> Self {
+        if capacity < HUGE_PAGE { Self::Ordinary } else { Self::Huge }
+    }
 }
 
 struct Pool {
-    shelves: BTreeMap<usize, Shelf>,
-    clock: u64,
-    bytes: usize,
+    shelves: Shelves,
+    arenas: [Arenas; 2],
+    working_set: WorkingSet,
 }
 
 impl Pool {
-    const fn new() -> Self {
-        Self { shelves: BTreeMap::new(), clock: 0, bytes: 0 }
+    fn arenas(&mut self, pages: Pages) -> &mut Arenas {
+        &mut self.arenas[pages as usize]
     }
 
-    fn shelf(&mut self, capacity: usize) -> &mut Shelf {
-        self.clock += 1;
-        let shelf = self.shelves.entry(capacity).or_default();
-        shelf.last_used = self.clock;
-        shelf
+    fn bytes(&self) -> usize {
+        self.shelves.bytes() + self.arenas.iter().map(Arenas::idle_bytes).sum::<usize>()
     }
 
-    fn take(&mut self, capacity: usize) -> Option<Arc<Block>> {
-        let block = self.shelf(capacity).blocks.pop()?;
-        self.bytes -= capacity;
-        Some(block)
+    /// The most bytes that may ever wait here.
+    fn room(&self) -> usize {
+        self.working_set.most_resident().min(limit()).saturating_sub(bytes_in_use())
     }
 
-    fn put(&mut self, block: Arc<Block>) {
-        self.bytes += block.capacity();
-        self.shelf(block.capacity()).blocks.push(block);
+    /// The most bytes that should stay here.
+    fn target(&self) -> usize {
+        self.room().min(self.working_set.allowance())
     }
 
-    /// Removes blocks of the sizes used longest ago, until at most `limit` bytes remain.
-    fn evict_down_to(&mut self, limit: usize) -> Vec<Arc<Block>> {
-        let mut evicted = Vec::new();
-        while self.bytes > limit {
-            let stocked = self.shelves.values_mut().filter(|shelf| !shelf.blocks.is_empty());
-            let Some(block) =
-                stocked.min_by_key(|shelf| shelf.last_used).and_then(|shelf| shelf.blocks.pop())
-            else {
-                break;
-            };
-            self.bytes -= block.capacity();
-            evicted.push(block);
+    fn take(&mut self, capacity: usize) -> Option<Cut> {
+        self.working_set.note_request(bytes_in_use());
+        if capacity <= shelves::LARGEST
+            && let Some(block) = self.shelves.take(capacity)
+        {
+            return Some(Cut { block, stale_bytes: capacity, absent_bytes: 0 });
         }
-        evicted
+        let cut = self.arenas(Pages::for_capacity(capacity)).cut(capacity)?;
+        self.working_set.note_fetched(cut.absent_bytes);
+        Some(cut)
+    }
+
+    /// Returns the pages that are to be discarded, if the block is more than the pool should keep.
+    fn put_large(&mut self, block: &Block, pages: Pages) -> Option<Block> {
+        let idle = self.arenas(pages).free(block);
+        (!idle.is_empty() && self.bytes() > self.target()).then(|| {
+            self.working_set.note_given_back(idle.len());
+            self.arenas(pages).withdraw(idle)
+        })
+    }
+
+    fn withdraw_excess(
+        &mut self,
+        pages: Pages,
+        below: usize,
+        age: u8,
+        keep: usize,
+    ) -> Option<Block> {
+        let excess = self.bytes().checked_sub(keep).filter(|&excess| excess > 0)?;
+        let arenas = self.arenas(pages);
+        let idle: Range<usize> = arenas.find_idle(below, age, excess.min(DISCARDED_AT_ONCE))?;
+        Some(arenas.withdraw(idle))
     }
 }
 
-static POOL: Mutex<Pool> = Mutex::new(Pool::new());
+static POOL: LazyLock<Mutex<Pool>> = LazyLock::new(|| {
+    let arenas = [Arenas::new(page_size()), Arenas::new(HUGE_PAGE)];
+    Mutex::new(Pool { shelves: Shelves::new(), arenas, working_set: WorkingSet::new() })
+});
 
 /// A copy of the pool's size that can be read without its lock.
 static POOLED_BYTES: AtomicUsize = AtomicUsize::new(0);
 
+static RETIRED_BYTES: AtomicUsize = AtomicUsize::new(0);
+
 fn with_pool<T>(action: impl FnOnce(&mut Pool) -> T) -> T {
-    let mut pool: MutexGuard<Pool> = POOL.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut pool = POOL.lock().unwrap_or_else(PoisonError::into_inner);
     let result = action(&mut pool);
-    POOLED_BYTES.store(pool.bytes, Relaxed);
+    POOLED_BYTES.store(pool.bytes(), Relaxed);
     result
 }
 
-fn is_pooled_size(bytes: usize) -> bool {
-    (UNPOOLED_UP_TO + 1..=POOL_LIMIT).contains(&bytes) && !cfg!(feature = "exact-memory")
-}
-
-/// What waits in the pool makes way for a block that would not fit beside it.
-pub(super) fn new_block(capacity: usize) -> Result<Block> {
-    Block::new(capacity).or_else(|_| {
-        trim_pool();
-        Block::new(capacity)
+/// Counts the bytes, and gets them from `source`. If the system refuses, garbage goes first.
+fn counted<T>(bytes: usize, source: impl Fn() -> Option<T>) -> Result<T> {
+    let attempt = || {
+        limit::reserve(bytes)?;
+        let outcome = source();
+        if outcome.is_none() {
+            limit::release(bytes);
+        }
+        Ok(outcome)
+    };
+    if let Some(memory) = attempt()? {
+        return Ok(memory);
+    }
+    limit::make_room(limit());
+    trim_pool();
+    attempt()?.ok_or_else(|| {
+        Error::new(ErrorKind::OutOfMemory, format_args!("the system cannot allocate {bytes} bytes"))
     })
 }
 
-pub(super) fn take(bytes: usize, contents: Contents) -> Result<Arc<Block>> {
-    if !is_pooled_size(bytes) {
-        return new_block(bytes).map(Arc::new);
+fn take_from_heap(bytes: usize) -> Result<Block> {
+    counted(bytes, || Block::from_heap(bytes))
+}
+
+/// The block must come back through [`give`].
+pub(super) fn take(bytes: usize, contents: Contents) -> Result<Block> {
+    if IS_OFF {
+        return take_from_heap(bytes);
     }
-    let capacity = bytes.next_multiple_of((1 << bytes.ilog2()) / SIZES_PER_DOUBLING);
-    let Some(block) = with_pool(|pool| pool.take(capacity)) else {
-        return new_block(capacity).map(Arc::new);
+    let capacity = match bytes {
+        ..=shelves::LARGEST => shelves::capacity_for(bytes),
+        _ => bytes.checked_next_multiple_of(GRANULE).unwrap_or(bytes),
     };
+    let Cut { block, stale_bytes, absent_bytes } =
+        counted(capacity, || with_pool(|pool| pool.take(capacity)))?;
+    if absent_bytes > 0 {
+        shrink_to(with_pool(|pool| pool.room()));
+    }
     if contents == Contents::Zeros {
         // SAFETY: the block holds at least `bytes`, and has just become ours alone.
-        unsafe { block.start().write_bytes(0, bytes) };
+        unsafe { block.start().write_bytes(0, bytes.min(stale_bytes)) };
     }
     Ok(block)
 }
 
-/// Offers a block for reuse. Whoever else still holds it may rely on its addresses, but not on its
+/// Offers a block for reuse. Whoever holds a clone may rely on its addresses, but not on its
 /// contents.
-pub(super) fn give(block: Arc<Block>) {
-    if !is_pooled_size(block.capacity()) {
-        return retire(block);
-    }
-    let evicted = with_pool(|pool| {
-        pool.put(block);
-        pool.evict_down_to(POOL_LIMIT)
-    });
-    evicted.into_iter().for_each(retire);
+pub(super) fn give(block: Block) {
+    limit::release(block.capacity());
+    put(block);
 }
 
-fn retire(block: Arc<Block>) {
-    if let Err(still_held) = Arc::try_unwrap(block) {
-        still_held.discard_pages();
+fn put(block: Block) {
+    if block.is_from_heap() {
+        return;
+    }
+    if block.capacity() <= shelves::LARGEST {
+        return with_pool(|pool| pool.shelves.put(block));
+    }
+    let pages = Pages::for_capacity(block.capacity());
+    if let Some(excess) = with_pool(|pool| pool.put_large(&block, pages)) {
+        discard(&excess, pages);
     }
 }
 
-/// Returns every pooled block to the system.
+fn discard(withdrawn: &Block, pages: Pages) {
+    // SAFETY: the pages were idle, and nobody can get them while they are withdrawn.
+    let are_zeros = unsafe { withdrawn.discard_pages() };
+    // If this ends the arena, the caller's block unmaps it outside the lock.
+    with_pool(|pool| pool.arenas(pages).restore(withdrawn, are_zeros));
+}
+
+fn is_worth_retiring(block: &Block) -> bool {
+    block.capacity() >= RETIRED_FROM && !block.is_from_heap()
+}
+
+/// Gives up the contents of a block that somebody may still write to. Its addresses stay private
+/// until [`give_retired`].
+///
+/// # Safety
+/// No Rust reference to the contents exists.
+pub(super) unsafe fn retire(block: &Block) {
+    if is_worth_retiring(block) {
+        // SAFETY: the caller's guarantee.
+        unsafe { block.discard_pages() };
+        limit::release(block.capacity());
+        RETIRED_BYTES.fetch_add(block.capacity(), Relaxed);
+    }
+}
+
+pub(super) fn give_retired(block: Block) {
+    if !is_worth_retiring(&block) {
+        return give(block);
+    }
+    RETIRED_BYTES.fetch_sub(block.capacity(), Relaxed);
+    put(block);
+}
+
+fn unshelve(only_unneeded: bool) {
+    // A few at a time, so that requests get the lock in between.
+    for blocks in with_pool(|pool| pool.shelves.clear(only_unneeded)).chunks(64) {
+        with_pool(|pool| {
+            blocks.iter().for_each(|block| _ = pool.arenas(Pages::Ordinary).free(block))
+        });
+    }
+}
+
+/// Discards pages of at least this age while the pool has more than `keep`, and counts them.
+fn discard_down_to(keep: usize, age: u8) -> usize {
+    let mut discarded = 0;
+    for pages in [Pages::Huge, Pages::Ordinary] {
+        let mut below = usize::MAX;
+        while let Some(excess) = with_pool(|pool| pool.withdraw_excess(pages, below, age, keep)) {
+            below = excess.addresses().start;
+            discarded += excess.capacity();
+            discard(&excess, pages);
+        }
+    }
+    discarded
+}
+
+/// Returns the bytes that went back to the system.
+fn shrink_to(keep: usize) -> usize {
+    let mut discarded = 0;
+    if bytes_pooled() > keep {
+        discarded += discard_down_to(keep, JUST_FREED);
+    }
+    if bytes_pooled() > keep {
+        unshelve(false);
+        discarded += discard_down_to(keep, JUST_FREED);
+    }
+    discarded
+}
+
+/// Shrinks the pool so that it and this many bytes from elsewhere fit under the limit.
+pub(super) fn make_way_for(bytes: usize) {
+    shrink_to(limit().saturating_sub(bytes_in_use().saturating_add(bytes)));
+}
+
+/// Returns all that waits in the pool to the system.
 pub fn trim_pool() {
-    let evicted = with_pool(|pool| pool.evict_down_to(0));
-    log::debug!("returning {} pooled blocks to the system", evicted.len());
-    evicted.into_iter().for_each(retire);
+    let discarded = shrink_to(0);
+    log::debug!("returned {discarded} pooled bytes to the system");
+}
+
+/// Gives back what has lain unused. To be called once in each [`super::AGING_PERIOD`].
+pub fn age_pool() {
+    let (is_idle, target) = with_pool(|pool| {
+        pool.working_set.age(bytes_in_use());
+        pool.arenas.iter_mut().for_each(Arenas::age);
+        (pool.working_set.is_idle(), pool.target())
+    });
+    if is_idle {
+        shrink_to(0);
+        return;
+    }
+    unshelve(true);
+    discard_down_to(0, JUST_FREED + MEMORY_PERIODS);
+    let excess = shrink_to(target);
+    with_pool(|pool| pool.working_set.note_given_back(excess));
 }
 
 pub fn bytes_pooled() -> usize {
     POOLED_BYTES.load(Relaxed)
 }
 
-/// Host bytes that are allocated and not waiting in the pool.
-pub fn bytes_in_use() -> usize {
-    limit::resident_bytes().saturating_sub(bytes_pooled())
+/// What a collection could lower: the bytes in use, and the weight of retired addresses.
+pub fn pressure() -> usize {
+    bytes_in_use() + RETIRED_BYTES.load(Relaxed) / RETIRED_BYTES_PER_BYTE
 }
 
 /// Scratch memory that goes back to the pool when it is dropped.
-pub struct Lease(Option<Arc<Block>>);
+pub struct Lease(Option<Block>);
 
 impl Lease {
     pub fn new(bytes: usize, contents: Contents) -> Result<Self> {
-        take(bytes, contents).map(|block| Self(Some(block)))
+        let block = if bytes <= SMALL { take_from_heap(bytes) } else { take(bytes, contents) };
+        block.map(|block| Self(Some(block)))
     }
 
     pub fn start(&self) -> *mut u8 {
@@ -174,38 +324,27 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_reused_block_is_zeroed_on_request() {
-        let bytes = 11_000;
-        let first = Lease::new(bytes, Contents::Any).unwrap();
-        let start = first.start();
-        // SAFETY: inside the lease.
-        unsafe { start.write_bytes(7, bytes) };
-        drop(first);
-        let second = Lease::new(bytes - 100, Contents::Zeros).unwrap();
-        assert_eq!(second.start(), start);
-        // SAFETY: inside the lease.
-        let reused = unsafe { std::slice::from_raw_parts(start, bytes - 100) };
-        assert!(reused.iter().all(|&byte| byte == 0));
-    }
-
-    #[test]
-    fn eviction_takes_the_size_used_longest_ago() {
-        let mut pool = Pool::new();
-        for capacity in [2048, 4096, 4096, 8192] {
-            pool.put(Arc::new(Block::new(capacity).unwrap()));
+    fn a_block_is_zeroed_on_request_whatever_it_held() {
+        let sizes = [100, 11_000, 200_000, 5 << 20];
+        for bytes in sizes.into_iter().filter(|&bytes| !cfg!(miri) || bytes < 20_000) {
+            let first = Lease::new(bytes, Contents::Any).unwrap();
+            // SAFETY: inside the lease.
+            unsafe { first.start().write_bytes(7, bytes) };
+            drop(first);
+            let longer = bytes + bytes / 20;
+            let second = Lease::new(longer, Contents::Zeros).unwrap();
+            // SAFETY: inside the lease.
+            let contents = unsafe { std::slice::from_raw_parts(second.start(), longer) };
+            assert!(contents == vec![0; longer]);
         }
-        assert!(pool.take(2048).is_some());
-        let evicted: Vec<usize> =
-            pool.evict_down_to(9000).iter().map(|block| block.capacity()).collect();
-        assert_eq!((evicted, pool.bytes), (vec![4096, 4096], 8192));
     }
 
     #[test]
     #[cfg_attr(miri, ignore = "Miri stops where a system would refuse")]
     fn an_impossible_size_is_an_error() {
-        assert_eq!(
-            Lease::new(1 << 60, Contents::Any).err().unwrap().kind(),
-            crate::ErrorKind::OutOfMemory
-        );
+        for bytes in [1 << 60, usize::MAX] {
+            let refusal = Lease::new(bytes, Contents::Any).err().unwrap();
+            assert_eq!(refusal.kind(), ErrorKind::OutOfMemory);
+        }
     }
 }

@@ -3,7 +3,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use memmap2::MmapRaw;
 
@@ -17,17 +17,15 @@ use crate::{Access, DType, Layout, Result, Strided, ensure, invalid};
 const CLOSED: u32 = 1;
 const RECYCLED: u32 = 2;
 const EXPORTED: u32 = 4;
-const ONE_PIN: u32 = 8;
+const CONTESTED: u32 = 8;
+const RETIRED: u32 = 16;
+const ONE_PIN: u32 = 32;
 
 enum Backing {
-    /// Stays whole until the storage is dropped, so it needs no pins.
-    Small {
-        _block: Block,
-    },
     /// May pass to another storage once this one is closed and unpinned.
-    Pooled(Arc<Block>),
-    /// Goes back to the pool only at the drop, so it needs no pins either.
-    Lasting(Arc<Block>),
+    Pooled(Block),
+    /// Goes back to the pool only at the drop, so it needs no pins.
+    Lasting(Block),
     File {
         _mapping: Box<MmapRaw>,
     },
@@ -38,7 +36,7 @@ enum Backing {
 /// The bytes behind one or more arrays: a host side, and a side on each device that has used them.
 ///
 /// The host addresses stay mapped until the drop, even after [`Self::close`], so that a thread that
-/// races with the close reads stale values at worst.
+/// races with the close meets no fault.
 #[repr(C)]
 pub struct Storage {
     /// First, because Java reads this byte at the handle's address to learn whether it must call
@@ -83,12 +81,9 @@ impl Storage {
 
     /// Memory that the caller fills through [`Self::host`].
     pub fn allocate(len: usize, contents: Contents) -> Result<Self> {
-        if len <= pool::UNPOOLED_UP_TO {
-            let block = pool::new_block(len)?;
-            return Ok(Self::new(block.start(), len, Backing::Small { _block: block }));
-        }
         let block = pool::take(len, contents)?;
-        Ok(Self::new(block.start(), len, Backing::Pooled(block)))
+        let backing = if len <= pool::SMALL { Backing::Lasting } else { Backing::Pooled };
+        Ok(Self::new(block.start(), len, backing(block)))
     }
 
     /// Memory for any side to fill. With a GPU it starts blank, so its first use copies nothing.
@@ -156,18 +151,27 @@ impl Storage {
         self.state.fetch_or(EXPORTED, AcqRel);
     }
 
+    /// As [`Self::close`], while another thread may be about to write without a pin. The memory then
+    /// passes to no other storage before the drop.
+    pub fn close_contested(&self) {
+        self.state.fetch_or(CONTESTED, AcqRel);
+        self.close();
+    }
+
     #[cold]
     fn recycle(&self) {
         let state = self.state.fetch_or(RECYCLED, AcqRel);
         if let (Backing::Pooled(block), 0) = (&self.backing, state & RECYCLED) {
-            if state & EXPORTED == 0 {
+            if state & (EXPORTED | CONTESTED) == 0 {
                 // The mirror goes first, so that no copy from a device can land in the block's next
                 // owner.
                 *self.lock_mirror() = None;
                 self.residency.store(0, Release);
-                pool::give(Arc::clone(block));
+                pool::give(block.clone());
             } else {
-                block.discard_pages();
+                self.state.fetch_or(RETIRED, AcqRel);
+                // SAFETY: the storage is closed and has no pins, so no view of it exists.
+                unsafe { pool::retire(block) };
             }
         }
     }
@@ -323,8 +327,12 @@ impl Storage {
 
 impl Drop for Storage {
     fn drop(&mut self) {
+        // The mirror goes first, as in `recycle`.
+        drop(std::mem::take(&mut self.mirror));
+        let state = *self.state.get_mut();
         match std::mem::replace(&mut self.backing, Backing::Borrowed) {
-            Backing::Pooled(block) if *self.state.get_mut() & RECYCLED == 0 => pool::give(block),
+            Backing::Pooled(block) if state & RETIRED != 0 => pool::give_retired(block),
+            Backing::Pooled(block) if state & RECYCLED == 0 => pool::give(block),
             Backing::Lasting(block) => pool::give(block),
             _ => {}
         }

@@ -71,6 +71,11 @@ impl Host {
     }
 }
 
+/// Ends the helpers' threads, and waits for them. No kernel may be running.
+pub fn stop_helpers() {
+    HELPERS.iter().for_each(Helper::stop);
+}
+
 /// How many tasks `work` streamed elements are worth.
 #[inline]
 pub fn task_count(work: usize) -> usize {

@@ -37,3 +37,8 @@ pub fn entries(host: &Host, handle: i64) -> Result<Arc<Entries>> {
 pub fn release(handle: i64) -> Option<Arc<SparseArray>> {
     ARRAYS.remove(&handle).map(|pair| pair.1)
 }
+
+pub fn release_all() {
+    ARRAYS.clear();
+    ARRAYS.shrink_to_fit();
+}

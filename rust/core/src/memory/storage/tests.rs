@@ -1,4 +1,4 @@
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::*;
 use crate::Order;
@@ -7,33 +7,39 @@ use crate::device::{Device, Streams};
 // The pool is shared by all tests, so each one here uses a size of its own.
 
 #[test]
+#[cfg_attr(miri, ignore = "Miri runs without the pool")]
 fn a_closed_block_is_reused_only_after_the_last_pin() {
-    let storage = Storage::allocate(300_000, Contents::Any).unwrap();
+    let storage = Storage::allocate(30_000, Contents::Any).unwrap();
     let pin = storage.pin().unwrap();
     storage.close();
     assert!(storage.pin().is_err());
-    let while_pinned = Storage::allocate(300_000, Contents::Any).unwrap();
+    let while_pinned = Storage::allocate(30_000, Contents::Any).unwrap();
     assert_ne!(while_pinned.host(), storage.host());
     drop(pin);
     storage.close();
-    let afterwards = Storage::allocate(300_000, Contents::Any).unwrap();
+    let afterwards = Storage::allocate(30_000, Contents::Any).unwrap();
     assert_eq!(afterwards.host(), storage.host());
     drop(storage);
     assert_ne!(
-        Storage::allocate(300_000, Contents::Any).unwrap().host(),
+        Storage::allocate(30_000, Contents::Any).unwrap().host(),
         afterwards.host(),
         "recycled twice"
     );
 }
 
 #[test]
-fn an_exported_block_stays_mapped_and_private_after_close() {
-    let storage = Storage::allocate(700_000, Contents::Any).unwrap();
-    storage.mark_exported();
-    storage.close();
-    assert_ne!(Storage::allocate(700_000, Contents::Any).unwrap().host(), storage.host());
-    // SAFETY: inside the storage, whose addresses outlive the close.
-    unsafe { storage.host().add(699_999).write_volatile(1) };
+fn an_exported_or_contested_block_stays_mapped_and_private_after_close() {
+    let export_and_close = |storage: &Storage| {
+        storage.mark_exported();
+        storage.close();
+    };
+    for close in [export_and_close, Storage::close_contested] {
+        let storage = Storage::allocate(70_000, Contents::Any).unwrap();
+        close(&storage);
+        assert_ne!(Storage::allocate(70_000, Contents::Any).unwrap().host(), storage.host());
+        // SAFETY: inside the storage, whose addresses outlive the close.
+        unsafe { storage.host().add(69_999).write_volatile(1) };
+    }
 }
 
 #[test]

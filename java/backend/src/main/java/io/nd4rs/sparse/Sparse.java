@@ -4,7 +4,6 @@ import static io.nd4rs.sparse.SparseArray.make;
 import static io.nd4rs.sparse.SparseArray.op;
 
 import io.nd4rs.internal.array.RustNDArray;
-import io.nd4rs.internal.files.Reading;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.shape.ShapeCache;
 import java.io.IOException;
@@ -176,7 +175,7 @@ public final class Sparse {
 
     private static SparseArray read(Path file, ToLongFunction<String> reader) throws IOException {
         try {
-            return make(new Reading(() -> reader.applyAsLong(file.toFile().getAbsolutePath())));
+            return make(() -> reader.applyAsLong(file.toFile().getAbsolutePath()));
         } catch (ND4JIllegalStateException e) {
             throw new IOException("Cannot read " + file + ": " + e.getMessage(), e);
         }

@@ -62,9 +62,10 @@ public final class SparseArray implements AutoCloseable {
         Reclaimer.watch(this, handle, Native::sparseRelease);
     }
 
-    /** Takes over the handle that {@code maker} returns. It may run twice if memory is short. */
+    /** Takes over the handle that {@code maker} returns. */
     static SparseArray make(LongSupplier maker) {
-        return new SparseArray(CollectionBudget.allocate(maker));
+        CollectionBudget.beforeAllocation();
+        return new SparseArray(maker.getAsLong());
     }
 
     /** Runs an op whose output is a new array's handle. */

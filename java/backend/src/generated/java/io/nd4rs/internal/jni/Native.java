@@ -51,9 +51,10 @@ public final class Native {
     public static final int FAMILY_TRANSFORM_STRICT = 18;
 
     /**
-     * Starts sending Rust's log to RustLog, from level 0 for nothing to 5 for trace.
+     * Starts sending Rust's log to an ObjIntConsumer of messages and levels, which is held weakly.
+     * The level counts from 0 for nothing to 5 for trace.
      */
-    public static native void forwardLog(int level);
+    public static native void forwardLog(Object receiver, int level);
 
     /**
      * Returns the instruction set that the kernels use.
@@ -69,12 +70,6 @@ public final class Native {
      * Sets the most threads that one op uses.
      */
     public static native void setThreads(int count);
-
-    /**
-     * Returns the bytes of memory that the machine or the container has, or 0 if the system does
-     * not say.
-     */
-    public static native long machineMemory();
 
     /**
      * Sets the most host bytes that may be allocated.
@@ -155,6 +150,17 @@ public final class Native {
     public static native long randomStep(long node);
 
     /**
+     * Starts the thread that runs each reference of a ReferenceQueue, all of which are Runnable.
+     */
+    public static native void startReclaiming(Object queue);
+
+    /**
+     * Names the LongPredicate that is asked to make room for so many bytes before they are refused.
+     * It is held weakly, and called on any thread, in the middle of any native method.
+     */
+    public static native void setRoomMaker(Object maker);
+
+    /**
      * Returns a handle to new memory, which must go back through storageRelease.
      */
     public static native long storageAllocate(long bytes, boolean zeroed);
@@ -190,6 +196,11 @@ public final class Native {
     public static native void storageClose(long storage);
 
     /**
+     * As storageClose, while another thread may be writing an element directly.
+     */
+    public static native void storageCloseContested(long storage);
+
+    /**
      * Notes that a raw pointer into the storage has been handed out.
      */
     public static native void storageMarkExported(long storage);
@@ -220,6 +231,12 @@ public final class Native {
      * Returns the host bytes that are allocated and not waiting in the pool.
      */
     public static native long bytesInUse();
+
+    /**
+     * Returns the bytes that a collection could lower: those in use, and an allowance for addresses
+     * that closed arrays still hold.
+     */
+    public static native long memoryPressure();
 
     /**
      * Returns the host bytes that wait in the pool.

@@ -238,6 +238,7 @@ public abstract class RegionBuffer extends BaseDataBuffer {
         Region memory = region();
         long at = locate(memory, index, Native.READ);
         double value = Elements.getDouble(type, memory.storage().windowOn(at), AddressSpace.index(at));
+        memory.storage().confirmDirectRead();
         Reference.reachabilityFence(memory);
         return value;
     }
@@ -247,6 +248,7 @@ public abstract class RegionBuffer extends BaseDataBuffer {
         Region memory = region();
         long at = locate(memory, index, Native.READ);
         long value = Elements.getLong(type, memory.storage().windowOn(at), AddressSpace.index(at));
+        memory.storage().confirmDirectRead();
         Reference.reachabilityFence(memory);
         return value;
     }
@@ -255,6 +257,7 @@ public abstract class RegionBuffer extends BaseDataBuffer {
     public final void put(long index, double value) {
         Region memory = regionFor(Native.OVERWRITE);
         long at = locate(memory, index, Native.OVERWRITE);
+        memory.storage().announceDirectWrite();
         Elements.putDouble(type, memory.storage().windowOn(at), AddressSpace.index(at), value);
         Reference.reachabilityFence(memory);
     }
@@ -263,6 +266,7 @@ public abstract class RegionBuffer extends BaseDataBuffer {
     public final void put(long index, long value) {
         Region memory = regionFor(Native.OVERWRITE);
         long at = locate(memory, index, Native.OVERWRITE);
+        memory.storage().announceDirectWrite();
         Elements.putLong(type, memory.storage().windowOn(at), AddressSpace.index(at), value);
         Reference.reachabilityFence(memory);
     }

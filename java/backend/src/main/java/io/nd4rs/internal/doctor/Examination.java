@@ -65,7 +65,7 @@ public final class Examination {
                 "Memory",
                 size(MemoryLimit.bytes()) + " for arrays and "
                         + size(Runtime.getRuntime().maxMemory()) + " for the heap, of "
-                        + size(Native.machineMemory()));
+                        + size(MemoryLimit.machineBytes()));
     }
 
     private void describeGpus() {

@@ -4,6 +4,7 @@ import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.AddressSpace;
 import io.nd4rs.internal.memory.DeviceFullError;
 import io.nd4rs.internal.memory.Devices;
+import io.nd4rs.internal.memory.PerThread;
 import io.nd4rs.internal.memory.Storage;
 import java.nio.ByteBuffer;
 
@@ -11,7 +12,7 @@ import java.nio.ByteBuffer;
 final class Frame {
     private static final int FIRST_WORDS = 128;
     private static final int MOST_WORDS = AddressSpace.OVERLAP / Long.BYTES;
-    private static final ThreadLocal<Frame> CURRENT = ThreadLocal.withInitial(() -> new Frame(FIRST_WORDS));
+    private static final ThreadLocal<Frame> CURRENT = new PerThread<>(() -> new Frame(FIRST_WORDS));
 
     private final Storage storage;
     private final ByteBuffer window;

@@ -1,5 +1,6 @@
 package io.nd4rs.internal.exec;
 
+import io.nd4rs.internal.memory.PerThread;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.Op;
 import org.nd4j.linalg.api.ops.OpContext;
@@ -12,7 +13,7 @@ import org.nd4j.linalg.indexing.conditions.Conditions.ConditionMode;
  */
 public final class RandomizedRelu {
     /** Strong, because the activation has no more use for its input by the time it is needed here. */
-    private static final ThreadLocal<INDArray> LAST_COMPARED = new ThreadLocal<>();
+    private static final ThreadLocal<INDArray> LAST_COMPARED = new PerThread<>();
 
     /** Set by the first forward pass in training, so that other programs remember no arrays. */
     private static volatile boolean isInUse;

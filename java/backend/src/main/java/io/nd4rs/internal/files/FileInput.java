@@ -83,10 +83,10 @@ public final class FileInput {
 
     private static INDArray load(Supplier<long[]> reader) {
         long[][] described = new long[1][];
-        Region memory = Region.allOf(Storage.adopt(new Reading(() -> {
+        Region memory = Region.allOf(Storage.adopt(() -> {
             described[0] = reader.get();
             return described[0][0];
-        })));
+        }));
         long[] words = described[0];
         DataType type = ShapeCache.typeOfCode(words[1]);
         InternedShape shape =

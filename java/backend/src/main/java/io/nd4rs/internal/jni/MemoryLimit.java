@@ -1,5 +1,7 @@
 package io.nd4rs.internal.jni;
 
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.List;
 import org.bytedeco.javacpp.Pointer;
 
@@ -9,21 +11,45 @@ public final class MemoryLimit {
     private static final List<String> PROPERTIES =
             List.of(Settings.MAX_BYTES, "org.bytedeco.javacpp.maxBytes", "org.bytedeco.javacpp.maxbytes");
 
-    private static volatile long bytes = Long.MAX_VALUE;
+    /** Asking the JVM for its memory takes a tenth of the start-up, so that waits until Rust wants more than this. */
+    private static final long PROVISIONAL_BYTES = 16 << 20;
+
+    /** Zero until it is known. */
+    private static volatile long bytes;
 
     private MemoryLimit() {}
 
+    static void install() {
+        for (String property : PROPERTIES) {
+            if (System.getProperty(property) != null) {
+                set(configured());
+                return;
+            }
+        }
+        Native.setMemoryLimit(PROVISIONAL_BYTES);
+    }
+
     public static long bytes() {
+        if (bytes == 0) {
+            setDefault();
+        }
         return bytes;
     }
 
-    /** Zero or less means no limit, as in JavaCPP and in ND4J's environment. */
-    public static void set(long limit) {
-        bytes = limit > 0 ? limit : Long.MAX_VALUE;
-        Native.setMemoryLimit(bytes);
+    private static synchronized void setDefault() {
+        if (bytes == 0) {
+            set(byDefault());
+        }
     }
 
-    /** Returns a property's value, else the machine's or container's memory less the heap's share, of a quarter at most. */
+    /** Zero or less means no limit, as in JavaCPP and in ND4J's environment. */
+    public static synchronized void set(long limit) {
+        long effective = limit > 0 ? limit : Long.MAX_VALUE;
+        Native.setMemoryLimit(effective);
+        bytes = effective;
+    }
+
+    /** Returns a property's value, else the default. */
     public static long configured() {
         long heap = Runtime.getRuntime().maxMemory();
         for (String property : PROPERTIES) {
@@ -32,8 +58,24 @@ public final class MemoryLimit {
                 return parse(property, text, heap);
             }
         }
-        long total = Native.machineMemory();
-        return total - Math.min(heap, total / 4);
+        return byDefault();
+    }
+
+    /** Leaves the heap its share, of a quarter at most. */
+    private static long byDefault() {
+        long total = machineBytes();
+        return total - Math.min(Runtime.getRuntime().maxMemory(), total / 4);
+    }
+
+    /** Returns the JVM's figure for the memory of its machine or container. */
+    @SuppressWarnings("deprecation") // Its successor came in JDK 14.
+    public static long machineBytes() {
+        try {
+            return ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalPhysicalMemorySize();
+        } catch (NoClassDefFoundError withoutJdkManagement) {
+            // By default the heap is a quarter of that figure.
+            return 4 * Runtime.getRuntime().maxMemory();
+        }
     }
 
     private static long parse(String property, String text, long heap) {

@@ -35,9 +35,9 @@ public final class NativeLibrary {
         } else {
             System.loadLibrary(NAME);
         }
-        Native.forwardLog(RustLog.enabledLevel());
+        RustLog.install();
         Native.setThreads(Threads.configured());
-        MemoryLimit.set(MemoryLimit.configured());
+        MemoryLimit.install();
         Native.setUsesPhilox(GeneratorChoice.isPhilox());
         DeviceChoice.apply();
     }

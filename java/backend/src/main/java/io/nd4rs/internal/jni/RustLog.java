@@ -1,21 +1,29 @@
 package io.nd4rs.internal.jni;
 
+import java.util.function.ObjIntConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Receives what Rust logs. Levels are the {@code log} crate's: 1 for error to 5 for trace. */
-final class RustLog {
+final class RustLog implements ObjIntConsumer<String> {
     private static final Logger LOG = LoggerFactory.getLogger("io.nd4rs.native");
+
+    /** Rust holds it weakly. */
+    private static final RustLog INSTANCE = new RustLog();
 
     private RustLog() {}
 
+    static void install() {
+        Native.forwardLog(INSTANCE, enabledLevel());
+    }
+
     /** Returns the most verbose level that SLF4J wants, so that Rust formats nothing beyond it. */
-    static int enabledLevel() {
+    private static int enabledLevel() {
         return LOG.isTraceEnabled() ? 5 : LOG.isDebugEnabled() ? 4 : LOG.isInfoEnabled() ? 3 : 2;
     }
 
-    /** Called from Rust. */
-    static void log(int level, String message) {
+    @Override
+    public void accept(String message, int level) {
         switch (level) {
             case 1:
                 LOG.error(message);

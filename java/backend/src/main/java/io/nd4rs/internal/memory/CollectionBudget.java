@@ -2,115 +2,114 @@ package io.nd4rs.internal.memory;
 
 import io.nd4rs.internal.jni.MemoryLimit;
 import io.nd4rs.internal.jni.Native;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.LongSupplier;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Asks the JVM for collections, which native bytes would never cause by themselves.
  *
  * <p>It watches how far native memory has grown above its lowest point since the last request. Modest growth earns a
  * collection only if that keeps collections to a small share of the time. Large growth earns one regardless, and "large"
- * rises with the live data on both sides, because that is what a collection costs. Under a large heap it tries a young
- * collection first, which is where most dead arrays are.
+ * is far more where collections are dear.
+ *
+ * <p>No thread waits here. A small heap is collected whole by the thread that notices, since the pause stops that thread
+ * anyway. All else is done on a thread of its own.
  */
 public final class CollectionBudget {
+    /** Below this, growth earns no collection however near the limit is. */
+    private static final long LEAST_GROWTH = 4L << 20;
+
+    private static final long IDLE_GROWTH = 16L << 20;
     private static final long MODEST_GROWTH = 64L << 20;
     private static final long LARGE_GROWTH = 128L << 20;
-    private static final int LARGE_GROWTH_PER_HEAP_BYTE = 2;
 
-    /** Time that must pass for each unit spent in a collection that was not urgent. */
-    private static final int RUNNING_TIME_PER_PAUSE = 50;
+    /** Where collections are dear, garbage may reach this, or a quarter of the limit if that is less. */
+    private static final long MOST_GARBAGE = 1L << 30;
 
-    /** What each watched object costs besides its contents, in Rust's bookkeeping and the allocator's. */
-    private static final int BOOKKEEPING_BYTES = 192;
-
-    /** From this many live bytes, filling the young generation costs less than collecting the whole heap. */
+    /** From this many surviving bytes, filling the young generation costs less than collecting the whole heap. */
     private static final long LARGE_HEAP = 64L << 20;
 
-    /** How long to fill the young generation if the JVM ignores requests. */
-    private static final long LONGEST_FILL_NANOS = 1_000_000_000;
+    /** From this many, collections are dear. */
+    private static final long DEAR_HEAP = 128L << 20;
+
+    /** A heap of up to this size is filled as quickly as it is collected. */
+    private static final long QUICKLY_FILLED_HEAP = 256L << 20;
+
+    /** Time that must pass for each unit spent on a collection that was not urgent. */
+    private static final int RUNNING_TIME_PER_PAUSE = 50;
 
     /** How long modest growth is left to a JVM that has just collected by itself. */
     private static final long PATIENCE_NANOS = 500_000_000;
 
-    /** Below this, growth earns no collection however near the limit is. */
-    private static final long LEAST_GROWTH = 4L << 20;
+    /** A program that has not allocated for this long is idle. */
+    private static final long IDLE_MILLIS = 1000;
 
-    private static final long LONGEST_WAIT_MILLIS = 256;
+    /** What each watched object costs besides its contents, in Rust's bookkeeping and the allocator's. */
+    private static final int BOOKKEEPING_BYTES = 192;
 
-    private static final ReentrantLock COLLECTING = new ReentrantLock();
+    private static final AtomicBoolean IS_COLLECTING = new AtomicBoolean();
+    private static final AtomicBoolean IS_AWAITING_IDLE = new AtomicBoolean();
 
     private static volatile long lowestBytes;
-    private static volatile long liveHeapBytes;
-    private static volatile long wholeCollectionNanos;
-    private static final AtomicLong NANOS_SPENT = new AtomicLong();
+    private static volatile long lowestSinceWholeCollection;
+    private static volatile long highestBytes;
+
+    /** How far native memory grew while the last collection was under way. */
+    private static volatile long overshootBytes;
+
+    private static volatile long survivingHeapBytes;
     private static volatile long affordableAtNanos = System.nanoTime();
+
+    static {
+        LastResort.install();
+    }
 
     private CollectionBudget() {}
 
-    /** Returns the handle that {@code allocator} makes. It collects first if that is due, and tries again on failure. */
-    public static long allocate(LongSupplier allocator) {
-        makeRoom();
-        try {
-            return allocator.getAsLong();
-        } catch (OutOfMemoryError first) {
-            return retry(allocator, OutOfMemoryError.class);
+    /** To be called for each allocation from Rust. */
+    public static void beforeAllocation() {
+        Reclaimer.help();
+        long growth = growth();
+        if (growth < LEAST_GROWTH) {
+            return;
+        }
+        if (growth >= IDLE_GROWTH && !IS_AWAITING_IDLE.get() && !IS_AWAITING_IDLE.getAndSet(true)) {
+            awaitIdle();
+        }
+        if (!IS_COLLECTING.get() && isDue(growth) && !IS_COLLECTING.getAndSet(true)) {
+            startCollection();
         }
     }
 
-    /**
-     * Collects, and repeats an attempt while it fails in this way. The JVM queues what it has collected in its own
-     * time, so on a busy machine the memory comes back only after a while.
-     */
-    static long retry(LongSupplier attempt, Class<? extends OutOfMemoryError> failure) {
-        collect();
-        for (long millis = 1; ; millis *= 4) {
-            Native.trimPool();
-            try {
-                return attempt.getAsLong();
-            } catch (OutOfMemoryError e) {
-                if (!failure.isInstance(e) || millis > LONGEST_WAIT_MILLIS) {
-                    throw e;
-                }
-            }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
-            Reclaimer.releaseCollected();
-        }
+    /** Returns how long forced collections have held the program up: their pauses, and all waiting for them. */
+    public static long nanosSpent() {
+        return Collector.nanosLost();
     }
 
-    /** Called before each allocation from Rust. */
-    static void makeRoom() {
-        Reclaimer.releaseCollected();
-        if (isDue()) {
-            COLLECTING.lock();
-            try {
-                if (isDue() && !youngCollectionSuffices()) {
-                    collect();
-                }
-            } finally {
-                COLLECTING.unlock();
-            }
-        }
+    private static long nativeBytes() {
+        return Native.memoryPressure() + BOOKKEEPING_BYTES * (Reclaimer.everWatched() - Reclaimer.everReleased());
     }
 
-    private static boolean isDue() {
+    /** Also keeps the marks. Threads may race for them, since they need not be exact. */
+    private static long growth() {
+        long bytes = nativeBytes();
+        if (bytes < lowestBytes) {
+            lowestBytes = bytes;
+            lowestSinceWholeCollection = Math.min(lowestSinceWholeCollection, bytes);
+        } else if (bytes > highestBytes) {
+            highestBytes = bytes;
+        }
+        return bytes - lowestBytes;
+    }
+
+    private static boolean isDue(long growth) {
         long lowest = lowestBytes;
-        long growth = nativeBytes() - lowest;
-        if (growth < 0) {
-            lowestBytes = lowest + growth;
-        }
-        // A kernel cannot collect and try again, so its temporaries need room under the limit.
-        if (growth >= Math.max(LEAST_GROWTH, (MemoryLimit.bytes() - lowest) / 2)) {
+        if (growth >= Math.min(largeGrowth(lowest), (MemoryLimit.bytes() - lowest) / 2)) {
             return true;
         }
         if (growth < Math.max(MODEST_GROWTH, lowest / 2)) {
             return false;
-        }
-        if (growth >= Math.max(LARGE_GROWTH, Math.max(lowest, LARGE_GROWTH_PER_HEAP_BYTE * liveHeapBytes))) {
-            return true;
         }
         long now = System.nanoTime();
         // A whole collection shrinks the heap, which a program that fills it with small arrays must then fault in
@@ -121,47 +120,120 @@ public final class CollectionBudget {
         return now - affordableAtNanos >= 0;
     }
 
-    /** The lowest point stays, so arrays that have died of old age still lead to a whole collection in the end. */
-    private static boolean youngCollectionSuffices() {
-        if (liveHeapBytes < LARGE_HEAP) {
-            return false;
+    private static long largeGrowth(long lowest) {
+        if (survivingHeapBytes < DEAR_HEAP) {
+            return Math.max(LARGE_GROWTH, Math.max(lowest, 2 * survivingHeapBytes));
         }
-        long start = System.nanoTime();
-        long halfway = (lowestBytes + nativeBytes()) / 2;
-        Collector.collectYoung(wholeCollectionNanos / 2);
-        Reclaimer.releaseAfterCollection();
-        charge(start);
-        return nativeBytes() <= halfway;
+        // It starts early by what will be dropped meanwhile. A concurrent collector has left as much behind, too.
+        long lead = JavaHeap.IS_CONCURRENT ? 2 * overshootBytes : overshootBytes;
+        return Math.max(mostGarbage() - lead, mostGarbage() / 8);
     }
 
-    static void collect() {
-        long start = System.nanoTime();
-        if (!Collector.collectAll()) {
-            Collector.collectYoung(LONGEST_FILL_NANOS);
+    private static long mostGarbage() {
+        return Math.min(MOST_GARBAGE, MemoryLimit.bytes() / 4);
+    }
+
+    /** The caller has set {@link #IS_COLLECTING}. */
+    private static void startCollection() {
+        boolean isHandedOver = false;
+        try {
+            if (pauseIsAllThatItCosts()) {
+                long start = System.nanoTime();
+                collect();
+                Collector.noteLost(System.nanoTime() - start);
+            } else {
+                Background.THREAD.execute(CollectionBudget::collectInBackground);
+                isHandedOver = true;
+            }
+        } finally {
+            if (!isHandedOver) {
+                IS_COLLECTING.set(false);
+            }
         }
-        Runtime runtime = Runtime.getRuntime();
-        liveHeapBytes = runtime.totalMemory() - runtime.freeMemory();
+    }
+
+    private static boolean pauseIsAllThatItCosts() {
+        boolean fillsForLong =
+                Collector.ignoresRequests() && Runtime.getRuntime().totalMemory() > QUICKLY_FILLED_HEAP;
+        return !JavaHeap.IS_CONCURRENT && !heapIsLarge() && !fillsForLong;
+    }
+
+    /** Looks afresh, since the heap may have grown. */
+    static boolean heapIsLarge() {
+        survivingHeapBytes = JavaHeap.survivingBytes();
+        return survivingHeapBytes >= LARGE_HEAP;
+    }
+
+    private static void collectInBackground() {
+        try {
+            long pausedBefore = JavaHeap.pauseMillis();
+            collect();
+            Collector.noteLost(TimeUnit.MILLISECONDS.toNanos(JavaHeap.pauseMillis() - pausedBefore));
+        } finally {
+            IS_COLLECTING.set(false);
+        }
+    }
+
+    private static void collect() {
+        long start = System.nanoTime();
+        long bytesAtStart = nativeBytes();
+        highestBytes = bytesAtStart;
+        boolean isWhole = true;
+        if (JavaHeap.IS_CONCURRENT) {
+            Collector.forceWhole();
+        } else if ((heapIsLarge() && !mayHaveMuchOldGarbage()) || !Collector.requestWhole()) {
+            Collector.collectYoung();
+            isWhole = false;
+        }
         Reclaimer.releaseAfterCollection();
+
+        overshootBytes = highestBytes - bytesAtStart;
+        survivingHeapBytes = JavaHeap.survivingBytes();
         lowestBytes = nativeBytes();
-        wholeCollectionNanos = charge(start);
-    }
-
-    /** Accounts for a collection that ends now, and returns how long it took. */
-    private static long charge(long start) {
+        lowestSinceWholeCollection = isWhole ? lowestBytes : Math.min(lowestSinceWholeCollection, lowestBytes);
         long end = System.nanoTime();
         affordableAtNanos = end + RUNNING_TIME_PER_PAUSE * (end - start);
         // This one does not count as the JVM's own.
         Collector.hasRun();
-        NANOS_SPENT.addAndGet(end - start);
-        return end - start;
     }
 
-    /** Returns the time that forced collections have taken, with that of freeing what they found. */
-    public static long nanosSpent() {
-        return NANOS_SPENT.get();
+    /** What young collections leave may be alive or may have died of old age. Only a whole one tells, so it must have doubled. */
+    private static boolean mayHaveMuchOldGarbage() {
+        long known = lowestSinceWholeCollection;
+        long allowed = survivingHeapBytes < DEAR_HEAP ? LARGE_GROWTH : mostGarbage();
+        return lowestBytes - known >= Math.max(allowed, known);
     }
 
-    private static long nativeBytes() {
-        return Native.bytesInUse() + BOOKKEEPING_BYTES * Reclaimer.watched();
+    private static void awaitIdle() {
+        long allocations = Reclaimer.everWatched();
+        Background.THREAD.schedule(() -> collectIfIdleSince(allocations), IDLE_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /** An idle program would otherwise keep its last garbage for good. */
+    private static void collectIfIdleSince(long allocations) {
+        if (Reclaimer.everWatched() != allocations) {
+            awaitIdle();
+            return;
+        }
+        IS_AWAITING_IDLE.set(false);
+        long leftBehind = JavaHeap.IS_CONCURRENT ? overshootBytes : 0;
+        boolean isWorthIt = growth() + leftBehind >= (heapIsLarge() ? MODEST_GROWTH : IDLE_GROWTH);
+        if (isWorthIt && !IS_COLLECTING.getAndSet(true)) {
+            collectInBackground();
+        }
+    }
+
+    /** Its thread ends when it has nothing to do, or it would keep our class loader alive. */
+    private static final class Background {
+        static final ScheduledThreadPoolExecutor THREAD = new ScheduledThreadPoolExecutor(1, work -> {
+            Thread thread = new Thread(null, work, "nd4rs-collector", 0, false);
+            thread.setDaemon(true);
+            return thread;
+        });
+
+        static {
+            THREAD.setKeepAliveTime(IDLE_MILLIS / 4, TimeUnit.MILLISECONDS);
+            THREAD.allowCoreThreadTimeOut(true);
+        }
     }
 }

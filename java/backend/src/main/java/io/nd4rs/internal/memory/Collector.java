@@ -2,8 +2,9 @@ package io.nd4rs.internal.memory;
 
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
+import java.util.concurrent.atomic.AtomicLong;
 
-/** Watches the JVM's collector, and has two ways to make it run. Each returns whether it did. */
+/** Watches the JVM's collector, and makes it run. */
 final class Collector {
     /** Small enough for every collector to put among its young objects. */
     private static final int BALLAST_BYTES = 64 << 10;
@@ -12,33 +13,66 @@ final class Collector {
     @SuppressWarnings("UnusedVariable")
     private static volatile byte[] ballast;
 
-    private static volatile Reference<Object> lastWitness = new WeakReference<>(new Object());
+    private static final AtomicLong NANOS_LOST = new AtomicLong();
+
+    private static volatile Reference<Object> lastWitness = witness();
+    private static volatile boolean ignoresRequests;
 
     private Collector() {}
+
+    /** Returns a reference that any collection clears. */
+    private static Reference<Object> witness() {
+        return new WeakReference<>(new Object());
+    }
 
     /** Returns whether there has been a collection since the last call. */
     static boolean hasRun() {
         boolean hasRun = lastWitness.get() == null;
         if (hasRun) {
-            lastWitness = new WeakReference<>(new Object());
+            lastWitness = witness();
         }
         return hasRun;
     }
 
-    /** Costs as much as the heap has live objects, and does nothing under {@code -XX:+DisableExplicitGC}. */
-    static boolean collectAll() {
-        Reference<Object> witness = new WeakReference<>(new Object());
-        System.gc();
-        return witness.get() == null;
+    /** Returns whether {@code System.gc()} has been seen to do nothing, as under {@code -XX:+DisableExplicitGC}. */
+    static boolean ignoresRequests() {
+        return ignoresRequests;
     }
 
-    /** No call asks for a young collection, so this fills the young generation with garbage, for up to the time given. */
-    static boolean collectYoung(long nanos) {
-        Reference<Object> witness = new WeakReference<>(new Object());
-        long start = System.nanoTime();
-        while (witness.get() != null && System.nanoTime() - start < nanos) {
+    /** Costs as much as the heap has live objects. Returns whether the JVM agreed. */
+    static boolean requestWhole() {
+        Reference<Object> witness = witness();
+        System.gc();
+        ignoresRequests = witness.get() != null;
+        return !ignoresRequests;
+    }
+
+    /** Collects the whole heap even if the JVM is set to ignore requests, or failing that the young generation. */
+    static void forceWhole() {
+        Reference<Object> witness = witness();
+        if (!requestWhole()) {
+            JavaHeap.commandCollection();
+        }
+        if (witness.get() != null) {
+            collectYoung();
+        }
+    }
+
+    /** No call asks for a young collection, so this fills the young generation with garbage. */
+    static void collectYoung() {
+        Reference<Object> witness = witness();
+        // A collector that has not run by the time that its free memory is used never will.
+        Runtime runtime = Runtime.getRuntime();
+        for (long left = runtime.totalMemory(); left > 0 && witness.get() != null; left -= BALLAST_BYTES) {
             ballast = new byte[BALLAST_BYTES];
         }
-        return witness.get() == null;
+    }
+
+    static void noteLost(long nanos) {
+        NANOS_LOST.addAndGet(nanos);
+    }
+
+    static long nanosLost() {
+        return NANOS_LOST.get();
     }
 }

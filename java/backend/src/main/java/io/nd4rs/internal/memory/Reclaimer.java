@@ -1,5 +1,6 @@
 package io.nd4rs.internal.memory;
 
+import io.nd4rs.internal.jni.Native;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
@@ -8,20 +9,23 @@ import java.util.function.LongConsumer;
 /**
  * Releases native objects once their Java owners are collected.
  *
- * <p>Unlike a {@link java.lang.ref.Cleaner}, it lets allocating threads help, so they cannot outrun it.
+ * <p>Unlike a {@link java.lang.ref.Cleaner}, it lets allocating threads help, so they cannot outrun it, and its thread
+ * does not keep our class loader alive.
  */
 public final class Reclaimer {
+    /** Far more than one allocation adds, and too few to hold its thread up. */
+    private static final int RELEASES_PER_ALLOCATION = 64;
+
     private static final ReferenceQueue<Object> COLLECTED = new ReferenceQueue<>();
 
     /** The head of a ring that keeps the references themselves reachable, and its lock. */
     private static final Watch RING = new Watch(null, 0, null);
 
-    private static volatile long watched;
+    private static volatile long everWatched;
+    private static volatile long everReleased;
 
     static {
-        Thread thread = new Thread(null, Reclaimer::releaseForever, "nd4rs-reclaimer", 0, false);
-        thread.setDaemon(true);
-        thread.start();
+        Native.startReclaiming(COLLECTED);
     }
 
     private Reclaimer() {}
@@ -34,55 +38,51 @@ public final class Reclaimer {
             watch.next = RING.next;
             RING.next.previous = watch;
             RING.next = watch;
-            watched++;
+            everWatched++;
         }
     }
 
-    /** Returns the number of owners that have not been released. */
-    static long watched() {
-        return watched;
+    static long everWatched() {
+        return everWatched;
     }
 
-    static void releaseCollected() {
-        for (Reference<?> next = COLLECTED.poll(); next != null; next = COLLECTED.poll()) {
-            release((Watch) next);
+    static long everReleased() {
+        return everReleased;
+    }
+
+    /** Releases a few of the objects that wait. */
+    static void help() {
+        for (int i = 0; i < RELEASES_PER_ALLOCATION; i++) {
+            Reference<?> next = COLLECTED.poll();
+            if (next == null) {
+                return;
+            }
+            ((Watch) next).run();
         }
     }
 
     /** The JVM queues references a moment after a collection, so this goes on until the queue has been quiet. */
     static void releaseAfterCollection() {
-        try {
-            for (Reference<?> next = COLLECTED.remove(1); next != null; next = COLLECTED.remove(1)) {
-                release((Watch) next);
+        boolean wasInterrupted = false;
+        while (true) {
+            try {
+                long released = everReleased;
+                Reference<?> next = COLLECTED.remove(1);
+                if (next != null) {
+                    ((Watch) next).run();
+                } else if (everReleased == released) {
+                    break;
+                }
+            } catch (InterruptedException e) {
+                wasInterrupted = true;
             }
-        } catch (InterruptedException e) {
+        }
+        if (wasInterrupted) {
             Thread.currentThread().interrupt();
         }
     }
 
-    private static void releaseForever() {
-        while (true) {
-            try {
-                release((Watch) COLLECTED.remove());
-            } catch (InterruptedException e) {
-                // Allocating threads carry on without this one.
-                return;
-            }
-        }
-    }
-
-    private static void release(Watch watch) {
-        synchronized (RING) {
-            watch.previous.next = watch.next;
-            watch.next.previous = watch.previous;
-            watch.next = watch;
-            watch.previous = watch;
-            watched--;
-        }
-        watch.release.accept(watch.handle);
-    }
-
-    private static final class Watch extends PhantomReference<Object> {
+    private static final class Watch extends PhantomReference<Object> implements Runnable {
         final long handle;
         final LongConsumer release;
         Watch previous = this;
@@ -92,6 +92,18 @@ public final class Reclaimer {
             super(owner, COLLECTED);
             this.handle = handle;
             this.release = release;
+        }
+
+        @Override
+        public void run() {
+            synchronized (RING) {
+                previous.next = next;
+                next.previous = previous;
+                next = this;
+                previous = this;
+                everReleased++;
+            }
+            release.accept(handle);
         }
     }
 }

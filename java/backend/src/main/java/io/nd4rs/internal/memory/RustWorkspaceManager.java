@@ -11,6 +11,10 @@ public final class RustWorkspaceManager extends BasicWorkspaceManager {
     /** Read on every allocation, for which the base class would take a lock. */
     private volatile DebugMode mode = DebugMode.DISABLED;
 
+    public RustWorkspaceManager() {
+        backingMap = new PerThread<>();
+    }
+
     @Override
     public DebugMode getDebugMode() {
         return mode;

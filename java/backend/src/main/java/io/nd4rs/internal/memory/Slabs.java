@@ -17,7 +17,7 @@ final class Slabs {
     private static final int ALIGNMENT = 16;
 
     private static final AtomicInteger LIVE_SLABS = new AtomicInteger();
-    private static final ThreadLocal<Slabs> CURRENT = ThreadLocal.withInitial(Slabs::new);
+    private static final ThreadLocal<Slabs> CURRENT = new PerThread<>(Slabs::new);
 
     private Storage slab;
     private int used = SLAB_BYTES;

@@ -1,6 +1,7 @@
 package io.nd4rs.internal.memory;
 
 import io.nd4rs.internal.jni.Native;
+import java.lang.invoke.VarHandle;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -14,6 +15,9 @@ import org.bytedeco.javacpp.Pointer;
  */
 public final class Storage {
     private static final int MUST_ASK_TO_WRITE = Native.STALE_ON_HOST | Native.FRESH_ON_DEVICE | Native.WATCHED;
+
+    private static final long NOBODY = -1;
+    private static final long SEVERAL = -2;
 
     private final long handle;
     private final long address;
@@ -31,8 +35,11 @@ public final class Storage {
     /** Whether JavaCPP owns the lender's memory. It then stops counting references once it has freed that. */
     private final boolean lenderIsCounted;
 
-    /** Not volatile: a thread that races with a close reads stale values at worst, and Rust checks again. */
+    /** Not volatile: Rust checks again, a direct read checks afterwards, and a direct write is announced. */
     private boolean closed;
+
+    /** The id of the only thread that has written elements directly, if there is just one. Changed under the lock. */
+    private long writer = NOBODY;
 
     private Storage(long handle, Pointer lender) {
         this.handle = handle;
@@ -44,18 +51,19 @@ public final class Storage {
         residencyWindow = AddressSpace.window(handle);
     }
 
-    /** Allocates, and collects first or on failure as the budget says. */
+    /** Allocates, and starts a collection if the budget says so. */
     public static Storage allocate(long bytes, boolean zeroed) {
         return allocate(() -> Native.storageAllocate(bytes, zeroed), Native::storageRelease);
     }
 
-    /** As {@link #allocate(long, boolean)}, for a storage that another native method makes. That may run twice. */
+    /** As {@link #allocate(long, boolean)}, for a storage that another native method makes.  */
     public static Storage adopt(LongSupplier maker) {
         return allocate(maker, Native::storageRelease);
     }
 
     static Storage allocate(LongSupplier allocator, LongConsumer release) {
-        return owning(CollectionBudget.allocate(allocator), null, release);
+        CollectionBudget.beforeAllocation();
+        return owning(allocator.getAsLong(), null, release);
     }
 
     /** Wraps memory that is valid while {@code lender} is reachable. */
@@ -71,7 +79,7 @@ public final class Storage {
     public static Storage within(long handle, long ownerHandle, LongConsumer release) {
         Storage storage = new Storage(handle, null);
         Reclaimer.watch(storage, ownerHandle, release);
-        CollectionBudget.makeRoom();
+        CollectionBudget.beforeAllocation();
         return storage;
     }
 
@@ -113,9 +121,7 @@ public final class Storage {
 
     /** Readies a range for Java to read or write directly. It calls Rust only if a device or a watcher must know. */
     public void acquireHost(long offset, long length, int intent) {
-        if (closed) {
-            throw new IllegalStateException("This buffer's memory was released, by close() or by its workspace");
-        }
+        requireOpen();
         requireLender();
         int mustAsk = intent == Native.READ ? Native.STALE_ON_HOST : MUST_ASK_TO_WRITE;
         if ((residencyWindow.get(AddressSpace.index(handle)) & mustAsk) != 0) {
@@ -124,10 +130,45 @@ public final class Storage {
         Reference.reachabilityFence(this);
     }
 
-    /** Gives the contents up for reuse. */
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("This buffer's memory was released, by close() or by its workspace");
+        }
+    }
+
+    /** Throws if a close may have passed the memory to another array before the value just read was read. */
+    public void confirmDirectRead() {
+        VarHandle.loadLoadFence();
+        requireOpen();
+    }
+
+    /** Must come before each direct write, which no pin protects. It costs a lock only the first time. */
+    @SuppressWarnings("deprecation") // The successor of getId came in JDK 19.
+    public void announceDirectWrite() {
+        long thread = Thread.currentThread().getId();
+        if (writer != thread && writer != SEVERAL) {
+            addWriter(thread);
+        }
+    }
+
+    private synchronized void addWriter(long thread) {
+        requireOpen();
+        writer = writer == NOBODY ? thread : SEVERAL;
+    }
+
+    /** Gives the contents up. If another thread may be about to write, no array gets the addresses while it can. */
+    @SuppressWarnings("deprecation")
     void close() {
-        closed = true;
-        Native.storageClose(handle);
+        boolean isContested;
+        synchronized (this) {
+            closed = true;
+            isContested = writer != NOBODY && writer != Thread.currentThread().getId();
+        }
+        if (isContested) {
+            Native.storageCloseContested(handle);
+        } else {
+            Native.storageClose(handle);
+        }
         Reference.reachabilityFence(this);
     }
 }

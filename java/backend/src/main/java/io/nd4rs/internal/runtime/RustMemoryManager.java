@@ -61,9 +61,9 @@ public final class RustMemoryManager extends BasicMemoryManager {
         return Map.of();
     }
 
-    /** Returns the native bytes that arrays and workspaces hold, with those that wait in the pool; or on a GPU, those that arrays hold. */
+    /** Returns the native bytes that arrays and workspaces hold, without those that wait in the pool; or on a GPU, those that arrays hold. */
     @Override
     public long allocatedMemory(Integer device) {
-        return Devices.ARE_GPUS ? Native.gpuBytesInUse(device) : Native.bytesInUse() + Native.bytesPooled();
+        return Devices.ARE_GPUS ? Native.gpuBytesInUse(device) : Native.bytesInUse();
     }
 }
