@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.nd4rs.internal.jni.MemoryLimit;
+import io.nd4rs.internal.jni.Native;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -62,6 +63,42 @@ class LimitsTest {
                 ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalPhysicalMemorySize();
         long expected = total - Math.min(total / 4, Runtime.getRuntime().maxMemory());
         assertPastTheLimit(expected, () -> Nd4j.create(DataType.INT8, total));
+    }
+
+    @Test
+    void aRuntimeWithoutManagementBeansGetsThreeTimesItsHeap() throws Exception {
+        String modules = "--limit-modules=java.base,java.logging,jdk.unsupported";
+        ChildJvm.run(WithoutBeans.class, modules, "-XX:+UseG1GC", "-Xmx128m");
+    }
+
+    static final class WithoutBeans {
+        public static void main(String[] args) {
+            INDArray ones = Nd4j.ones(DataType.FLOAT, MB);
+            for (int i = 0; i < 200; i++) {
+                assertEquals(i + 1, ones.add(i).getDouble(5));
+            }
+            assertPastTheLimit(384 * MB, () -> Nd4j.create(DataType.INT8, 383 * MB));
+        }
+    }
+
+    @Test
+    void scratchMemoryFitsUnderTheLimit() throws Exception {
+        ChildJvm.run(Scratch.class, "-Dnd4rs.maxBytes=256m", "-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch");
+    }
+
+    static final class Scratch {
+        public static void main(String[] args) {
+            Nd4j.ones(1).addi(1);
+            try (INDArray bytes = Nd4j.ones(DataType.UINT8, 2, 50_000_000);
+                    INDArray largest = bytes.max(0)) {
+                assertEquals(1, largest.getInt(49_999_999));
+            }
+            INDArray values = Nd4j.rand(DataType.FLOAT, 15_000_000);
+            assertTrue(op("top_k", values).ints(5).run()[0].minNumber().doubleValue() > 0.999);
+            values.muli(100).assign(values.castTo(DataType.INT8));
+            assertEquals(100, op("unique", values).run()[0].length());
+            assertTrue(Native.peakBytes() <= 257 * MB, Native.peakBytes() + " bytes at the peak");
+        }
     }
 
     @Test

@@ -10,6 +10,8 @@ import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import org.bytedeco.javacpp.FloatPointer;
 import org.bytedeco.javacpp.Pointer;
 import org.junit.jupiter.api.Test;
@@ -115,6 +117,35 @@ class MemoryTest {
                             ? value.equals(0x1p22)
                             : failure.getMessage().contains("closed"))
                     .join());
+        }
+    }
+
+    @Test
+    void elementAccessThatRacesWithACloseReachesNoOtherArray() {
+        for (int round = 0; round < 3000; round++) {
+            INDArray sevens = Nd4j.valueArrayOf(new long[] {round % 2 == 0 ? 1000 : 20_000}, 7f);
+            long length = sevens.length();
+            boolean writes = round % 3 > 0;
+            AtomicBoolean hasStarted = new AtomicBoolean();
+            CompletableFuture<Void> racer =
+                    CompletableFuture.runAsync(() -> assertThrows(IllegalStateException.class, () -> {
+                        while (true) {
+                            if (writes) {
+                                sevens.data().put(0, 7f);
+                            } else {
+                                assertEquals(7, sevens.data().getDouble(0));
+                            }
+                            hasStarted.lazySet(true);
+                        }
+                    }));
+            while (!hasStarted.get() && !racer.isDone()) {
+                LockSupport.parkNanos(1000);
+            }
+            sevens.close();
+            try (INDArray zeros = Nd4j.create(DataType.FLOAT, length)) {
+                racer.join();
+                assertEquals(0, zeros.getDouble(0));
+            }
         }
     }
 

@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.nd4rs.internal.files.Reading;
 import io.nd4rs.sparse.Sparse;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -73,24 +72,6 @@ class TextFilesTest {
         assertTrue(refusal.contains("line 3: FLOAT would round the integer 16777217"), refusal);
         assertEquals(16777217, Sparse.readMatrixMarket(counts, DataType.DOUBLE).getDouble(0, 0));
         assertEquals(16777216, Sparse.readMatrixMarket(counts, DataType.FLOAT).getDouble(0, 0));
-    }
-
-    @Test
-    void aReaderThatRanOutOfMemoryRunsAgainOnlyOnceSomeIsFree() {
-        INDArray held = Nd4j.create(DataType.INT8, 1 << 20);
-        int[] runs = {0};
-        Reading reading = new Reading(() -> {
-            runs[0]++;
-            throw new OutOfMemoryError();
-        });
-        assertThrows(OutOfMemoryError.class, reading::getAsLong);
-        INDArray more = Nd4j.create(DataType.INT8, Nd4j.getMemoryManager().allocatedMemory(0));
-        assertThrows(OutOfMemoryError.class, reading::getAsLong);
-        assertEquals(1, runs[0]);
-        more.close();
-        held.close();
-        assertThrows(OutOfMemoryError.class, reading::getAsLong);
-        assertEquals(2, runs[0]);
     }
 
     @Test

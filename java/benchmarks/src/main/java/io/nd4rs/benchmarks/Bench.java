@@ -20,10 +20,12 @@ public final class Bench {
         List<Work> chosen = new ArrayList<>(Work.all());
         chosen.removeIf(work -> !filters.isEmpty() && filters.stream().noneMatch(work.label::contains));
         List<SparseBench> sparse = SparseBench.matching(filters.toArray(new String[0]));
-        if (chosen.isEmpty() && sparse.isEmpty()) {
+        List<ServiceBench> services = ServiceBench.matching(filters.toArray(new String[0]));
+        if (chosen.isEmpty() && sparse.isEmpty() && services.isEmpty()) {
             System.err.println("No work matches. Give a part of one of these labels:");
             Work.all().forEach(work -> System.err.println("  " + work.label));
             SparseBench.matching().forEach(work -> System.err.println("  " + work.label));
+            ServiceBench.matching().forEach(work -> System.err.println("  " + work.label));
             System.exit(2);
         }
         if (!WordVectors.TEXTS.isDirectory() && chosen.removeIf(work -> work.label.equals("program Word2Vec"))) {
@@ -42,6 +44,9 @@ public final class Bench {
             if (!ofGroup.isEmpty()) {
                 new GroupRace(group, withTorch).run(ofGroup);
             }
+        }
+        for (ServiceBench service : services) {
+            service.run();
         }
         SparseBench.run(sparse);
     }

@@ -79,7 +79,7 @@ public final class Worker {
             case "time":
                 return new double[] {nanosPerCall(call, Long.parseLong(argument) * 1_000_000)};
             case "job":
-                return new double[] {((Program) call).runJob(), peakResidentBytes()};
+                return new double[] {((Program) call).runJob(), statusBytes("VmHWM")};
             case "profile":
                 return Shares.during(() -> nanosPerCall(call, Long.parseLong(argument) * 1_000_000));
             default:
@@ -87,13 +87,13 @@ public final class Worker {
         }
     }
 
-    /** Only Linux tells, so elsewhere this is NaN. */
-    private static double peakResidentBytes() throws IOException {
+    /** Returns one of the sizes that Linux gives for this process, or elsewhere NaN. */
+    static double statusBytes(String name) throws IOException {
         Path status = Path.of("/proc/self/status");
         if (!Files.exists(status)) {
             return Double.NaN;
         }
-        return 1024 * Double.parseDouble(Files.readString(status).replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1"));
+        return 1024 * Double.parseDouble(Files.readString(status).replaceAll("(?s).*" + name + ":\\s*(\\d+).*", "$1"));
     }
 
     static double nanosPerCall(Supplier<?> call, long budgetNanos) {

@@ -204,6 +204,7 @@ public final class CollectionBudget {
         return lowestBytes - known >= Math.max(allowed, known);
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // Only a full heap fails it, and the program meets that itself.
     private static void awaitIdle() {
         long allocations = Reclaimer.everWatched();
         Background.THREAD.schedule(() -> collectIfIdleSince(allocations), IDLE_MILLIS, TimeUnit.MILLISECONDS);

@@ -10,7 +10,9 @@ import java.util.function.Supplier;
  * for as long as that reference lives.
  */
 public final class PerThread<T> extends ThreadLocal<T> {
+    @SuppressWarnings("ThreadLocalUsage") // There is one for each of these, which are as few.
     private final ThreadLocal<Reference<Cell<T>>> cells = new ThreadLocal<>();
+
     private final Supplier<T> initial;
 
     /** Each thread starts with null. */

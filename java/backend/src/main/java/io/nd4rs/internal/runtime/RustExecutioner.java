@@ -17,7 +17,6 @@ import io.nd4rs.internal.exec.Profiling;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Bandwidth;
 import io.nd4rs.internal.memory.Devices;
-import io.nd4rs.internal.random.ThreadGenerators;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.unbuilt.Unbuilt;
@@ -62,7 +61,6 @@ public final class RustExecutioner extends DefaultOpExecutioner implements Nativ
     public RustExecutioner() {
         Registration.replaceUpstreamCodecs();
         Registration.makeDefaultLossless();
-        ThreadGenerators.install();
     }
 
     @Override

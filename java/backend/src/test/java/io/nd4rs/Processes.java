@@ -1,0 +1,53 @@
+package io.nd4rs;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/** What Linux says of this process. */
+public final class Processes {
+    private Processes() {}
+
+    public static long residentBytes() {
+        return statusBytes("VmRSS");
+    }
+
+    public static long peakResidentBytes() {
+        return statusBytes("VmHWM");
+    }
+
+    /** Counts the page faults that needed no disk. */
+    public static long pageFaults() {
+        String afterName = read("stat").replaceFirst("(?s).*\\) ", "");
+        return Long.parseLong(afterName.split(" ", -1)[7]);
+    }
+
+    public static long mappings() {
+        return read("maps").lines().count();
+    }
+
+    /** Waits for what another thread does in its own time. The deadline is only there to end a failing test. */
+    static void await(BooleanSupplier condition, String failure) {
+        for (int i = 0; i < 150 && !condition.getAsBoolean(); i++) {
+            LockSupport.parkNanos(100_000_000);
+        }
+        assertTrue(condition.getAsBoolean(), failure);
+    }
+
+    private static long statusBytes(String name) {
+        return 1024 * Long.parseLong(read("status").replaceAll("(?s).*" + name + ":\\s*(\\d+).*", "$1"));
+    }
+
+    private static String read(String file) {
+        try {
+            return Files.readString(Path.of("/proc/self", file));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
