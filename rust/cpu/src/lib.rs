@@ -8,6 +8,7 @@ pub mod composite;
 pub mod conv;
 pub mod ctc;
 pub mod embedding;
+mod failure;
 mod fold;
 pub mod gemm;
 pub mod inspect;

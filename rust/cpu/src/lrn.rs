@@ -5,11 +5,13 @@
 
 use std::ops::Range;
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Output, Result, View};
 use nd4rs_host::Host;
 use nd4rs_spec::number::Real;
 use nd4rs_spec::{Lrn, shared_type, with_real};
 
+use crate::failure::Failure;
 use crate::items::for_each_item;
 
 /// The work of a power, in streamed elements.
@@ -31,16 +33,21 @@ pub fn lrn(host: &Host, spec: Lrn, x: View, output: Output) -> Result<()> {
 pub fn lrn_gradient(host: &Host, spec: Lrn, x: View, gradient: View, output: Output) -> Result<()> {
     let channels = x.shape()[3];
     let inputs = [x, gradient];
+    let failure = Failure::default();
     with_real!(shared_type(&inputs).real(), T => {
         let layer = Layer::<T>::new(spec, channels);
         for_each_item(host, 2, inputs, output, 2 * work(spec, x), |[x, gradient], output| {
-            let mut shared = vec![0.0; channels];
-            let pixels = x.chunks(channels).zip(gradient.chunks(channels));
-            for ((x, gradient), output) in pixels.zip(output.chunks_mut(channels)) {
-                layer.backward(x, gradient, &mut shared, output);
-            }
+            failure.attempt(|| {
+                let mut shared = scratch::zeros(channels)?;
+                let pixels = x.chunks(channels).zip(gradient.chunks(channels));
+                for ((x, gradient), output) in pixels.zip(output.chunks_mut(channels)) {
+                    layer.backward(x, gradient, &mut shared, output);
+                }
+                Ok(())
+            });
         })
-    })
+    })?;
+    failure.into_result()
 }
 
 fn work(spec: Lrn, x: View) -> usize {

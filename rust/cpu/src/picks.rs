@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::walk::{Patch, TileSize, Walk};
 use nd4rs_core::{DType, Order, Output, Result, View};
 use nd4rs_host::transfer::copy_short;
@@ -109,7 +110,7 @@ fn scatter_widened(
     picks: &Picks,
 ) -> Result<()> {
     let wide = if target.dtype().is_float() { DType::F32 } else { DType::I64 };
-    let mut touched = Picks { each: picks.each.clone(), starts: picks.starts.clone() };
+    let mut touched = Picks { each: picks.each.clone(), starts: scratch::copy_of(&picks.starts)? };
     touched.starts.sort_unstable();
     touched.starts.dedup();
     let copies = host.scratch(
@@ -124,7 +125,7 @@ fn scatter_widened(
     };
     let among_copies = Picks {
         each: copies.select(1..copies.rank())?,
-        starts: picks.starts.iter().map(copy_of).collect(),
+        starts: scratch::collect(picks.starts.iter().map(copy_of))?,
     };
     scatter(host, combine, updates, axis, copies, &among_copies)?;
     scatter(host, Combine::Replace, copies.view(), 0, target, &touched)

@@ -3,6 +3,7 @@
 
 use std::sync::OnceLock;
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Element, Layout, Order, Output, Result, View};
 use nd4rs_host::Host;
 use nd4rs_spec::offset_of;
@@ -28,7 +29,8 @@ pub fn summarise_pieces<T: Element, R: Send + Sync>(
     let step = PIECE_LEN / inner;
     let per_run = shape[cut].div_ceil(step);
     let count = shape[..cut].iter().product::<usize>() * per_run;
-    let summaries: Vec<OnceLock<Result<R>>> = (0..count).map(|_| OnceLock::new()).collect();
+    let summaries: Vec<OnceLock<Result<R>>> =
+        scratch::collect((0..count).map(|_| OnceLock::new()))?;
     let summarise_piece = |number: usize, staged: &mut Vec<T>| {
         let (run, start) = (number / per_run, number % per_run * step);
         let layout = tail.shortened(0, step.min(shape[cut] - start))?;
@@ -51,8 +53,6 @@ pub fn summarise_pieces<T: Element, R: Send + Sync>(
             summaries[number].get_or_init(|| summarise_piece(number, &mut staged));
         }
     });
-    summaries
-        .into_iter()
-        .map(|summary| summary.into_inner().expect("each piece was visited"))
-        .collect()
+    let visited = |summary: OnceLock<_>| summary.into_inner().expect("each piece was visited");
+    scratch::try_collect(summaries.into_iter().map(visited))
 }

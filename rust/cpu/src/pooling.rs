@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Element, Output, Result, View};
 use nd4rs_host::Host;
 use nd4rs_spec::number::{Number, Real};
@@ -28,19 +29,19 @@ struct Windows {
 }
 
 impl Windows {
-    fn new([down, across]: Window) -> Self {
+    fn new([down, across]: Window) -> Result<Self> {
         let spans = |slide: Slide, scale: usize| {
             let span = |(window, taps): (usize, Range<usize>)| Span {
                 start: slide.place(window, taps.start).max(0) as usize * scale,
                 step: slide.dilation * scale,
                 count: taps.len(),
             };
-            slide.taps_inside().into_iter().enumerate().map(span).collect()
+            scratch::collect(slide.taps_inside()?.into_iter().enumerate().map(span))
         };
-        Self {
-            spans: [spans(down, across.input), spans(across, 1)],
+        Ok(Self {
+            spans: [spans(down, across.input)?, spans(across, 1)?],
             all_taps: down.kernel * across.kernel,
-        }
+        })
     }
 
     /// Visits the windows in row-major order, with their numbers.
@@ -171,7 +172,7 @@ pub fn pool(
     window: Window,
     output: Output,
 ) -> Result<()> {
-    let windows = &Windows::new(window);
+    let windows = &Windows::new(window)?;
     let planes = Planes { host, inputs: [image], output, work: windows.work(output.len()) };
     let computed = pooling.computed(&[image]);
     match pooling {
@@ -229,7 +230,7 @@ fn redo_overflowed_means<T: Real>(
 /// Writes the row-major place in its plane of each window's first largest value, or 0 if it is all
 /// padding.
 pub fn places_of_largest(host: &Host, image: View, window: Window, output: Output) -> Result<()> {
-    let windows = Windows::new(window);
+    let windows = Windows::new(window)?;
     let planes = Planes { host, inputs: [image], output, work: windows.work(output.len()) };
     with_wide_number!(Pooling::Max.computed(&[image]), T => {
         planes.run(|[plane]: [&[T]; 1], places: &mut [i64]| {
@@ -249,7 +250,7 @@ pub fn pool_gradient(
     window: Window,
     output: Output,
 ) -> Result<()> {
-    let windows = &Windows::new(window);
+    let windows = &Windows::new(window)?;
     let inputs = [image, gradient];
     let planes = Planes { host, inputs, output, work: windows.work(gradient.len()) };
     let computed = pooling.computed(&inputs);

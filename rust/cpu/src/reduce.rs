@@ -3,16 +3,21 @@
 //! A tile is folded in the working type across many lanes, and tiles are gathered in 64 bits, so
 //! FLOAT sums stay accurate at any length.
 
+mod blocks;
+
 use std::ops::Range;
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::walk::{MAX_OPERANDS, Patch, TILE_LEN, TileSize, Walk};
 use nd4rs_core::{DType, Dims, Element, Layout, Order, Output, Result, View};
 use nd4rs_host::copy::as_one_tile;
 use nd4rs_host::staging::Stage;
 use nd4rs_host::{Host, parallel};
+use nd4rs_spec::number::Number;
 use nd4rs_spec::reduction::{Reduce, Rescue};
 use nd4rs_spec::{Fold, Map, Params, Reduction, with_wide_number};
 
+use self::blocks::BLOCKS_FROM;
 use crate::fold::{Combine, Foldable, Max, Min, Product, Sum, fold_tile};
 use crate::loops::{self, Loop, Runs};
 use crate::map::map;
@@ -98,13 +103,23 @@ impl Job<'_> {
             });
             return self.finish(View::of_slice::<T::Total>(&few, self.output.layout()), output);
         }
+        if results >= BLOCKS_FROM
+            && !self.inputs.iter().any(|input| input.overlaps(&output))
+            && self.run_in_blocks(folder, F::identity::<T::Total>(), output)?
+        {
+            return Ok(());
+        }
         let most_sets = if results <= PRIVATE_RESULTS_UP_TO {
             (x.len() / results / LEAST_PER_TOTAL).max(2)
         } else {
             1
         };
         let sets = parallel::task_count(x.len()).min(MAX_TASKS).min(most_sets);
-        let mut totals: Vec<T::Total> = vec![F::identity(); results * sets];
+        let mut totals: Vec<T::Total> = if F::identity::<T::Total>() == T::Total::ZERO {
+            scratch::zeros(results * sets)?
+        } else {
+            scratch::filled(F::identity(), results * sets)?
+        };
         let layout = self.fold_into(folder, T::Total::DTYPE, totals.as_mut_ptr().cast(), sets)?;
         let (totals, other_sets) = totals.split_at_mut(results);
         for set in other_sets.chunks(results) {
@@ -152,24 +167,37 @@ impl Job<'_> {
         Some(size)
     }
 
+    fn lane_len(&self) -> f64 {
+        (self.inputs[0].len() / self.output.len()) as f64
+    }
+
+    /// The quick pass, if its totals may need rescue.
+    #[inline]
+    fn summed(&self) -> Option<Summed<'_>> {
+        let (rescue, finish) = (self.rescue?, self.reduction.finish?);
+        let Self { inputs, reduced, computed, .. } = *self;
+        Some(Summed { rescue, finish, inputs, reduced, computed, count: self.lane_len() })
+    }
+
     fn finish(&self, totals: View, output: Output) -> Result<()> {
-        let count = (self.inputs[0].len() / self.output.len()) as f64;
-        if let (Some(rescue), Some(finish)) = (self.rescue, self.reduction.finish) {
-            let Self { inputs, reduced, computed, .. } = *self;
-            if (Summed { rescue, finish, inputs, reduced, computed, count })
-                .finish_if_out_of_range(self.host, totals, output)?
-            {
-                return Ok(());
-            }
+        if let Some(summed) = self.summed()
+            && summed.finish_if_out_of_range(self.host, totals, output)?
+        {
+            return Ok(());
         }
+        self.finish_in_range(totals, output);
+        Ok(())
+    }
+
+    #[inline]
+    fn finish_in_range(&self, totals: View, output: Output) {
         match self.reduction.finish {
             Some(finish) => {
                 let finish = Map::new(finish, DType::F64, self.params);
-                map(self.host, finish, &[totals, View::scalar(&count)], &[output]);
+                map(self.host, finish, &[totals, View::scalar(&self.lane_len())], &[output]);
             }
             None => self.host.copy(totals, output),
         }
-        Ok(())
     }
 
     /// Folds everything into `sets` consecutive sets of totals. Returns a set's layout in the
@@ -181,9 +209,18 @@ impl Job<'_> {
         totals: *mut u8,
         sets: usize,
     ) -> Result<Layout> {
-        let (x, results, count) = (self.inputs[0], self.output.len(), self.inputs.len());
-        // The totals lie in the input's memory order, so that a kept inner axis is a packed run in
-        // both.
+        let layout = self.totals_layout()?;
+        // SAFETY: the caller gave room for this many totals.
+        let totals = unsafe { View::from_raw(totals, dtype, &layout) };
+        self.fold_walk(folder, &self.walk(totals), totals, sets);
+        self.in_output_shape(layout)
+    }
+
+    /// The totals lie in the input's memory order, so that a kept inner axis is a packed run in
+    /// both.
+    #[inline]
+    fn totals_layout(&self) -> Result<Layout> {
+        let x = self.inputs[0];
         let kept_shape: Dims = x
             .shape()
             .iter()
@@ -193,25 +230,33 @@ impl Job<'_> {
         let mut memory_order: Dims = (0..x.rank()).rev().collect();
         memory_order.sort_by_key(|&axis| x.strides()[axis].unsigned_abs());
         let layout = Layout::dense_along(&kept_shape, memory_order.into_iter())?;
-        assert_eq!(layout.len(), results, "a reduction's output has the wrong length");
-        // SAFETY: the caller gave room for this many totals.
-        let mut views = [unsafe { View::from_raw(totals, dtype, &layout) }; 3];
-        views[..count].copy_from_slice(self.inputs);
-        let mut walk = Walk::new(&views[..=count]);
-        if self.folds_in_place(x.dtype(), walk.axes()[0].strides[0]) {
-            walk.widen_tiles(UNSTAGED_TILE_LEN, UNSTAGED_COLUMNS);
-        }
-        self.fold_walk(folder, &walk, views[count], sets);
+        assert_eq!(layout.len(), self.output.len(), "a reduction's output has the wrong length");
+        Ok(layout)
+    }
 
-        if results == 1 {
+    #[inline]
+    fn in_output_shape(&self, totals: Layout) -> Result<Layout> {
+        if totals.len() == 1 {
             return Layout::dense(self.output.shape(), Order::RowMajor);
         }
-        let is_squeezed = self.output.rank() != x.rank();
+        let is_squeezed = self.output.rank() != totals.rank();
         if is_squeezed {
-            layout.select((0..x.rank()).filter(|&axis| !self.reduced[axis]))
+            totals.select((0..totals.rank()).filter(|&axis| !self.reduced[axis]))
         } else {
-            Ok(layout)
+            Ok(totals)
         }
+    }
+
+    /// Over the inputs, then the totals.
+    #[inline]
+    fn walk<'w>(&'w self, totals: View<'w>) -> Walk<'w> {
+        let (mut views, count) = ([totals; 3], self.inputs.len());
+        views[..count].copy_from_slice(self.inputs);
+        let mut walk = Walk::new(&views[..=count]);
+        if self.folds_in_place(self.inputs[0].dtype(), walk.axes()[0].strides[0]) {
+            walk.widen_tiles(UNSTAGED_TILE_LEN, UNSTAGED_COLUMNS);
+        }
+        walk
     }
 
     /// Whether an input of this type and column stride needs no staging.
@@ -221,14 +266,8 @@ impl Job<'_> {
     }
 
     fn fold_walk(&self, folder: Folder, walk: &Walk, totals: View, sets: usize) {
-        let fold = |walk: &Walk, tiles: Range<usize>| {
-            Stage::with(|stage| {
-                // SAFETY: the patches are tiles of the views, and no two tasks below share a total.
-                walk.for_each_tile(tiles, |patches, size| unsafe {
-                    self.tile(folder, stage, patches, size)
-                })
-            });
-        };
+        // SAFETY: the walks are of the views, and no two tasks below share a total.
+        let fold = |walk: &Walk, tiles| unsafe { self.fold_tiles(folder, walk, tiles) };
         let operand = self.inputs.len();
         if totals.len() <= PRIVATE_RESULTS_UP_TO {
             return self.host.for_each(sets, &|set| {
@@ -243,16 +282,34 @@ impl Job<'_> {
                 fold(&walk, parallel::part(walk.tile_count(), sets, set));
             });
         }
+        let (axis, parts) = self.shared_axis(walk);
+        self.host.for_each(parts, &|index| {
+            let part = walk.narrowed(axis, parallel::part(walk.axes()[axis].len, parts, index));
+            fold(&part, 0..part.tile_count());
+        });
+    }
+
+    /// The kept axis of the walk along which tasks share out many results, and their number.
+    fn shared_axis(&self, walk: &Walk) -> (usize, usize) {
+        let operand = self.inputs.len();
         let kept_axes =
             walk.axes().iter().enumerate().filter(|(_, axis)| axis.strides[operand] != 0);
         let most_parts = kept_axes
             .map(|(i, axis)| (if i == 0 { axis.len / MIN_RUN_PER_TASK } else { axis.len }, i))
             .max();
         let (parts, axis) = most_parts.expect("many results mean a kept axis");
-        let parts = parts.min(parallel::task_count(self.inputs[0].len())).clamp(1, MAX_TASKS);
-        self.host.for_each(parts, &|index| {
-            let part = walk.narrowed(axis, parallel::part(walk.axes()[axis].len, parts, index));
-            fold(&part, 0..part.tile_count());
+        (axis, parts.min(parallel::task_count(self.inputs[0].len())).clamp(1, MAX_TASKS))
+    }
+
+    /// # Safety
+    /// The walk's operands, inputs then totals, are valid, and nothing else touches the totals of
+    /// these tiles meanwhile.
+    unsafe fn fold_tiles(&self, folder: Folder, walk: &Walk, tiles: Range<usize>) {
+        Stage::with(|stage| {
+            // SAFETY: the caller's guarantees.
+            walk.for_each_tile(tiles, |patches, size| unsafe {
+                self.tile(folder, stage, patches, size)
+            })
         });
     }
 

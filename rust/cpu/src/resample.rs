@@ -1,11 +1,13 @@
 //! Makes images of another size from weighted sums of rows, and then of columns.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Output, Result, View};
 use nd4rs_host::Host;
 use nd4rs_spec::number::Real;
 use nd4rs_spec::resample::{Tap, Taps};
 use nd4rs_spec::with_real;
 
+use crate::failure::Failure;
 use crate::items::for_each_item;
 
 /// Both arrays are [example, row, column, channel]. A row or column without taps gets `fill`.
@@ -19,11 +21,15 @@ pub fn resample(
     assert!(output.shape()[1..3] == [down.side(), across.side()], "the taps do not fit the output");
     let (channels, work) = (images.shape()[3], 2 * (images.len() + output.len()));
     let row_len = images.shape()[2] * channels;
+    let failure = Failure::default();
     with_real!(images.dtype().real(), T => {
         for_each_item(host, 1, [images], output, work, |[image], output| {
-            resample_image::<T>(image, row_len, channels, [down, across], fill as T, output);
+            failure.attempt(|| {
+                resample_image::<T>(image, row_len, channels, [down, across], fill as T, output)
+            });
         })
-    })
+    })?;
+    failure.into_result()
 }
 
 fn resample_image<T: Real>(
@@ -33,9 +39,9 @@ fn resample_image<T: Real>(
     [down, across]: [&Taps; 2],
     fill: T,
     output: &mut [T],
-) {
+) -> Result<()> {
     let columns = across.reach();
-    let mut line = vec![T::ZERO; columns.len() * channels];
+    let mut line = scratch::zeros::<T>(columns.len() * channels)?;
     for (row_taps, row) in down.iter().zip(output.chunks_exact_mut(across.side() * channels)) {
         if row_taps.is_empty() {
             row.fill(fill);
@@ -50,6 +56,7 @@ fn resample_image<T: Real>(
             }
         }
     }
+    Ok(())
 }
 
 /// Sets `sums` to the weighted sum of the runs at the taps, of which there is at least one.

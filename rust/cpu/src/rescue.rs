@@ -5,7 +5,8 @@
 //! DOUBLE, and for DOUBLE inputs also scaled by a power of two. `kernels/include/rescue.cuh` does
 //! the same.
 
-use nd4rs_core::{DType, Output, Result, View};
+use nd4rs_core::memory::scratch;
+use nd4rs_core::{DType, Element, Output, Result, View};
 use nd4rs_host::Host;
 use nd4rs_spec::formulas::norm::RESCALED_TERM;
 use nd4rs_spec::formulas::totals::MEAN_OR_MINUS_ROOT;
@@ -53,6 +54,14 @@ impl Summed<'_> {
         })
     }
 
+    #[inline]
+    pub fn needs_rescue<Total: Element>(&self, totals: &[Total]) -> bool {
+        let least = least_safe_total(self.computed, self.count);
+        totals
+            .iter()
+            .fold(false, |any, total| any | self.scale_for(total.to_f64(), least).is_some())
+    }
+
     /// Returns false, having done nothing, if the totals are all in range. They are dense, DOUBLE
     /// and on the host.
     #[inline]
@@ -62,26 +71,20 @@ impl Summed<'_> {
         totals: View,
         output: Output,
     ) -> Result<bool> {
-        let least = least_safe_total(self.computed, self.count);
         // SAFETY: the view is `len` packed doubles, which nothing writes while this slice is in
         // use.
         let quick = unsafe { std::slice::from_raw_parts(totals.typed::<f64>(), totals.len()) };
-        if !quick.iter().fold(false, |any, &total| any | self.scale_for(total, least).is_some()) {
+        if !self.needs_rescue(quick) {
             return Ok(false);
         }
-        self.redo(host, quick, least, totals, output).map(|()| true)
+        self.redo(host, quick, totals, output).map(|()| true)
     }
 
     #[cold]
-    fn redo(
-        &self,
-        host: &Host,
-        quick: &[f64],
-        least: f64,
-        totals: View,
-        output: Output,
-    ) -> Result<()> {
-        let (mut results, mut again, layout) = (quick.to_vec(), quick.to_vec(), totals.layout());
+    fn redo(&self, host: &Host, quick: &[f64], totals: View, output: Output) -> Result<()> {
+        let (least, layout) = (least_safe_total(self.computed, self.count), totals.layout());
+        let (mut results, mut again) =
+            (scratch::copy_of(quick)?, scratch::zeros::<f64>(quick.len())?);
         let scales = || quick.iter().map(|&total| self.scale_for(total, least));
         let terms = Reduction { map: Some(&RESCALED_TERM), ..Reduction::SUM };
         let inputs =

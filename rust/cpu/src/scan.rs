@@ -12,6 +12,9 @@ use crate::lanes::for_each_lane;
 /// The work of one element, in streamed elements.
 const WORK: usize = 4;
 
+/// The most lanes that advance together, which bounds the memory of their totals.
+const MOST_LANES: usize = 16 << 10;
+
 /// The place of a lane that comes `number`th.
 #[inline(always)]
 fn place_of(scan: Scan, number: usize, len: usize) -> usize {
@@ -38,10 +41,15 @@ fn block<T: Number, W: Number>(
         let mut total = start;
         return places.for_each(|place| output[place] = advance(&mut total, x[place]));
     }
-    let mut totals = vec![start; width];
-    for place in places {
-        let row = x[place * width..][..width].iter().zip(&mut output[place * width..][..width]);
-        totals.iter_mut().zip(row).for_each(|(total, (&x, output))| *output = advance(total, x));
+    for first in (0..width).step_by(MOST_LANES) {
+        let mut totals = vec![start; MOST_LANES.min(width - first)];
+        for at in places.clone().map(|place| place * width + first) {
+            let row = x[at..][..totals.len()].iter().zip(&mut output[at..][..totals.len()]);
+            totals
+                .iter_mut()
+                .zip(row)
+                .for_each(|(total, (&x, output))| *output = advance(total, x));
+        }
     }
 }
 

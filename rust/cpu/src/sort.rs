@@ -4,11 +4,13 @@
 use std::ops::{BitXor, Not};
 use std::sync::Mutex;
 
-use nd4rs_core::{DType, Element, Output, Result, View, bf16, f16};
+use nd4rs_core::memory::scratch;
+use nd4rs_core::{DType, Element, Output, Result, View, bf16, f16, with_element};
 use nd4rs_host::Host;
 use nd4rs_spec::Direction;
 use num_traits::{WrappingAdd, WrappingSub};
 
+use crate::failure::Failure;
 use crate::lanes::for_each_lane;
 use crate::picks::with_word;
 
@@ -19,6 +21,9 @@ const RADIX_FROM: usize = 256;
 /// scratch.
 const LONGEST_RADIX_PART: usize = 1 << 20;
 const LONGEST_COMPARED_PART: usize = 1 << 15;
+
+/// The search for the first k values of a lane keeps up to 2k candidates, and this many more.
+const SPARE_CANDIDATES: usize = 128;
 
 trait Word:
     Element
@@ -85,6 +90,11 @@ impl<W: Word> Keys<W> {
     }
 }
 
+/// The radix sort takes a second list of keys, on each thread.
+fn has_room_for_radix<W>(host: &Host, keys: &[W]) -> bool {
+    scratch::has_room_for::<W>(keys.len() * host.threads())
+}
+
 fn sort_keys<W: Word>(host: &Host, keys: &mut [W]) {
     let suits_radix = size_of::<W>() <= 4;
     if keys.len() > if suits_radix { LONGEST_RADIX_PART } else { LONGEST_COMPARED_PART } {
@@ -93,7 +103,7 @@ fn sort_keys<W: Word>(host: &Host, keys: &mut [W]) {
         host.for_each(2, &|half| {
             sort_keys(host, &mut halves[half].lock().expect("each half is locked once"))
         });
-    } else if suits_radix && keys.len() >= RADIX_FROM {
+    } else if suits_radix && keys.len() >= RADIX_FROM && has_room_for_radix(host, keys) {
         radsort::sort(keys);
     } else {
         keys.sort_unstable();
@@ -136,43 +146,97 @@ pub fn leading_places(
     by_value: bool,
     output: Output,
 ) -> Result<()> {
-    fn write_leading(mut ranked: Vec<u128>, by_value: bool, places: &mut [i64]) {
-        ranked.select_nth_unstable(places.len() - 1);
-        ranked[..places.len()].sort_unstable();
-        places.iter_mut().zip(ranked).for_each(|(place, entry)| *place = entry as i64);
-        if !by_value {
-            places.sort_unstable();
-        }
-    }
+    let failure = Failure::default();
     with_word!(x.dtype(), W => {
         let keys = Keys::<W>::new(x.dtype(), direction);
-        let ranked = |(&bits, place): (&W, u128)| u128::from(keys.key(bits)) << 64 | place;
         let x = x.reinterpreted(W::DTYPE);
         for_each_lane(host, along, [x], output, |[x]: [&[W]; 1], places: &mut [i64]| {
-            write_leading(x.iter().zip(0..).map(ranked).collect(), by_value, places);
+            failure.attempt(|| {
+                write_leading(candidates(keys, x, places.len())?, by_value, places);
+                Ok(())
+            });
         })
-    })
+    })?;
+    failure.into_result()
+}
+
+/// Some elements of a lane, among which are its first `count`. Each is a key above a place.
+fn candidates<W: Word>(keys: Keys<W>, lane: &[W], count: usize) -> Result<Vec<u128>> {
+    let ranked = |key: W, place: usize| u128::from(key.into()) << 64 | place as u128;
+    let (head, tail) = lane.split_at(lane.len().min(2 * count + SPARE_CANDIDATES));
+    let first_ones = head.iter().enumerate().map(|(place, &bits)| ranked(keys.key(bits), place));
+    let mut kept = scratch::collect(first_ones)?;
+    if tail.is_empty() {
+        return Ok(kept);
+    }
+    let mut bar = keep_leading(&mut kept, count);
+    for (&bits, place) in tail.iter().zip(head.len()..) {
+        let key = keys.key(bits);
+        // One that equals the bar comes later, and so loses.
+        if key.into() < bar {
+            kept.push(ranked(key, place));
+            if kept.len() == head.len() {
+                bar = keep_leading(&mut kept, count);
+            }
+        }
+    }
+    Ok(kept)
+}
+
+/// Drops all but the first `count` candidates, and returns the key of the last of those.
+fn keep_leading(ranked: &mut Vec<u128>, count: usize) -> u64 {
+    let last = *ranked.select_nth_unstable(count - 1).1;
+    ranked.truncate(count);
+    (last >> 64) as u64
+}
+
+fn write_leading(mut ranked: Vec<u128>, by_value: bool, places: &mut [i64]) {
+    keep_leading(&mut ranked, places.len());
+    ranked.sort_unstable();
+    places.iter_mut().zip(ranked).for_each(|(place, entry)| *place = entry as i64);
+    if !by_value {
+        places.sort_unstable();
+    }
 }
 
 /// Writes the value at `position` in each lane as if that were sorted. A fraction interpolates
 /// between two neighbours.
 pub fn quantile(host: &Host, x: View, along: &[bool], position: f64, output: Output) -> Result<()> {
-    let keys = Keys::<u64>::new(DType::F64, Direction::Ascending);
-    let value_of = |key: u64| f64::from_bits(keys.bits(key));
-    for_each_lane(host, along, [x], output, |[x]: [&[f64]; 1], result: &mut [f64]| {
-        let mut lane: Vec<u64> = x.iter().map(|value| keys.key(value.to_bits())).collect();
-        let (_, &mut lower, above) = lane.select_nth_unstable(position as usize);
-        let upper = if position.fract() == 0.0 {
-            lower
-        } else {
-            above.iter().copied().min().unwrap_or(lower)
-        };
-        let [low, high] = [lower, upper].map(value_of);
-        let (share, gap) = (position.fract(), high - low);
-        let between =
-            if gap.is_finite() { low + share * gap } else { (1.0 - share) * low + share * high };
-        result[0] = if low == high { low } else { between };
-    })
+    let (dtype, failure) = (x.dtype(), Failure::default());
+    with_word!(dtype, W => {
+        let x = x.reinterpreted(W::DTYPE);
+        let keys = Keys::<W>::new(dtype, Direction::Ascending);
+        for_each_lane(host, along, [x], output, |[x]: [&[W]; 1], result: &mut [f64]| {
+            failure.attempt(|| {
+                let mut lane = scratch::collect(x.iter().map(|&bits| keys.key(bits)))?;
+                let around = keys_around(&mut lane, position);
+                let [low, high] = around.map(|key| value_of(keys.bits(key), dtype));
+                result[0] = interpolated(low, high, position.fract());
+                Ok(())
+            });
+        })
+    })?;
+    failure.into_result()
+}
+
+/// The keys whose ranks are `position` rounded down and up.
+fn keys_around<W: Word>(lane: &mut [W], position: f64) -> [W; 2] {
+    let (_, &mut lower, above) = lane.select_nth_unstable(position as usize);
+    let upper = if position.fract() == 0.0 { None } else { above.iter().copied().min() };
+    [lower, upper.unwrap_or(lower)]
+}
+
+fn value_of<W: Word>(bits: W, dtype: DType) -> f64 {
+    assert_eq!(dtype.width(), size_of::<W>());
+    // SAFETY: the types have one width, and any bits are a value of an element type.
+    with_element!(dtype, T => unsafe { (&raw const bits).cast::<T>().read_unaligned() }.to_f64())
+}
+
+fn interpolated(low: f64, high: f64, share: f64) -> f64 {
+    let gap = high - low;
+    let between =
+        if gap.is_finite() { low + share * gap } else { (1.0 - share) * low + share * high };
+    if low == high { low } else { between }
 }
 
 #[cfg(test)]
@@ -199,6 +263,21 @@ mod tests {
                 }
                 sample.assert_gaps_untouched();
             }
+        }
+    }
+
+    #[test]
+    #[cfg_attr(miri, ignore = "too slow")]
+    fn leading_places_are_those_of_a_stable_sort() {
+        let (host, mut random) = (&Host::default(), fastrand::Rng::with_seed(5));
+        for (values, count) in [(0..3, 5), (-900..900, 1), (-900..900, 300), (0..50, 3000)] {
+            let x = Sample::new(&mut random, DType::I16, &[3000], values);
+            let places = Sample::new(&mut random, DType::I64, &[count], 0..1);
+            leading_places(host, x.view(), &[true], Direction::Descending, true, places.output())
+                .unwrap();
+            let (values, mut expected) = (x.values(), Vec::from_iter((0..3000).map(f64::from)));
+            expected.sort_by(|&a, &b| values[b as usize].total_cmp(&values[a as usize]));
+            assert_eq!(places.values(), expected[..count]);
         }
     }
 

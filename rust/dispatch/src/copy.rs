@@ -1,6 +1,6 @@
 //! Copies between any layouts and types.
 
-use nd4rs_core::memory::ensure_room_for;
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{DType, Element, Layout, Order, Output, Result, Subview, Tensor, View, Write};
 use nd4rs_host::Host;
 
@@ -62,7 +62,7 @@ impl Context {
             return pairs.iter().try_for_each(|(from, to)| self.copy(from.view(), to.output()));
         }
         let views: Vec<[View; 2]> =
-            pairs.iter().map(|(from, to)| [from.view(), to.view()]).collect();
+            scratch::collect(pairs.iter().map(|(from, to)| [from.view(), to.view()]))?;
         let work = views.iter().map(|[_, target]| 2 * target.len() + WORK_PER_COPY).sum();
         let host = self.on_cpu(&[], &[])?;
         host.for_each_range(pairs.len(), work, &|range| {
@@ -85,8 +85,7 @@ pub fn fetch<T: Element>(view: View, elements: &mut [T]) -> Result<()> {
 
 /// As [`fetch`], into a new vector.
 pub fn elements_of<T: Element>(view: View) -> Result<Vec<T>> {
-    ensure_room_for::<T>(view.len())?;
-    let mut elements = vec![T::default(); view.len()];
+    let mut elements = scratch::zeros(view.len())?;
     fetch(view, &mut elements)?;
     Ok(elements)
 }

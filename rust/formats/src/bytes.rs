@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use nd4rs_core::memory::{Contents, Storage, ensure_room_for};
+use nd4rs_core::memory::{Contents, Storage, ensure_room_for, scratch};
 use nd4rs_core::{Element, Result};
 
 /// A storage that nobody else sees yet. Its bytes start with arbitrary values.
@@ -53,9 +53,10 @@ impl Spool {
         while !bytes.is_empty() {
             let (block, at) = (self.len / BLOCK_BYTES, self.len % BLOCK_BYTES);
             if block == self.blocks.len() {
-                // There is no use in reading on once the copy cannot fit.
+                // The copy will stand beside the blocks, so there is no use in reading on once it
+                // cannot fit.
                 ensure_room_for::<u8>(self.len)?;
-                self.blocks.push(Bytes::new(BLOCK_BYTES)?);
+                scratch::push(&mut self.blocks, Bytes::new(BLOCK_BYTES)?)?;
             }
             let (now, later) = bytes.split_at(bytes.len().min(BLOCK_BYTES - at));
             self.blocks[block][at..][..now.len()].copy_from_slice(now);

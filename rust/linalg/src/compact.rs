@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use faer::linalg::matmul::dot::inner_prod;
 use faer::{ColRef, Conj, RowRef};
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{
     Access, Element, Layout, Order, Output, Read, Result, Strided, Tensor, View, Write,
 };
@@ -117,10 +118,13 @@ impl Compact<'_> {
         y: Output,
     ) -> Result<()> {
         with_real!(self.array.dtype().computed_with(x.dtype()), T => {
-            let (x, mut product) = (vector_of::<T>(host, x)?, vec![0.0; y.len()]);
+            let (x, mut product) = (vector_of::<T>(host, x)?, scratch::zeros(y.len())?);
             self.read(host, |elements| self.add_product(elements, transposed, &x, &mut product))?;
-            let old =
-                if beta == 0.0 { vec![0.0; y.len()] } else { vector_of::<T>(host, y.view())? };
+            let old = if beta == 0.0 {
+                scratch::zeros(y.len())?
+            } else {
+                vector_of::<T>(host, y.view())?
+            };
             for (new, old) in product.iter_mut().zip(old) {
                 *new = alpha as T * *new + beta as T * old;
             }
@@ -206,7 +210,7 @@ fn add_multiple<T: Real>(target: &mut [T], factor: T, x: &[T]) {
 }
 
 fn vector_of<T: Element>(host: &Host, view: View) -> Result<Vec<T>> {
-    let mut elements = vec![T::default(); view.len()];
+    let mut elements = scratch::zeros(view.len())?;
     let layout = Layout::dense(view.shape(), Order::RowMajor)?;
     host.copy(view, Output::of_slice(&mut elements, &layout));
     Ok(elements)

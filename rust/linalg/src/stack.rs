@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use faer::MatMut;
 use faer::dyn_stack::{MemBuffer, StackReq};
 use faer::traits::RealField;
+use nd4rs_core::memory::ensure_room_for;
 use nd4rs_core::{Dims, Element, Error, ErrorKind, Layout, Order, Output, Result, Tensor, View};
 use nd4rs_host::Host;
 use num_traits::Float;
@@ -143,6 +144,7 @@ pub fn for_each_matrix<T: Real, const N: usize>(
 
 /// Scratch memory for faer, whose own way of getting it aborts the process when there is none.
 pub fn scratch(needed: StackReq) -> Result<MemBuffer> {
+    ensure_room_for::<u8>(needed.size_bytes())?;
     MemBuffer::try_new(needed)
         .map_err(|_| Error::new(ErrorKind::OutOfMemory, "no memory for a factorisation"))
 }

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Dims, Element, Result};
 
 use crate::Entries;
@@ -40,9 +41,12 @@ impl Edits {
             .axes
             .iter_mut()
             .try_for_each(|axis| with_indices!(axis, indices => indices.reserve(needed)))?;
+        let mut positions = scratch::with_capacity(self.removals.len().max(self.insertions.len()))?;
         let Self { insertions, removals } = std::mem::take(self);
-        remove(entries, &Vec::from_iter(removals));
-        insert(entries, &insertions);
+        positions.extend(removals);
+        remove(entries, &positions);
+        positions.clear();
+        insert(entries, &insertions, positions);
         Ok(())
     }
 }
@@ -65,9 +69,10 @@ fn remove(entries: &mut Entries, positions: &[usize]) {
     }
 }
 
-fn insert(entries: &mut Entries, insertions: &BTreeMap<Dims, f64>) {
+/// `places` is empty, and has room for the insertions.
+fn insert(entries: &mut Entries, insertions: &BTreeMap<Dims, f64>, mut places: Vec<usize>) {
     let place = |index: &Dims| entries.find(index).expect_err("only a missing entry is inserted");
-    let places: Vec<usize> = insertions.keys().map(place).collect();
+    places.extend(insertions.keys().map(place));
     with_values!(&mut entries.values, values => {
         open_gaps(values, &places, insertions.values().copied())
     });

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use nd4rs_core::Result;
+use nd4rs_core::memory::scratch;
+
 /// A place along a side of the image, and its weight.
 pub type Tap = (usize, f64);
 
 /// For each place along a side of the output, the taps that it sums.
-#[derive(Default)]
 pub struct Taps {
     all: Vec<Tap>,
     each: Vec<Range<usize>>,
@@ -14,14 +16,15 @@ pub struct Taps {
 
 impl Taps {
     /// Taps of no weight are dropped, so that an infinity does not spread to where it has no share.
-    pub fn of(len: usize, mut taps_at: impl FnMut(usize) -> Vec<Tap>) -> Self {
-        let mut taps = Self::default();
+    pub fn of(len: usize, mut taps_at: impl FnMut(usize) -> Result<Vec<Tap>>) -> Result<Self> {
+        let (mut all, mut each) = (Vec::new(), scratch::with_capacity(len)?);
         for place in 0..len {
-            let start = taps.all.len();
-            taps.all.extend(taps_at(place).into_iter().filter(|tap| tap.1 != 0.0));
-            taps.each.push(start..taps.all.len());
+            let (start, taps) = (all.len(), taps_at(place)?);
+            scratch::reserve(&mut all, taps.len())?;
+            all.extend(taps.into_iter().filter(|tap| tap.1 != 0.0));
+            each.push(start..all.len());
         }
-        taps
+        Ok(Self { all, each })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &[Tap]> {

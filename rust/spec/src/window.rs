@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use nd4rs_core::Result;
+use nd4rs_core::memory::scratch;
+
 /// How a window slides along one axis of an image. A GPU's kernel reads it as it is.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -35,17 +38,15 @@ impl Slide {
     }
 
     /// For each window, its taps that are inside the image.
-    pub fn taps_inside(&self) -> Vec<Range<usize>> {
-        (0..self.output)
-            .map(|window| self.inside(self.place(window, 0), self.dilation, self.kernel))
-            .collect()
+    pub fn taps_inside(&self) -> Result<Vec<Range<usize>>> {
+        let taps = |window| self.inside(self.place(window, 0), self.dilation, self.kernel);
+        scratch::collect((0..self.output).map(taps))
     }
 
     /// For each tap, the windows in which it is inside the image.
-    pub fn windows_inside(&self) -> Vec<Range<usize>> {
-        (0..self.kernel)
-            .map(|tap| self.inside(self.place(0, tap), self.stride, self.output))
-            .collect()
+    pub fn windows_inside(&self) -> Result<Vec<Range<usize>>> {
+        let windows = |tap| self.inside(self.place(0, tap), self.stride, self.output);
+        scratch::collect((0..self.kernel).map(windows))
     }
 }
 

@@ -8,6 +8,7 @@ mod limit;
 mod mirror;
 mod pool;
 mod residence;
+pub mod scratch;
 mod shelves;
 mod storage;
 mod ticks;

@@ -22,12 +22,12 @@ pub fn im2col(host: &Host, image: View, window: Window, fill: f64, patches: Outp
     with_wide_number!(image.dtype().computed_as(), T => {
         let fill: T = fill.convert();
         if patches.strides()[3].abs() < patches.strides()[5].abs() {
-            let inside = window.map(|slide| slide.taps_inside());
+            let inside = [window[0].taps_inside()?, window[1].taps_inside()?];
             for_each_item(host, 1, [image], patches.relaid(&by_window), work, |[image], patches| {
                 gather_by_window(image, window, &inside, fill, patches);
             })
         } else {
-            let inside = window.map(|slide| slide.windows_inside());
+            let inside = [window[0].windows_inside()?, window[1].windows_inside()?];
             for_each_item(host, 2, [image], patches, work, |[plane], patches| {
                 gather_by_tap(plane, window, &inside, fill, patches);
             })
@@ -162,7 +162,7 @@ pub fn col2im(host: &Host, patches: View, window: Window, image: Output) -> Resu
     if image.is_empty() {
         return Ok(());
     }
-    let inside = window.map(|slide| slide.windows_inside());
+    let inside = [window[0].windows_inside()?, window[1].windows_inside()?];
     with_wide_number!(patches.dtype().computed_as(), T => {
         for_each_item(host, 2, [patches], image, 2 * patches.len(), |[patches], plane| {
             scatter::<T>(patches, window, &inside, plane);

@@ -2,8 +2,9 @@
 //! states. The states are the labels with a blank before, between and after them.
 
 use nd4rs_core::Result;
+use nd4rs_core::memory::scratch;
 
-use super::{Frames, LOG_ZERO, log_add, room_for};
+use super::{Frames, LOG_ZERO, log_add};
 
 /// A position in the lattice, which a frame at a time moves through the states.
 struct Walk {
@@ -13,11 +14,11 @@ struct Walk {
 }
 
 impl Walk {
-    fn new<'a>(labels: impl Iterator<Item = &'a usize>, blank: usize) -> Self {
-        let states: Vec<usize> = labels.flat_map(|&label| [blank, label]).chain([blank]).collect();
-        let arrivals =
-            (0..states.len()).map(|state| if state < 2 { 0.0 } else { LOG_ZERO }).collect();
-        Self { states, arrivals }
+    fn new<'a>(labels: impl ExactSizeIterator<Item = &'a usize>, blank: usize) -> Result<Self> {
+        let mut states = scratch::with_capacity(2 * labels.len() + 1)?;
+        states.extend(labels.flat_map(|&label| [blank, label]).chain([blank]));
+        let arrival = |state| if state < 2 { 0.0 } else { LOG_ZERO };
+        Ok(Self { arrivals: scratch::collect((0..states.len()).map(arrival))?, states })
     }
 
     fn advance(&mut self, row: &[f64]) {
@@ -39,27 +40,28 @@ impl Walk {
 }
 
 /// Minus the logarithm of the probability that the frames spell `labels`.
-pub fn loss(frames: Frames, labels: &[usize]) -> f64 {
-    let mut walk = Walk::new(labels.iter(), frames.blank);
+pub fn loss(frames: Frames, labels: &[usize]) -> Result<f64> {
+    let mut walk = Walk::new(labels.iter(), frames.blank)?;
     frames.rows().for_each(|row| walk.advance(row));
-    -walk.finished()
+    Ok(-walk.finished())
 }
 
 /// The gradient of [`loss`] at the logits whose log-softmax the frames are. It is zero if the loss
 /// is infinite.
 pub fn gradient(frames: Frames, labels: &[usize]) -> Result<Vec<f64>> {
-    let mut forward = Walk::new(labels.iter(), frames.blank);
-    let mut arrivals = room_for(frames.rows().len(), forward.states.len())?;
+    let mut forward = Walk::new(labels.iter(), frames.blank)?;
+    let mut arrivals =
+        scratch::with_capacity(frames.rows().len().saturating_mul(forward.states.len()))?;
     for row in frames.rows() {
         arrivals.extend_from_slice(&forward.arrivals);
         forward.advance(row);
     }
     let total = forward.finished();
     if total == LOG_ZERO {
-        return Ok(vec![0.0; frames.log_probs.len()]);
+        return scratch::zeros(frames.log_probs.len());
     }
-    let mut gradient: Vec<f64> = frames.log_probs.iter().map(|log_prob| log_prob.exp()).collect();
-    let mut backward = Walk::new(labels.iter().rev(), frames.blank);
+    let mut gradient = scratch::collect(frames.log_probs.iter().map(|log_prob| log_prob.exp()))?;
+    let mut backward = Walk::new(labels.iter().rev(), frames.blank)?;
     let lattice = frames.rows().zip(arrivals.chunks_exact(forward.states.len()));
     for ((row, arrivals), gradient) in lattice.zip(gradient.chunks_exact_mut(frames.classes)).rev()
     {

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use nd4rs_core::Result;
+use nd4rs_core::memory::scratch;
 
-use super::{Frames, LOG_ZERO, log_add, room_for};
+use super::{Frames, LOG_ZERO, log_add};
 
 #[derive(Debug)]
 pub struct Hypothesis {
@@ -25,18 +26,20 @@ struct Trie {
 }
 
 impl Trie {
-    fn number(&mut self, node: Node) -> usize {
-        *self.numbers.entry(node).or_insert_with(|| {
+    fn number(&mut self, node: Node) -> Result<usize> {
+        scratch::reserve_entries(&mut self.numbers, 1)?;
+        scratch::reserve(&mut self.by_number, 1)?;
+        Ok(*self.numbers.entry(node).or_insert_with(|| {
             self.by_number.push(node);
             self.by_number.len() - 1
-        })
+        }))
     }
 
-    fn labels(&self, node: Node) -> Vec<usize> {
+    fn labels(&self, node: Node) -> Result<Vec<usize>> {
         let backwards = std::iter::successors(node, |&(rest, _)| self.by_number[rest]);
-        let mut labels: Vec<usize> = backwards.map(|(_, label)| label).collect();
+        let mut labels = scratch::collect(backwards.map(|(_, label)| label))?;
         labels.reverse();
-        labels
+        Ok(labels)
     }
 }
 
@@ -74,10 +77,11 @@ pub fn beam_search(frames: Frames, width: usize, count: usize) -> Result<Vec<Hyp
             beam.truncate(width);
         }
     }
-    beam.sort_by(likelier_first);
-    let hypothesis =
-        |prefix: &Prefix| Hypothesis { labels: trie.labels(prefix.node), log_prob: prefix.total };
-    Ok(beam.iter().take(count).map(hypothesis).collect())
+    scratch::sort_by(&mut beam, likelier_first)?;
+    let hypothesis = |prefix: &Prefix| {
+        Ok(Hypothesis { labels: trie.labels(prefix.node)?, log_prob: prefix.total })
+    };
+    scratch::try_collect(beam.iter().take(count).map(hypothesis))
 }
 
 fn likelier_first(a: &Prefix, b: &Prefix) -> std::cmp::Ordering {
@@ -87,10 +91,11 @@ fn likelier_first(a: &Prefix, b: &Prefix) -> std::cmp::Ordering {
 /// What each prefix becomes with each class of the next frame. The blank's place holds the prefix
 /// itself.
 fn successors(beam: &[Prefix], row: &[f64], blank: usize, trie: &mut Trie) -> Result<Vec<Prefix>> {
-    let mut next = room_for(beam.len(), row.len())?;
+    let mut next = scratch::with_capacity(beam.len().saturating_mul(row.len()))?;
     let mut starts = HashMap::new();
+    scratch::reserve_entries(&mut starts, beam.len())?;
     for prefix in beam {
-        let number = trie.number(prefix.node);
+        let number = trie.number(prefix.node)?;
         starts.insert(number, next.len());
         let longer = |(label, log_prob)| {
             Prefix::new(Some((number, label)), LOG_ZERO, prefix.open_to(label) + log_prob)

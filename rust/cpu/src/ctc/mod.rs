@@ -10,7 +10,8 @@ mod tests;
 
 use std::sync::OnceLock;
 
-use nd4rs_core::{Error, ErrorKind, Result};
+use nd4rs_core::Result;
+use nd4rs_core::memory::scratch;
 use nd4rs_host::Host;
 
 pub use alignment::{gradient, loss};
@@ -42,26 +43,18 @@ pub fn for_each_example<R: Send + Sync>(
     examples: &[Frames],
     job: impl Fn(usize, Frames) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    let results: Vec<OnceLock<Result<R>>> = examples.iter().map(|_| OnceLock::new()).collect();
+    let results: Vec<OnceLock<Result<R>>> =
+        scratch::collect(examples.iter().map(|_| OnceLock::new()))?;
     let work = examples.iter().map(|frames| WORK * frames.log_probs.len()).sum();
     host.for_each_range(examples.len(), work, &|range| {
         range.for_each(|number| _ = results[number].set(job(number, examples[number])));
     });
-    results.into_iter().map(|result| result.into_inner().expect("every example ran")).collect()
+    let outcome = |result: OnceLock<_>| result.into_inner().expect("every example ran");
+    scratch::try_collect(results.into_iter().map(outcome))
 }
 
 /// The probability of either of two exclusive events.
 fn log_add(a: f64, b: f64) -> f64 {
     let (high, low) = if a > b { (a, b) } else { (b, a) };
     if low == LOG_ZERO { high } else { high + (low - high).exp().ln_1p() }
-}
-
-/// Room for a table whose size is a product of the caller's sizes, and so may be more than there
-/// is.
-fn room_for<T>(rows: usize, columns: usize) -> Result<Vec<T>> {
-    let mut table = Vec::new();
-    table
-        .try_reserve_exact(rows.saturating_mul(columns))
-        .map_err(|error| Error::new(ErrorKind::OutOfMemory, error))?;
-    Ok(table)
 }

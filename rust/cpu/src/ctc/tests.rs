@@ -31,7 +31,10 @@ fn losses_and_a_wide_beam_agree_with_enumeration() {
         for hypothesis in hypotheses {
             let log_prob = expected[&hypothesis.labels].ln();
             assert!((hypothesis.log_prob - log_prob).abs() < 1e-12, "{hypothesis:?}");
-            assert!((loss(frames, &hypothesis.labels) + log_prob).abs() < 1e-12, "{hypothesis:?}");
+            assert!(
+                (loss(frames, &hypothesis.labels).unwrap() + log_prob).abs() < 1e-12,
+                "{hypothesis:?}"
+            );
         }
     }
 }
@@ -39,6 +42,6 @@ fn losses_and_a_wide_beam_agree_with_enumeration() {
 #[test]
 fn labels_that_do_not_fit_cost_infinity_and_have_no_gradient() {
     let frames = Frames { log_probs: &[-1.0; 2 * CLASSES], classes: CLASSES, blank: 0 };
-    assert_eq!(loss(frames, &[1, 1]), f64::INFINITY);
+    assert_eq!(loss(frames, &[1, 1]).unwrap(), f64::INFINITY);
     assert_eq!(gradient(frames, &[1, 1]).unwrap(), [0.0; 2 * CLASSES]);
 }

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
+use nd4rs_core::Result;
+use nd4rs_core::memory::scratch;
 use nd4rs_host::{Host, parallel};
 
 /// What one entry costs for each dimension, in streamed elements.
@@ -32,38 +34,51 @@ impl Affinities {
 
     /// The mean of this and its transpose. Entries stand in the order in which a pass over this one
     /// meets them.
-    pub fn symmetrised(&self) -> Self {
+    pub fn symmetrised(&self) -> Result<Self> {
         let entries =
             || (0..self.rows()).flat_map(|i| self.row(i).map(move |(j, value)| ((i, j), value)));
-        let by_place: HashMap<(usize, usize), f64> = entries().collect();
-        let mut rows = vec![Vec::new(); self.rows()];
+        let count = (self.starts[self.rows()] - self.starts[0]) as usize;
+        let mut by_place = HashMap::new();
+        scratch::reserve_entries(&mut by_place, count)?;
+        entries().for_each(|(place, value)| _ = by_place.insert(place, value));
+        // Each stands for its mirror image too.
+        let mut means = scratch::with_capacity(count)?;
+        let mut starts = scratch::zeros::<i64>(self.starts.len())?;
         for ((i, j), value) in entries() {
             let mirrored = by_place.get(&(j, i));
             if mirrored.is_none() || i <= j {
-                let mean = (value + mirrored.unwrap_or(&0.0)) / 2.0;
-                rows[i].push((j as i64, mean));
-                rows[j].extend((i != j).then_some((i as i64, mean)));
+                means.push((i, j, (value + mirrored.unwrap_or(&0.0)) / 2.0));
+                starts[i] += 1;
+                starts[j] += i64::from(i != j);
             }
         }
-        let ends = rows.iter().scan(0, |end, row| {
-            *end += row.len() as i64;
-            Some(*end)
-        });
-        let (columns, values) = rows.iter().flatten().copied().unzip();
-        Self { starts: [0].into_iter().chain(ends).collect(), columns, values }
+        drop(by_place);
+        // Each row is filled backwards, which moves its end to its start.
+        (1..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
+        let len = starts[self.rows()] as usize;
+        let (mut columns, mut values) = (scratch::zeros(len)?, scratch::zeros(len)?);
+        for (i, j, mean) in means.into_iter().rev() {
+            for (row, column) in [(i, j)].into_iter().chain((i != j).then_some((j, i))) {
+                starts[row] -= 1;
+                let place = starts[row] as usize;
+                (columns[place], values[place]) = (column as i64, mean);
+            }
+        }
+        Ok(Self { starts, columns, values })
     }
 
     /// The pull of its neighbours on each point. Points are rows of `width` coordinates; those past
     /// the matrix's rows feel none.
-    pub fn forces(&self, host: &Host, points: &[f64], width: usize) -> Vec<f64> {
-        let mut forces = vec![0.0; points.len()];
+    pub fn forces(&self, host: &Host, points: &[f64], width: usize) -> Result<Vec<f64>> {
+        let mut forces = scratch::zeros(points.len())?;
         if width == 0 || self.rows() == 0 {
-            return forces;
+            return Ok(forces);
         }
         let each =
             self.rows().div_ceil(parallel::task_count(self.columns.len() * width * WORK_PER_ENTRY));
-        let tasks: Vec<_> =
-            forces[..self.rows() * width].chunks_mut(each * width).map(Mutex::new).collect();
+        let tasks: Vec<_> = scratch::collect(
+            forces[..self.rows() * width].chunks_mut(each * width).map(Mutex::new),
+        )?;
         host.for_each(tasks.len(), &|task| {
             let mut forces = tasks[task].lock().expect("each task has its own lock");
             for (force, i) in forces.chunks_mut(width).zip(task * each..) {
@@ -76,7 +91,7 @@ impl Affinities {
                 }
             }
         });
-        forces
+        Ok(forces)
     }
 
     #[inline(always)]

@@ -8,6 +8,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use nd4rs_core::memory::ensure_room_for;
 use nd4rs_core::{DType, Element, Order, Output, Result, Tensor, View};
 use nd4rs_host::{Host, parallel, simd};
 use nd4rs_spec::number::Real;
@@ -37,6 +38,9 @@ pub fn train(host: &Host, model: &Model, rounds: &Rounds) -> Result<()> {
         std::array::from_fn(|i| copies[i].as_ref().map_or(given[i], Tensor::view));
     let count = rounds.rates.len();
     let workers = rounds.workers.min(host.threads()).min(count / ROUNDS_PER_WORKER).max(1);
+    // Each trainer has two vectors, and a list of the words that it draws.
+    let each = 2 * words.shape()[1] * dtype.width() + rounds.negatives * size_of::<usize>();
+    ensure_room_for::<u8>(workers.saturating_mul(each))?;
     host.for_each(workers, &|worker| {
         with_real!(dtype, T => simd::dispatch(
             #[inline(always)]

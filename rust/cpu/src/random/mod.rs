@@ -55,8 +55,7 @@ pub fn choose(
     output: Output,
 ) -> Result<()> {
     let tiles = Tiles::new(host, &[], output, output.order())?;
-    pointwise::choose(generator, values, probabilities, &tiles);
-    Ok(())
+    pointwise::choose(generator, values, probabilities, &tiles)
 }
 
 /// Drops elements of the first input, which may coincide with `output`. A second input gives the

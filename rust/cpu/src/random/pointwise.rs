@@ -1,6 +1,6 @@
 //! Draws that take one unit value for each element.
 
-use nd4rs_core::{Element, Generator};
+use nd4rs_core::{Element, Generator, Result};
 use nd4rs_spec::random::bounds::{self, clamped};
 use nd4rs_spec::random::running_sums;
 
@@ -122,14 +122,20 @@ fn linspace<T: Working>(from: T, to: T, step: T, tiles: &Tiles) {
 }
 
 /// Computes in DOUBLE for any output, since sums of many probabilities need its digits.
-pub fn choose(generator: Generator, values: &[f64], probabilities: &[f64], tiles: &Tiles) {
-    let sums = running_sums(probabilities);
+pub fn choose(
+    generator: Generator,
+    values: &[f64],
+    probabilities: &[f64],
+    tiles: &Tiles,
+) -> Result<()> {
+    let sums = running_sums(probabilities)?;
     tiles.fill(8 * WORK, &|start, units: &mut [f64], _| {
         units::fill(generator, start, units);
         for unit in units {
             *unit = values[sums.partition_point(|&sum| sum <= *unit)];
         }
     });
+    Ok(())
 }
 
 /// A second input holds the unit values.

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use nd4rs_core::device::{Attached, DeviceAddress, QueueLock};
-use nd4rs_core::memory::{Intent, Storage};
+use nd4rs_core::memory::{Intent, Storage, scratch};
 use nd4rs_core::{DType, Element, Layout, Order, Output, Result, Tensor, View, with_element};
 
 use crate::driver::{Gpu, Kernel, gpu};
@@ -63,11 +63,11 @@ pub fn threads_for(work: usize) -> usize {
 pub fn fetch<T: Element>(view: View) -> Result<Vec<T>> {
     assert!(view.is_dense(Order::RowMajor));
     let first = view.fetched()?.first();
-    Ok(with_element!(view.dtype(), S => {
+    with_element!(view.dtype(), S => {
         // SAFETY: that many elements of the view's type lie side by side from `first`.
         let elements = unsafe { std::slice::from_raw_parts(first.cast::<S>(), view.len()) };
-        elements.iter().map(|value| value.convert()).collect()
-    }))
+        scratch::collect(elements.iter().map(|value| value.convert()))
+    })
 }
 
 /// One GPU, and this thread's stream on it, for as long as one kernel is being queued.

@@ -1,6 +1,7 @@
 //! Gathers and scatters.
 
 use nd4rs_core::Result;
+use nd4rs_core::memory::scratch;
 use nd4rs_spec::{Combine, PickedSlices};
 
 use super::launcher::{Launcher, Operand, as_bits, or_decline, suffix, widened};
@@ -28,11 +29,12 @@ pub fn combine(launcher: &Launcher, combine: Combine, slices: &PickedSlices) -> 
     let target = target.reinterpreted(dtype);
     let views = [target.view(), source.reinterpreted(dtype)];
     let slice = or_decline!(Space::in_memory_order(axes_of(target.shape(), &views)));
-    let mut pairs: Vec<(isize, isize)> = slices.distances().collect();
-    pairs.sort_by_key(|pair| pair.0);
+    let mut pairs: Vec<(isize, isize)> = scratch::collect(slices.distances())?;
+    scratch::sort_by(&mut pairs, |a, b| a.0.cmp(&b.0))?;
     let groups = || pairs.chunk_by(|a, b| a.0 == b.0);
-    let mut table: Vec<i64> = groups().map(|group| group[0].0 as i64).collect();
-    let count = table.len();
+    let count = groups().count();
+    let mut table: Vec<i64> = scratch::with_capacity(2 * count + pairs.len())?;
+    table.extend(groups().map(|group| group[0].0 as i64));
     table.extend(groups().scan(0, |end, group| {
         *end += group.len() as i64;
         Some(*end)

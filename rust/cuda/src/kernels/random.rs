@@ -154,7 +154,7 @@ pub fn choose(
     output: Output,
 ) -> Result<Option<()>> {
     let (draw, params, order) = (Draw::Choice, Params::default(), output.order());
-    let sums = running_sums(probabilities);
+    let sums = running_sums(probabilities)?;
     let layouts = [vector(values.len())?, vector(sums.len())?];
     let inputs = [View::of_slice(values, &layouts[0]), View::of_slice(&sums, &layouts[1])];
     launch(

@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 use std::io::Write;
 
-use nd4rs_core::memory::ensure_room_for;
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Layout, Order, Result, View, ensure, invalid};
 
 use super::{Header, Item};
@@ -33,35 +33,38 @@ impl<'a> Array<'a> {
 
     /// NumPy's `U`. The strings come in row-major order.
     pub fn strings(shape: &[usize], strings: &[&str]) -> Result<Self> {
-        let encode = |text: &&str| text.chars().flat_map(|c| u32::from(c).to_ne_bytes()).collect();
-        Self::padded(shape, strings.iter().map(encode).collect(), Item::Unicode)
+        let encode = |text: &str, elements: &mut Vec<u8>| {
+            elements.extend(text.chars().flat_map(|c| u32::from(c).to_ne_bytes()));
+        };
+        Self::padded(shape, strings, Item::Unicode, |text| text.chars().count(), encode)
     }
 
     /// NumPy's `S`. The strings come in row-major order.
     pub fn byte_strings(shape: &[usize], strings: &[&str]) -> Result<Self> {
-        Self::padded(
-            shape,
-            strings.iter().map(|text| text.as_bytes().to_vec()).collect(),
-            Item::Bytes,
-        )
+        let encode = |text: &str, elements: &mut Vec<u8>| elements.extend(text.as_bytes());
+        Self::padded(shape, strings, Item::Bytes, str::len, encode)
     }
 
-    fn padded(shape: &[usize], strings: Vec<Vec<u8>>, item: fn(u32) -> Item) -> Result<Self> {
+    /// `len` counts a string's units, and `encode` appends them.
+    fn padded(
+        shape: &[usize],
+        strings: &[&str],
+        item: fn(u32) -> Item,
+        len: fn(&str) -> usize,
+        encode: fn(&str, &mut Vec<u8>),
+    ) -> Result<Self> {
         let count = Layout::dense(shape, Order::RowMajor)?.len();
         ensure!(strings.len() == count, "{} strings do not fill shape {shape:?}", strings.len());
-        let longest = strings.iter().map(Vec::len).max().unwrap_or(0) / item(1).width();
+        let longest = strings.iter().copied().map(len).max().unwrap_or(0);
         let item = item(
             longest.max(1).try_into().map_err(|_| invalid!("a string is too long for NumPy"))?,
         );
         let header = Header { item, shape: shape.into(), order: Order::RowMajor };
-        let (mut elements, length) = (Vec::new(), header.byte_len()?);
-        ensure_room_for::<u8>(length)?;
-        elements
-            .try_reserve_exact(length)
-            .map_err(|_| invalid!("padded to one length, the strings need {length} bytes"))?;
+        let mut elements = scratch::with_capacity(header.byte_len()?)?;
         for string in strings {
-            elements.extend_from_slice(&string);
-            elements.resize(elements.len() + item.width() - string.len(), 0);
+            let end = elements.len() + item.width();
+            encode(string, &mut elements);
+            elements.resize(end, 0);
         }
         Ok(Self { header: header.to_bytes()?, elements: elements.into() })
     }

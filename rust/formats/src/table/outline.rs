@@ -1,5 +1,8 @@
 //! What a record is made of, which tells a row from a title, a heading or a comment.
 
+use nd4rs_core::Result;
+use nd4rs_core::memory::scratch;
+
 use super::cells::Kind;
 use super::notation::Mark;
 use super::records::{Record, Separator};
@@ -37,8 +40,8 @@ fn is_name(word: &str) -> bool {
 }
 
 impl Outline {
-    pub fn of(record: &Record, separator: Separator) -> Self {
-        let kinds: Vec<Kind> = record.cells().map(Kind::of).collect();
+    pub fn of(record: &Record, separator: Separator) -> Result<Self> {
+        let kinds = scratch::collect(record.cells().map(Kind::of))?;
         let of_kind = |kind| {
             record.cells().zip(&kinds).filter(move |pair| *pair.1 == kind).map(|pair| pair.0)
         };
@@ -51,7 +54,7 @@ impl Outline {
         };
         let between = if let Separator::Exactly(text) = separator { text } else { " " };
         let joined = record.cells().flat_map(|cell| between.chars().chain(cell.chars()));
-        Self {
+        Ok(Self {
             line: record.line,
             last_line: record.last_line,
             start: joined.skip(between.chars().count()).take(START_CHARS).collect(),
@@ -62,11 +65,11 @@ impl Outline {
             missing: of_kind(Kind::Missing).count(),
             words: of_kind(Kind::Word).count(),
             has_name: of_kind(Kind::Word).any(is_name),
-            integers: record.cells().zip(&kinds).map(is_integer).collect(),
+            integers: scratch::collect(record.cells().zip(&kinds).map(is_integer))?,
             counts_from: integers().next().flatten().filter(counts_up),
             mark: of_kind(Kind::Number).find_map(Mark::shown_by),
             starts_with_error: record.cells().next().is_some_and(is_cell_error),
-        }
+        })
     }
 
     /// Whether it has values, and nothing else.

@@ -4,7 +4,7 @@
 use std::io::{self, Cursor, Read};
 
 use csv::{ReaderBuilder, StringRecord, Terminator};
-use nd4rs_core::memory::ensure_room_for;
+use nd4rs_core::memory::{ensure_room_for, scratch};
 use nd4rs_core::{Error, Result, ensure, invalid};
 
 use crate::excerpt;
@@ -124,6 +124,26 @@ impl<'a> Separator<'a> {
     }
 }
 
+/// Follows the bytes in a vector of the csv crate's, which doubles as it grows and serves one
+/// record after another.
+#[derive(Default)]
+struct Growth {
+    /// By this record so far.
+    needed: usize,
+    /// By the largest record so far.
+    held: usize,
+}
+
+impl Growth {
+    /// Returns the most that the vector grows by, to take so many more bytes.
+    fn add(&mut self, bytes: usize) -> usize {
+        self.needed += bytes;
+        let growth = if self.needed > self.held { 2 * self.needed - self.held } else { 0 };
+        self.held = self.held.max(self.needed);
+        growth
+    }
+}
+
 /// Gives the csv crate one tidied line at a time, so that it asks for another only within a quoted
 /// cell.
 struct Feed<'l, 'a> {
@@ -131,8 +151,8 @@ struct Feed<'l, 'a> {
     separator: Separator<'l>,
     tidied: Cursor<Vec<u8>>,
     first_line: u64,
-    /// The most that this record takes in vectors, which double as they grow.
-    scratch_bytes: usize,
+    text: Growth,
+    cell_ends: Growth,
     is_unclosed: bool,
 }
 
@@ -140,17 +160,17 @@ impl Feed<'_, '_> {
     /// Returns whether the line is blank, unless the file has ended.
     fn take_line(&mut self, is_quoted: bool) -> Result<Option<bool>> {
         let Some(line) = self.lines.next_line()? else { return Ok(None) };
-        self.scratch_bytes += 4 * line.len();
-        if line.len() > SHORT_RECORD_BYTES {
+        self.tidied.set_position(0);
+        self.tidied.get_mut().clear();
+        scratch::reserve(self.tidied.get_mut(), line.len() + 1)?;
+        let for_text = self.text.add(line.len());
+        if self.text.needed > SHORT_RECORD_BYTES {
             let cells = match self.separator {
                 Separator::Blanks => line.split_ascii_whitespace().count(),
                 Separator::Exactly(separator) => line.split(separator).count(),
             };
-            self.scratch_bytes += 2 * size_of::<usize>() * cells;
-            ensure_room_for::<u8>(self.scratch_bytes)?;
+            ensure_room_for::<u8>(for_text + self.cell_ends.add(size_of::<usize>() * cells))?;
         }
-        self.tidied.set_position(0);
-        self.tidied.get_mut().clear();
         self.separator.tidy(line, is_quoted, self.tidied.get_mut());
         Ok(Some(line.trim().is_empty()))
     }
@@ -213,15 +233,17 @@ impl<'l, 'a> Records<'l, 'a> {
             separator,
             tidied: Cursor::default(),
             first_line: 0,
-            scratch_bytes: 0,
+            text: Growth::default(),
+            cell_ends: Growth::default(),
             is_unclosed: false,
         };
-        let reader = ReaderBuilder::new()
-            .has_headers(false)
+        let mut reader = ReaderBuilder::new()
             .flexible(true)
             .delimiter(separator.delimiter())
             .terminator(Terminator::Any(b'\n'))
             .from_reader(feed);
+        // Given headers, the crate neither takes the first record for them nor keeps copies of it.
+        reader.set_headers(StringRecord::new());
         Self { reader, record: Record::default() }
     }
 
@@ -230,7 +252,8 @@ impl<'l, 'a> Records<'l, 'a> {
         self.record.blank_line = None;
         loop {
             let feed = self.reader.get_mut();
-            (feed.first_line, feed.scratch_bytes) = (feed.lines.number() + 1, 0);
+            feed.first_line = feed.lines.number() + 1;
+            (feed.text.needed, feed.cell_ends.needed) = (0, 0);
             if feed.is_unclosed || feed.first_line > last_line {
                 return Ok(None);
             }

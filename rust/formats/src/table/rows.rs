@@ -25,7 +25,7 @@ pub fn read(
         record.check_closed()?;
         let may_be_comment = record.cells().next().is_some_and(|first| first.starts_with('#'));
         let is_comment = may_be_comment
-            && Outline::of(record, survey.separator).is_comment(survey.separator, survey.width);
+            && Outline::of(record, survey.separator)?.is_comment(survey.separator, survey.width);
         if record.line > heading.last_line && !is_comment {
             rows.add(record)?;
         }

@@ -1,5 +1,6 @@
 //! A look at a table's first lines, which settles its separator, its width and its notation.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Error, Result};
 
 use super::notation::Notation;
@@ -66,7 +67,7 @@ impl<'a> Survey<'a> {
                 if record.is_unclosed {
                     unclosed = Some(record.line);
                 } else {
-                    records.push(Outline::of(record, separator));
+                    scratch::push(&mut records, Outline::of(record, separator)?)?;
                 }
             }
             Ok(())

@@ -2,6 +2,7 @@
 //! private.
 
 use faer::{Mat, MatMut, MatRef, c64};
+use nd4rs_core::memory::ensure_room_for;
 use nd4rs_core::{Error, ErrorKind, Result, ensure};
 use num_traits::Zero;
 
@@ -48,6 +49,7 @@ pub fn real_part_of_root(matrix: MatRef<f64>, mut root: MatMut<f64>) -> Result<(
 }
 
 fn square(size: usize, element: impl Fn(usize, usize) -> f64) -> Result<Mat<c64>> {
+    ensure_room_for::<c64>(size * size)?;
     let mut matrix = Mat::new();
     matrix
         .try_reserve(size, size)

@@ -47,7 +47,7 @@ fn affinities(call: Call, column_count: Option<usize>) -> Result<Affinities> {
 }
 
 fn symmetrised(call: Call) -> Result<Plan> {
-    let Affinities { starts, columns, values } = affinities(call, None)?.symmetrised();
+    let Affinities { starts, columns, values } = affinities(call, None)?.symmetrised()?;
     let row = |like: usize, len| Spec::new(call.inputs[like].dtype(), &[1, len]);
     Plan::listing(row(0, starts.len()), starts)?
         .and(Plan::listing(row(0, columns.len()), columns)?)?
@@ -62,7 +62,7 @@ fn edge_forces(call: Call) -> Result<Plan> {
     ensure!(affinities.starts.len() <= count + 1, "there are more rows than the {count} points");
     Plan::one(Spec::like(points), move |cx, output| {
         let points = elements_of(points)?;
-        let forces = affinities.forces(cx.on_host(&[], &[])?, &points, width);
+        let forces = affinities.forces(cx.on_host(&[], &[])?, &points, width)?;
         cx.write_values(&forces, output)
     })
 }

@@ -2,6 +2,7 @@
 //! each input, and are meant to run in place. The integer arguments are the most threads to use,
 //! and the number of negative samples.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Access, Element, Read, Result, Strided, View, Write, ensure};
 use nd4rs_dispatch::elements_of;
 use nd4rs_op::arguments::count;
@@ -146,7 +147,7 @@ impl Architecture {
         let (contexts, learns) = match self {
             Self::Cbow => bags(call, rounds)?,
             Self::SkipGram if given.inferred.is_empty() => {
-                (per_round(contexts, rounds, "words")?, vec![true; rounds])
+                (per_round(contexts, rounds, "words")?, scratch::filled(true, rounds)?)
             }
             Self::SkipGram => Default::default(),
         };
@@ -180,7 +181,7 @@ fn bags(call: Call, rounds: usize) -> Result<(Vec<i64>, Vec<bool>)> {
     ensure!(locks.len() == contexts.len(), "each word of a context needs a lock");
     let contexts: Vec<i64> = elements_of(contexts)?;
     let mut learns: Vec<bool> =
-        elements_of::<i64>(locks)?.into_iter().map(|lock| lock != 1).collect();
+        scratch::collect(elements_of::<i64>(locks)?.iter().map(|&lock| lock != 1))?;
     if !call.flag_or(0, true) && !contexts.is_empty() {
         let labels = if labels.is_empty() {
             vec![0]

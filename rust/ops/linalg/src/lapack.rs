@@ -1,5 +1,6 @@
 //! The routines of ND4J's `Lapack` whose contracts no custom op has. Each takes one matrix.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{DType, Output, Result, View, ensure};
 use nd4rs_dispatch::Context;
 use nd4rs_linalg::lu;
@@ -42,7 +43,7 @@ fn getrs(call: Call) -> Result<Plan> {
     let a = Matrices::square(factors)?.single()?;
     let are_rows = call.ints.iter().all(|row| (1..=a.rows as i64).contains(row));
     ensure!(call.ints.len() == a.rows && are_rows, "{0} pivots from 1 to {0} are needed", a.rows);
-    let swaps: Vec<usize> = call.ints.iter().map(|&row| row as usize - 1).collect();
+    let swaps = scratch::collect(call.ints.iter().map(|&row| row as usize - 1))?;
     let b = call.inputs[1..].last().copied();
     on_host(call, [a.solutions(b.unwrap_or(factors))?], move |host, outputs| {
         lu::solve_from_factors(host, factors, &swaps, b, outputs[0])

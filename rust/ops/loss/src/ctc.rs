@@ -1,6 +1,7 @@
 //! Connectionist temporal classification. Frames are [example, frame, class]. The loss takes
 //! logits, and the search takes log-probabilities unless its flag is set.
 
+use nd4rs_core::memory::{ensure_room_for, scratch};
 use nd4rs_core::{DType, Element, Output, Result, View, ensure, invalid};
 use nd4rs_dispatch::ctc::{self, Frames, Hypothesis, for_each_example};
 use nd4rs_dispatch::{Context, elements_of};
@@ -58,15 +59,21 @@ impl<'a> Batch<'a> {
         let padded_len = labels.shape().last().copied().unwrap_or(1);
         ensure_shape(labels, &[examples, padded_len])?;
         let all: Vec<i64> = elements_of(labels)?;
+        // The limit does not see short lists, so their room is asked for at once.
+        ensure_room_for::<usize>(all.len())?;
         let target = |(example, len): (usize, usize)| {
             let labels = &all[example * padded_len..][..len];
-            labels.iter().map(|&label| self.class_of(label)).collect()
+            scratch::try_collect(labels.iter().map(|&label| self.class_of(label)))
         };
-        lengths(label_counts, examples, padded_len)?.into_iter().enumerate().map(target).collect()
+        let lengths = lengths(label_counts, examples, padded_len)?;
+        scratch::try_collect(lengths.into_iter().enumerate().map(target))
     }
 
+    /// The results hold up to `words` numbers in all, in lists that may be too short for the limit
+    /// to see.
     fn map<R: Send + Sync>(
         &self,
+        words: usize,
         job: impl Fn(usize, Frames) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let Self { frames, classes, blank, .. } = *self;
@@ -76,7 +83,9 @@ impl<'a> Batch<'a> {
             classes,
             blank,
         };
-        let examples: Vec<Frames> = self.lengths.iter().enumerate().map(frames_of).collect();
+        let examples: Vec<Frames> =
+            scratch::collect(self.lengths.iter().enumerate().map(frames_of))?;
+        ensure_room_for::<u64>(words)?;
         for_each_example(self.scores.cx().on_host(&[], &[])?, &examples, job)
     }
 }
@@ -99,7 +108,7 @@ pub fn loss(call: Call) -> Result<Plan> {
     let (batch, targets) = labelled_batch(call)?;
     Plan::one(real_shaped(call.inputs[1], &[targets.len()]), move |cx, output| {
         let batch = batch.normalised()?;
-        let losses = batch.map(|example, frames| Ok(ctc::loss(frames, &targets[example])))?;
+        let losses = batch.map(0, |example, frames| ctc::loss(frames, &targets[example]))?;
         cx.write_values(&losses, output)
     })
 }
@@ -107,8 +116,9 @@ pub fn loss(call: Call) -> Result<Plan> {
 pub fn gradient(call: Call) -> Result<Plan> {
     let (batch, targets) = labelled_batch(call)?;
     Plan::one(gradient_spec(call.inputs[1]), move |cx, output| {
+        let (batch, words) = (batch.normalised()?, output.len());
         let gradients =
-            batch.normalised()?.map(|example, frames| ctc::gradient(frames, &targets[example]))?;
+            batch.map(words, |example, frames| ctc::gradient(frames, &targets[example]))?;
         cx.zero(output)?;
         let output = Array::of_output(cx, output);
         for (example, gradient) in gradients.iter().enumerate() {
@@ -139,7 +149,8 @@ pub fn decode(call: Call) -> Result<Plan> {
     ];
     Plan::many(specs, move |cx, outputs| {
         let batch = if call.flag_or(0, false) { batch.normalised()? } else { batch };
-        let found = batch.map(|_, frames| ctc::beam_search(frames, width, paths))?;
+        let found =
+            batch.map(outputs[0].len(), |_, frames| ctc::beam_search(frames, width, paths))?;
         write_hypotheses(cx, &found, outputs)
     })
 }
@@ -151,7 +162,7 @@ fn write_hypotheses(cx: &Context, found: &[Vec<Hypothesis>], outputs: &[Output])
     cx.copy(View::scalar(&f64::NEG_INFINITY), scores.output())?;
     for (example, hypotheses) in found.iter().enumerate() {
         for (rank, hypothesis) in hypotheses.iter().enumerate() {
-            let labels: Vec<u64> = hypothesis.labels.iter().map(|&label| label as u64).collect();
+            let labels = scratch::collect(hypothesis.labels.iter().map(|&label| label as u64))?;
             write_leading(&labels, &sequences.at(example)?.at(rank)?)?;
             cx.write_values(&[hypothesis.log_prob], scores.at(example)?.at(rank)?.output())?;
             cx.write_values(&[labels.len() as u64], lengths.at(example)?.at(rank)?.output())?;

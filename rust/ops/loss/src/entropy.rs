@@ -1,5 +1,6 @@
 //! The cross-entropy of labels and the softmax of logits.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Dims, Layout, Order, Result, View, ensure};
 use nd4rs_dispatch::elements_of;
 use nd4rs_op::arguments::ensure_shape;
@@ -120,11 +121,8 @@ fn sparse_labels(labels: View, logits: View) -> Result<Vec<i64>> {
 /// The labelled element of each row of a matrix.
 fn labelled(rows: &Array, labels: &[i64]) -> Result<Picks> {
     let strides = rows.view().layout().strides();
-    let starts = labels
-        .iter()
-        .zip(0..)
-        .map(|(&label, row)| row * strides[0] + label as isize * strides[1])
-        .collect();
+    let start = |(&label, row): (&i64, isize)| row * strides[0] + label as isize * strides[1];
+    let starts = scratch::collect(labels.iter().zip(0..).map(start))?;
     Ok(Picks { each: Layout::dense(&[], Order::RowMajor)?, starts })
 }
 

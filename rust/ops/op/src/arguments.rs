@@ -1,21 +1,25 @@
 //! Arguments that come as integers or as small input arrays.
 
-use nd4rs_core::{DType, Dims, Element, Layout, Order, Result, View, ensure, invalid};
+use nd4rs_core::memory::{ensure_room_for, scratch};
+use nd4rs_core::{DType, Dims, Element, Layout, Order, Result, Subview, View, ensure, invalid};
 use nd4rs_dispatch::elements_of;
 
-use crate::Call;
+use crate::{Call, Spec};
 
 /// Each output is a Java object, so a count beyond this is a mistake that would exhaust memory.
 const MOST_OUTPUTS: usize = 1 << 22;
 
+/// What a plan keeps for each output, with room for its lists to double: specs and subviews.
+const BYTES_PER_OUTPUT: usize = 2 * (size_of::<Spec>() + size_of::<Subview>());
+
 /// The elements of an input if it is there, and else `ints`.
 pub fn input_or(call: Call, input: usize, ints: &[i64]) -> Result<Vec<i64>> {
-    call.inputs.get(input).map_or_else(|| Ok(ints.to_vec()), |&input| elements_of(input))
+    call.inputs.get(input).map_or_else(|| scratch::copy_of(ints), |&input| elements_of(input))
 }
 
 /// The integer arguments if there are any, and else the elements of an input if it is there.
 pub fn ints_or(call: Call, input: usize) -> Result<Vec<i64>> {
-    if call.ints.is_empty() { input_or(call, input, &[]) } else { Ok(call.ints.to_vec()) }
+    if call.ints.is_empty() { input_or(call, input, &[]) } else { scratch::copy_of(call.ints) }
 }
 
 pub fn first_of(values: &[i64], what: &str) -> Result<i64> {
@@ -34,6 +38,7 @@ pub fn count(value: i64) -> Result<usize> {
 
 pub fn output_count(count: usize) -> Result<usize> {
     ensure!(count <= MOST_OUTPUTS, "{count} outputs are too many");
+    ensure_room_for::<u8>(count * BYTES_PER_OUTPUT)?;
     Ok(count)
 }
 
@@ -46,11 +51,13 @@ pub fn lengths(counts: View, examples: usize, steps: usize) -> Result<Vec<usize>
             .filter(|&len| len <= steps)
             .ok_or_else(|| invalid!("length {len} is not 0 to {steps}"))
     };
-    elements_of(counts)?.into_iter().map(checked).collect()
+    scratch::try_collect(elements_of(counts)?.into_iter().map(checked))
 }
 
 /// Sizes that an array could have.
 pub fn sizes(values: &[i64]) -> Result<Dims> {
+    // Until a rank is checked it can be any array's length, and each axis takes several words.
+    ensure_room_for::<[usize; 6]>(values.len())?;
     let shape: Dims = values.iter().map(|&value| count(value)).collect::<Result<_>>()?;
     Layout::dense(&shape, Order::RowMajor)?;
     Ok(shape)

@@ -1,5 +1,6 @@
 //! The order of a layer's steps, and the examples that take part in each.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{DType, Result};
 use nd4rs_op::array::Array;
 use nd4rs_spec::formulas::activation::STEP;
@@ -43,7 +44,7 @@ impl<'a> Schedule<'a> {
         let times = Array::new(cx, DType::I64, &[full.steps, 1, 1])?;
         let ends = Array::new(cx, DType::I64, &[lengths.len(), 1])?;
         cx.count_integers(0, &[1, 0, 0], times.output())?;
-        let lengths: Vec<u64> = lengths.iter().map(|&len| len as u64).collect();
+        let lengths = scratch::collect(lengths.iter().map(|&len| len as u64))?;
         cx.write_values(&lengths, ends.output())?;
         let mut mask = Array::map(&STEP, &[&ends, &times], &[])?.converted(sequence.dtype())?;
         if direction == Direction::BackwardFromEnd {

@@ -3,7 +3,8 @@
 
 pub mod bounds;
 
-use nd4rs_core::{DType, Generator, Layout, Order, View};
+use nd4rs_core::memory::scratch;
+use nd4rs_core::{DType, Generator, Layout, Order, Result, View};
 
 /// A truncated draw is within this many deviations of its mean.
 pub const TRUNCATION: f64 = 2.0;
@@ -149,7 +150,7 @@ pub fn drawing_order(inputs: &[View], output: &Layout) -> Order {
 }
 
 /// The sums of the first probabilities, up to that of the value which takes what is left.
-pub fn running_sums(probabilities: &[f64]) -> Vec<f64> {
+pub fn running_sums(probabilities: &[f64]) -> Result<Vec<f64>> {
     let last = probabilities
         .iter()
         .rposition(|&probability| probability > 0.0)
@@ -158,5 +159,7 @@ pub fn running_sums(probabilities: &[f64]) -> Vec<f64> {
         *sum += probability;
         Some(*sum)
     };
-    probabilities[..last].iter().scan(0.0, add).collect()
+    let mut sums = scratch::with_capacity(last)?;
+    sums.extend(probabilities[..last].iter().scan(0.0, add));
+    Ok(sums)
 }

@@ -1,5 +1,6 @@
 //! The custom random ops. Most take the output's shape as their first input.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{DType, Layout, Order, Output, Result, View, broadcast_shapes, ensure, invalid};
 use nd4rs_dispatch::{Context, elements_of};
 use nd4rs_op::{Call, Plan, Spec, resolve_axis};
@@ -54,7 +55,7 @@ pub fn gamma(call: Call) -> Result<Plan> {
 
 fn broadcast_values(cx: &Context, parameter: View, shape: &[usize]) -> Result<Vec<f64>> {
     let layout = Layout::dense(shape, Order::RowMajor)?;
-    let mut values = vec![0.0; layout.len()];
+    let mut values = scratch::zeros(layout.len())?;
     cx.copy(parameter, Output::of_slice(&mut values, &layout))?;
     Ok(values)
 }

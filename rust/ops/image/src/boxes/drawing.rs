@@ -27,7 +27,7 @@ pub fn draw(call: Call) -> Result<Plan> {
         matches!(*boxes.shape(), [each, _, 4] if each == examples),
         "the boxes must have shape [{examples}, boxes, 4]"
     );
-    let palette = palette(colours, channels)?;
+    let (palette, width) = palette(colours, channels)?;
     let edges: Vec<f32> = elements_of(boxes)?;
     Plan::one(Spec::like(images), move |cx, output| {
         cx.copy(images, output)?;
@@ -38,27 +38,25 @@ pub fn draw(call: Call) -> Result<Plan> {
         let per_image = boxes.shape()[1];
         for (number, &edges) in edges.as_chunks().0.iter().enumerate() {
             let image = Subview::new(output).at(0, number / per_image)?;
-            let colour = View::of_slice(&palette[number % per_image % palette.len()], &pixel);
+            let row = number % per_image % (palette.len() / width);
+            let colour = View::of_slice(&palette[row * width..], &pixel);
             outline(cx, &image, edges, colour)?;
         }
         Ok(())
     })
 }
 
-fn palette(colours: View, channels: usize) -> Result<Vec<Vec<f64>>> {
+/// The colours one after another, and the length of each.
+fn palette(colours: View, channels: usize) -> Result<(Vec<f64>, usize)> {
     if colours.is_empty() {
         ensure!(channels <= 4, "an image of {channels} channels needs its own colours");
-        return Ok(if channels == 1 {
-            vec![vec![1.0]]
-        } else {
-            USUAL_COLOURS.map(Vec::from).into()
-        });
+        return Ok(if channels == 1 { (vec![1.0], 1) } else { (USUAL_COLOURS.concat(), 4) });
     }
     ensure!(
         colours.rank() == 2 && colours.shape()[1] >= channels,
         "each colour must be a row of {channels} channels"
     );
-    Ok(elements_of(colours)?.chunks(colours.shape()[1]).map(Vec::from).collect())
+    Ok((elements_of(colours)?, colours.shape()[1]))
 }
 
 /// Draws the parts of the four edges that are inside the image. A box that is inside out has none.

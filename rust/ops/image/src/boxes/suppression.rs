@@ -1,6 +1,7 @@
 //! Non-maximum suppression: from the best score down, keeps each box that overlaps no kept one too
 //! much.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{DType, Result, ensure};
 use nd4rs_dispatch::elements_of;
 use nd4rs_op::arguments::{count, first_of, input_or, scalar_of};
@@ -51,13 +52,13 @@ pub fn suppress(call: Call, variant: Variant) -> Result<Plan> {
         _ => narrowed(intersection_over_union(row(a), row(b))),
     };
     let mut candidates: Vec<usize> =
-        (0..len).filter(|&index| is_below(least_score, scores[index])).collect();
-    candidates.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+        scratch::collect((0..len).filter(|&index| is_below(least_score, scores[index])))?;
+    scratch::sort_by(&mut candidates, |&a, &b| scores[b].total_cmp(&scores[a]))?;
     let mut kept: Vec<u64> = Vec::new();
     for candidate in candidates {
         let is_apart = |&other: &u64| is_below(overlap(candidate, other as usize), most_overlap);
         if kept.len() < most && kept.iter().all(is_apart) {
-            kept.push(candidate as u64);
+            scratch::push(&mut kept, candidate as u64)?;
         }
     }
     Plan::listing(Spec::new(DType::I32, &[kept.len()]), kept)

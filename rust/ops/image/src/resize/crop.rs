@@ -44,25 +44,30 @@ pub fn crop_and_resize(call: Call) -> Result<Plan> {
             (!is_ready).then(|| cx.duplicate(images, real, Order::RowMajor)).transpose()?;
         let images = Subview::new(staged.as_ref().map_or(images, Tensor::view));
         for (number, (edges, &owner)) in edges.chunks(4).zip(&owners).enumerate() {
-            let taps = [0, 1].map(|axis| {
+            let [down, across] = [0, 1].map(|axis| {
                 taps_between([edges[axis], edges[2 + axis]], old[axis], new[axis], sampler)
             });
             let image = images.range(0, owner as usize, 1)?;
             let crop = Subview::new(crops).range(0, number, 1)?;
-            cx.resample(image.view(), taps.each_ref(), fill, crop.output())?;
+            cx.resample(image.view(), [&down?, &across?], fill, crop.output())?;
         }
         Ok(())
     })
 }
 
 /// The first and last samples lie on the box's edges, and a single one half way.
-fn taps_between([start, end]: [f32; 2], input: usize, output: usize, sampler: Sampler) -> Taps {
+fn taps_between(
+    [start, end]: [f32; 2],
+    input: usize,
+    output: usize,
+    sampler: Sampler,
+) -> Result<Taps> {
     let last = (input - 1) as f32;
     Taps::of(output, |place| {
         let share = if output > 1 { place as f64 / (output - 1) as f64 } else { 0.5 };
         // In DOUBLE, so that rounding cannot push a sample on the image's edge outside it.
         let fraction = f64::from(start) + share * (f64::from(end) - f64::from(start));
         let position = (fraction * f64::from(last)) as f32;
-        if (0.0..=last).contains(&position) { sampler(position, input) } else { Vec::new() }
+        Ok(if (0.0..=last).contains(&position) { sampler(position, input) } else { Vec::new() })
     })
 }

@@ -5,6 +5,8 @@
 
 use std::f64::consts::PI;
 
+use nd4rs_core::Result;
+use nd4rs_core::memory::scratch;
 use nd4rs_spec::resample::{Tap, Taps};
 
 /// TensorFlow looks up its cubic's weights in a table with this many steps between two pixels.
@@ -112,11 +114,11 @@ pub enum Filter {
 }
 
 impl Filter {
-    pub fn taps(self, side: Side) -> Taps {
+    pub fn taps(self, side: Side) -> Result<Taps> {
         Taps::of(side.output, |place| match self {
-            Self::Linear => linear_taps(side.position(place), side.input),
+            Self::Linear => Ok(linear_taps(side.position(place), side.input)),
             Self::Cubic { slope, drops_outside } => {
-                cubic_taps(slope, drops_outside, side.position(place), side.input)
+                Ok(cubic_taps(slope, drops_outside, side.position(place), side.input))
             }
             Self::Area => area_taps(side.position(place), side.position(place + 1), side.input),
             Self::Windowed { kernel, antialiases } => {
@@ -143,17 +145,17 @@ fn cubic_taps(slope: f64, drops_outside: bool, position: f32, len: usize) -> Vec
     normalised(kept.map(|step| (clamped(below + step, len), weight(step))).collect())
 }
 
-fn area_taps(start: f32, end: f32, len: usize) -> Vec<Tap> {
+fn area_taps(start: f32, end: f32, len: usize) -> Result<Vec<Tap>> {
     if start == end {
-        return vec![(clamped(start, len), 1.0)];
+        return Ok(vec![(clamped(start, len), 1.0)]);
     }
     let covered =
         |place: usize| f64::from(end).min(place as f64 + 1.0) - f64::from(start).max(place as f64);
     let places = start as usize..end.ceil() as usize;
-    normalised(places.map(|place| (place.min(len - 1), covered(place))).collect())
+    scratch::collect(places.map(|place| (place.min(len - 1), covered(place)))).map(normalised)
 }
 
-fn windowed_taps(kernel: Kernel, antialiases: bool, side: Side, place: usize) -> Vec<Tap> {
+fn windowed_taps(kernel: Kernel, antialiases: bool, side: Side, place: usize) -> Result<Vec<Tap>> {
     let scale = (side.output as f32 / side.input as f32).recip();
     let centre = (place as f32 + 0.5) * scale;
     let width = if antialiases { scale.max(1.0) } else { 1.0 };
@@ -161,5 +163,5 @@ fn windowed_taps(kernel: Kernel, antialiases: bool, side: Side, place: usize) ->
     let places =
         clamped(centre - reach - 0.5, side.input)..=clamped(centre + reach - 0.5, side.input);
     let weight = |source: usize| kernel.at(((source as f32 + 0.5 - centre) * width.recip()).into());
-    normalised(places.map(|source| (source, weight(source))).collect())
+    scratch::collect(places.map(|source| (source, weight(source)))).map(normalised)
 }

@@ -4,6 +4,7 @@
 mod crop;
 mod filter;
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{
     Access, DType, Dims, Order, Output, Result, Strided, Subview, View, ensure, invalid,
 };
@@ -103,7 +104,7 @@ impl Resize {
                     pick_nearest(cx, images.view(), sides, round, resized.output())
                 }
                 Method::Filtered(filter) => {
-                    let taps = sides.map(|side| filter.taps(side));
+                    let taps = [filter.taps(sides[0])?, filter.taps(sides[1])?];
                     cx.resample(images.view(), taps.each_ref(), 0.0, resized.output())
                 }
             }
@@ -126,9 +127,8 @@ fn pick_nearest(
         let nearest = |place| {
             if is_unchanged { place } else { clamped(round(side.position(place)), side.input) }
         };
-        let starts = (0..side.output)
-            .map(|place| nearest(place) as isize * source.strides()[axis])
-            .collect();
+        let start = |place| nearest(place) as isize * source.strides()[axis];
+        let starts = scratch::collect((0..side.output).map(start))?;
         let each = source.select((0..4).filter(|&other| other != axis))?;
         cx.gather(source, &Picks { each, starts }, target, axis)
     };

@@ -57,9 +57,9 @@ fn dilate_by_taps(
         return Ok(());
     }
     let lowest = if output.dtype() == DType::F64 { f64::MIN } else { f32::MIN.into() };
-    cx.copy(View::scalar(&lowest), output)?;
     let [down, across] = window;
-    let (rows, columns) = (down.windows_inside(), across.windows_inside());
+    let (rows, columns) = (down.windows_inside()?, across.windows_inside()?);
+    cx.copy(View::scalar(&lowest), output)?;
     for (tap_row, rows) in rows.iter().enumerate() {
         for (tap_column, columns) in columns.iter().enumerate() {
             let (mut taps, mut largest) = (Subview::new(image), Subview::new(output));

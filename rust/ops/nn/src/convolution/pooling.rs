@@ -3,6 +3,7 @@
 //!
 //! Each kind is separable, so a volume is pooled plane by plane, and then through the planes.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{DType, Layout, Order, Output, Result, Tensor, View, ensure};
 use nd4rs_dispatch::Context;
 use nd4rs_op::arguments::ensure_shape;
@@ -211,7 +212,7 @@ impl Pool {
         let places = cx.scratch(DType::I64, output.shape(), Order::RowMajor)?;
         cx.places_of_largest(image.view(), self.window(), places.output())?;
         let starts: Vec<i64> =
-            (0..channels).map(|channel| (channel * channel_stride) as i64).collect();
+            scratch::collect((0..channels).map(|channel| (channel * channel_stride) as i64))?;
         let per_channel = Layout::dense(&[channels, 1, 1], Order::RowMajor)?;
         let inputs = [places.view(), View::of_slice(&starts, &per_channel)];
         cx.map(&AXPY, &inputs, &[output.output()], &leading_params(&[place_stride as f64]))

@@ -8,7 +8,7 @@ mod vocabulary;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use nd4rs_core::memory::{Intent, ensure_room_for};
+use nd4rs_core::memory::{Intent, scratch};
 use nd4rs_core::{DType, Result};
 use nd4rs_dispatch::Context;
 use nd4rs_formats::{Bytes, utf8};
@@ -109,13 +109,12 @@ impl<'a> TextCall<'a> {
     /// Keeps the old strings at the places that none of the buffer's outputs has.
     fn new_buffer(&self, sharers: &[Written]) -> Result<NewBuffer> {
         let first = &sharers[0];
-        ensure_room_for::<&[u8]>(first.output.extent.count)?;
         first.output.with_buffer(|old| {
-            let mut strings: Vec<&[u8]> =
-                old.strings().collect::<Option<_>>().ok_or_else(damaged)?;
+            let mut strings =
+                scratch::try_collect(old.strings().map(|string| string.ok_or_else(damaged)))?;
             for Written { output, numbers, .. } in sharers {
                 for (place, number) in output.places()?.into_iter().zip(numbers.numbers()?) {
-                    strings[place] = self.vocabulary.string_of(number)?.as_bytes();
+                    strings[place] = self.vocabulary.string_of(number)?;
                 }
             }
             Ok(NewBuffer { output: first.index, laid_out: utf8::lay_out(&strings)? })

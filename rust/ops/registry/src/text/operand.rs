@@ -1,6 +1,7 @@
-use nd4rs_core::memory::{Intent, ensure_room_for};
+use nd4rs_core::memory::{Intent, scratch};
 use nd4rs_core::{DType, Error, Layout, Order, Read, Result, invalid};
 use nd4rs_formats::utf8;
+use nd4rs_spec::offset_of;
 
 use crate::Operand;
 
@@ -51,13 +52,13 @@ impl TextOperand<'_> {
         if layout.is_empty() {
             return Ok(Vec::new());
         }
-        ensure_room_for::<usize>(layout.len())?;
-        let mut places = vec![self.extent.first];
-        for (&side, &stride) in layout.shape().iter().zip(layout.strides()) {
-            let along = |start: usize| {
-                (0..side as isize).map(move |i| start.wrapping_add_signed(i * stride))
-            };
-            places = places.into_iter().flat_map(along).collect();
+        let start = |number| offset_of(layout, layout.rank().saturating_sub(1), number);
+        let side = layout.shape().last().copied().unwrap_or(1);
+        let stride = layout.strides().last().copied().unwrap_or(0);
+        let mut places = scratch::with_capacity(layout.len())?;
+        for start in (0..layout.len() / side).map(start) {
+            let place = |i| self.extent.first.wrapping_add_signed(start + i * stride);
+            places.extend((0..side as isize).map(place));
         }
         let fits = places.iter().all(|&place| place < self.extent.count);
         if fits { Ok(places) } else { Err(invalid!("a UTF8 array no longer fits its buffer")) }

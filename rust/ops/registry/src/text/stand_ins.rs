@@ -1,6 +1,6 @@
 //! The numbers that an op gets in place of strings, as its row's [`Text`] says.
 
-use nd4rs_core::memory::ensure_room_for;
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{DType, Error, ErrorKind, Result, unsupported};
 use nd4rs_op::{Op, Text};
 
@@ -54,23 +54,24 @@ fn elements(op: &Op, inputs: &[TextOperand], vocabulary: &mut Vocabulary) -> Res
 }
 
 fn numbered(text: &TextOperand, vocabulary: &mut Vocabulary) -> Result<Temporary> {
-    let mut numbers = Vec::new();
+    let mut numbers = scratch::with_capacity(text.layout().len())?;
     text.for_each_string(|string| {
-        numbers.push(vocabulary.number_of(string));
+        numbers.push(vocabulary.number_of(string)?);
         Ok(())
     })?;
     Temporary::of_numbers(text.layout().shape(), &numbers)
 }
 
 fn joined(text: &TextOperand) -> Result<String> {
-    let mut joined = String::new();
+    let mut joined = Vec::new();
     text.for_each_string(|string| {
-        ensure_room_for::<u8>(joined.len() + string.len())?;
-        joined.extend([string, " "]);
+        scratch::reserve(&mut joined, string.len() + 1)?;
+        joined.extend_from_slice(string.as_bytes());
+        joined.push(b' ');
         Ok(())
     })?;
     joined.pop();
-    Ok(joined)
+    Ok(String::from_utf8(joined).expect("it is strings and spaces"))
 }
 
 fn message(text: &TextOperand) -> Result<Temporary> {
@@ -88,13 +89,14 @@ fn split(op: &Op, inputs: &[TextOperand], vocabulary: &mut Vocabulary) -> Result
     if delimiter.is_empty() {
         return Err(refusal(op, "cannot split at an empty delimiter"));
     }
-    let mut counts = Vec::new();
+    let mut counts = scratch::with_capacity(strings.layout().len())?;
     let mut pieces = Vec::new();
     strings.for_each_string(|string| {
-        let count = string.split(&delimiter).count();
-        ensure_room_for::<u64>(pieces.len() + count)?;
-        counts.push(count as u64);
-        pieces.extend(string.split(&delimiter).map(|piece| vocabulary.number_of(piece)));
+        let before = pieces.len();
+        for piece in string.split(&delimiter) {
+            scratch::push(&mut pieces, vocabulary.number_of(piece)?)?;
+        }
+        counts.push((pieces.len() - before) as u64);
         Ok(())
     })?;
     let counts = Temporary::of_numbers(strings.layout().shape(), &counts)?;

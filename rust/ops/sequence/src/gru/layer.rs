@@ -1,6 +1,7 @@
 //! The layer, which applies the reset gate after the state's product with its weights.
 
 use nd4rs_core::Result;
+use nd4rs_core::memory::scratch;
 use nd4rs_op::array::{Array, gradient_spec, real_shaped};
 use nd4rs_op::{Call, Plan};
 use nd4rs_spec::formulas::activation::TANH;
@@ -46,7 +47,7 @@ impl<'a> Layer<'a> {
         })
     }
 
-    fn run(&self, mut visit: impl FnMut(Step<'a>)) -> Result<Array<'a>> {
+    fn run(&self, mut visit: impl FnMut(Step<'a>) -> Result<()>) -> Result<Array<'a>> {
         let all_gates = affine(&self.x, &self.input_weights, Some(&self.bias))?;
         let outputs = Array::new(self.x.cx(), all_gates.dtype(), &self.output_shape)?;
         let mut state = self.initial.clone();
@@ -62,7 +63,7 @@ impl<'a> Layer<'a> {
             candidate.set(&TANH, &[&logit], &[])?;
             output.set(&LERP, &[&update, &state, &candidate], &[])?;
             let before = std::mem::replace(&mut state, output);
-            visit(Step { before, gates, recurrent_candidate });
+            visit(Step { before, gates, recurrent_candidate })?;
         }
         Ok(outputs)
     }
@@ -70,7 +71,7 @@ impl<'a> Layer<'a> {
     fn gradients(&self, d_outputs: &Array<'a>) -> Result<[Array<'a>; 5]> {
         let cx = self.x.cx();
         let mut trace = Vec::new();
-        let dtype = self.run(|step| trace.push(step))?.dtype();
+        let dtype = self.run(|step| scratch::push(&mut trace, step))?.dtype();
         let [steps, examples, units] = self.output_shape;
         let d_logits = Array::new(cx, dtype, &[steps, examples, 3 * units])?;
         let d_recurrent_weights = Array::zeros(cx, dtype, self.recurrent_weights.shape())?;
@@ -102,7 +103,7 @@ impl<'a> Layer<'a> {
 pub fn forward(call: Call) -> Result<Plan> {
     let layer = Layer::new(call)?;
     let spec = real_shaped(call.inputs[0], &layer.output_shape);
-    Plan::computing([spec], move |_| Ok([layer.run(drop)?]))
+    Plan::computing([spec], move |_| Ok([layer.run(|_| Ok(()))?]))
 }
 
 pub fn gradients(call: Call) -> Result<Plan> {

@@ -1,6 +1,7 @@
 //! The backward pass, for a cell without a projection.
 
 use nd4rs_core::Result;
+use nd4rs_core::memory::scratch;
 use nd4rs_op::array::Array;
 use nd4rs_spec::formulas::gate::{CLIPPED_GRADIENT, MULTIPLY_ADD};
 
@@ -30,10 +31,7 @@ impl<'a> Cell<'a> {
         let cx = x.cx();
         let x = schedule.masked(x)?;
         let mut trace = Vec::new();
-        self.run(&x, initial, schedule, |step| {
-            trace.push(step);
-            Ok(())
-        })?;
+        self.run(&x, initial, schedule, |step| scratch::push(&mut trace, step))?;
         let dtype = Array::real_type(&[&x, &self.input_weights]);
         let [steps, examples, units] = sequence_sizes(d_outputs);
         let d_logits = Array::new(cx, dtype, &[steps, examples, 4 * units])?;

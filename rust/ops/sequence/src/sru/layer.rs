@@ -1,5 +1,6 @@
 //! The forward and backward passes.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Result, View, ensure};
 use nd4rs_op::Call;
 use nd4rs_op::arguments::ensure_fits;
@@ -139,14 +140,14 @@ impl<'a> Layer<'a> {
         Ok([candidate, gate(&forget, &forget_bias)?, gate(&reset, &reset_bias)?])
     }
 
-    fn sweeps(&self) -> impl Iterator<Item = Sweep> {
+    fn sweeps(&self) -> Result<Vec<Sweep>> {
         let directions = self.kind.directions();
         let width = self.features() / directions.len();
-        directions.iter().enumerate().map(move |(index, &direction)| Sweep {
-            times: Schedule::full(&self.x, direction).times().collect(),
-            first_feature: index * width,
-            width,
-        })
+        let sweep = |(index, &direction)| {
+            let times = scratch::collect(Schedule::full(&self.x, direction).times())?;
+            Ok(Sweep { times, first_feature: index * width, width })
+        };
+        directions.iter().enumerate().map(sweep).collect()
     }
 
     /// Every step's output and state.
@@ -154,7 +155,7 @@ impl<'a> Layer<'a> {
         let x = self.masked(&self.x)?;
         let [candidate, forget, reset] = self.gates(&x)?;
         let states = Array::new(x.cx(), forget.dtype(), x.shape())?;
-        for sweep in self.sweeps() {
+        for sweep in self.sweeps()? {
             let mut state = sweep.part(&self.initial)?;
             for &time in &sweep.times {
                 let next = sweep.part_at(&states, time)?;
@@ -186,7 +187,7 @@ impl<'a> Layer<'a> {
 
         let earlier_states = Array::new(cx, activated.dtype(), x.shape())?;
         let d_initial = d_last.converted(d_states.dtype())?;
-        for sweep in self.sweeps() {
+        for sweep in self.sweeps()? {
             let d_carried = sweep.part(&d_initial)?;
             for (count, &time) in sweep.times.iter().enumerate().rev() {
                 let earlier = match count {

@@ -1,14 +1,19 @@
 //! Each op writes a line to the process's standard output, and gives the INT 0.
 
+use std::fmt::{Debug, Display};
 use std::io::{Write, stdout};
 
 use nd4rs_core::{DType, Result, View, ensure, invalid};
 use nd4rs_dispatch::{Context, elements_of};
 use nd4rs_op::{Call, Plan, Spec};
 
-fn printing<'a>(line: impl FnOnce(&Context) -> Result<String> + 'a) -> Result<Plan<'a>> {
+fn print(line: impl Display) -> Result<()> {
+    writeln!(stdout(), "{line}").map_err(|cause| invalid!("cannot print: {cause}"))
+}
+
+fn printing<'a>(work: impl FnOnce(&Context) -> Result<()> + 'a) -> Result<Plan<'a>> {
     Plan::one(Spec::new(DType::I32, &[]), |cx, output| {
-        writeln!(stdout(), "{}", line(cx)?).map_err(|cause| invalid!("cannot print: {cause}"))?;
+        work(cx)?;
         cx.zero(output)
     })
 }
@@ -23,16 +28,20 @@ pub fn values(call: Call) -> Result<Plan> {
     printing(move |_| {
         let message = message.map_or(Ok(Vec::new()), elements_of)?;
         let separator = if message.is_empty() { "" } else { ": " };
-        Ok(format!("{}{separator}{x:?} {}", String::from_utf8_lossy(&message), listed(x)?))
+        print(format_args!(
+            "{}{separator}{x:?} {:?}",
+            String::from_utf8_lossy(&message),
+            listed(x)?
+        ))
     })
 }
 
-fn listed(x: View) -> Result<String> {
+fn listed(x: View) -> Result<Box<dyn Debug>> {
     Ok(match x.dtype().computed_as() {
-        DType::F32 => format!("{:?}", elements_of::<f32>(x)?),
-        DType::F64 => format!("{:?}", elements_of::<f64>(x)?),
-        DType::U64 => format!("{:?}", elements_of::<u64>(x)?),
-        _ => format!("{:?}", elements_of::<i64>(x)?),
+        DType::F32 => Box::new(elements_of::<f32>(x)?),
+        DType::F64 => Box::new(elements_of::<f64>(x)?),
+        DType::U64 => Box::new(elements_of::<u64>(x)?),
+        _ => Box::new(elements_of::<i64>(x)?),
     })
 }
 
@@ -41,6 +50,10 @@ pub fn place(call: Call) -> Result<Plan> {
     let x = call.inputs[0];
     printing(move |cx| {
         cx.on_host(&[x], &[])?;
-        Ok(format!("{x:?} is on the host at {:p}, with strides {:?}", x.first(), x.strides()))
+        print(format_args!(
+            "{x:?} is on the host at {:p}, with strides {:?}",
+            x.first(),
+            x.strides()
+        ))
     })
 }

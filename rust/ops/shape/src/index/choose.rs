@@ -1,5 +1,6 @@
 //! Picks the elements that meet a condition, in row-major order.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Bool, DType, Layout, Order, Output, Result, View, ensure, invalid};
 use nd4rs_dispatch::Context;
 use nd4rs_op::{Call, Plan, Reshaped, Spec};
@@ -64,7 +65,7 @@ impl Condition {
         // A FLOAT 0.1 must equal the 0.1 that the caller wrote.
         let shared = if x.dtype().is_float() { x.dtype().real() } else { shared_type(&[x, other]) };
         let other = Reshaped::new(cx, other, if other.len() == 1 { &[] } else { x.shape() })?;
-        let mut marks = vec![Bool::default(); x.len()];
+        let mut marks = scratch::zeros::<Bool>(x.len())?;
         let layout = Layout::dense(x.shape(), Order::RowMajor)?;
         let output = Output::of_slice(&mut marks, &layout);
         cx.map_as(shared, &COMPARES, &[x, other.view()], &[output], &self.params())?;
@@ -87,7 +88,7 @@ pub fn choose(call: Call) -> Result<Plan> {
     let mask = condition.mask(call.cx, x, other)?;
     let count = mask.count();
     let chosen = Plan::one(Spec::new(x.dtype(), &[count]), move |cx, output| {
-        gather_elements(cx, x, mask.places(), output)
+        gather_elements(cx, x, mask.places()?, output)
     })?;
     chosen.and(Plan::listing(Spec::new(DType::I64, &[]), vec![count as i64])?)
 }

@@ -1,6 +1,7 @@
 //! Lists of coordinates: matrices with a row for each place. The integer arguments are a shape,
 //! then its strides.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{DType, Layout, Result, Strides, ensure, invalid};
 use nd4rs_dispatch::elements_of;
 use nd4rs_op::arguments::{ensure_shape, sizes};
@@ -28,12 +29,13 @@ pub fn sort(call: Call) -> Result<Plan> {
     ensure_shape(values, &[len])?;
     Plan::many([rows, values].map(Spec::like), move |cx, outputs| {
         let coordinates = elements_of::<i64>(rows)?;
-        let mut order: Vec<i64> = (0..len as i64).collect();
-        order.sort_by_key(|&row| &coordinates[row as usize * rank..][..rank]);
-        let mut pairs = call.inputs.iter().zip(outputs);
-        pairs.try_for_each(|(&input, &output)| {
-            cx.gather(input, &along(&input, 0, order.clone())?, output, 0)
-        })
+        let mut order: Vec<i64> = scratch::collect(0..len as i64)?;
+        let row = |number: i64| &coordinates[number as usize * rank..][..rank];
+        scratch::sort_by(&mut order, |&a, &b| row(a).cmp(row(b)))?;
+        drop(coordinates);
+        let picks = [along(&rows, 0, scratch::copy_of(&order)?)?, along(&values, 0, order)?];
+        cx.gather(rows, &picks[0], outputs[0], 0)?;
+        cx.gather(values, &picks[1], outputs[1], 0)
     })
 }
 
@@ -56,7 +58,7 @@ pub fn ravel(call: Call) -> Result<Plan> {
         row.iter().zip(layout.strides()).map(|(place, &stride)| place * stride as i64).sum()
     };
     let coordinates = checked(coordinates, layout.shape(), Negatives::Refused)?;
-    let offsets: Vec<i64> = coordinates.chunks(layout.rank()).map(offset).collect();
+    let offsets: Vec<i64> = scratch::collect(coordinates.chunks(layout.rank()).map(offset))?;
     Plan::listing(Spec::new(DType::I64, &[offsets.len()]), offsets)
 }
 
@@ -68,7 +70,7 @@ pub fn unravel(call: Call) -> Result<Plan> {
         .filter(|&axis| layout.shape()[axis] > 1 && layout.strides()[axis] > 0)
         .collect();
     axes.sort_by_key(|&axis| -layout.strides()[axis]);
-    let mut rows = vec![0; offsets.len() * layout.rank()];
+    let mut rows = scratch::zeros::<i64>(offsets.len().saturating_mul(layout.rank()))?;
     for (row, offset) in rows.chunks_mut(layout.rank()).zip(elements_of::<i64>(offsets)?) {
         let mut rest = offset;
         for &axis in &axes {

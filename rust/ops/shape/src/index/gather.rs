@@ -1,3 +1,4 @@
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Dims, Output, Result, Subview, View, ensure};
 use nd4rs_dispatch::{Context, elements_of};
 use nd4rs_op::arguments::{ensure_shape, input_or, last_input, without_last_input};
@@ -50,7 +51,7 @@ pub fn gather(call: Call) -> Result<Plan> {
         return slices(x, axis, elements_of(indices)?, indices.shape(), Negatives::Refused);
     }
     ensure!(call.ints.len() > 1, "the indices are missing");
-    let indices = call.ints[1..].to_vec();
+    let indices = scratch::copy_of(&call.ints[1..])?;
     let shape: &[usize] = if indices.len() == 1 { &[] } else { &[indices.len()] };
     slices(x, axis, indices, shape, Negatives::Refused)
 }
@@ -76,8 +77,7 @@ pub fn look_up(call: Call) -> Result<Plan> {
         let pair = |(row, &place): (usize, &i64)| {
             Ok((Subview::new(tables[place as usize]), Subview::new(output).at(0, row)?))
         };
-        let pairs: Vec<_> = places.iter().enumerate().map(pair).collect::<Result<_>>()?;
-        cx.copy_each(&pairs)
+        cx.copy_each(&scratch::try_collect(places.iter().enumerate().map(pair))?)
     })
 }
 

@@ -1,5 +1,6 @@
 //! Ops that pick by a mask. Places count in row-major order.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{
     Bool, DType, Dims, Layout, Order, Output, Result, Subview, View, broadcast_shapes, ensure,
 };
@@ -38,27 +39,28 @@ impl Mask {
         self.count
     }
 
-    pub fn places(&self) -> Vec<i64> {
+    pub fn places(&self) -> Result<Vec<i64>> {
         // Writing every place and advancing only past the marked ones has no branch to mispredict.
-        let mut places = vec![0; self.count + 1];
+        let mut places = scratch::zeros(self.count + 1)?;
         let mut len = 0;
         for (&mark, place) in self.marks.iter().zip(0..) {
             places[len] = place;
             len += usize::from(mark != Bool::default());
         }
         places.truncate(len);
-        places
+        Ok(places)
     }
 
     /// Writes the marked places' indices along each axis of `shape`.
     fn write_indices(&self, cx: &Context, shape: &[usize], outputs: &[Output]) -> Result<()> {
-        let mut rest = self.places();
+        let mut rest = self.places()?;
+        let mut indices = scratch::with_capacity(if shape.len() > 1 { rest.len() } else { 0 })?;
         for (&side, &output) in shape.iter().zip(outputs).skip(1).rev() {
             let side = side as i64;
-            let indices: Vec<i64> = rest
-                .iter_mut()
-                .map(|place| std::mem::replace(place, *place / side) % side)
-                .collect();
+            indices.clear();
+            indices.extend(
+                rest.iter_mut().map(|place| std::mem::replace(place, *place / side) % side),
+            );
             cx.write_values(&indices, output)?;
         }
         outputs.first().map_or(Ok(()), |&output| cx.write_values(&rest, output))

@@ -1,5 +1,6 @@
 //! Dealing slices out to several arrays, and collecting them again.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Result, View, ensure, invalid};
 use nd4rs_op::arguments::{count, ensure_fits, output_count};
 use nd4rs_op::{Call, Plan, Spec};
@@ -25,10 +26,11 @@ struct Parts<'a> {
 impl<'a> Parts<'a> {
     fn of(call: Call<'a>) -> Result<Self> {
         let [x, parts] = call.first_inputs()?;
-        let mut members = vec![Vec::new(); output_count(count(call.ints[0])?)?];
+        let mut members =
+            scratch::collect((0..output_count(count(call.ints[0])?)?).map(|_| Vec::new()))?;
         let assigned = places_in(parts, members.len(), Negatives::Refused)?;
         for (part, number) in assigned.into_iter().zip(0..) {
-            members[part as usize].push(number);
+            scratch::push(&mut members[part as usize], number)?;
         }
         Ok(Self {
             each: slice_shape(x, parts)?,
@@ -97,7 +99,7 @@ pub fn stitch(call: Call) -> Result<Plan> {
 pub fn invert(call: Call) -> Result<Plan> {
     let x = call.inputs[0];
     ensure_fits(x, &[x.len()])?;
-    let mut inverse = vec![-1_i64; x.len()];
+    let mut inverse = scratch::filled(-1_i64, x.len())?;
     for (place, number) in places_in(x, x.len(), Negatives::Refused)?.into_iter().zip(0..) {
         let earlier = std::mem::replace(&mut inverse[place as usize], number);
         ensure!(earlier < 0, "{place} stands twice in the permutation");

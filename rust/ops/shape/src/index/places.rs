@@ -1,5 +1,6 @@
 //! Checks indices, and turns them into the picks that kernels take.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Dims, Layout, Result, View, ensure, invalid};
 use nd4rs_dispatch::elements_of;
 use nd4rs_spec::{Picks, offset_of};
@@ -36,7 +37,7 @@ pub fn places_in(indices: View, side: usize, negatives: Negatives) -> Result<Vec
     checked(elements_of(indices)?, &[side], negatives)
 }
 
-/// The slices at `places` along `axis`.
+/// The slices at `places` along `axis`. The picks take over the list's memory.
 pub fn along(array: &Layout, axis: usize, places: Vec<i64>) -> Result<Picks> {
     let stride = array.strides()[axis];
     Ok(Picks {
@@ -92,7 +93,7 @@ impl Coordinates {
         let offset = |place: &[i64]| {
             place.iter().zip(array.strides()).map(|(&index, stride)| index as isize * stride).sum()
         };
-        let starts = self.values.chunks(self.depth.max(1)).map(offset).collect();
+        let starts = scratch::collect(self.values.chunks(self.depth.max(1)).map(offset))?;
         Ok(Picks { each: array.select(self.depth..array.rank())?, starts })
     }
 }

@@ -3,6 +3,7 @@
 //! An op that splits gets two arrays of UINT64, as `Text::Pieces` says: how many pieces each string
 //! has, and all the pieces.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{DType, Result, View, ensure};
 use nd4rs_dispatch::elements_of;
 use nd4rs_op::arguments::sizes;
@@ -31,7 +32,8 @@ pub fn pieces(call: Call) -> Result<Plan> {
 pub fn placed_pieces(call: Call) -> Result<Plan> {
     let (counts, pieces) = counts_and_pieces(call)?;
     let shape = call.inputs[0].shape();
-    let mut places = Vec::new();
+    let len = call.inputs[1].len().saturating_mul(shape.len() + 1);
+    let mut places = scratch::with_capacity(len)?;
     let mut string = vec![0; shape.len()];
     for count in counts {
         places.extend((0..count as i64).flat_map(|piece| string.iter().copied().chain([piece])));
@@ -60,8 +62,9 @@ pub fn to_dense(call: Call) -> Result<Plan> {
     let places = Reshaped::new(call.cx, places, &[values.len(), shape.len()])?;
     let coordinates = Coordinates::new(places.view(), &shape, Negatives::Refused)?;
     Plan::one(Spec::new(values.dtype(), &shape), move |cx, output| {
-        cx.copy(Reshaped::new(cx, filler, &[])?.view(), output)?;
+        let picks = coordinates.picks(&output)?;
         let values = Reshaped::new(cx, values, &[values.len()])?;
-        scatter_into(cx, Combine::Replace, values.view(), &coordinates.picks(&output)?, output)
+        cx.copy(Reshaped::new(cx, filler, &[])?.view(), output)?;
+        scatter_into(cx, Combine::Replace, values.view(), &picks, output)
     })
 }

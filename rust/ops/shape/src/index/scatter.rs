@@ -1,5 +1,6 @@
 //! Each op here returns its first input with some places changed, in the order of the indices.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{
     Dims, Layout, Output, Result, Subview, Tensor, View, broadcasts_to, ensure, invalid,
 };
@@ -137,7 +138,9 @@ pub fn put(call: Call) -> Result<Plan> {
         for (axis, places) in &lists {
             let stride = output.strides()[*axis];
             let from = |start| places.iter().map(move |&place| start + place as isize * stride);
-            starts = starts.into_iter().flat_map(from).collect();
+            let mut longer = scratch::with_capacity(starts.len().saturating_mul(places.len()))?;
+            longer.extend(starts.into_iter().flat_map(from));
+            starts = longer;
         }
         Ok(Picks { each: output.select(kept)?, starts })
     })

@@ -1,6 +1,7 @@
 //! Statistics of groups of slices. The second input gives the group of each slice along the first
 //! axis.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{
     DType, Dims, Layout, Order, Output, Result, Tensor, View, bf16, ensure, f16, invalid,
 };
@@ -65,7 +66,7 @@ impl<'a> Segments<'a> {
     ) -> Result<Tensor> {
         let totals = cx.scratch(values.dtype().computed_as(), &self.shape, Order::RowMajor)?;
         cx.copy(start, totals.output())?;
-        let picks = along(&totals.view(), 0, self.ids.clone())?;
+        let picks = along(&totals.view(), 0, scratch::copy_of(&self.ids)?)?;
         for &combine in combines {
             cx.scatter(combine, values, 0, totals.output(), &picks)?;
         }
@@ -95,10 +96,10 @@ impl<'a> Segments<'a> {
         if output.is_empty() || !statistic.is_divided() {
             return cx.copy(totals, output);
         }
-        let mut counts = vec![0_i64; self.shape[0]];
+        let mut counts = scratch::zeros::<i64>(self.shape[0])?;
         self.ids.iter().for_each(|&id| counts[id as usize] += 1);
         counts.iter_mut().for_each(|count| *count = 1.max(*count));
-        let roots: Vec<f64> = counts.iter().map(|&count| (count as f64).sqrt()).collect();
+        let roots;
         let mut column = Dims::from_elem(1, self.shape.len());
         column[0] = self.shape[0];
         let column = Layout::dense(&column, Order::RowMajor)?;
@@ -107,7 +108,10 @@ impl<'a> Segments<'a> {
             Statistic::Mean => {
                 (totals.dtype().computed_with(output.dtype()), View::of_slice(&counts, &column))
             }
-            _ => (DType::F64, View::of_slice(&roots, &column)),
+            _ => {
+                roots = scratch::collect(counts.iter().map(|&count| (count as f64).sqrt()))?;
+                (DType::F64, View::of_slice(&roots, &column))
+            }
         };
         cx.map_as(dtype, &DIVIDE, &[totals, divisors], &[output], &Params::default())
     }
@@ -115,7 +119,7 @@ impl<'a> Segments<'a> {
     /// For each slice, its segment's slice of `totals`.
     fn spread(&self, cx: &Context, totals: View) -> Result<Tensor> {
         let spread = cx.scratch(totals.dtype(), self.x.shape(), Order::RowMajor)?;
-        cx.gather(totals, &along(&totals, 0, self.ids.clone())?, spread.output(), 0)?;
+        cx.gather(totals, &along(&totals, 0, scratch::copy_of(&self.ids)?)?, spread.output(), 0)?;
         Ok(spread)
     }
 

@@ -1,3 +1,4 @@
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Result, Subview, View, ensure};
 use nd4rs_dispatch::elements_of;
 use nd4rs_op::arguments::{count, ints_or, output_count, scalar_of};
@@ -8,11 +9,11 @@ use crate::axes::axes_with;
 
 /// Each output is a copy of one piece of `x`.
 fn pieces<'a>(x: View, pieces: impl Iterator<Item = Result<Subview<'a>>>) -> Result<Plan<'a>> {
-    let pieces: Vec<Subview> = pieces.collect::<Result<_>>()?;
-    let specs: Vec<_> = pieces.iter().map(|piece| shaped(x, piece.shape())).collect();
+    let pieces = scratch::try_collect(pieces)?;
+    let specs = scratch::collect(pieces.iter().map(|piece| shaped(x, piece.shape())))?;
     Plan::many(specs, move |cx, outputs| {
         let targets = outputs.iter().copied().map(Subview::new);
-        let pairs: Vec<_> = pieces.into_iter().zip(targets).collect();
+        let pairs = scratch::collect(pieces.into_iter().zip(targets))?;
         cx.copy_each(&pairs)
     })
 }

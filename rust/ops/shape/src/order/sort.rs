@@ -1,6 +1,9 @@
 //! Sorting, and the values at given ranks. NaN comes last in either direction.
 
-use nd4rs_core::{Bool, DType, Dims, Order, Output, Result, Subview, View, ensure, invalid};
+use nd4rs_core::memory::scratch;
+use nd4rs_core::{
+    Bool, DType, Dims, Order, Output, Result, Subview, Tensor, View, ensure, invalid,
+};
 use nd4rs_dispatch::{Context, elements_of};
 use nd4rs_op::arguments::{count, ensure_shape, input_or, scalar_of};
 use nd4rs_op::plan::{copy_reshaped, shaped, write_reshaped};
@@ -131,12 +134,12 @@ pub fn nth(call: Call) -> Result<Plan> {
 }
 
 /// The places of the `k` largest values in each row, which has at least that many.
-fn top_places(cx: &Context, x: View, k: usize, by_value: bool) -> Result<Vec<i64>> {
+fn top_places(cx: &Context, x: View, k: usize, by_value: bool) -> Result<Tensor> {
     let shape = [&x.shape()[..x.rank() - 1], &[k]].concat();
     let places = cx.scratch(DType::I64, &shape, Order::RowMajor)?;
     let along = mark_axes(&[-1], x.rank())?;
     cx.leading_places(x, &along, Direction::Descending, by_value, places.output())?;
-    elements_of(places.view())
+    Ok(places)
 }
 
 /// The largest values along the last axis, and their places. Their number is a second input or the
@@ -153,14 +156,15 @@ pub fn top(call: Call) -> Result<Plan> {
     let (&side, batch) = x.layout().shape().split_last().expect("the last axis was checked");
     let shape = [batch, &[k]].concat();
     Plan::many([x.dtype(), DType::I64].map(|dtype| Spec::new(dtype, &shape)), move |cx, outputs| {
-        let mut places = top_places(cx, x, k, by_value)?;
-        cx.write_values(&places, outputs[1])?;
+        let within_rows = top_places(cx, x, k, by_value)?;
+        let mut places: Vec<i64> = elements_of(within_rows.view())?;
         for (row, places) in places.chunks_mut(k.max(1)).enumerate() {
             places.iter_mut().for_each(|place| *place += (row * side) as i64);
         }
         write_reshaped(cx, outputs[0], &[places.len()], |values| {
             gather_elements(cx, x, places, values)
-        })
+        })?;
+        cx.copy(within_rows.view(), outputs[1])
     })
 }
 
@@ -177,10 +181,10 @@ pub fn is_in_top(call: Call) -> Result<Plan> {
     let k = k.min(columns);
     Plan::one(Spec::new(DType::Bool, &[rows]), move |cx, output| {
         let by_value = false;
-        let places = top_places(cx, x, k, by_value)?;
+        let places: Vec<i64> = elements_of(top_places(cx, x, k, by_value)?.view())?;
         let is_in =
             |(row, target): (usize, &i64)| Bool::from(places[row * k..][..k].contains(target));
-        let answers: Vec<Bool> = targets.iter().enumerate().map(is_in).collect();
+        let answers: Vec<Bool> = scratch::collect(targets.iter().enumerate().map(is_in))?;
         cx.write_values(&answers, output)
     })
 }

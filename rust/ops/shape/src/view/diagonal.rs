@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{
     Access, Bool, DType, Dims, Layout, Order, Output, Result, Strided, Subview, View, Write,
     ensure, invalid,
@@ -87,8 +88,8 @@ fn keep_band(cx: &Context, x: View, band: RangeInclusive<i64>, output: Output) -
     let columns = output.shape()[output.rank() - 1];
     // The mask is constant along each diagonal, so one value for each serves, read backwards from
     // row to row.
-    let marks: Vec<Bool> =
-        (1 - rows as i64..columns as i64).map(|offset| band.contains(&offset).into()).collect();
+    let offsets = 1 - rows as i64..columns as i64;
+    let marks = scratch::collect(offsets.map(|offset| Bool::from(band.contains(&offset))))?;
     let line = Layout::dense(&[marks.len()], Order::RowMajor)?;
     let mask = Layout::new(&[rows, columns], &[-1, 1])?;
     let mask = View::of_slice(&marks, &line).part(rows as isize - 1, &mask);

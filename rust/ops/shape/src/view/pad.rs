@@ -1,5 +1,6 @@
 //! Borders of a constant, or of the array's mirror image.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Dims, Output, Result, Subview, View, ensure, invalid};
 use nd4rs_dispatch::{Context, elements_of};
 use nd4rs_op::arguments::count;
@@ -12,7 +13,8 @@ pub type Borders = Vec<[usize; 2]>;
 pub fn borders_of(input: View, axes: usize) -> Result<Borders> {
     let fits = input.len() == 2 * axes && (axes < 2 || input.shape() == [axes, 2]);
     ensure!(fits, "{input:?} must have a row of two counts for each of {axes} axes");
-    elements_of(input)?.chunks(2).map(|pair| Ok([count(pair[0])?, count(pair[1])?])).collect()
+    let border = |pair: &[i64]| Ok([count(pair[0])?, count(pair[1])?]);
+    scratch::try_collect(elements_of(input)?.chunks(2).map(border))
 }
 
 pub fn padded_shape(shape: &[usize], borders: &[[usize; 2]]) -> Dims {

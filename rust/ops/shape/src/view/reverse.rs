@@ -1,5 +1,6 @@
 //! Reversals and rotations along axes.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Dims, Output, Result, Subview, View, ensure, invalid};
 use nd4rs_dispatch::{Context, elements_of};
 use nd4rs_op::arguments::{ensure_shape, input_or, last_input, without_last_input};
@@ -38,7 +39,7 @@ pub fn reverse_sequences(call: Call) -> Result<Plan> {
         "a length is not between 0 and {steps}"
     );
     Plan::one(Spec::like(x), move |cx, output| {
-        let mut pairs = Vec::new();
+        let mut pairs = scratch::with_capacity(2 * lengths.len())?;
         for (number, len) in lengths.into_iter().map(|len| len as usize).enumerate() {
             let source = Subview::new(x).range(batch, number, 1)?;
             let target = Subview::new(output).range(batch, number, 1)?;
@@ -55,7 +56,8 @@ fn rotate(cx: &Context, source: View, shifts: &[usize], target: Output) -> Resul
     let mut pairs = vec![(Subview::new(source), Subview::new(target))];
     for (axis, &shift) in shifts.iter().enumerate().filter(|(_, shift)| **shift != 0) {
         let rest = source.shape()[axis] - shift;
-        for (source, target) in std::mem::take(&mut pairs) {
+        let doubled = scratch::with_capacity(2 * pairs.len())?;
+        for (source, target) in std::mem::replace(&mut pairs, doubled) {
             pairs.push((source.range(axis, 0, rest)?, target.range(axis, shift, rest)?));
             pairs.push((source.range(axis, rest, shift)?, target.range(axis, 0, shift)?));
         }

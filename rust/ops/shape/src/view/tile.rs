@@ -1,5 +1,6 @@
 //! Repetition. The input gains axes with a stride of zero, and the gradient is a sum along those.
 
+use nd4rs_core::memory::scratch;
 use nd4rs_core::{Access, Dims, Result, Strided, Subview, View, broadcasts_to, ensure, invalid};
 use nd4rs_dispatch::elements_of;
 use nd4rs_op::arguments::{count, ensure_shape, ints_or, last_input, sizes, without_last_input};
@@ -104,7 +105,7 @@ pub fn repeat(call: Call) -> Result<Plan> {
     let x = call.inputs[0];
     let axis = resolve_axis(axis, x.rank())?;
     let mut spec = Spec::like(x);
-    let counts: Vec<usize> = counts.iter().map(|&value| count(value)).collect::<Result<_>>()?;
+    let counts = scratch::try_collect(counts.iter().map(|&value| count(value)))?;
     if let [times] = *counts {
         spec.shape[axis] = x.shape()[axis].saturating_mul(times);
         return Plan::one(spec, move |cx, output| {
@@ -117,9 +118,11 @@ pub fn repeat(call: Call) -> Result<Plan> {
         if output.is_empty() {
             return Ok(());
         }
-        let places =
-            counts.iter().zip(0..).flat_map(|(&times, place)| std::iter::repeat_n(place, times));
-        cx.gather(x, &along(&x, axis, places.collect())?, output, axis)
+        let mut places = scratch::with_capacity(output.shape()[axis])?;
+        places.extend(
+            counts.iter().zip(0..).flat_map(|(&times, place)| std::iter::repeat_n(place, times)),
+        );
+        cx.gather(x, &along(&x, axis, places)?, output, axis)
     })
 }
 
