@@ -80,6 +80,7 @@ fn java_source() -> String {
         random::METHODS,
         crate::reclaiming::METHODS,
         memory::METHODS,
+        crate::ballast::METHODS,
         crate::runs::METHODS,
         devices::METHODS,
         gpus::METHODS,

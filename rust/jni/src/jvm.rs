@@ -133,6 +133,18 @@ impl<'thread> Jvm<'thread> {
         }
     }
 
+    /// Reads a static field of one of the JDK's classes, into a local reference.
+    pub fn jdk_constant(self, class: &CStr, name: &CStr, signature: &CStr) -> Result<jobject> {
+        // SAFETY: the type's invariant, and the strings end with a zero. A field that is found by the
+        // signature of a class holds an object.
+        unsafe {
+            assert!(signature.to_bytes().starts_with(b"L"));
+            let class = self.unless_throwing(call!(self.0, FindClass, class.as_ptr()))?;
+            let field = call!(self.0, GetStaticFieldID, class, name.as_ptr(), signature.as_ptr());
+            Ok(call!(self.0, GetStaticObjectField, class, self.unless_throwing(field)?))
+        }
+    }
+
     /// The method of an `ObjIntConsumer`.
     pub fn accept_object_and_int(self) -> Result<Method> {
         self.jdk_method(c"java/util/function/ObjIntConsumer", c"accept", c"(Ljava/lang/Object;I)V")

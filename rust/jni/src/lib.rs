@@ -1,6 +1,7 @@
 //! The library that Java loads. It converts arguments, turns errors and panics into exceptions, and
 //! forwards `log`. Every native method is static, and the hot ones take only numbers.
 
+mod ballast;
 mod boundary;
 #[cfg(test)]
 mod declarations;

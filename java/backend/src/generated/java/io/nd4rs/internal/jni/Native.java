@@ -249,6 +249,12 @@ public final class Native {
     public static native void trimPool();
 
     /**
+     * Makes and drops arrays of a primitive class. Their elements are left untouched once HotSpot
+     * has compiled the method that does it. Returns false if this JVM has no such method.
+     */
+    public static native boolean dropUntouchedArrays(Object elementClass, int length, int count);
+
+    /**
      * Sets a range of bytes to zero.
      */
     public static native void storageZero(long storage, long offset, long bytes);

@@ -39,6 +39,9 @@ public final class CollectionBudget {
     /** Time that must pass for each unit spent on a collection that was not urgent. */
     private static final int RUNNING_TIME_PER_PAUSE = 50;
 
+    /** As much, for each unit of a collection in the background, most of which holds nobody up. */
+    private static final int RUNNING_TIME_PER_BACKGROUND_TIME = 20;
+
     /** How long modest growth is left to a JVM that has just collected by itself. */
     private static final long PATIENCE_NANOS = 500_000_000;
 
@@ -55,10 +58,11 @@ public final class CollectionBudget {
     private static volatile long lowestSinceWholeCollection;
     private static volatile long highestBytes;
 
-    /** How far native memory grew while the last collection was under way. */
+    /** About the most that native memory has grown while one of the last collections was under way. */
     private static volatile long overshootBytes;
 
     private static volatile long survivingHeapBytes;
+    private static volatile long lastEarnedRestNanos;
     private static volatile long affordableAtNanos = System.nanoTime();
 
     static {
@@ -124,8 +128,9 @@ public final class CollectionBudget {
         if (survivingHeapBytes < DEAR_HEAP) {
             return Math.max(LARGE_GROWTH, Math.max(lowest, 2 * survivingHeapBytes));
         }
-        // It starts early by what will be dropped meanwhile. A concurrent collector has left as much behind, too.
-        long lead = JavaHeap.IS_CONCURRENT ? 2 * overshootBytes : overshootBytes;
+        // It starts early by what will be dropped meanwhile, and as much again: that varies with the young generation's
+        // size, and a concurrent collector has left it behind too.
+        long lead = 2 * overshootBytes;
         return Math.max(mostGarbage() - lead, mostGarbage() / 8);
     }
 
@@ -138,9 +143,9 @@ public final class CollectionBudget {
         boolean isHandedOver = false;
         try {
             if (pauseIsAllThatItCosts()) {
-                long start = System.nanoTime();
-                collect();
-                Collector.noteLost(System.nanoTime() - start);
+                long nanos = collect();
+                Collector.noteLost(nanos);
+                restFor(RUNNING_TIME_PER_PAUSE * nanos);
             } else {
                 Background.THREAD.execute(CollectionBudget::collectInBackground);
                 isHandedOver = true;
@@ -167,14 +172,26 @@ public final class CollectionBudget {
     private static void collectInBackground() {
         try {
             long pausedBefore = JavaHeap.pauseMillis();
-            collect();
-            Collector.noteLost(TimeUnit.MILLISECONDS.toNanos(JavaHeap.pauseMillis() - pausedBefore));
+            long nanos = collect();
+            long pausedNanos = TimeUnit.MILLISECONDS.toNanos(JavaHeap.pauseMillis() - pausedBefore);
+            Collector.noteLost(pausedNanos);
+            long earned = Math.max(RUNNING_TIME_PER_PAUSE * pausedNanos, RUNNING_TIME_PER_BACKGROUND_TIME * nanos);
+            // One dear collection says little: the first after the heap has grown has to move all that is new.
+            restFor(Math.min(earned, lastEarnedRestNanos));
+            lastEarnedRestNanos = earned;
         } finally {
             IS_COLLECTING.set(false);
         }
     }
 
-    private static void collect() {
+    private static void restFor(long nanos) {
+        affordableAtNanos = System.nanoTime() + nanos;
+        // Ours does not count as the JVM's own.
+        Collector.hasRun();
+    }
+
+    /** Returns how long it took. */
+    private static long collect() {
         long start = System.nanoTime();
         long bytesAtStart = nativeBytes();
         highestBytes = bytesAtStart;
@@ -187,14 +204,11 @@ public final class CollectionBudget {
         }
         Reclaimer.releaseAfterCollection();
 
-        overshootBytes = highestBytes - bytesAtStart;
+        overshootBytes = Math.max(highestBytes - bytesAtStart, overshootBytes - overshootBytes / 8);
         survivingHeapBytes = JavaHeap.survivingBytes();
         lowestBytes = nativeBytes();
         lowestSinceWholeCollection = isWhole ? lowestBytes : Math.min(lowestSinceWholeCollection, lowestBytes);
-        long end = System.nanoTime();
-        affordableAtNanos = end + RUNNING_TIME_PER_PAUSE * (end - start);
-        // This one does not count as the JVM's own.
-        Collector.hasRun();
+        return System.nanoTime() - start;
     }
 
     /** What young collections leave may be alive or may have died of old age. Only a whole one tells, so it must have doubled. */

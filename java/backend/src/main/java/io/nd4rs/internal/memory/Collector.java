@@ -6,12 +6,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Watches the JVM's collector, and makes it run. */
 final class Collector {
-    /** Small enough for every collector to put among its young objects. */
-    private static final int BALLAST_BYTES = 64 << 10;
-
-    /** Keeps the compiler from leaving the ballast out. */
-    @SuppressWarnings("UnusedVariable")
-    private static volatile byte[] ballast;
+    /** Free memory wavers by less than this between collections. */
+    private static final int LEAST_SIGN_OF_COLLECTION = 16 << 20;
 
     private static final AtomicLong NANOS_LOST = new AtomicLong();
 
@@ -58,13 +54,20 @@ final class Collector {
         }
     }
 
-    /** No call asks for a young collection, so this fills the young generation with garbage. */
+    /** Fills the young generation until it is collected. */
     static void collectYoung() {
-        Reference<Object> witness = witness();
-        // A collector that has not run by the time that its free memory is used never will.
+        // The witness is not cleared if it overflows into the old generation, so a rise in free memory counts too. A
+        // collector that has not run by the time that the whole heap is used never will.
         Runtime runtime = Runtime.getRuntime();
-        for (long left = runtime.totalMemory(); left > 0 && witness.get() != null; left -= BALLAST_BYTES) {
-            ballast = new byte[BALLAST_BYTES];
+        Reference<Object> witness = witness();
+        long leastFree = runtime.freeMemory();
+        for (long left = runtime.totalMemory(); left > 0 && witness.get() != null; left -= Ballast.LOAD_BYTES) {
+            Ballast.dropLoad();
+            long free = runtime.freeMemory();
+            if (free > leastFree + LEAST_SIGN_OF_COLLECTION) {
+                return;
+            }
+            leastFree = Math.min(leastFree, free);
         }
     }
 
