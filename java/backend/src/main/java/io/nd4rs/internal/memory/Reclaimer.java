@@ -66,13 +66,11 @@ public final class Reclaimer {
         boolean wasInterrupted = false;
         while (true) {
             try {
-                long released = everReleased;
                 Reference<?> next = COLLECTED.remove(1);
-                if (next != null) {
-                    ((Watch) next).run();
-                } else if (everReleased == released) {
+                if (next == null) {
                     break;
                 }
+                ((Watch) next).run();
             } catch (InterruptedException e) {
                 wasInterrupted = true;
             }

@@ -16,8 +16,7 @@ import org.bytedeco.javacpp.Pointer;
 public final class Storage {
     private static final int MUST_ASK_TO_WRITE = Native.STALE_ON_HOST | Native.FRESH_ON_DEVICE | Native.WATCHED;
 
-    private static final long NOBODY = -1;
-    private static final long SEVERAL = -2;
+    private static final Object SEVERAL = new Object();
 
     private final long handle;
     private final long address;
@@ -38,8 +37,8 @@ public final class Storage {
     /** Not volatile: Rust checks again, a direct read checks afterwards, and a direct write is announced. */
     private boolean closed;
 
-    /** The id of the only thread that has written elements directly, if there is just one. Changed under the lock. */
-    private long writer = NOBODY;
+    /** The thread that has written elements directly, or SEVERAL, or null. It changes under the lock. */
+    private Object writer;
 
     private Storage(long handle, Pointer lender) {
         this.handle = handle;
@@ -143,26 +142,23 @@ public final class Storage {
     }
 
     /** Must come before each direct write, which no pin protects. It costs a lock only the first time. */
-    @SuppressWarnings("deprecation") // The successor of getId came in JDK 19.
     public void announceDirectWrite() {
-        long thread = Thread.currentThread().getId();
-        if (writer != thread && writer != SEVERAL) {
-            addWriter(thread);
+        if (writer != Thread.currentThread() && writer != SEVERAL) {
+            addWriter();
         }
     }
 
-    private synchronized void addWriter(long thread) {
+    private synchronized void addWriter() {
         requireOpen();
-        writer = writer == NOBODY ? thread : SEVERAL;
+        writer = writer == null ? Thread.currentThread() : SEVERAL;
     }
 
     /** Gives the contents up. If another thread may be about to write, no array gets the addresses while it can. */
-    @SuppressWarnings("deprecation")
     void close() {
         boolean isContested;
         synchronized (this) {
             closed = true;
-            isContested = writer != NOBODY && writer != Thread.currentThread().getId();
+            isContested = writer != null && writer != Thread.currentThread();
         }
         if (isContested) {
             Native.storageCloseContested(handle);
