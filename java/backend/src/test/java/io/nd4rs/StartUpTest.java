@@ -54,7 +54,7 @@ class StartUpTest {
     void rustsLogReachesSlf4jAndTheThreadsPropertyHolds() throws Exception {
         String output = ChildJvm.run(
                 Logging.class, "-Dorg.slf4j.simpleLogger.defaultLogLevel=debug", "-Dnd4rs.threads=1", "-Xcheck:jni");
-        assertTrue(output.contains("DEBUG io.nd4rs.native - returning 1 pooled blocks"), output);
+        assertTrue(output.matches("(?s).*DEBUG io.nd4rs.native - returned [1-9]\\d* pooled bytes.*"), output);
         assertTrue(output.contains(", 1 thread"), output);
         assertFalse(output.contains("WARNING in native method"), output);
     }
