@@ -47,6 +47,12 @@ class DoctorTest {
     }
 
     @Test
+    void deeplearning4jCudaIsWarnedOf(@TempDir Path folder) throws Exception {
+        String report = ChildJvm.runOn(HelperLookupTest.classPathWithCudnn(folder), Doctor.class);
+        assertTrue(report.contains("deeplearning4j-cuda is present"), report);
+    }
+
+    @Test
     void anotherVersionOfNd4jIsAProblem(@TempDir Path folder) throws Exception {
         Path description = Files.createDirectories(folder.resolve("META-INF/maven/org.nd4j/nd4j-api"));
         Files.writeString(description.resolve("pom.properties"), "version=1.0.0-beta7");

@@ -25,9 +25,16 @@ import org.nd4j.shade.guava.graph.MutableGraph;
 class FloorsTest {
     private static final String INTERNAL = "io.nd4rs.internal.";
 
+    /** Where DL4J looks for its helpers. */
+    private static final Set<String> HELPER_NAMES = Stream.of(
+                    "convolution", "convolution.subsampling", "dropout", "normalization", "recurrent")
+            .map("org.deeplearning4j.cuda."::concat)
+            .collect(Collectors.toSet());
+
     /** From the top down. A package may use those below it and, short of a cycle, those beside it. */
     private static final List<Set<String>> FLOORS = List.of(
             Set.of("io.nd4rs", "io.nd4rs.sparse"),
+            HELPER_NAMES,
             internal("doctor"),
             internal("profile"),
             internal("runtime"),
@@ -98,9 +105,10 @@ class FloorsTest {
     }
 
     @Test
-    void onlyOnePackageMayNeedDl4j() {
+    void onlyTheHelpersMayNeedDl4j() {
         assertNone(dependency -> dependency.used.startsWith("org.deeplearning4j.")
-                && !dependency.from().equals(INTERNAL + "dl4j"));
+                && !dependency.from().equals(INTERNAL + "dl4j")
+                && !HELPER_NAMES.contains(dependency.from()));
     }
 
     @Test
@@ -131,7 +139,7 @@ class FloorsTest {
         }
 
         boolean isOnOurs() {
-            return used.startsWith("io.nd4rs.");
+            return used.startsWith("io.nd4rs.") || HELPER_NAMES.contains(to());
         }
 
         private static String packageOf(String className) {

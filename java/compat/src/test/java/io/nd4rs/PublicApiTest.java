@@ -40,6 +40,8 @@ class PublicApiTest {
         manual = new Manual(LISTING.toAbsolutePath().getParent().getParent());
         publicClasses = ClassPath.from(PublicApiTest.class.getClassLoader()).getAllClasses().stream()
                 .filter(found -> isShipped(found) && !found.getName().startsWith(INTERNAL))
+                // Only DL4J names its helpers, which do not load without it.
+                .filter(found -> !found.getName().startsWith("org.deeplearning4j.cuda."))
                 .map(ClassPath.ClassInfo::load)
                 .filter(type -> Modifier.isPublic(type.getModifiers()))
                 .collect(Collectors.toList());

@@ -1,5 +1,6 @@
 package io.nd4rs.internal.doctor;
 
+import io.nd4rs.internal.dl4j.HelperLookup;
 import io.nd4rs.internal.runtime.BuildInfo;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,6 +25,7 @@ final class ClassPathConflicts {
         checkNd4jVersion();
         checkOldBackend("nd4j-native", "org/nd4j/linalg/cpu/nativecpu/", "CpuBackend", "DirectShapeInfoProvider");
         checkOldBackend("nd4j-cuda", "org/nd4j/linalg/jcublas/", "JCublasBackend", "CachedShapeInfoProvider");
+        checkCudnn();
     }
 
     private void checkCopies(String artifact, String resource) {
@@ -59,6 +61,12 @@ final class ClassPathConflicts {
             problems.add(artifact + " and nd4j-rust-compat have classes of the same names. Remove " + artifact);
         } else {
             warnings.add(artifact + " is also present, and is not needed: " + backends.get(0));
+        }
+    }
+
+    private void checkCudnn() {
+        for (URL source : find(HelperLookup.CUDNN_RESOURCE)) {
+            warnings.add("deeplearning4j-cuda is present, so DL4J runs without this backend's helpers: " + source);
         }
     }
 

@@ -50,6 +50,21 @@ public final class Caller {
         return is("org.deeplearning4j.util.ConvolutionUtils");
     }
 
+    /** DL4J takes helpers only from a backend called "CUDA". Others who heard that would go looking for devices. */
+    public static boolean isHelperLookup() {
+        return is("org.deeplearning4j.nn.layers.HelperUtils");
+    }
+
+    /** DL4J asks its helper for a convolution in the same words for backprop, which may need no more than the shape. */
+    public static boolean isConvolutionBackprop() {
+        return isAbove(2, "org.deeplearning4j.nn.layers.convolution.ConvolutionLayer", "backpropGradient");
+    }
+
+    /** After a helper has run, DL4J's batch norm reads the layer's input, which a direct call of its preOutput leaves unset. */
+    public static boolean isBatchNormActivation() {
+        return isAbove(1, "org.deeplearning4j.nn.layers.normalization.BatchNormalization", "activate");
+    }
+
     /** SameDiff's cache of arrays closes a program's own array after a cast; see {@link CastPlaceholders}. */
     static boolean isArrayCache() {
         return is("org.nd4j.autodiff.samediff.internal.memory.ArrayCacheMemoryMgr");
@@ -91,6 +106,15 @@ public final class Caller {
     /** The class is given by name, because DL4J is optional and a literal would load the others. */
     private static boolean is(String className) {
         return frame().filter(frame -> frame.getClassName().equals(className)).isPresent();
+    }
+
+    /** Returns whether this method is so many calls above {@link #frame}. */
+    private static boolean isAbove(int calls, String className, String method) {
+        return WALKER.walk(frames ->
+                        frames.dropWhile(Caller::passesOpsOn).skip(calls).findFirst())
+                .filter(frame -> frame.getClassName().equals(className)
+                        && frame.getMethodName().equals(method))
+                .isPresent();
     }
 
     /** Returns the nearest frame that does more than pass an op on. */

@@ -6,6 +6,8 @@ import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.buffer.Utf8Buffer;
 import io.nd4rs.internal.codec.Messages;
 import io.nd4rs.internal.codec.Registration;
+import io.nd4rs.internal.dl4j.HelperLookup;
+import io.nd4rs.internal.exec.Caller;
 import io.nd4rs.internal.exec.CastPlaceholders;
 import io.nd4rs.internal.exec.NativeArrays;
 import io.nd4rs.internal.exec.OpCall;
@@ -57,10 +59,16 @@ import org.nd4j.linalg.factory.Nd4j;
 public final class RustExecutioner extends DefaultOpExecutioner implements NativeArrays.Factory {
     private final TADManager tadManager = new RustTadManager();
 
+    /** The thread that is logging the environment, as ND4J does when it starts. A first look at the stack would slow that. */
+    private volatile Thread printer;
+
     /** ND4J makes its executioner once, when it has chosen this backend. */
     public RustExecutioner() {
         Registration.replaceUpstreamCodecs();
         Registration.makeDefaultLossless();
+        if (System.getProperty(HelperLookup.DISABLING_PROPERTY) == null) {
+            System.setProperty(HelperLookup.DISABLING_PROPERTY, "false");
+        }
     }
 
     @Override
@@ -199,13 +207,24 @@ public final class RustExecutioner extends DefaultOpExecutioner implements Nativ
     public Properties getEnvironmentInformation() {
         Properties properties = super.getEnvironmentInformation();
         // DL4J and SameDiff choose their code paths by this value.
-        properties.put(Nd4jEnvironment.BACKEND_KEY, "CPU");
+        boolean isForHelpers = printer != Thread.currentThread() && Caller.isHelperLookup();
+        properties.put(Nd4jEnvironment.BACKEND_KEY, isForHelpers ? HelperLookup.backendName() : "CPU");
         properties.put(Nd4jEnvironment.OMP_THREADS_KEY, Native.threads());
         properties.put(Nd4jEnvironment.BLAS_THREADS_KEY, Native.threads());
         properties.put(Nd4jEnvironment.BLAS_VENDOR_KEY, "nd4j-rust");
         properties.put(
                 Nd4jEnvironment.HOST_FREE_MEMORY_KEY, Runtime.getRuntime().freeMemory());
         return properties;
+    }
+
+    @Override
+    public void printEnvironmentInformation() {
+        printer = Thread.currentThread();
+        try {
+            super.printEnvironmentInformation();
+        } finally {
+            printer = null;
+        }
     }
 
     @Override
