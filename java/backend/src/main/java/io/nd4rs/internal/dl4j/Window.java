@@ -10,7 +10,10 @@ final class Window {
     private static final int FILTERS_FIRST = 1;
 
     /** Of the output, at a stride of 1. */
-    private static final long SHORTEST_ROW = 6;
+    private static final long SHORTEST_ROW = 7;
+
+    /** In one image, for a kernel that is one column. */
+    private static final long FEWEST_WINDOWS = 32;
 
     private final int[] kernel;
     private final int[] strides;
@@ -42,8 +45,12 @@ final class Window {
      * and more slowly the greater the stride. DL4J's runs are as long as the kernel's rows.
      */
     boolean suitsOp(INDArray images) {
-        long shortestRow = Math.max(kernel[1], SHORTEST_ROW * strides[1] * strides[1]);
-        return kernel[1] == 1 || windows(images, 1) >= shortestRow;
+        long row = windows(images, 1);
+        if (kernel[1] == 1) {
+            boolean needsNoPatches = kernel[0] == 1 && strides[0] == 1 && strides[1] == 1;
+            return needsNoPatches || windows(images, 0) * row >= FEWEST_WINDOWS;
+        }
+        return row >= SHORTEST_ROW * strides[1] * strides[1] && 2 * row >= 3L * kernel[1];
     }
 
     long[] outputShape(INDArray images, INDArray weights) {

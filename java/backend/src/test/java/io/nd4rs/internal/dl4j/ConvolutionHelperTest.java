@@ -64,7 +64,7 @@ class ConvolutionHelperTest {
         int[] kernel = {1 + random.nextInt(4), 1 + random.nextInt(4)};
         int[] stride = {1 + random.nextInt(3), 1 + random.nextInt(2)};
         int[] dilation = {1 + random.nextInt(2), 1 + random.nextInt(3)};
-        int[] windows = {3 + random.nextInt(3), 6 * stride[1] * stride[1] + random.nextInt(3)};
+        int[] windows = {5 + random.nextInt(3), 7 * stride[1] * stride[1] + random.nextInt(3)};
         int[] padding = new int[2];
         int[] sides = new int[2];
         for (int axis = 0; axis < 2; axis++) {
@@ -228,7 +228,7 @@ class ConvolutionHelperTest {
         Twins masked = new Twins(
                 Twins.settings(random, DataType.DOUBLE),
                 2,
-                InputType.convolutional(3, 6, 2),
+                InputType.convolutional(3, 7, 2),
                 small().convolutionMode(ConvolutionMode.Same).build(),
                 new GlobalPoolingLayer(PoolingType.AVG));
         INDArray mask = Nd4j.createFromArray(1.0, 1, 0, 1, 0, 0).reshape(2, 1, 3, 1);
