@@ -50,7 +50,8 @@ final class Window {
             boolean needsNoPatches = kernel[0] == 1 && strides[0] == 1 && strides[1] == 1;
             return needsNoPatches || windows(images, 0) * row >= FEWEST_WINDOWS;
         }
-        return row >= SHORTEST_ROW * strides[1] * strides[1] && 2 * row >= 3L * kernel[1];
+        long shortestRow = Math.max(SHORTEST_ROW, (long) kernel[1] * kernel[1] / 3);
+        return row / strides[1] / strides[1] >= shortestRow;
     }
 
     long[] outputShape(INDArray images, INDArray weights) {
