@@ -7,9 +7,6 @@
 use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
 
-use nd4rs_core::Element;
-use nd4rs_core::walk::{Patch, TileSize};
-use nd4rs_host::transfer::rearrange;
 use nd4rs_host::{Host, parallel};
 use nd4rs_spec::number::Number;
 
@@ -226,7 +223,7 @@ unsafe fn multiply_block<V: Vector>(
 /// # Safety
 /// The processor has `V`, `a` is m×k, and `packed` has room.
 unsafe fn pack_a<V: Vector>(a: Matrix<V::Element>, m: usize, k: usize, packed: *mut V::Element) {
-    let (tallest, width) = (V::TALLEST * V::LANES, size_of::<V::Element>() as isize);
+    let tallest = V::TALLEST * V::LANES;
     let streamed_rows = if a.row_stride == 1 { m / tallest * tallest } else { 0 };
     // SAFETY: the caller's guarantees.
     unsafe {
@@ -246,15 +243,9 @@ unsafe fn pack_a<V: Vector>(a: Matrix<V::Element>, m: usize, k: usize, packed: *
         );
         for top in (streamed_rows..m).step_by(tallest) {
             let rows = (m - top).min(tallest);
-            let patch = |first: *mut V::Element, row_stride: isize, column_stride: isize| Patch {
-                first: first.cast(),
-                dtype: V::Element::DTYPE,
-                row_stride: column_stride * width,
-                column_stride: row_stride * width,
-            };
-            let from = patch(a.from(top, 0).first, a.row_stride, a.column_stride);
-            let to = patch(packed.add(top * k), 1, rows.next_multiple_of(V::LANES) as isize);
-            rearrange(from, to, TileSize { rows: k, columns: rows });
+            let column_stride = rows.next_multiple_of(V::LANES) as isize;
+            let panel = Matrix { first: packed.add(top * k), row_stride: 1, column_stride };
+            a.from(top, 0).copy_to(panel, rows, k);
         }
     }
 }

@@ -3,8 +3,19 @@
 
 #[cfg(target_arch = "x86_64")]
 mod blocked;
+#[cfg(target_arch = "x86_64")]
+mod integers;
+#[cfg(all(test, not(miri)))]
+mod large_tests;
+#[cfg(target_arch = "x86_64")]
+mod panels;
 mod portable;
 mod product;
+mod staged;
+#[cfg(target_arch = "x86_64")]
+mod streams;
+#[cfg(target_arch = "x86_64")]
+mod thin;
 #[cfg(target_arch = "x86_64")]
 mod tiles;
 #[cfg(target_arch = "x86_64")]
@@ -13,13 +24,13 @@ mod vector;
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64;
 
-use nd4rs_core::{DType, Dims, Layout, Order, Output, Result, Tensor, View};
+use nd4rs_core::{DType, Dims, Layout, Order, Output, Result, View};
 use nd4rs_host::{Host, parallel, simd};
 use nd4rs_spec::formulas::arithmetic::ADD;
 use nd4rs_spec::number::Number;
 use nd4rs_spec::{Gemm, Map};
 
-use self::product::{Matrix, Product};
+use self::product::{Product, matrix_of};
 use crate::composite::gemm_then_epilogue;
 use crate::map::map;
 
@@ -84,22 +95,6 @@ impl Factor for i64 {
     }
 }
 
-/// The last two axes of `view`, at one index of the `batch` that its other axes broadcast to.
-#[inline]
-fn matrix_of<T: Number>(view: &View, batch: &[usize], mut number: usize) -> Matrix<T> {
-    let mut offset = 0;
-    for (axis, size) in batch.iter().enumerate().rev() {
-        offset += (number % size) as isize * view.broadcast_stride(axis, batch.len() + 2);
-        number /= size;
-    }
-    let &[row_stride, column_stride] = view.strides().last_chunk().expect("a matrix has two axes");
-    Matrix {
-        first: view.typed::<T>().cast_mut().wrapping_offset(offset),
-        row_stride,
-        column_stride,
-    }
-}
-
 pub fn gemm(host: &Host, gemm: &Gemm, c: Output) -> Result<()> {
     let (batch, sides) = gemm.sides(c.layout());
     if c.is_empty() {
@@ -109,6 +104,18 @@ pub fn gemm(host: &Host, gemm: &Gemm, c: Output) -> Result<()> {
         return gemm_then_epilogue(host, gemm, c);
     }
     let (Gemm { a, b, alpha, beta, .. }, dtype) = (*gemm, gemm.computed());
+    #[cfg(target_arch = "x86_64")]
+    if !dtype.is_float() && integers::suits(c.dtype(), sides) {
+        // The scales wrap as the sums do, where INT's own conversion would saturate.
+        let [alpha, beta] = [alpha, beta].map(|scale| f64::from(scale as i64 as i32));
+        let gemm = &Gemm { alpha, beta, ..*gemm };
+        return match thin::Thin::of(gemm, DType::I32, sides) {
+            Some(thin) => thin.multiply(host, gemm, c),
+            None => integers::multiply(host, gemm, c),
+        };
+    } else if let Some(thin) = thin::Thin::of(gemm, dtype, sides) {
+        return thin.multiply(host, gemm, c);
+    }
     let multiply = match dtype {
         DType::F32 => multiply_batch::<f32>,
         DType::F64 => multiply_batch::<f64>,
@@ -118,14 +125,10 @@ pub fn gemm(host: &Host, gemm: &Gemm, c: Output) -> Result<()> {
     if given.iter().all(|view| view.dtype() == dtype) {
         return multiply(host, &given, batch, sides, alpha, beta);
     }
-    let converted = |view: View| {
-        (view.dtype() != dtype).then(|| host.duplicate(view, dtype, view.order())).transpose()
-    };
-    let copies = [converted(a)?, converted(b)?, converted(c.view())?];
-    let used = std::array::from_fn(|i| copies[i].as_ref().map_or(given[i], Tensor::view));
-    multiply(host, &used, batch, sides, alpha, beta)?;
-    host.copy(used[2], c);
-    Ok(())
+    staged::multiply(host, [dtype; 3], [a, b], beta, c, &|views, beta| {
+        let (batch, sides) = Gemm::new(views[0], views[1]).sides(views[2].layout());
+        multiply(host, views, batch, sides, alpha, beta)
+    })
 }
 
 /// `c` is a view of an output.
@@ -211,6 +214,7 @@ unsafe fn multiply_in_depths<T: Number + Factor>(
 mod tests {
     use nd4rs_testing::{Sample, indices};
 
+    use super::product::Matrix;
     use super::*;
 
     #[test]

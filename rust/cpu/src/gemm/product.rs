@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+#[cfg(target_arch = "x86_64")]
+use nd4rs_core::walk::{Patch, TileSize};
+use nd4rs_core::{Element, View};
 use nd4rs_spec::number::Number;
 
 /// Strides count elements.
@@ -16,6 +19,14 @@ pub struct Matrix<T> {
 unsafe impl<T> Sync for Matrix<T> {}
 
 impl<T> Matrix<T> {
+    /// The strides of the last two axes of `view`, with no address.
+    #[inline(always)]
+    pub(super) fn strided_as(view: &View) -> Self {
+        let &[row_stride, column_stride] =
+            view.strides().last_chunk().expect("a matrix has two axes");
+        Self { first: std::ptr::null_mut(), row_stride, column_stride }
+    }
+
     #[inline(always)]
     pub(super) fn from(self, row: usize, column: usize) -> Self {
         let first = self
@@ -27,6 +38,63 @@ impl<T> Matrix<T> {
     #[inline(always)]
     pub(super) fn transposed(self) -> Self {
         Self { first: self.first, row_stride: self.column_stride, column_stride: self.row_stride }
+    }
+}
+
+/// The offset of one index of the `batch` that all but the last two axes of `view` broadcast to.
+#[inline(always)]
+fn batch_offset(view: &View, batch: &[usize], mut number: usize) -> isize {
+    let mut offset = 0;
+    for (axis, size) in batch.iter().enumerate().rev() {
+        offset += (number % size) as isize * view.broadcast_stride(axis, batch.len() + 2);
+        number /= size;
+    }
+    offset
+}
+
+/// The last two axes of `view`, at one index of the `batch` that its other axes broadcast to.
+#[inline]
+pub(super) fn matrix_of<T: Element>(view: &View, batch: &[usize], number: usize) -> Matrix<T> {
+    let first = view.typed::<T>().cast_mut().wrapping_offset(batch_offset(view, batch, number));
+    Matrix { first, ..Matrix::strided_as(view) }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Matrix<u8> {
+    /// As [`matrix_of`], for a view of any type: the strides count bytes.
+    pub(super) fn bytes_of(view: &View, batch: &[usize], number: usize) -> Self {
+        let (width, strides) = (view.dtype().width() as isize, Self::strided_as(view));
+        let offset = batch_offset(view, batch, number) * width;
+        Self {
+            first: view.first().cast_mut().wrapping_offset(offset),
+            row_stride: strides.row_stride * width,
+            column_stride: strides.column_stride * width,
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl<T: Element> Matrix<T> {
+    #[inline(always)]
+    pub(super) fn transposed_if(self, is_transposed: bool) -> Self {
+        if is_transposed { self.transposed() } else { self }
+    }
+
+    /// Is quickest into packed columns.
+    ///
+    /// # Safety
+    /// Both matrices have these sides, they are disjoint, and `target` is writable.
+    #[inline]
+    pub(super) unsafe fn copy_to(self, target: Self, rows: usize, columns: usize) {
+        let by_columns = |matrix: Self| Patch {
+            first: matrix.first.cast(),
+            dtype: T::DTYPE,
+            row_stride: matrix.column_stride * size_of::<T>() as isize,
+            column_stride: matrix.row_stride * size_of::<T>() as isize,
+        };
+        let size = TileSize { rows: columns, columns: rows };
+        // SAFETY: the caller's guarantees.
+        unsafe { nd4rs_host::transfer::rearrange(by_columns(self), by_columns(target), size) };
     }
 }
 

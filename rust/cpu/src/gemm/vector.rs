@@ -2,13 +2,14 @@
 
 use std::arch::x86_64::*;
 
-use nd4rs_spec::number::Real;
+use nd4rs_core::{bf16, f16};
+use nd4rs_spec::number::Number;
 
 /// # Safety
 /// Every method needs the vector's instruction set, and must be inlined into [`Vector::enabled`] to
 /// be quick. Pointers are valid for all lanes, or for those of the mask.
 pub(super) trait Vector: Copy {
-    type Element: Real;
+    type Element: Number;
     type Mask: Copy;
     const LANES: usize;
     /// The most vectors in a column of a tile, such that the tile and one column of `a` fit the
@@ -30,6 +31,25 @@ pub(super) trait Vector: Copy {
     unsafe fn times(self, other: Self) -> Self;
     unsafe fn times_plus(self, other: Self, term: Self) -> Self;
     unsafe fn sum(self) -> Self::Element;
+}
+
+/// A vector that can be loaded from elements of `S`, each of which it holds exactly.
+pub(super) trait Widens<S>: Vector {
+    /// # Safety
+    /// As for [`Vector::load`].
+    unsafe fn widen(first: *const S) -> Self;
+}
+
+macro_rules! widens {
+    ($vector:ty, $stored:ty, |$first:ident| $widened:expr) => {
+        #[allow(unsafe_op_in_unsafe_fn)] // The method is one load and its conversion.
+        impl Widens<$stored> for $vector {
+            #[inline(always)]
+            unsafe fn widen($first: *const $stored) -> Self {
+                $widened
+            }
+        }
+    };
 }
 
 macro_rules! vector {
@@ -56,11 +76,11 @@ macro_rules! vector {
             }
             #[inline(always)]
             unsafe fn load(first: *const $element) -> Self {
-                $load(first)
+                $load(first.cast())
             }
             #[inline(always)]
             unsafe fn store(self, first: *mut $element) {
-                $store(first, self)
+                $store(first.cast(), self)
             }
             #[inline(always)]
             unsafe fn first_lanes($count: usize) -> $mask {
@@ -88,6 +108,8 @@ macro_rules! vector {
                 $sum
             }
         }
+
+        widens!($vector, $element, |first| Self::load(first));
     };
 }
 
@@ -110,7 +132,7 @@ vector! {
 }
 
 vector! {
-    __m256, f32, __m256i, "avx2,fma", 2, 192 << 10,
+    __m256, f32, __m256i, "avx2,fma,f16c", 2, 192 << 10,
     [_mm256_set1_ps, _mm256_loadu_ps, _mm256_storeu_ps, _mm256_mul_ps, _mm256_fmadd_ps],
     |count| {
         let places = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
@@ -136,3 +158,58 @@ vector! {
         _mm_cvtsd_f64(_mm_add_sd(two, _mm_unpackhi_pd(two, two)))
     }
 }
+
+/// # Safety
+/// The processor has AVX-512.
+#[inline(always)]
+unsafe fn times_plus_512(x: __m512i, y: __m512i, term: __m512i) -> __m512i {
+    // SAFETY: the caller's guarantee.
+    unsafe { _mm512_add_epi32(_mm512_mullo_epi32(x, y), term) }
+}
+
+vector! {
+    __m512i, i32, u16, "avx512f", 4, 384 << 10,
+    [_mm512_set1_epi32, _mm512_loadu_si512, _mm512_storeu_si512, _mm512_mullo_epi32,
+     times_plus_512],
+    |count| __m512::first_lanes(count),
+    |first, mask| _mm512_maskz_loadu_epi32(mask, first),
+    _mm512_mask_storeu_epi32,
+    |all| _mm512_reduce_add_epi32(all)
+}
+
+/// # Safety
+/// The processor has AVX2.
+#[inline(always)]
+unsafe fn times_plus_256(x: __m256i, y: __m256i, term: __m256i) -> __m256i {
+    // SAFETY: the caller's guarantee.
+    unsafe { _mm256_add_epi32(_mm256_mullo_epi32(x, y), term) }
+}
+
+vector! {
+    __m256i, i32, __m256i, "avx2", 2, 192 << 10,
+    [_mm256_set1_epi32, _mm256_loadu_si256, _mm256_storeu_si256, _mm256_mullo_epi32,
+     times_plus_256],
+    |count| __m256::first_lanes(count),
+    |first, mask| _mm256_maskload_epi32(first, mask),
+    _mm256_maskstore_epi32,
+    |all| {
+        let four = _mm_add_epi32(_mm256_castsi256_si128(all), _mm256_extracti128_si256::<1>(all));
+        let two = _mm_add_epi32(four, _mm_unpackhi_epi64(four, four));
+        _mm_cvtsi128_si32(_mm_add_epi32(two, _mm_srli_epi64::<32>(two)))
+    }
+}
+
+widens!(__m512, f16, |first| _mm512_cvtph_ps(_mm256_loadu_si256(first.cast())));
+widens!(__m512, bf16, |first| {
+    let words = _mm512_cvtepu16_epi32(_mm256_loadu_si256(first.cast()));
+    _mm512_castsi512_ps(_mm512_slli_epi32::<16>(words))
+});
+widens!(__m512i, i8, |first| _mm512_cvtepi8_epi32(_mm_loadu_si128(first.cast())));
+widens!(__m512i, u8, |first| _mm512_cvtepu8_epi32(_mm_loadu_si128(first.cast())));
+widens!(__m256, f16, |first| _mm256_cvtph_ps(_mm_loadu_si128(first.cast())));
+widens!(__m256, bf16, |first| {
+    let words = _mm256_cvtepu16_epi32(_mm_loadu_si128(first.cast()));
+    _mm256_castsi256_ps(_mm256_slli_epi32::<16>(words))
+});
+widens!(__m256i, i8, |first| _mm256_cvtepi8_epi32(_mm_loadl_epi64(first.cast())));
+widens!(__m256i, u8, |first| _mm256_cvtepu8_epi32(_mm_loadl_epi64(first.cast())));
