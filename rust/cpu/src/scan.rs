@@ -2,7 +2,7 @@
 //! an input.
 
 use nd4rs_core::{Dims, Element, Order, Output, Result, View};
-use nd4rs_host::Host;
+use nd4rs_host::{Host, simd};
 use nd4rs_spec::number::Number;
 use nd4rs_spec::{Scan, with_wide_number};
 
@@ -21,6 +21,27 @@ fn place_of(scan: Scan, number: usize, len: usize) -> usize {
     if scan.is_reversed { len - 1 - number } else { number }
 }
 
+/// Takes `x` into a lane's total, and returns what is written in its place.
+#[inline(always)]
+fn advance<T: Number, W: Number>(scan: Scan, total: &mut W, x: T, step: impl Fn(W, W) -> W) -> T {
+    let before = std::mem::replace(total, step(*total, x.convert()));
+    (if scan.is_exclusive { before } else { *total }).convert()
+}
+
+/// As arguments, the slices are known to be apart, which lets the loop be vectorised.
+#[inline(always)]
+fn advance_row<T: Number, W: Number>(
+    scan: Scan,
+    totals: &mut [W],
+    x: &[T],
+    output: &mut [T],
+    step: impl Fn(W, W) -> W + Copy,
+) {
+    for (total, (&x, output)) in totals.iter_mut().zip(x.iter().zip(output)) {
+        *output = advance(scan, total, x, step);
+    }
+}
+
 /// Scans `width` lanes that lie side by side.
 #[inline(always)]
 fn block<T: Number, W: Number>(
@@ -29,28 +50,27 @@ fn block<T: Number, W: Number>(
     output: &mut [T],
     width: usize,
     start: W,
-    step: impl Fn(W, W) -> W,
+    step: impl Fn(W, W) -> W + Copy,
 ) {
-    let advance = |total: &mut W, x: T| {
-        let before = std::mem::replace(total, step(*total, x.convert()));
-        (if scan.is_exclusive { before } else { *total }).convert::<T>()
-    };
     let len = x.len() / width;
     let places = (0..len).map(|number| place_of(scan, number, len));
     if width == 1 {
         let mut total = start;
-        return places.for_each(|place| output[place] = advance(&mut total, x[place]));
+        return places.for_each(|place| output[place] = advance(scan, &mut total, x[place], step));
     }
-    for first in (0..width).step_by(MOST_LANES) {
-        let mut totals = vec![start; MOST_LANES.min(width - first)];
-        for at in places.clone().map(|place| place * width + first) {
-            let row = x[at..][..totals.len()].iter().zip(&mut output[at..][..totals.len()]);
-            totals
-                .iter_mut()
-                .zip(row)
-                .for_each(|(total, (&x, output))| *output = advance(total, x));
-        }
-    }
+    let mut totals = vec![start; MOST_LANES.min(width)];
+    simd::dispatch(
+        #[inline(always)]
+        || {
+            for first in (0..width).step_by(MOST_LANES) {
+                let totals = &mut totals[..MOST_LANES.min(width - first)];
+                totals.fill(start);
+                for at in places.clone().map(|place| place * width + first) {
+                    advance_row(scan, totals, &x[at..], &mut output[at..], step);
+                }
+            }
+        },
+    );
 }
 
 fn run<T: Number, W: Number>(scan: Scan, x: &[T], output: &mut [T], width: usize) {
@@ -114,4 +134,30 @@ pub fn product_gradient(
             }
         },
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[cfg_attr(miri, ignore = "too slow")]
+    fn each_group_of_lanes_starts_afresh() {
+        let (mut random, len, width) = (fastrand::Rng::with_seed(13), 3, 2 * MOST_LANES + 5);
+        let x: Vec<f32> = (0..len * width).map(|_| random.i8(-9..10).into()).collect();
+        for bits in 0..8 {
+            let [multiplies, is_exclusive, is_reversed] = [1, 2, 4].map(|bit| bits & bit != 0);
+            let mut output = vec![f32::NAN; x.len()];
+            run::<f32, f64>(Scan { multiplies, is_exclusive, is_reversed }, &x, &mut output, width);
+            for (at, &total) in output.iter().enumerate() {
+                let own = at / width;
+                let terms = (0..len)
+                    .filter(
+                        |&row| if row == own { !is_exclusive } else { (row > own) == is_reversed },
+                    )
+                    .map(|row| x[row * width + at % width]);
+                assert_eq!(total, if multiplies { terms.product::<f32>() } else { terms.sum() });
+            }
+        }
+    }
 }
