@@ -155,9 +155,6 @@ fn ops_on_images_sequences_and_matrices_stay_within_the_limit() {
     let neighbours = &Array::new(I32, &[N / 8], |row| (row + 1) % (N / 8));
     let thin = &Array::new(F64, &[N / 4, 2], scattered);
     let shape = &Array::vector(I32, &[1]);
-    // At a thread's first large product, faer takes a buffer that is sized by the caches alone.
-    let smaller = &Array::new(F64, &[N / 32, 2], scattered);
-    call("svd", &[smaller], &[0, 1, 0]).run(&Context::default()).unwrap();
     assert_within_limit(
         &meter,
         &[
