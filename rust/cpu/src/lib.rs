@@ -4,11 +4,13 @@
 //! the op tables have checked, and panic rather than touch memory if that trust is misplaced. An
 //! input may overlap an output only where a kernel says so.
 
+pub mod batch_norm;
 pub mod composite;
 pub mod conv;
 pub mod ctc;
 pub mod embedding;
 mod failure;
+pub mod fingerprint;
 mod fold;
 pub mod gemm;
 pub mod inspect;

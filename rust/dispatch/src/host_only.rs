@@ -16,6 +16,10 @@ impl Context {
         self.copy(View::scalar(&hash), output)
     }
 
+    pub fn fingerprint(&self, arrays: &[View]) -> Result<u64> {
+        cpu::fingerprint::fingerprint(self.on_cpu(arrays, &[])?, arrays)
+    }
+
     pub fn resample(
         &self,
         images: View,

@@ -4,6 +4,7 @@
 //! If that declines, it brings the operands to the host and runs the CPU's kernel. Ops that are
 //! composed of these methods therefore run on either, with no code of their own.
 
+mod batch_norm;
 mod batched_gemm;
 mod codec;
 mod context;
@@ -27,5 +28,6 @@ mod twin_tests;
 pub use context::Context;
 pub use copy::{elements_of, fetch};
 pub use host_only::{ctc, tsne};
+pub use nd4rs_cpu::conv::allow_winograd;
 pub use nd4rs_host::Host;
 pub use random::MOST_POISSON_RATE;

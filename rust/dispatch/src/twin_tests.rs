@@ -225,7 +225,7 @@ fn epilogues_and_convolutions() {
             examples: 2,
             channels: 3,
             filters: 3,
-            is_depthwise: false,
+            grouping: nd4rs_spec::Grouping::Groups(1),
             weight_axes: (0..rank).collect(),
         };
         let shapes = [&conv.image_shape()[..], &vec![3; rank], &conv.result_shape(), &[3], &[3, 3]];

@@ -116,8 +116,11 @@ natives! {
         }
         let run = Run::new(&storage, offset, DType::U8, bytes)?;
         let run: Output = run.on_host(Intent::Overwrite)?;
-        // SAFETY: the run is this many packed bytes.
-        unsafe { run.first().write_bytes(0, run.len()) };
+        let shared = run.view();
+        Host::default().for_each_range(run.len(), run.len() / 2, &|part| {
+            // SAFETY: the run is this many packed, writable bytes, and tasks have different parts.
+            unsafe { shared.first().cast_mut().add(part.start).write_bytes(0, part.len()) }
+        });
         Ok(())
     }
 

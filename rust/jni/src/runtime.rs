@@ -52,6 +52,12 @@ natives! {
         size(count).map(Host::set_default_threads)
     }
 
+    /// Sets whether convolutions may use Winograd's algorithm.
+    fn setAllowsWinograd(_, allowed: bool) -> () {
+        nd4rs_dispatch::allow_winograd(allowed);
+        Ok(())
+    }
+
     /// Sets the most host bytes that may be allocated.
     fn setMemoryLimit(_, bytes: i64) -> () {
         size(bytes).map(nd4rs_core::memory::set_limit)

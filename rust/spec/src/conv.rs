@@ -39,6 +39,15 @@ impl Channels {
     }
 }
 
+/// Channels and filters fall into equal groups, and a filter sees only its own group's channels.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Grouping {
+    /// The weights have all the filters, and the channels of one group.
+    Groups(usize),
+    /// Each channel is a group. The weights have all the channels, and the filters of one group.
+    Depthwise,
+}
+
 /// How an image, weights and a result relate.
 pub struct Conv {
     /// Of the image and of the result.
@@ -49,13 +58,29 @@ pub struct Conv {
     pub channels: usize,
     /// The channels of the result.
     pub filters: usize,
-    /// Each channel has filters of its own, which see no other.
-    pub is_depthwise: bool,
+    pub grouping: Grouping,
     /// Where the weights have their filters, their channels, and each side of the kernel.
     pub weight_axes: Dims,
 }
 
 impl Conv {
+    pub fn groups(&self) -> usize {
+        match self.grouping {
+            Grouping::Groups(count) => count,
+            Grouping::Depthwise => self.channels,
+        }
+    }
+
+    /// The axes of the weights, which in this sequence are [filter, channel of its group, sides…]
+    /// or can be reshaped so.
+    pub fn filter_major_axes(&self) -> Dims {
+        let mut axes = self.weight_axes.clone();
+        if self.grouping == Grouping::Depthwise {
+            axes.swap(0, 1);
+        }
+        axes
+    }
+
     pub fn image_shape(&self) -> Dims {
         let sides = self.slides.iter().map(|slide| slide.input);
         self.format.shape(self.examples, self.channels, sides)

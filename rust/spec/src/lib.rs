@@ -1,6 +1,7 @@
 //! What a kernel is asked to do, as plain values that every device understands. A spec says what
 //! the result is, and the kernel chooses the algorithm.
 
+mod batch_norm;
 mod conv;
 mod epilogue;
 mod formula;
@@ -18,7 +19,8 @@ pub mod resample;
 mod window;
 pub mod word2vec;
 
-pub use conv::{Channels, Conv, ConvPass};
+pub use batch_norm::{BatchNorm, BatchNormPass};
+pub use conv::{Channels, Conv, ConvPass, Grouping};
 pub use epilogue::Epilogue;
 pub use formula::{Formula, Params, Pointwise, Visitor, leading_params};
 pub use gemm::Gemm;

@@ -24,6 +24,10 @@ impl Slide {
         Self { input: side, output: side, kernel: 1, stride: 1, dilation: 1, padding: 0 }
     }
 
+    pub fn is_identity(&self) -> bool {
+        (self.kernel, self.stride, self.padding, self.output) == (1, 1, 0, self.input)
+    }
+
     /// The place in the image of one tap of one window. It may lie in the padding.
     #[inline(always)]
     pub fn place(&self, window: usize, tap: usize) -> isize {

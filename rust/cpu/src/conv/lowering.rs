@@ -6,7 +6,7 @@
 //! passes: over each plane, and then through the planes.
 
 use nd4rs_core::{Access, DType, Layout, Order, Output, Result, Strided, Subview, Tensor, View};
-use nd4rs_spec::{Conv, Gemm, Slide, Window};
+use nd4rs_spec::{Conv, Gemm, Grouping, Slide, Window};
 
 use super::operand::Format;
 use crate::composite::Primitives;
@@ -48,9 +48,7 @@ impl Pass {
 
     /// Whether the patches are the planes themselves.
     fn is_pointwise(&self) -> bool {
-        let is_identity =
-            |it: &Slide| (it.kernel, it.stride, it.padding, it.output) == (1, 1, 0, it.input);
-        self.window.iter().all(is_identity)
+        self.window.iter().all(Slide::is_identity)
     }
 }
 
@@ -106,11 +104,6 @@ impl Lowering<'_> {
         })
     }
 
-    /// How many products there are side by side.
-    fn groups(&self) -> usize {
-        if self.conv.is_depthwise { self.conv.channels } else { 1 }
-    }
-
     fn patch_len(&self) -> usize {
         self.conv.slides.iter().map(|slide| slide.kernel).product::<usize>() * self.conv.channels
     }
@@ -121,15 +114,14 @@ impl Lowering<'_> {
 
     /// A patch follows the weights' own sequence where it can, so that they need no copy.
     fn has_taps_first(&self) -> bool {
-        !self.conv.is_depthwise && self.conv.weight_axes[2] < self.conv.weight_axes[1]
+        self.conv.grouping == Grouping::Groups(1)
+            && self.conv.weight_axes[2] < self.conv.weight_axes[1]
     }
 
     /// With the axes in the sequence of group, filter and place in the patch.
     fn arranged<'a, A: Access>(&self, weights: Strided<'a, A>) -> Result<Subview<'a, A>> {
-        let mut axes = self.conv.weight_axes.clone();
-        if self.conv.is_depthwise {
-            axes.swap(0, 1);
-        } else if self.has_taps_first() {
+        let mut axes = self.conv.filter_major_axes();
+        if self.has_taps_first() {
             axes[1..].rotate_left(1);
         } else if self.conv.slides.len() == 3 {
             // The pass through the planes comes last.
@@ -139,12 +131,13 @@ impl Lowering<'_> {
     }
 
     fn weights_shape(&self) -> [usize; 3] {
-        [self.groups(), self.conv.filters / self.groups(), self.patch_len() / self.groups()]
+        let groups = self.conv.groups();
+        [groups, self.conv.filters / groups, self.patch_len() / groups]
     }
 
     /// Depthwise products are too thin for the matrix kernel to pack their operands.
     fn matrices<'a>(&'a self, shape: &'a [usize]) -> Format<'a> {
-        Format { packed_rows: self.conv.is_depthwise, ..self.planes(shape) }
+        Format { packed_rows: self.conv.grouping == Grouping::Depthwise, ..self.planes(shape) }
     }
 
     fn planes<'a>(&'a self, shape: &'a [usize]) -> Format<'a> {

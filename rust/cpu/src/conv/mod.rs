@@ -1,8 +1,16 @@
-//! Convolutions. The algorithm is chosen here, and is always im2col with a matrix product.
+//! Convolutions. On x86 the kernels are in `vectorised`. Elsewhere, and where one plain product
+//! is all that is needed, a convolution is im2col with a matrix product.
 
 pub mod im2col;
 mod lowering;
 mod operand;
+#[cfg(test)]
+mod tests;
+#[cfg(target_arch = "x86_64")]
+mod vectorised;
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use nd4rs_core::{Output, Result, View};
 use nd4rs_host::Host;
@@ -11,6 +19,13 @@ use nd4rs_spec::{Conv, ConvPass, Epilogue};
 use self::lowering::Lowering;
 use crate::composite::{Primitives, with_epilogue};
 
+static ALLOWS_WINOGRAD: AtomicBool = AtomicBool::new(true);
+
+/// Winograd's algorithm is quicker, and rounds a little worse.
+pub fn allow_winograd(is_allowed: bool) {
+    ALLOWS_WINOGRAD.store(is_allowed, Relaxed);
+}
+
 pub fn conv(
     host: &Host,
     conv: &Conv,
@@ -18,6 +33,10 @@ pub fn conv(
     epilogue: &Epilogue,
     output: Output,
 ) -> Result<()> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(algorithm) = vectorised::Algorithm::choose(conv, ALLOWS_WINOGRAD.load(Relaxed)) {
+        return vectorised::conv(host, algorithm, conv, pass, epilogue, output);
+    }
     by_im2col(host, conv, pass, epilogue, output)
 }
 

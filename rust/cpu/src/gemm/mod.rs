@@ -10,7 +10,7 @@ mod large_tests;
 #[cfg(target_arch = "x86_64")]
 mod panels;
 mod portable;
-mod product;
+pub(crate) mod product;
 mod staged;
 #[cfg(target_arch = "x86_64")]
 mod streams;
@@ -19,7 +19,7 @@ mod thin;
 #[cfg(target_arch = "x86_64")]
 mod tiles;
 #[cfg(target_arch = "x86_64")]
-mod vector;
+pub(crate) mod vector;
 
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64;

@@ -28,7 +28,7 @@ impl<T> Matrix<T> {
     }
 
     #[inline(always)]
-    pub(super) fn from(self, row: usize, column: usize) -> Self {
+    pub(crate) fn from(self, row: usize, column: usize) -> Self {
         let first = self
             .first
             .wrapping_offset(row as isize * self.row_stride + column as isize * self.column_stride);
@@ -36,7 +36,7 @@ impl<T> Matrix<T> {
     }
 
     #[inline(always)]
-    pub(super) fn transposed(self) -> Self {
+    pub(crate) fn transposed(self) -> Self {
         Self { first: self.first, row_stride: self.column_stride, column_stride: self.row_stride }
     }
 }
@@ -85,7 +85,7 @@ impl<T: Element> Matrix<T> {
     /// # Safety
     /// Both matrices have these sides, they are disjoint, and `target` is writable.
     #[inline]
-    pub(super) unsafe fn copy_to(self, target: Self, rows: usize, columns: usize) {
+    pub(crate) unsafe fn copy_to(self, target: Self, rows: usize, columns: usize) {
         let by_columns = |matrix: Self| Patch {
             first: matrix.first.cast(),
             dtype: T::DTYPE,

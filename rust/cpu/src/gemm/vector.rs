@@ -8,7 +8,7 @@ use nd4rs_spec::number::Number;
 /// # Safety
 /// Every method needs the vector's instruction set, and must be inlined into [`Vector::enabled`] to
 /// be quick. Pointers are valid for all lanes, or for those of the mask.
-pub(super) trait Vector: Copy {
+pub(crate) trait Vector: Copy {
     type Element: Number;
     type Mask: Copy;
     const LANES: usize;

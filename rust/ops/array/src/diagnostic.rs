@@ -6,6 +6,7 @@ use nd4rs_op::{Behaviour, Call, Op, Plan, Spec, Traits};
 
 pub static OPS: &[Op] = &[
     Op::internal("inspect", &Planned(inspect)),
+    Op::internal("fingerprint", &Planned(fingerprint)),
     Op::custom("noop", &Noop).inputs(Op::OPTIONAL).outputs(Op::OPTIONAL).in_place(),
 ];
 
@@ -17,6 +18,13 @@ fn inspect(call: Call) -> Result<Plan> {
     Plan::one(Spec::new(DType::F64, &[STATISTICS]), move |cx, output| {
         let values: [f64; STATISTICS] = cx.statistics(x)?;
         cx.write_values(&values, output)
+    })
+}
+
+/// One number for all the inputs, by which DL4J's helpers know that those have not changed.
+fn fingerprint(call: Call) -> Result<Plan> {
+    Plan::one(Spec::new(DType::I64, &[]), move |cx, output| {
+        cx.write_values(&[cx.fingerprint(call.inputs)?.cast_signed()], output)
     })
 }
 

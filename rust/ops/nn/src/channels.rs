@@ -48,6 +48,12 @@ impl PerChannel {
         self.shape.iter().product()
     }
 
+    /// The axis of the channels, unless they have several.
+    pub fn only_axis(&self) -> Option<usize> {
+        let mut axes = (0..self.shape.len()).filter(|&axis| !self.other_axes[axis]);
+        axes.next().filter(|_| axes.next().is_none())
+    }
+
     pub fn check(&self, name: &str, values: View) -> Result<()> {
         let is_long = |size: &&usize| **size != 1;
         let fits = values.shape().iter().filter(is_long).eq(self.shape.iter().filter(is_long));
@@ -89,6 +95,13 @@ impl PerChannel {
 
     pub fn mean(&self, cx: &Context, batch: View, output: Output) -> Result<()> {
         self.reduce(cx, Reduction { finish: Some(&MEAN), ..Reduction::SUM }, &[batch], output)
+    }
+
+    /// Writes each channel's biased variance.
+    pub fn variance(&self, cx: &Context, batch: View, mean: View, output: Output) -> Result<()> {
+        let variance =
+            Reduction { map: Some(&SQUARED_DIFFERENCE), fold: Fold::Sum, finish: Some(&MEAN) };
+        self.reduce(cx, variance, &[batch, mean], output)
     }
 
     /// Writes each channel's biased variance or, where that is too large, minus its root.

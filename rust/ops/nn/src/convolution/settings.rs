@@ -2,7 +2,7 @@
 //! weights' format.
 
 use nd4rs_core::{Dims, Layout, Order, Result, View, ensure, invalid};
-use nd4rs_spec::{Channels, Conv};
+use nd4rs_spec::{Channels, Conv, Grouping};
 
 use super::window::{AxisSettings, Padding, slides_over};
 use crate::channels::{Images, ensure_float};
@@ -101,7 +101,7 @@ impl Settings {
             examples: images.examples,
             channels: self.channels,
             filters: if is_depthwise { self.filters * self.channels } else { self.filters },
-            is_depthwise,
+            grouping: if is_depthwise { Grouping::Depthwise } else { Grouping::Groups(1) },
             weight_axes: self.weight_axes,
         };
         Layout::dense(&conv.result_shape(), Order::RowMajor)?;

@@ -11,7 +11,7 @@ use nd4rs_spec::formulas::layer::{
     BATCH_NORM_GRADIENT, GAP_FACTOR, OVER_DEVIATION, OVER_SCALED_DEVIATION, OVER_SPREAD, RESCALE,
     SCALED_GAP, SCALED_VARIANCE,
 };
-use nd4rs_spec::{Channels, Params, leading_params};
+use nd4rs_spec::{BatchNormPass, Channels, Params, leading_params};
 
 use crate::channels::{PerChannel, ensure_float};
 
@@ -28,22 +28,34 @@ struct BatchNorm<'a> {
 }
 
 impl<'a> BatchNorm<'a> {
-    /// Inputs: x, the mean, the variance, and then the gain and the shift if the first two integer
+    /// Inputs: x, so many statistics, and then the gain and the shift if the first two integer
     /// arguments say so. The other integer arguments are the channels' axes, by default the last.
-    fn of(call: Call<'a>) -> Result<Self> {
+    fn of(call: Call<'a>, statistics: usize) -> Result<Self> {
         let x = call.inputs[0];
         let [has_gain, has_shift] = call.first_ints()?.map(|flag| flag != 0);
         ensure_float("input", x)?;
-        let count = 3 + usize::from(has_gain) + usize::from(has_shift);
+        let first = 1 + statistics;
+        let count = first + usize::from(has_gain) + usize::from(has_shift);
         ensure!(call.inputs.len() >= count, "{count} inputs are needed before any gradient");
         let named = if call.ints.len() > 2 { &call.ints[2..] } else { &[-1] };
         let axes: Vec<usize> =
             named.iter().map(|&axis| resolve_axis(axis, x.rank())).collect::<Result<_>>()?;
         let channels = PerChannel::along(x.shape(), &axes);
         check_all(&channels, &call.inputs[1..count])?;
-        let gain = has_gain.then(|| call.inputs[3]);
+        let gain = has_gain.then(|| call.inputs[first]);
         let shift = has_shift.then(|| call.inputs[count - 1]);
-        Ok(Self { x, channels, gain, shift, epsilon: call.floats[0] })
+        Ok(Self { x, channels, gain, shift, epsilon: call.float_or(0, 0.0) })
+    }
+
+    /// Returns whether one kernel has done the whole pass.
+    fn is_fused(&self, cx: &Context, pass: BatchNormPass, output: Output) -> Result<bool> {
+        let Some(channel_axis) = self.channels.only_axis() else { return Ok(false) };
+        let Self { x, gain, shift, epsilon, .. } = *self;
+        cx.batch_norm(
+            &nd4rs_spec::BatchNorm { x, channel_axis, gain, shift, epsilon },
+            pass,
+            output,
+        )
     }
 
     /// Holds one value for each channel, and broadcasts to the batch.
@@ -75,6 +87,9 @@ impl<'a> BatchNorm<'a> {
     }
 
     fn normalise(&self, cx: &Context, mean: View, variance: View, output: Output) -> Result<()> {
+        if self.is_fused(cx, BatchNormPass::Given { statistics: [mean, variance] }, output)? {
+            return Ok(());
+        }
         self.rescale(cx, mean, self.scale(cx, variance)?.view(), output)
     }
 
@@ -122,16 +137,35 @@ fn check_all(channels: &PerChannel, arrays: &[View]) -> Result<()> {
 }
 
 pub fn forward(call: Call) -> Result<Plan> {
-    let layer = BatchNorm::of(call)?;
+    let layer = BatchNorm::of(call, 2)?;
     let [x, mean, variance] = call.first_inputs()?;
     Plan::one(Spec::like(x), move |cx, output| layer.normalise(cx, mean, variance, output))
+}
+
+/// As [`forward`], but by the batch's own mean and biased variance. Those are not among the inputs,
+/// and follow the output.
+pub fn training(call: Call) -> Result<Plan> {
+    let [x] = call.first_inputs()?;
+    let layer = BatchNorm::of(call, 0)?;
+    let statistic = || Spec::new(x.dtype(), &[layer.channels.count()]);
+    Plan::many([Spec::like(x), statistic(), statistic()], move |cx, outputs| {
+        let statistics @ [mean, variance] = [outputs[1], outputs[2]];
+        if layer.is_fused(cx, BatchNormPass::Training { statistics }, outputs[0])? {
+            return Ok(());
+        }
+        let exact_mean = layer.scratch(cx)?;
+        layer.channels.mean(cx, x, exact_mean.output())?;
+        layer.channels.variance(cx, x, exact_mean.view(), variance)?;
+        layer.write_scaled(cx, exact_mean.view(), 1.0, mean)?;
+        layer.normalise(cx, mean.view(), variance.view(), outputs[0])
+    })
 }
 
 /// ND4J takes the mean and the variance to be those of the batch. So the gradient at x includes
 /// what passes through them, and their own gradients are zero. A caller that gives only three
 /// outputs gets none for the gain and the shift.
 pub fn gradients(call: Call) -> Result<Plan> {
-    let layer = BatchNorm::of(without_last_input(call))?;
+    let layer = BatchNorm::of(without_last_input(call), 2)?;
     let [x, mean, variance] = call.first_inputs()?;
     let gradient = last_input(call);
     ensure_shape(gradient, x.shape())?;
@@ -140,11 +174,18 @@ pub fn gradients(call: Call) -> Result<Plan> {
     let last = 2 + usize::from(returns_gain) + usize::from(returns_shift);
     let per_channel = call.inputs[1..=last].iter().map(|input| Spec::new(x.dtype(), input.shape()));
     Plan::many([Spec::like(x)].into_iter().chain(per_channel), move |cx, outputs| {
+        outputs[1..3].iter().try_for_each(|&statistic| cx.zero(statistic))?;
+        let at_gain_and_shift =
+            [returns_gain.then(|| outputs[3]), returns_shift.then(|| outputs[last])];
+        let pass =
+            BatchNormPass::Backward { statistics: [mean, variance], gradient, at_gain_and_shift };
+        if layer.is_fused(cx, pass, outputs[0])? {
+            return Ok(());
+        }
         let channels = &layer.channels;
         let batch_mean = layer.scratch(cx)?;
         let d_shift = layer.scratch(cx)?;
         let d_gain = layer.scratch(cx)?;
-        outputs[1..3].iter().try_for_each(|&statistic| cx.zero(statistic))?;
         channels.sum(cx, None, &[gradient], d_shift.output())?;
         layer.gain_gradient(cx, [mean, variance], gradient, d_gain.output())?;
         if returns_gain {

@@ -35,6 +35,11 @@ public final class SoundCalls {
         call("getrs", values, values.dup()).ints(1, 2, 3).intoNew();
         call("sort_coordinates", places, Nd4j.ones(3)).intoNew();
         call("integer_median", places).intoNew();
+        call("fingerprint", values, places).intoNew();
+        call("batchnorm_training", Nd4j.ones(2, 3, 17), Nd4j.ones(3))
+                .ints(1, 0, 1)
+                .floats(0.1)
+                .intoNew();
         call("ravel", places).ints(2, 3, 3, 1).floats(0).intoNew();
         for (int poissonOrGamma : new int[] {15, 16}) {
             OpCall.of(OpTable.legacy(Native.FAMILY_RANDOM, poissonOrGamma))

@@ -72,6 +72,11 @@ public final class Native {
     public static native void setThreads(int count);
 
     /**
+     * Sets whether convolutions may use Winograd's algorithm.
+     */
+    public static native void setAllowsWinograd(boolean allowed);
+
+    /**
      * Sets the most host bytes that may be allocated.
      */
     public static native void setMemoryLimit(long bytes);

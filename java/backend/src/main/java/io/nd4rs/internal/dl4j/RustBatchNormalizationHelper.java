@@ -71,15 +71,16 @@ public class RustBatchNormalizationHelper extends RustHelper implements BatchNor
                 mean = Nd4j.createUninitializedDetached(x.dataType(), runningMean.shape());
                 variance = Nd4j.createUninitializedDetached(x.dataType(), runningMean.shape());
             }
+            INDArray output =
+                    workspaces.createUninitialized(ArrayType.ACTIVATIONS, x.dataType(), x.shape(), x.ordering());
             if (training) {
-                takeStatisticsOf(x, format);
+                call("batchnorm_training", epsilon, format, x, gamma, beta).into(output, mean, variance);
             } else {
                 mean.assign(runningMean);
                 variance.assign(runningVariance);
+                call("batchnorm", epsilon, format, x, mean, variance, gamma, beta)
+                        .into(output);
             }
-            INDArray output =
-                    workspaces.createUninitialized(ArrayType.ACTIVATIONS, x.dataType(), x.shape(), x.ordering());
-            call("batchnorm", epsilon, format, x, mean, variance, gamma, beta).into(output);
             last = training ? Forward.WITH_BATCH_STATISTICS : Forward.WITH_RUNNING_STATISTICS;
             return output;
         } catch (OutOfMemoryError e) {

@@ -3,6 +3,8 @@ package io.nd4rs.internal.dl4j;
 import io.nd4rs.internal.exec.Caller;
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
+import java.util.Map;
+import java.util.function.Function;
 import org.deeplearning4j.nn.conf.CNN2DFormat;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.layers.ConvolutionLayer.AlgoMode;
@@ -17,26 +19,25 @@ import org.deeplearning4j.nn.workspace.ArrayType;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.activations.IActivation;
-import org.nd4j.linalg.activations.impl.ActivationIdentity;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 
 /**
- * Runs a 2-D convolution layer as one op each way.
- *
- * <p>Backprop asks for the forward result again, for the activation's derivative. None is kept: the arrays of a workspace share
- * one count of writes, so it could not be proved current. It is computed again unless the activation is the identity, whose
- * derivative reads only its shape.
+ * Runs a 2-D convolution layer as one op each way. DL4J's backprop asks for the forward result again, for the activation's
+ * derivative, and is given what {@link #activate} kept.
  */
 public class RustConvolutionHelper extends RustHelper implements ConvolutionHelper {
     private static final long serialVersionUID = 1;
 
-    /** Whether the last forward pass was for training, and ended in the identity. */
-    private transient boolean endedInIdentity;
+    /** Keeps the result of the last call of {@link #preOutput}, once its activation is known. */
+    private transient Function<IActivation, ForwardResult> keeper;
 
-    /** Whether the backprop in progress was given a forward result with no values. */
-    private transient boolean gaveOnlyShape;
+    /** From the last forward pass, if that was for training. */
+    private transient ForwardResult kept;
+
+    /** What the backprop in progress was given in place of a new result. */
+    private transient ForwardResult given;
 
     protected RustConvolutionHelper() {}
 
@@ -55,28 +56,53 @@ public class RustConvolutionHelper extends RustHelper implements ConvolutionHelp
             CNN2DFormat format,
             LayerWorkspaceMgr workspaces) {
         Window window = new Window(kernel, strides, pad, dilation, mode, format);
-        boolean isAccepted = accepts(input, weights, window);
-        gaveOnlyShape = isAccepted && endedInIdentity && Caller.isConvolutionBackprop();
-        endedInIdentity = false;
-        if (!isAccepted) {
-            return null;
+        ForwardResult earlier = kept;
+        keeper = null;
+        kept = null;
+        given = null;
+        try {
+            if (!accepts(input, weights, window)) {
+                return null;
+            }
+            long[] shape = window.outputShape(input, weights);
+            long[] arguments = window.arguments();
+            INDArray[] operands = {input, weights, bias};
+            if (earlier != null && Caller.isConvolutionBackprop() && earlier.standsFor(arguments, operands)) {
+                given = earlier;
+                if (!earlier.hasElements()) {
+                    return Nd4j.create(
+                            Nd4j.createBuffer(weights.dataType(), 1, true), shape, new long[shape.length], 0, 'c');
+                }
+            }
+            INDArray output = workspaces.createUninitialized(ArrayType.ACTIVATIONS, weights.dataType(), shape, 'c');
+            if (given != null) {
+                given.writeTo(output);
+            } else {
+                OpCall.of(OpTable.named("conv2d"), operands).ints(arguments).into(output);
+                keeper = activation -> new ForwardResult(output, activation, arguments, operands);
+            }
+            return output;
+        } finally {
+            if (earlier != null) {
+                earlier.close();
+            }
         }
-        long[] shape = window.outputShape(input, weights);
-        if (gaveOnlyShape) {
-            return Nd4j.create(Nd4j.createBuffer(weights.dataType(), 1, true), shape, new long[shape.length], 0, 'c');
-        }
-        INDArray output = workspaces.createUninitialized(ArrayType.ACTIVATIONS, weights.dataType(), shape, 'c');
-        OpCall.of(OpTable.named("conv2d"), input, weights, bias)
-                .ints(window.arguments())
-                .into(output);
-        return output;
     }
 
     /** Leaves the activation to DL4J, which runs it as one op in place. */
     @Override
     public INDArray activate(INDArray z, IActivation activation, boolean training) {
-        endedInIdentity = training && isIdentity(activation);
+        Function<IActivation, ForwardResult> last = keeper;
+        keeper = null;
+        if (training && last != null) {
+            kept = last.apply(activation);
+        }
         return null;
+    }
+
+    @Override
+    public Map<String, Long> helperMemoryUse() {
+        return kept == null ? Map.of() : Map.of("forward result", kept.bytes());
     }
 
     /** {@code delta} has been through the activation. A layer with no bias passes null, and a dummy for its gradient. */
@@ -99,8 +125,9 @@ public class RustConvolutionHelper extends RustHelper implements ConvolutionHelp
             int[] dilation,
             CNN2DFormat format,
             LayerWorkspaceMgr workspaces) {
-        boolean isDeltaWrong = gaveOnlyShape && !isIdentity(activation);
-        gaveOnlyShape = false;
+        boolean isDeltaWrong = given != null && !given.serves(activation);
+        keeper = null;
+        given = null;
         if (isDeltaWrong) {
             // DL4J would catch an exception, and go on with the same delta.
             throw new AssertionError("A convolution's activation changed between its forward and backward passes");
@@ -128,11 +155,7 @@ public class RustConvolutionHelper extends RustHelper implements ConvolutionHelp
     }
 
     private static boolean accepts(INDArray input, INDArray weights, Window window) {
-        return accepts(input) && window.fits(input, weights) && window.suitsOp(input);
-    }
-
-    private static boolean isIdentity(IActivation activation) {
-        return activation.getClass() == ActivationIdentity.class;
+        return accepts(input) && window.fits(input, weights);
     }
 
     /** A parameter is a part of the network's flat vector, at its gradient's place in another. A noisy copy stands alone. */

@@ -9,12 +9,6 @@ final class Window {
     /** The op's number for weights of shape [filters, channels, height, width]. */
     private static final int FILTERS_FIRST = 1;
 
-    /** Of the output, at a stride of 1. */
-    private static final long SHORTEST_ROW = 7;
-
-    /** In one image, for a kernel that is one column. */
-    private static final long FEWEST_WINDOWS = 32;
-
     private final int[] kernel;
     private final int[] strides;
     private final int[] padding;
@@ -38,20 +32,6 @@ final class Window {
 
     private boolean fits(INDArray images, INDArray weights, int axis) {
         return kernel[axis] == weights.size(2 + axis) && (mode == ConvolutionMode.Same || slack(images, axis) >= 0);
-    }
-
-    /**
-     * Returns whether the op is faster than DL4J's code, as measured. The op copies patches in runs as long as the output's rows,
-     * and more slowly the greater the stride. DL4J's runs are as long as the kernel's rows.
-     */
-    boolean suitsOp(INDArray images) {
-        long row = windows(images, 1);
-        if (kernel[1] == 1) {
-            boolean needsNoPatches = kernel[0] == 1 && strides[0] == 1 && strides[1] == 1;
-            return needsNoPatches || windows(images, 0) * row >= FEWEST_WINDOWS;
-        }
-        long shortestRow = Math.max(SHORTEST_ROW, (long) kernel[1] * kernel[1] / 3);
-        return row / strides[1] / strides[1] >= shortestRow;
     }
 
     long[] outputShape(INDArray images, INDArray weights) {

@@ -38,7 +38,8 @@ public final class NativeLibrary {
         RustLog.install();
         Native.setThreads(Threads.configured());
         MemoryLimit.install();
-        Native.setUsesPhilox(GeneratorChoice.isPhilox());
+        Native.setUsesPhilox(Settings.isOther(Settings.RANDOM, "nd4j", "philox"));
+        Native.setAllowsWinograd(!Settings.isOther(Settings.CONVOLUTION, "auto", "direct"));
         DeviceChoice.apply();
     }
 

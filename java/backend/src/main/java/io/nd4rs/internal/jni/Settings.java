@@ -8,6 +8,7 @@ import org.apache.commons.lang3.StringUtils;
 
 /** The names of our system properties. */
 public final class Settings {
+    public static final String CONVOLUTION = "nd4rs.convolution";
     public static final String DEVICE = "nd4rs.device";
     public static final String LIBRARY = "nd4rs.library";
     public static final String MAX_BYTES = "nd4rs.maxBytes";
@@ -16,11 +17,22 @@ public final class Settings {
     public static final String THREADS = "nd4rs.threads";
     public static final String TMPDIR = "nd4rs.tmpdir";
 
-    public static final List<String> ALL = List.of(DEVICE, LIBRARY, MAX_BYTES, PROFILE, RANDOM, THREADS, TMPDIR);
+    public static final List<String> ALL =
+            List.of(CONVOLUTION, DEVICE, LIBRARY, MAX_BYTES, PROFILE, RANDOM, THREADS, TMPDIR);
 
     private static final String PREFIX = "nd4rs.";
 
     private Settings() {}
+
+    /** Returns whether a property that has two values has the one that is not its default. */
+    static boolean isOther(String property, String usual, String other) {
+        String value = System.getProperty(property, usual).strip();
+        if (!value.equalsIgnoreCase(usual) && !value.equalsIgnoreCase(other)) {
+            throw new IllegalArgumentException(
+                    property + " must be " + usual + " or " + other + ", but is \"" + value + "\"");
+        }
+        return value.equalsIgnoreCase(other);
+    }
 
     /** Returns a sentence for each property that has our prefix and is none of ours. */
     public static List<String> mistyped() {

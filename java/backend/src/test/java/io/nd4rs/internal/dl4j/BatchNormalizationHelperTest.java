@@ -51,7 +51,7 @@ class BatchNormalizationHelperTest {
         int channels = 1 + random.nextInt(5);
         return random.nextInt(3) == 0
                 ? InputType.feedForward(channels)
-                : Twins.images(random, 1 + random.nextInt(4), 1 + random.nextInt(4), channels);
+                : Twins.images(random, 1 + random.nextInt(9), 1 + random.nextInt(9), channels);
     }
 
     private Twins around(NeuralNetConfiguration.Builder settings, Layer... layers) {
@@ -64,7 +64,7 @@ class BatchNormalizationHelperTest {
 
     private static void assertHelped(Twins twins) {
         ToLongFunction<String> ops = twins.opsOfAStep();
-        assertEquals(1, ops.applyAsLong("batchnorm"));
+        assertEquals(1, ops.applyAsLong("batchnorm") + ops.applyAsLong("batchnorm_training"));
         assertEquals(1, ops.applyAsLong("batchnorm_bp"));
     }
 
@@ -83,6 +83,19 @@ class BatchNormalizationHelperTest {
             Twins twins = around(Twins.forGradientCheck(random), anyLayer(), anyLayer());
             twins.assertGradientsAreTrue("0_mean", "0_var", "0_log10stdev", "1_mean", "1_var", "1_log10stdev");
             assertEquals(2, twins.opsOfAStep().applyAsLong("batchnorm_bp"));
+        }
+    }
+
+    /** Long planes are summed in pieces, and a mean that dwarfs the spread must not cost the variance its digits. */
+    @Test
+    void largePlanesFarFromZeroAgree() {
+        for (DataType type : List.of(DataType.FLOAT, DataType.DOUBLE)) {
+            Twins twins = new Twins(Twins.settings(random, type), 3, InputType.convolutional(47, 49, 2), anyLayer());
+            twins.assertAgreeOn(network -> {
+                INDArray output = network.getLayer(0).activate(twins.features.add(50), true, NONE);
+                List<INDArray> gradients = backprop(network, twins.features);
+                return List.of(output, gradients.get(0), gradients.get(1));
+            });
         }
     }
 
@@ -156,7 +169,7 @@ class BatchNormalizationHelperTest {
                 InputType.feedForward(3),
                 new BatchNormalization.Builder().dataFormat(CNN2DFormat.NHWC).build());
         matrix.assertAgree();
-        assertEquals(0, matrix.opsOfAStep().applyAsLong("batchnorm"));
+        assertEquals(0, matrix.opsOfAStep().applyAsLong("batchnorm_training"));
 
         Twins direct = around(anyLayer());
         direct.assertAgreeOn(

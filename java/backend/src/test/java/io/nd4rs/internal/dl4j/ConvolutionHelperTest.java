@@ -5,10 +5,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.nio.DoubleBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
-import org.deeplearning4j.nn.conf.CNN2DFormat;
+import org.bytedeco.javacpp.DoublePointer;
 import org.deeplearning4j.nn.conf.CacheMode;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
@@ -37,6 +40,10 @@ import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.activations.Activation;
+import org.nd4j.linalg.activations.IActivation;
+import org.nd4j.linalg.activations.impl.ActivationIdentity;
+import org.nd4j.linalg.activations.impl.ActivationReLU;
+import org.nd4j.linalg.activations.impl.ActivationTanH;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
@@ -58,13 +65,12 @@ class ConvolutionHelperTest {
         return new Twins(Twins.settings(random, DataType.DOUBLE), 3, InputType.convolutional(6, 12, 2), layers);
     }
 
-    /** Any layer with rows that are long enough for the helper. */
     private Twins any(NeuralNetConfiguration.Builder settings) {
         ConvolutionMode mode = pick(random, ConvolutionMode.Same, ConvolutionMode.Truncate, ConvolutionMode.Strict);
         int[] kernel = {1 + random.nextInt(4), 1 + random.nextInt(4)};
         int[] stride = {1 + random.nextInt(3), 1 + random.nextInt(2)};
         int[] dilation = {1 + random.nextInt(2), 1 + random.nextInt(3)};
-        int[] windows = {5 + random.nextInt(3), 7 * stride[1] * stride[1] + random.nextInt(3)};
+        int[] windows = {4 + random.nextInt(4), 4 + random.nextInt(16)};
         int[] padding = new int[2];
         int[] sides = new int[2];
         for (int axis = 0; axis < 2; axis++) {
@@ -115,35 +121,56 @@ class ConvolutionHelperTest {
     }
 
     @Test
-    void onlyAnActivationThatNeedsItRepeatsTheForwardPass() {
-        assertEquals(
-                1,
-                around(small().activation(Activation.IDENTITY).build())
-                        .opsOfAStep()
-                        .applyAsLong("conv2d"));
-        assertEquals(
-                2,
-                around(small().activation(Activation.RELU).build()).opsOfAStep().applyAsLong("conv2d"));
+    void wideLayersAgreeWithDl4js() {
+        for (DataType type : List.of(DataType.FLOAT, DataType.DOUBLE)) {
+            Layer layer = new ConvolutionLayer.Builder(3, 3)
+                    .convolutionMode(ConvolutionMode.Same)
+                    .nOut(20)
+                    .build();
+            Twins twins = new Twins(Twins.settings(random, type), 2, Twins.images(random, 11, 12, 17), layer);
+            twins.assertAgree();
+            assertHelped(twins);
+        }
+    }
+
+    @Test
+    void backpropDoesNotRepeatTheForwardPass() {
+        for (IActivation activation : List.of(
+                new ActivationIdentity(),
+                new ActivationReLU(),
+                new ActivationReLU(0.5, null, 0.1),
+                new ActivationTanH())) {
+            Twins twins = around(small().activation(activation).build());
+            twins.assertAgree();
+            assertEquals(1, twins.opsOfAStep().applyAsLong("conv2d"));
+        }
     }
 
     @Test
     void backpropSeesWhatChangedAfterTheForwardPass() {
         LayerWorkspaceMgr none = LayerWorkspaceMgr.noWorkspaces();
-        for (Activation activation : List.of(Activation.IDENTITY, Activation.TANH)) {
+        for (Activation activation : List.of(Activation.IDENTITY, Activation.RELU, Activation.TANH)) {
             Twins twins = around(small().activation(activation).build());
             twins.assertAgreeOn(network -> {
                 network.initGradientsView();
                 var layer = network.getLayer(0);
                 INDArray input = twins.features.dup();
-                layer.activate(input, true, none);
-                INDArray again = layer.activate(input, true, none);
-                INDArray before = again.dup();
-                again.assign(7);
-                input.slice(1).negi();
-                layer.getParam("W").data().asNioDouble().put(3, 0.75);
-                INDArray inputGradient =
-                        layer.backpropGradient(before.dup(), none).getSecond();
-                return List.of(before, inputGradient, layer.getGradientsViewArray());
+                DoubleBuffer weights = layer.getParam("W").data().asNioDouble();
+                DoublePointer pixels = new DoublePointer(input.data().pointer());
+                List<INDArray> results = new ArrayList<>();
+                for (Consumer<INDArray> change : List.<Consumer<INDArray>>of(
+                        output -> output.assign(7),
+                        output -> input.slice(1).negi(),
+                        output -> pixels.put(20, -30),
+                        output -> weights.put(3, 5),
+                        output -> layer.getParam("b").putScalar(1, -4))) {
+                    INDArray output = layer.activate(input, true, none);
+                    change.accept(output);
+                    INDArray ones = Nd4j.onesLike(output);
+                    results.add(layer.backpropGradient(ones, none).getSecond());
+                    results.add(layer.getGradientsViewArray().dup());
+                }
+                return results;
             });
         }
     }
@@ -240,7 +267,7 @@ class ConvolutionHelperTest {
     }
 
     @Test
-    void otherRanksAndShortRowsAreLeftToDl4j() {
+    void otherRanksAreLeftToDl4j() {
         Layer causal = new Convolution1DLayer.Builder(3)
                 .convolutionMode(ConvolutionMode.Causal)
                 .nOut(2)
@@ -261,12 +288,7 @@ class ConvolutionHelperTest {
                         2,
                         InputType.convolutional3D(Convolution3D.DataFormat.NCDHW, 3, 3, 9, 2),
                         solid,
-                        new GlobalPoolingLayer()),
-                new Twins(
-                        Twins.settings(random, DataType.DOUBLE),
-                        2,
-                        InputType.convolutional(9, 7, 2, CNN2DFormat.NHWC),
-                        small().helperAllowFallback(false).build()))) {
+                        new GlobalPoolingLayer()))) {
             twins.assertAgree();
             assertEquals(0, twins.opsOfAStep().applyAsLong("conv2d"));
         }
@@ -279,7 +301,9 @@ class ConvolutionHelperTest {
         try {
             twins.assertAgree();
             ToLongFunction<String> ops = twins.opsOfAStep();
-            assertEquals(0, ops.applyAsLong("conv2d") + ops.applyAsLong("conv2d_bp") + ops.applyAsLong("batchnorm"));
+            assertEquals(
+                    0,
+                    ops.applyAsLong("conv2d") + ops.applyAsLong("conv2d_bp") + ops.applyAsLong("batchnorm_training"));
         } finally {
             Nd4j.getEnvironment().allowHelpers(true);
         }
