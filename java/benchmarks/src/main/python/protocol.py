@@ -1,8 +1,14 @@
 """How a peer in Python talks to the benchmark. Worker.java describes the requests."""
 
+import itertools
+import json
+import math
+import re
+import statistics
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
 Call = Callable[[], object]
 CHUNK_NANOS = 5_000_000
@@ -18,14 +24,45 @@ def nanos_per_call(call: Call, budget_nanos: int) -> float:
     return elapsed / calls
 
 
-def serve(call: Call | None, set_ups: Mapping[str, Callable[[], Call]] | None = None) -> None:
-    """Answers until the input ends, starting with this work. Any others are set up by their labels."""
+def median_nanos(call: Call, budget_nanos: int) -> float:
+    clock = [time.perf_counter_ns()]
+    while clock[-1] - clock[0] < budget_nanos:
+        call()
+        clock.append(time.perf_counter_ns())
+    return statistics.median_high(after - before for before, after in itertools.pairwise(clock))
+
+
+def status_bytes(name: str) -> float:
+    """Returns one of the sizes that Linux gives for this process, or elsewhere NaN."""
+    status = Path("/proc/self/status")
+    found = re.search(rf"{name}:\s*(\d+)", status.read_text()) if status.exists() else None
+    return 1024 * int(found[1]) if found else math.nan
+
+
+def reply(*numbers: float) -> None:
+    # Java reads JSON's spellings of NaN and Infinity, and not Python's.
+    print("reply", *map(json.dumps, numbers), flush=True)
+
+
+def serve(
+    call: Call | None,
+    set_ups: Mapping[str, Callable[[], Call]] | None = None,
+    answers: Mapping[str, Callable[[], Sequence[float]]] | None = None,
+) -> None:
+    """Answers until the input ends, starting with this work.
+
+    Any other work is set up by its label. `answers` has the requests that only this worker knows.
+    """
     for request in sys.stdin:
-        verb, argument = request.strip().split(" ", 1)
+        verb, _, argument = request.strip().partition(" ")
         if verb == "work":
             call = set_ups[argument]() if set_ups and argument in set_ups else None
-            print("reply", int(call is not None), flush=True)
+            reply(int(call is not None))
         elif verb == "time" and call:
-            print("reply", nanos_per_call(call, int(argument) * 1_000_000), flush=True)
+            reply(nanos_per_call(call, int(argument) * 1_000_000))
+        elif verb == "median" and call:
+            reply(median_nanos(call, int(argument) * 1_000_000))
+        elif answers and verb in answers:
+            reply(*answers[verb]())
         else:
             raise ValueError(f"Cannot answer {request}")

@@ -6,6 +6,7 @@ enum Group {
     LARGE("large", 8, 1, 1.5),
     BLAS("blas", 1.5, 0.95, 1),
     PROGRAM("program", 5, 1.3, Double.NaN),
+    MODELS("models", Double.NaN, 1.1, 1.5),
     STARTUP("startup", 1.5, 1.5, Double.NaN),
     THREADS("threads", 1, 0.95, Double.NaN),
     CODEC("codec", 4, 1.2, Double.NaN),
@@ -28,11 +29,11 @@ enum Group {
 
     /** A program has far more Java to compile than an op has. */
     long warmUpMillis() {
-        return this == PROGRAM ? 4000 : 800;
+        return this == PROGRAM || this == MODELS ? 4000 : 800;
     }
 
     /** On a busy machine a thread keeps a good or a bad core for about 0.1 s, which a round has to average out. */
     long roundMillis() {
-        return this == PROGRAM || this == THREADS ? 800 : 150;
+        return this == PROGRAM || this == MODELS || this == THREADS ? 800 : 150;
     }
 }

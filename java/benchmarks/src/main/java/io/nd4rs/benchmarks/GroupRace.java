@@ -2,8 +2,6 @@ package io.nd4rs.benchmarks;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,11 +10,7 @@ import java.util.Map;
 final class GroupRace {
     private static final String NATIVE = "nd4j-native";
     private static final double SHARE_OF_LIMIT = 0.85;
-    private static final double LOSS_TOLERANCE = 0.05;
     private static final long PROFILE_MILLIS = 3000;
-
-    /** A peer's configuration that warms up this much slower than its best cannot win, and sits out. */
-    private static final double HOPELESS = 1.3;
 
     private final Group group;
     private final boolean withTorch;
@@ -33,6 +27,8 @@ final class GroupRace {
             raceFirstOps();
         } else if (group == Group.THREADS) {
             raceOneThread(chosen);
+        } else if (group == Group.MODELS) {
+            ModelRace.run(chosen);
         } else if (group == Group.PROGRAM) {
             // A program gets fresh processes, so that the peak memory is its own.
             for (Work work : chosen) {
@@ -67,19 +63,19 @@ final class GroupRace {
             }
             jobs.put(field.ours, field.ours.ask("job"));
         }
-        runners.addAll(warmedUp(natives));
-        runners.addAll(warmedUp(torches));
-        warmedUp(List.of(field.ours));
+        runners.addAll(Race.warmedUp(natives, group));
+        runners.addAll(Race.warmedUp(torches, group));
+        Race.warmedUp(List.of(field.ours), group);
         if (work.limit != null && field.limits.takes(work.limit)) {
             runners.add(field.limits);
         }
 
         Map<Contender, double[]> times = Race.run(runners, contender -> contender.time(group.roundMillis()));
         double[] ours = times.get(field.ours);
-        Contender peer = fastest(natives, times);
+        Contender peer = Race.fastest(natives, times);
         overNative.add(Table.printRow(work.label, group.floor, ours, times.get(peer), peer.name));
         if (!torches.isEmpty()) {
-            Contender torch = fastest(torches, times);
+            Contender torch = Race.fastest(torches, times);
             overTorch.add(Table.printRow("", Double.NaN, ours, times.get(torch), torch.name));
         }
         if (work.limit != null) {
@@ -101,30 +97,9 @@ final class GroupRace {
         return takers;
     }
 
-    /** Returns those that stand a chance. The first half of a warm-up, in which the JIT is busiest, does not count. */
-    private List<Contender> warmedUp(List<Contender> contenders) throws IOException {
-        Map<Contender, Double> times = new LinkedHashMap<>();
-        for (Contender contender : contenders) {
-            long half = group.warmUpMillis() / 2;
-            times.put(contender, Math.min(contender.time(half), contender.time(half)));
-        }
-        List<Contender> hopeful = new ArrayList<>(contenders);
-        hopeful.removeIf(contender -> times.get(contender) > HOPELESS * Collections.min(times.values()));
-        return hopeful;
-    }
-
-    private static <T> T fastest(List<T> runners, Map<T, double[]> times) {
-        return runners.stream()
-                .filter(times::containsKey)
-                .min(Comparator.comparingDouble(runner -> Race.median(times.get(runner))))
-                .orElseThrow();
-    }
-
     private static void printProgram(double[] ourJob, double[] peerJob, double[] shares) {
-        boolean agrees = Math.abs(ourJob[0] / peerJob[0] - 1) <= LOSS_TOLERANCE;
-        Table.printNote(!agrees, "loss %.4f against %.4f", ourJob[0], peerJob[0]);
-        Table.printNote(
-                ourJob[1] > peerJob[1], "peak memory %.0f MB against %.0f MB", ourJob[1] / 1e6, peerJob[1] / 1e6);
+        Table.printLoss(ourJob[0], peerJob[0]);
+        Table.printMemory("peak memory", ourJob[1], peerJob[1]);
         Table.printNote(
                 false,
                 "%.0f%% in Rust, %.0f%% in our Java, %.0f%% in nd4j-api and DL4J",
@@ -139,7 +114,7 @@ final class GroupRace {
                 Contender alone = new Contender("nd4j-rust", true, Field.jvm(classPath, Worker.class))) {
             for (Work work : chosen) {
                 List<Contender> runners = thoseThatTake(work, List.of(ours, alone));
-                warmedUp(runners);
+                Race.warmedUp(runners, group);
                 Map<Contender, double[]> times = Race.run(runners, contender -> contender.time(group.roundMillis()));
                 Table.printRow(work.label, group.floor, times.get(ours), times.get(alone), alone.name);
             }
@@ -160,7 +135,7 @@ final class GroupRace {
             firstOp.take(name);
         }
         Map<String, double[]> times = Race.run(new ArrayList<>(classPaths.keySet()), firstOp);
-        String peer = fastest(natives, times);
+        String peer = Race.fastest(natives, times);
         Table.printRow(FirstOp.WORK.label, group.target, times.get("nd4j-rust"), times.get(peer), peer);
     }
 }

@@ -1,14 +1,14 @@
 package io.nd4rs.benchmarks;
 
+import static io.nd4rs.benchmarks.Samples.batches;
+import static io.nd4rs.benchmarks.Samples.several;
+import static io.nd4rs.benchmarks.Samples.texts;
+
 import io.nd4rs.examples.LeNet;
 import io.nd4rs.examples.Transformer;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.deeplearning4j.datasets.iterator.ExistingDataSetIterator;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
@@ -31,18 +31,13 @@ import org.deeplearning4j.optimize.solvers.accumulation.encoding.threshold.Fixed
 import org.deeplearning4j.parallelism.ParallelWrapper;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.linalg.activations.Activation;
-import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
-import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.nd4j.linalg.learning.config.Adam;
 import org.nd4j.linalg.lossfunctions.LossFunctions.LossFunction;
 
-/**
- * The programs that run a neural network. Each class of their data is a pattern under noise, and a quarter of the
- * labels are drawn anew, so there is something to learn and gradients keep an ordinary size.
- */
+/** The programs that run a small neural network. */
 final class Networks {
     private static final long SEED = 1;
     private static final int FEATURES = 30;
@@ -60,32 +55,18 @@ final class Networks {
                 .updater(new Adam(1e-3));
     }
 
-    private static OutputLayer softmax(int classes) {
+    static OutputLayer softmax(int classes) {
         return new OutputLayer.Builder(LossFunction.MCXENT)
                 .nOut(classes)
                 .activation(Activation.SOFTMAX)
                 .build();
     }
 
-    private static <T> List<T> several(int count, Supplier<T> next) {
-        return Stream.generate(next).limit(count).collect(Collectors.toList());
-    }
-
-    private static INDArray oneHot(int classes, int... chosen) {
-        return Nd4j.eye(classes).castTo(DataType.FLOAT).getRows(chosen);
-    }
-
-    private static List<DataSet> batches(int count, int rows, int features, int classes) {
-        Random random = new Random(SEED);
-        INDArray patterns = Nd4j.rand(classes, features);
-        return several(count, () -> {
-            int[] kinds = random.ints(rows, 0, classes).toArray();
-            int[] labels = IntStream.of(kinds)
-                    .map(kind -> random.nextInt(4) == 0 ? random.nextInt(classes) : kind)
-                    .toArray();
-            INDArray noisy = patterns.getRows(kinds).add(Nd4j.rand(rows, features));
-            return new DataSet(noisy.muli(0.5), oneHot(classes, labels));
-        });
+    static RnnOutputLayer softmaxSeries(int classes) {
+        return new RnnOutputLayer.Builder(LossFunction.MCXENT)
+                .nOut(classes)
+                .activation(Activation.SOFTMAX)
+                .build();
     }
 
     private static Program training(MultiLayerNetwork network, int steps, List<DataSet> data) {
@@ -147,44 +128,21 @@ final class Networks {
                 .list(
                         new LSTM.Builder().nOut(128).build(),
                         new LSTM.Builder().nOut(128).build(),
-                        new RnnOutputLayer.Builder(LossFunction.MCXENT)
-                                .nOut(LETTERS)
-                                .activation(Activation.SOFTMAX)
-                                .build())
+                        softmaxSeries(LETTERS))
                 .setInputType(InputType.recurrent(LETTERS))
                 .build());
         network.init();
         return network;
     }
 
-    /** Each letter's label is one of the three after it. */
-    private static List<DataSet> texts(int count, int rows, int length) {
-        Random random = new Random(SEED);
-        return several(count, () -> {
-            int[] letters = random.ints((long) rows * length, 0, LETTERS).toArray();
-            int[] labels = IntStream.of(letters)
-                    .map(letter -> (letter + 1 + random.nextInt(3)) % LETTERS)
-                    .toArray();
-            return new DataSet(series(letters, rows), series(labels, rows));
-        });
-    }
-
-    private static INDArray series(int[] letters, int rows) {
-        return oneHot(LETTERS, letters)
-                .dup('c')
-                .reshape(rows, -1, LETTERS)
-                .permute(0, 2, 1)
-                .dup('f');
-    }
-
     static Program lstmTraining() {
-        return training(lstm(), 64, texts(32, 32, 25));
+        return training(lstm(), 64, texts(32, 32, 25, LETTERS));
     }
 
     /** A step reads one sequence letter by letter, and then whole. */
     static Program lstmInference() {
         MultiLayerNetwork network = lstm();
-        List<DataSet> data = texts(8, 1, 50);
+        List<DataSet> data = texts(8, 1, 50, LETTERS);
         return new Program(
                 60,
                 step -> {

@@ -1,7 +1,10 @@
 package io.nd4rs.benchmarks;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +12,9 @@ import java.util.Map;
 /** Interleaved rounds, so that a noisy machine slows every contender alike. */
 final class Race {
     static final int ROUNDS = 7;
+
+    /** A peer's configuration that warms up this much slower than its best cannot win, and sits out. */
+    private static final double HOPELESS = 1.3;
 
     /** Nanoseconds a call, for one turn of one runner. */
     interface Turn<T> {
@@ -26,6 +32,25 @@ final class Race {
             }
         }
         return run(contenders, contender -> contender.time(1000)).values().toArray(new double[0][]);
+    }
+
+    /** Returns those that stand a chance. The first half of a warm-up, in which the JIT is busiest, does not count. */
+    static List<Contender> warmedUp(List<Contender> contenders, Group group) throws IOException {
+        Map<Contender, Double> times = new LinkedHashMap<>();
+        for (Contender contender : contenders) {
+            long half = group.warmUpMillis() / 2;
+            times.put(contender, Math.min(contender.time(half), contender.time(half)));
+        }
+        List<Contender> hopeful = new ArrayList<>(contenders);
+        hopeful.removeIf(contender -> times.get(contender) > HOPELESS * Collections.min(times.values()));
+        return hopeful;
+    }
+
+    static <T> T fastest(List<T> runners, Map<T, double[]> times) {
+        return runners.stream()
+                .filter(times::containsKey)
+                .min(Comparator.comparingDouble(runner -> Race.median(times.get(runner))))
+                .orElseThrow();
     }
 
     /** Returns each runner's times by round. */

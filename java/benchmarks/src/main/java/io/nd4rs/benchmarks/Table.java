@@ -7,6 +7,7 @@ import java.util.Locale;
 /** Prints results. A speed-up is the median of the rounds' ratios, and its spread their least and greatest. */
 final class Table {
     private static final String ROW = "%-36s %10s %10s %9s %16s %7s  %s%n";
+    private static final double LOSS_TOLERANCE = 0.05;
 
     private Table() {}
 
@@ -16,9 +17,7 @@ final class Table {
 
     /** Returns the speed-up. */
     static double printRow(String label, double target, double[] ourTimes, double[] peerTimes, String peer) {
-        double[] ratios = new double[ourTimes.length];
-        Arrays.setAll(ratios, round -> peerTimes[round] / ourTimes[round]);
-        Arrays.sort(ratios);
+        double[] ratios = sortedRatios(ourTimes, peerTimes);
         double speedUp = Race.median(ratios);
         System.out.printf(
                 ROW,
@@ -32,13 +31,33 @@ final class Table {
         return speedUp;
     }
 
+    static double[] sortedRatios(double[] ourTimes, double[] peerTimes) {
+        double[] ratios = new double[ourTimes.length];
+        Arrays.setAll(ratios, round -> peerTimes[round] / ourTimes[round]);
+        Arrays.sort(ratios);
+        return ratios;
+    }
+
     /** Prints nothing if there are no speed-ups. */
     static void printMean(Group group, double target, List<Double> speedUps, String peer) {
-        speedUps.stream().mapToDouble(Math::log).average().ifPresent(log -> {
-            double mean = Math.exp(log);
+        if (!speedUps.isEmpty()) {
+            double mean = geometricMean(speedUps);
             String label = group.label + ": geometric mean of " + speedUps.size();
             System.out.printf(ROW, label, "", "", factor(mean), "", factor(target), peer + verdict(mean < target));
-        });
+        }
+    }
+
+    static double geometricMean(List<Double> speedUps) {
+        return Math.exp(speedUps.stream().mapToDouble(Math::log).average().orElseThrow());
+    }
+
+    static void printLoss(double ours, double theirs) {
+        boolean agrees = Math.abs(ours / theirs - 1) <= LOSS_TOLERANCE;
+        printNote(!agrees, "loss %.4f against %.4f", ours, theirs);
+    }
+
+    static void printMemory(String measure, double ourBytes, double theirBytes) {
+        printNote(ourBytes > theirBytes, "%s %.0f MB against %.0f MB", measure, ourBytes / 1e6, theirBytes / 1e6);
     }
 
     static void printNote(boolean misses, String format, Object... values) {
@@ -49,11 +68,11 @@ final class Table {
         return misses ? "  MISSES ITS TARGET" : "";
     }
 
-    private static String factor(double ratio) {
+    static String factor(double ratio) {
         return Double.isNaN(ratio) ? "" : String.format(Locale.ROOT, ratio < 2 ? "%.2fx" : "%.1fx", ratio);
     }
 
-    private static String duration(double nanos) {
+    static String duration(double nanos) {
         if (nanos < 1e3) {
             return String.format(Locale.ROOT, "%.0f ns", nanos);
         }

@@ -35,6 +35,7 @@ final class Work {
                         LargeWork.all(),
                         BlasWork.all(),
                         Program.all(),
+                        RealModel.allWork(),
                         List.of(FirstOp.WORK),
                         ThreadWork.all(),
                         CodecWork.all(),

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import org.nd4j.linalg.factory.Nd4j;
 
 /**
@@ -17,6 +18,8 @@ import org.nd4j.linalg.factory.Nd4j;
  * <ul>
  *   <li>{@code work LABEL} sets that work up, and gives 1. A worker that lacks the work gives 0.
  *   <li>{@code time MILLIS} repeats it for that long, and gives nanoseconds a call.
+ *   <li>{@code median MILLIS} does the same but times each call, and gives their median.
+ *   <li>{@code memory} gives the resident bytes from before the work was set up, and their peak.
  *   <li>{@code job} runs a program's job, and gives its loss and the peak resident bytes.
  *   <li>{@code profile MILLIS} repeats it for that long, and gives the {@link Shares} of the time.
  * </ul>
@@ -34,6 +37,7 @@ public final class Worker {
     static Object sink;
 
     private Supplier<?> call;
+    private double idleBytes = Double.NaN;
 
     private Worker(Supplier<?> call) {
         this.call = call;
@@ -74,10 +78,15 @@ public final class Worker {
         switch (verb) {
             case "work":
                 Nd4j.getRandom().setSeed(1);
+                idleBytes = statusBytes("VmRSS");
                 call = Work.labelled(argument).setUp.get();
                 return new double[] {1};
             case "time":
                 return new double[] {nanosPerCall(call, Long.parseLong(argument) * 1_000_000)};
+            case "median":
+                return new double[] {medianNanos(call, Long.parseLong(argument) * 1_000_000)};
+            case "memory":
+                return new double[] {idleBytes, statusBytes("VmHWM")};
             case "job":
                 return new double[] {((Program) call).runJob(), statusBytes("VmHWM")};
             case "profile":
@@ -94,6 +103,18 @@ public final class Worker {
             return Double.NaN;
         }
         return 1024 * Double.parseDouble(Files.readString(status).replaceAll("(?s).*" + name + ":\\s*(\\d+).*", "$1"));
+    }
+
+    static double medianNanos(Supplier<?> call, long budgetNanos) {
+        DoubleStream.Builder times = DoubleStream.builder();
+        long start = System.nanoTime();
+        for (long before = start; before - start < budgetNanos; ) {
+            sink = call.get();
+            long after = System.nanoTime();
+            times.add((double) (after - before));
+            before = after;
+        }
+        return Race.median(times.build().toArray());
     }
 
     static double nanosPerCall(Supplier<?> call, long budgetNanos) {
