@@ -76,6 +76,7 @@ SET_UPS: dict[str, Callable[[], Call]] = {
         for name, dtype in [("FLOAT", torch.float32), ("DOUBLE", torch.float64)]
         for rows, inner, columns in PRODUCTS
     },
+    "blas gemm-FLOAT-1x4096x4096": partial(product, torch.float32, 1, 4096, 4096),
     "blas getrf-600": lambda: partial(torch.linalg.lu_factor, column_major(torch.randn(600, 600))),
     "program MLP": torch_networks.mlp,
     "program LeNet": torch_networks.lenet,

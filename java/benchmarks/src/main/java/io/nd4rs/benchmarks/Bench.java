@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 
 /**
  * Times this backend against its peers. Arguments pick the kinds of work whose labels contain them, and {@code --torch}
- * adds PyTorch.
+ * adds PyTorch and NumPy's OpenBLAS. The models always race PyTorch.
  */
 public final class Bench {
     private Bench() {}

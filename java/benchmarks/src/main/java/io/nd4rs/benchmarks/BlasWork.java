@@ -12,6 +12,9 @@ final class BlasWork {
     /** Rows, inner length and columns. */
     private static final int[][] PRODUCTS = {{64, 64, 64}, {48, 784, 400}, {1, 900, 900}, {1000, 1000, 1000}};
 
+    /** Of a matrix of 64 MB, which is more than a core's caches hold. */
+    private static final int UNCACHED_SIDE = 4096;
+
     private static final int FACTORED_SIDE = 600;
 
     private BlasWork() {}
@@ -22,6 +25,7 @@ final class BlasWork {
             all.add(product(DataType.FLOAT, sides[0], sides[1], sides[2]));
             all.add(product(DataType.DOUBLE, sides[0], sides[1], sides[2]));
         }
+        all.add(product(DataType.FLOAT, 1, UNCACHED_SIDE, UNCACHED_SIDE));
         all.add(new Work(Group.BLAS, "getrf-" + FACTORED_SIDE, BlasWork::getrf));
         return all;
     }

@@ -17,6 +17,7 @@ final class Field implements AutoCloseable {
     final Contender limits = add("limits", false, new ProcessBuilder(System.getProperty("limits")));
     final List<Contender> natives = new ArrayList<>();
     final List<Contender> torches = new ArrayList<>();
+    final List<Contender> openBlases = new ArrayList<>();
 
     Field(boolean withTorch) throws IOException {
         for (boolean oneThread : new boolean[] {false, true}) {
@@ -26,6 +27,9 @@ final class Field implements AutoCloseable {
             if (withTorch) {
                 String python = System.getProperty("torch.python");
                 torches.add(add("PyTorch", oneThread, new ProcessBuilder(python, System.getProperty("torch.worker"))));
+                // NumPy is installed with PyTorch.
+                String openBlas = System.getProperty("openblas.worker");
+                openBlases.add(add("OpenBLAS", oneThread, new ProcessBuilder(python, openBlas)));
             }
         }
     }

@@ -55,6 +55,7 @@ final class GroupRace {
     private void race(Work work, Field field) throws IOException {
         List<Contender> natives = thoseThatTake(work, field.natives);
         List<Contender> torches = thoseThatTake(work, field.torches);
+        List<Contender> openBlases = thoseThatTake(work, field.openBlases);
         List<Contender> runners = thoseThatTake(work, List.of(field.ours));
         Map<Contender, double[]> jobs = new LinkedHashMap<>();
         if (group == Group.PROGRAM) {
@@ -65,6 +66,7 @@ final class GroupRace {
         }
         runners.addAll(Race.warmedUp(natives, group));
         runners.addAll(Race.warmedUp(torches, group));
+        runners.addAll(Race.warmedUp(openBlases, group));
         Race.warmedUp(List.of(field.ours), group);
         if (work.limit != null && field.limits.takes(work.limit)) {
             runners.add(field.limits);
@@ -77,6 +79,10 @@ final class GroupRace {
         if (!torches.isEmpty()) {
             Contender torch = Race.fastest(torches, times);
             overTorch.add(Table.printRow("", Double.NaN, ours, times.get(torch), torch.name));
+        }
+        if (!openBlases.isEmpty()) {
+            Contender openBlas = Race.fastest(openBlases, times);
+            Table.printRow("", group.floor, ours, times.get(openBlas), openBlas.name);
         }
         if (work.limit != null) {
             String limit = work.limit.startsWith("copy") ? "a copy of as many bytes" : "a bare loop of as many FMAs";
