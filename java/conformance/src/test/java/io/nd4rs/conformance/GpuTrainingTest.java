@@ -8,14 +8,22 @@ import io.nd4rs.GpuStatistics;
 import io.nd4rs.Nd4jRust;
 import io.nd4rs.examples.LeNet;
 import io.nd4rs.examples.Transformer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.conf.layers.ActivationLayer;
+import org.deeplearning4j.nn.conf.layers.BatchNormalization;
+import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
+import org.deeplearning4j.nn.conf.layers.DepthwiseConvolution2D;
+import org.deeplearning4j.nn.conf.layers.GlobalPoolingLayer;
 import org.deeplearning4j.nn.conf.layers.LSTM;
 import org.deeplearning4j.nn.conf.layers.Layer;
+import org.deeplearning4j.nn.conf.layers.PoolingType;
 import org.deeplearning4j.nn.conf.layers.RnnOutputLayer;
+import org.deeplearning4j.nn.conf.layers.SubsamplingLayer;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.weights.WeightInitXavier;
@@ -29,7 +37,7 @@ import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.lossfunctions.LossFunctions.LossFunction;
 
-/** Nothing in a training step runs on the CPU, and the small networks copy only their batch in and their score out. */
+/** Nothing in training or inference runs on the CPU, and a small network's step copies only its batch in and its score out. */
 @Tag("gpu")
 class GpuTrainingTest {
     private static final int WARM_UP_STEPS = 3;
@@ -38,6 +46,40 @@ class GpuTrainingTest {
     void leNet() {
         assertStaysOnGpu(
                 LeNet.create(1), Nd4j.rand(4, LeNet.SIDE * LeNet.SIDE), TrainingCases.oneHot(4, LeNet.CLASSES));
+    }
+
+    @Test
+    void vggStage() {
+        assertImagesStayOnGpu(
+                convolution(3).activation(Activation.RELU).build(),
+                convolution(3).activation(Activation.RELU).build(),
+                new SubsamplingLayer.Builder(PoolingType.MAX).build(),
+                new DenseLayer.Builder().nOut(16).activation(Activation.RELU).build(),
+                TrainingCases.softmaxOutput());
+    }
+
+    @Test
+    void mobileNetBlocks() {
+        List<Layer> layers = new ArrayList<>();
+        for (int stride : new int[] {1, 2}) {
+            Layer depthwise = new DepthwiseConvolution2D.Builder(3, 3)
+                    .stride(stride, stride)
+                    .padding(1, 1)
+                    .hasBias(false)
+                    .activation(Activation.IDENTITY)
+                    .build();
+            Layer pointwise = convolution(1)
+                    .hasBias(false)
+                    .activation(Activation.IDENTITY)
+                    .build();
+            for (Layer layer : List.of(depthwise, pointwise)) {
+                layers.addAll(
+                        List.of(layer, new BatchNormalization.Builder().build(), new ActivationLayer(Activation.RELU)));
+            }
+        }
+        layers.add(new GlobalPoolingLayer.Builder(PoolingType.AVG).build());
+        layers.add(TrainingCases.softmaxOutput());
+        assertImagesStayOnGpu(layers.toArray(new Layer[0]));
     }
 
     @Test
@@ -55,8 +97,11 @@ class GpuTrainingTest {
                 .nOut(TrainingCases.CLASSES)
                 .activation(Activation.SOFTMAX)
                 .build();
-        MultiLayerNetwork network =
-                network(InputType.recurrent(5), new LSTM.Builder().nOut(12).build(), output);
+        MultiLayerNetwork network = network(
+                InputType.recurrent(5),
+                new LSTM.Builder().nOut(12).build(),
+                new LSTM.Builder().nOut(12).build(),
+                output);
         INDArray labels = TrainingCases.oneHot(4 * 7, TrainingCases.CLASSES).reshape(4, 7, TrainingCases.CLASSES);
         assertStaysOnGpu(
                 network,
@@ -88,11 +133,12 @@ class GpuTrainingTest {
         assertNoFallback(() -> network.fit(batch));
         assertTrue(network.score() > 0
                 && Double.isFinite(network.params().sumNumber().doubleValue()));
+        assertNoFallback(() -> network.outputSingle(Nd4j.rand(new long[] {1, 3, 140, 140})));
     }
 
-    private static void assertNoFallback(Runnable training) {
+    private static void assertNoFallback(Runnable work) {
         GpuStatistics before = Nd4jRust.gpuStatistics();
-        training.run();
+        work.run();
         assertEquals(Map.of(), Nd4jRust.gpuStatistics().since(before).cpuFallbacks());
     }
 
@@ -101,6 +147,19 @@ class GpuTrainingTest {
                 TrainingCases.settings().list(layers).setInputType(input).build());
         network.init();
         return network;
+    }
+
+    private static ConvolutionLayer.Builder convolution(int kernel) {
+        return new ConvolutionLayer.Builder(kernel, kernel)
+                .padding(kernel / 2, kernel / 2)
+                .nOut(8);
+    }
+
+    private static void assertImagesStayOnGpu(Layer... layers) {
+        assertStaysOnGpu(
+                network(InputType.convolutional(12, 12, 3), layers),
+                Nd4j.rand(new long[] {4, 3, 12, 12}),
+                TrainingCases.oneHot(4, TrainingCases.CLASSES));
     }
 
     private static INDArray fromHost(INDArray array) {
@@ -119,6 +178,7 @@ class GpuTrainingTest {
         network.fit(batch.get(0), batch.get(1));
         double score = network.score();
         GpuStatistics step = Nd4jRust.gpuStatistics().since(before);
+        network.output(features);
 
         assertEquals(Map.of(), Nd4jRust.gpuStatistics().since(start).cpuFallbacks());
         assertEquals(
