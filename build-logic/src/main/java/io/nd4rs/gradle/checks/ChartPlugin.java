@@ -7,7 +7,7 @@ import org.gradle.api.GradleException;
 import org.gradle.api.Plugin;
 import org.gradle.api.Project;
 
-/** Draws the README's chart from the benchmark's results for whole programs, as docs/performance.md has them. */
+/** Draws the README's chart from the benchmark's results for real-size models, as docs/performance.md has them. */
 public final class ChartPlugin implements Plugin<Project> {
     @Override
     public void apply(Project root) {

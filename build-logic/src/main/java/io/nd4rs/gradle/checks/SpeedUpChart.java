@@ -9,10 +9,10 @@ import java.util.stream.Stream;
 
 /** A bar chart in SVG. Lengths are in pixels. */
 final class SpeedUpChart {
-    private static final int LEFT = 150;
+    private static final int LEFT = 190;
     private static final int TOP = 32;
     private static final int BOTTOM = 22;
-    private static final int LONGEST_BAR = 380;
+    private static final int LONGEST_BAR = 340;
     private static final int PITCH = 19;
 
     private static final Pattern ROW = Pattern.compile("(?m)^\\| (\\w[^|]*?) \\|[^|]+\\|[^|]+\\| ([\\d.]+)x \\(");
@@ -21,7 +21,7 @@ final class SpeedUpChart {
             """
             <svg xmlns="http://www.w3.org/2000/svg" width="590" height="%s" font-family="sans-serif" font-size="12">
             <rect width="100%%" height="100%%" fill="white"/>
-            <text x="%s" y="20" font-weight="bold">Speed-up over nd4j-native, on two cores</text>
+            <text x="%s" y="20" font-weight="bold">DL4J on nd4j-rust: speed-up over PyTorch, on two cores</text>
             %s%s</svg>
             """;
 
@@ -35,7 +35,7 @@ final class SpeedUpChart {
     private static final String PEER_LINE =
             """
             <path d="M%1$s %2$sV%3$s" stroke="black" stroke-dasharray="2"/>
-            <text x="%1$s" y="%4$s" text-anchor="middle">nd4j-native</text>
+            <text x="%1$s" y="%4$s" text-anchor="middle">PyTorch</text>
             """;
 
     private SpeedUpChart() {}
@@ -49,7 +49,8 @@ final class SpeedUpChart {
 
     static String draw(String manual) {
         List<Row> rows = rowsIn(manual);
-        double scale = LONGEST_BAR / rows.get(0).speedUp();
+        // The peer's line must fit even if every bar ends before it.
+        double scale = LONGEST_BAR / Math.max(1, rows.get(0).speedUp());
         String bars = IntStream.range(0, rows.size())
                 .mapToObj(i -> bar(rows.get(i), TOP + PITCH * i, scale))
                 .collect(Collectors.joining());
@@ -61,7 +62,7 @@ final class SpeedUpChart {
     /** Returns the fastest first. */
     private static List<Row> rowsIn(String manual) {
         String section = Stream.of(manual.split("(?m)^## ", -1))
-                .filter(text -> text.startsWith("Whole programs"))
+                .filter(text -> text.startsWith("Real-size models"))
                 .findFirst()
                 .orElseThrow();
         return ROW.matcher(section)
