@@ -180,7 +180,7 @@ struct activation_ELU {
     static constexpr int NUMBER = 9, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
-        return (rust::of<T>(p0[1]) * ((x1 < T(0)) ? (rust::of<T>(p0[0]) * rust::exp_m1(x1)) : x1));
+        return (rust::of<T>(p0[1]) * ((x1 < T(0)) ? (rust::of<T>(p0[0]) * rust::exponential_m1(x1)) : x1));
     }
 };
 
@@ -198,7 +198,7 @@ struct activation_ELU_BY_OPERAND {
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T scale1 = values[1];
-        return ((x0 < T(0)) ? (scale1 * rust::exp_m1(x0)) : x0);
+        return ((x0 < T(0)) ? (scale1 * rust::exponential_m1(x0)) : x0);
     }
 };
 
@@ -914,7 +914,7 @@ struct comparison_DIFFERS {
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
-        const auto gap3 = rust::to_f64(rust::minus(rust::larger(x1, y2), rust::smaller(x1, y2))); const auto scale4 = (IS_REAL<T> ? rust::larger(rust::to_f64(rust::larger(rust::magnitude(x1), rust::magnitude(y2))), 1.0) : 1.0); return rust::inverted(((x1 == y2) || (((0.0 <= gap3) && (gap3 <= (p0[0] * scale4))) && (gap3 < infinity()))));
+        const auto is_near6 = (IS_REAL<T> ? [&] { const auto gap3 = rust::magnitude(rust::minus(x1, y2)); const auto scale4 = rust::larger_number(rust::larger_number(rust::magnitude(x1), rust::magnitude(y2)), T(1)); return ((rust::to_f64(gap3) <= (p0[0] * rust::to_f64(scale4))) & (gap3 < rust::highest<T>())); }() : [&] { const auto gap5 = rust::minus(rust::larger(x1, y2), rust::smaller(x1, y2)); return ((rust::larger(gap5, T(0)) == gap5) & (gap5 <= rust::of<T>(rust::larger(p0[0], 0.0)))); }()); return rust::inverted(((x1 == y2) || is_near6));
     }
 };
 
@@ -1022,7 +1022,7 @@ struct distance_ENTROPY_TERM {
     static constexpr int NUMBER = 107, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
-        return rust::only_if(((-x0) * rust::ln(x0)), (x0 != T(0)));
+        return rust::only_if(((-x0) * rust::logarithm(x0)), (x0 != T(0)));
     }
 };
 
@@ -1637,7 +1637,7 @@ struct loss_LOG_LOSS {
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T probability1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
-        const auto yes3 = loss_padded_probabilities(probability1, p0[0])[0]; const auto no4 = loss_padded_probabilities(probability1, p0[0])[1]; return (((-label2) * rust::ln(yes3)) - ((T(1) - label2) * rust::ln(no4)));
+        const auto yes3 = loss_padded_probabilities(probability1, p0[0])[0]; const auto no4 = loss_padded_probabilities(probability1, p0[0])[1]; return (((-label2) * rust::logarithm(yes3)) - ((T(1) - label2) * rust::logarithm(no4)));
     }
 };
 
@@ -1646,7 +1646,7 @@ struct loss_LOG_LOSS_DERIVATIVES {
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T probability1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
-        const auto yes3 = loss_padded_probabilities(probability1, p0[0])[0]; const auto no4 = loss_padded_probabilities(probability1, p0[0])[1]; return rust::array((((T(1) - label2) / no4) - (label2 / yes3)), rust::ln((no4 / yes3)));
+        const auto yes3 = loss_padded_probabilities(probability1, p0[0])[0]; const auto no4 = loss_padded_probabilities(probability1, p0[0])[1]; return rust::array((((T(1) - label2) / no4) - (label2 / yes3)), rust::logarithm((no4 / yes3)));
     }
 };
 
@@ -1664,7 +1664,7 @@ struct loss_SIGMOID_CROSS_ENTROPY {
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
-        return ((rust::larger(logit1, T(0)) - (logit1 * loss_smoothed(label2, p0[0]))) + rust::ln_1p(rust::exponential((-rust::abs(logit1)))));
+        const auto surplus3 = rust::logarithm_1p(rust::exponential((-rust::abs(logit1)))); return ((rust::larger(logit1, T(0)) - (logit1 * loss_smoothed(label2, p0[0]))) + surplus3);
     }
 };
 
@@ -1746,7 +1746,7 @@ struct math_EXPM1 {
     static constexpr int NUMBER = 188, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
-        return rust::exp_m1(x0);
+        return rust::exponential_m1(x0);
     }
 };
 
@@ -1754,7 +1754,7 @@ struct math_LOG {
     static constexpr int NUMBER = 189, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
-        return rust::ln(x0);
+        return rust::logarithm(x0);
     }
 };
 
@@ -1762,7 +1762,7 @@ struct math_LOG1P {
     static constexpr int NUMBER = 190, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
-        return rust::ln_1p(x0);
+        return rust::logarithm_1p(x0);
     }
 };
 
@@ -1912,7 +1912,7 @@ struct math_ASINH {
     static constexpr int NUMBER = 208, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
-        return rust::through(x0, [](double x) { return rust::asinh(x); });
+        return rust::inverse_sinh(x0);
     }
 };
 
@@ -1920,7 +1920,7 @@ struct math_ACOSH {
     static constexpr int NUMBER = 209, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
-        return rust::through(x0, [](double x) { return rust::acosh(x); });
+        return rust::inverse_cosh(x0);
     }
 };
 
@@ -1928,7 +1928,7 @@ struct math_ATANH {
     static constexpr int NUMBER = 210, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
-        return rust::through(x0, [](double x) { return rust::atanh(x); });
+        return rust::inverse_tanh(x0);
     }
 };
 
@@ -2086,7 +2086,7 @@ struct special_ERF {
     static constexpr int NUMBER = 232, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
-        return rust::through(x0, [](double x) { return rust::erf(x); });
+        return rust::error_function(x0);
     }
 };
 
@@ -2094,7 +2094,7 @@ struct special_ERFC {
     static constexpr int NUMBER = 233, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
-        return rust::through(x0, [](double x) { return rust::erfc(x); });
+        return rust::complementary_error_function(x0);
     }
 };
 

@@ -1,4 +1,4 @@
-// What the formulas may call, under its name in Rust: rust/spec/src/number.rs and the floats' own methods. A formula
+// What the formulas may call, under its name in Rust: rust/spec/src/number and the floats' own methods. A formula
 // that uses any other name gets no twin, and runs on the CPU.
 #pragma once
 
@@ -95,12 +95,21 @@ template <class T> inline bool is_finite(T x) { return abs(x) < highest<T>(); }
 template <class T> inline T min_positive_value() { return T(DTYPE_OF<T> == F32 ? 0x1p-126 : 0x1p-1022); }
 template <class T> inline bool is_normal(T x) { return is_finite(x) && abs(x) >= min_positive_value<T>(); }
 template <class T> inline T larger(T x, T y) { return y > x || y != y ? y : x; }
+template <class T> inline T larger_number(T x, T y) { return y > x ? y : x; }
 template <class T> inline T smaller(T x, T y) { return y < x || y != y ? y : x; }
 template <class T> inline T max(T x, T y) { return y > x || x != x ? y : x; }
 template <class T> inline T min(T x, T y) { return y < x || x != x ? y : x; }
 template <class T> inline T clamp(T x, T low, T high) { return x < low ? low : x > high ? high : x; }
 template <class T> inline T recip(T x) { return T(1) / x; }
 template <class T> inline T exponential(T x) { return exp(x); }
+template <class T> inline T exponential_m1(T x) { return exp_m1(x); }
+template <class T> inline T logarithm(T x) { return ln(x); }
+template <class T> inline T logarithm_1p(T x) { return ln_1p(x); }
+template <class T> inline T inverse_sinh(T x) { return T(asinh(double(x))); }
+template <class T> inline T inverse_cosh(T x) { return T(acosh(double(x))); }
+template <class T> inline T inverse_tanh(T x) { return T(atanh(double(x))); }
+template <class T> inline T error_function(T x) { return T(erf(double(x))); }
+template <class T> inline T complementary_error_function(T x) { return T(erfc(double(x))); }
 template <class T> inline T sigmoid(T x) {
     const T small = exp(-abs(x));
     return (x < 0 ? small : T(1)) / (T(1) + small);

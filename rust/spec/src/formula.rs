@@ -30,8 +30,8 @@ pub struct Formula {
 impl Formula {
     /// Its place in [`crate::formulas::all`], from 1. It is never stored.
     #[inline]
-    pub fn id(&self) -> usize {
-        self.id.into()
+    pub const fn id(&self) -> usize {
+        self.id as usize
     }
 
     pub fn subject(&self) -> Subject {
@@ -89,6 +89,8 @@ impl fmt::Debug for Formula {
 
 /// A formula's value at one index.
 pub trait Pointwise<T, const IN: usize, const OUT: usize> {
+    /// See [`Formula::id`].
+    const ID: usize;
     type Yield: Element;
 
     fn at(inputs: [T; IN], params: &Params) -> [Self::Yield; OUT];
@@ -140,6 +142,7 @@ macro_rules! formulas {
             const OUT: usize = formulas!(@outputs $($kind)?);
             struct This;
             impl<T: $crate::number::$domain> $crate::Pointwise<T, IN, OUT> for This {
+                const ID: usize = $name.id();
                 type Yield = formulas!(@yield $($kind)?);
 
                 #[inline(always)]

@@ -1,7 +1,14 @@
 //! The five types that have arithmetic. Integer arithmetic wraps, and dividing an integer by zero
 //! gives zero, as in NumPy.
 
+pub mod exponentials;
+mod format;
+mod logarithms;
+mod real;
+
 use nd4rs_core::Element;
+
+pub use self::real::Real;
 
 pub trait Number: Element + PartialOrd {
     const ZERO: Self;
@@ -100,6 +107,37 @@ fn nearest_remainder(x: i128, y: i128) -> i128 {
     if rounds_away { rest - rest.signum() * y.abs() } else { rest }
 }
 
+/// Divides in DOUBLE, which vectorises. No quotient of two INTs is so near an integer that it
+/// rounds to one.
+#[inline(always)]
+fn quotient_of_ints(x: i32, y: i32) -> i32 {
+    let is_plain = (y != 0) & (y != -1);
+    let quotient = f64::from(x) / f64::from(if is_plain { y } else { 1 });
+    // SAFETY: the divisor is neither 0 nor -1, so the quotient is within the range of INT.
+    let truncated = unsafe { quotient.to_int_unchecked() };
+    if is_plain { truncated } else { x.wrapping_mul(y) }
+}
+
+/// As `%`, which takes a step for each bit of the quotient.
+#[inline(always)]
+fn float_remainder<T: Number + num_traits::Float>(x: T, y: T) -> T {
+    let quotient = (x.abs() / y.abs()).trunc();
+    if quotient < T::epsilon().recip() && y.is_finite() {
+        // This is exact. It is negative if the division rounded up to an integer.
+        let rest = (-quotient).mul_add(y.abs(), x.abs());
+        (rest + y.abs().only_if(rest < T::ZERO)).copysign(x)
+    } else {
+        long_remainder(x, y)
+    }
+}
+
+/// In line, a compiler would take this for cheap and work it out for every pair.
+#[cold]
+#[inline(never)]
+fn long_remainder<T: num_traits::Float>(x: T, y: T) -> T {
+    x % y
+}
+
 /// By squaring. The standard library's exponents have only 32 bits.
 fn integer_power<T: Number>(base: T, exponent: i128) -> T {
     let (mut power, mut square) = (T::ONE, if exponent < 0 { T::ONE.over(base) } else { base });
@@ -127,13 +165,19 @@ macro_rules! integers {
             fn times(self, other: Self) -> Self { self.wrapping_mul(other) }
             #[inline(always)]
             fn over(self, other: Self) -> Self {
-                if other == 0 { 0 } else { self.wrapping_div(other) }
+                if size_of::<Self>() == 4 {
+                    quotient_of_ints(self as i32, other as i32) as Self
+                } else if other == 0 {
+                    0
+                } else {
+                    self.wrapping_div(other)
+                }
             }
             #[inline(always)]
             fn raised(self, exponent: Self) -> Self { integer_power(self, exponent.into()) }
             #[inline(always)]
             fn truncated_remainder(self, other: Self) -> Self {
-                self.checked_rem(other).unwrap_or(0)
+                self.minus(self.over(other).times(other)).only_if(other != 0)
             }
             #[inline(always)]
             fn nearest_remainder(self, other: Self) -> Self {
@@ -164,7 +208,7 @@ macro_rules! floats {
             #[inline(always)]
             fn raised(self, exponent: Self) -> Self { self.powf(exponent) }
             #[inline(always)]
-            fn truncated_remainder(self, other: Self) -> Self { self % other }
+            fn truncated_remainder(self, other: Self) -> Self { float_remainder(self, other) }
             #[inline(always)]
             fn nearest_remainder(self, other: Self) -> Self {
                 libm::remainder(self.into(), other.into()) as Self
@@ -183,145 +227,6 @@ macro_rules! floats {
 
 integers!(i32, i64, u64);
 floats!(f32, f64);
-
-/// FLOAT or DOUBLE. The functions here vectorise, which the standard library's do not. They use no
-/// fused multiply-add, so every instruction set gives the same bits.
-pub trait Real: Number + num_traits::Float + std::ops::AddAssign {
-    fn exponential(self) -> Self;
-    fn hyperbolic_tangent(self) -> Self;
-
-    /// 1 / (1 + e⁻ˣ), with both terms scaled down so that e⁻ˣ does not overflow before the result
-    /// has vanished.
-    fn sigmoid(self) -> Self;
-
-    /// Applies a function that exists only for DOUBLE.
-    #[inline(always)]
-    fn through(self, function: impl Fn(f64) -> f64) -> Self {
-        Self::of(function(Element::to_f64(self)))
-    }
-
-    /// ln(1 + eˣ), without overflow.
-    #[inline(always)]
-    fn softplus(self) -> Self {
-        self.larger(Self::ZERO) + (-self.abs()).exponential().ln_1p()
-    }
-}
-
-#[inline(always)]
-fn polynomial<T: Real, const N: usize>(x: T, highest_first: [T; N]) -> T {
-    let mut sum = highest_first[0];
-    for &coefficient in &highest_first[1..] {
-        sum = sum * x + coefficient;
-    }
-    sum
-}
-
-/// Returns n and eʳ − 1, where x = n·ln 2 + r and |r| ≤ ln 2 / 2. Taylor's series to the thirteenth
-/// power is exact there.
-#[inline(always)]
-fn reduced_exponential(x: f64) -> (i64, f64) {
-    // Adding 1.5·2⁵² rounds to an integer and leaves it in the low bits.
-    const ROUNDER: f64 = 6_755_399_441_055_744.0;
-    // ln 2 in two parts; the first is short enough for its product with n to be exact.
-    const LN_2: [f64; 2] = [2_977_044_471.0 / 4_294_967_296.0, 1.908_214_929_270_587_7e-10];
-    const SERIES: [f64; 12] = {
-        let (mut series, mut factorial, mut power) = ([0.0; 12], 1.0, 2);
-        while power <= 13 {
-            factorial *= power as f64;
-            series[13 - power] = 1.0 / factorial;
-            power += 1;
-        }
-        series
-    };
-    let shifted = x * std::f64::consts::LOG2_E + ROUNDER;
-    let n = shifted - ROUNDER;
-    let r = x - n * LN_2[0] - n * LN_2[1];
-    (shifted.to_bits().wrapping_sub(ROUNDER.to_bits()) as i64, polynomial(r, SERIES) * r * r + r)
-}
-
-#[inline(always)]
-fn power_of_two(exponent: i64) -> f64 {
-    f64::from_bits((exponent.wrapping_add(1023) as u64) << 52)
-}
-
-impl Real for f64 {
-    #[inline(always)]
-    fn exponential(self) -> Self {
-        let (n, rest) = reduced_exponential(self.clamp(-746.0, 710.0));
-        // Scaling in two halves reaches subnormal results and infinity.
-        (rest + 1.0) * power_of_two(n >> 1) * power_of_two(n - (n >> 1))
-    }
-
-    #[inline(always)]
-    fn sigmoid(self) -> Self {
-        const SHIFT: i64 = -128;
-        let (n, rest) = reduced_exponential((-self).clamp(-50.0, 746.0));
-        power_of_two(SHIFT) / (power_of_two(SHIFT) + (rest + 1.0) * power_of_two(n + SHIFT))
-    }
-
-    /// t / (t + 2) with t = e²ˣ − 1, which is found without cancellation. From 20 on, the result
-    /// rounds to 1.
-    #[inline(always)]
-    fn hyperbolic_tangent(self) -> Self {
-        let (n, rest) = reduced_exponential((2.0 * self.abs()).clamp(0.0, 40.0));
-        let grown = power_of_two(n) * rest + (power_of_two(n) - 1.0);
-        (grown / (grown + 2.0)).copysign(self)
-    }
-}
-
-/// Returns n and eʳ, where x = n·ln 2 + r and |r| ≤ ln 2 / 2. Taylor's series to the seventh power
-/// is exact to a float there.
-#[inline(always)]
-fn reduced_float_exponential(x: f32) -> (i32, f32) {
-    // Adding 1.5·2²³ rounds to an integer and leaves it in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
-    // ln 2 in two parts; the first is short enough for its product with n to be exact.
-    const LN_2: [f32; 2] = [355.0 / 512.0, (std::f64::consts::LN_2 - 355.0 / 512.0) as f32];
-    let shifted = x * std::f32::consts::LOG2_E + ROUNDER;
-    let n = shifted - ROUNDER;
-    let r = x - n * LN_2[0] - n * LN_2[1];
-    let tail = polynomial(r, [1.0 / 5040.0, 1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5]);
-    (shifted.to_bits().wrapping_sub(ROUNDER.to_bits()) as i32, tail * r * r + r + 1.0)
-}
-
-#[inline(always)]
-fn float_power_of_two(exponent: i32) -> f32 {
-    f32::from_bits((exponent.wrapping_add(127) as u32) << 23)
-}
-
-impl Real for f32 {
-    #[inline(always)]
-    fn exponential(self) -> Self {
-        let (n, rest) = reduced_float_exponential(self.clamp(-104.0, 89.0));
-        // Scaling in two halves reaches subnormal results and infinity.
-        rest * float_power_of_two(n >> 1) * float_power_of_two(n - (n >> 1))
-    }
-
-    #[inline(always)]
-    fn sigmoid(self) -> Self {
-        const SHIFT: i32 = -64;
-        let (n, rest) = reduced_float_exponential((-self).clamp(-30.0, 104.0));
-        float_power_of_two(SHIFT)
-            / (float_power_of_two(SHIFT) + rest * float_power_of_two(n + SHIFT))
-    }
-
-    #[inline(always)]
-    fn hyperbolic_tangent(self) -> Self {
-        // Near zero the exponential form cancels, so Taylor's series takes over.
-        const SERIES: [f32; 6] = [
-            21844.0 / 6_081_075.0,
-            -1382.0 / 155_925.0,
-            62.0 / 2835.0,
-            -17.0 / 315.0,
-            2.0 / 15.0,
-            -1.0 / 3.0,
-        ];
-        let (size, square) = (self.abs(), self * self);
-        let near = size + size * square * polynomial(square, SERIES);
-        let far = 1.0 - 2.0 / ((2.0 * size).exponential() + 1.0);
-        (if size < 0.45 { near } else { far }).copysign(self)
-    }
-}
 
 /// Evaluates the body with `T` standing for `f32` or `f64`, whichever a real [`nd4rs_core::DType`]
 /// is.
@@ -391,6 +296,35 @@ mod tests {
                 [i32::truncated_remainder, i32::floored_remainder, i32::nearest_remainder];
             assert_eq!(remainders.map(|remainder| remainder(i32::MIN, divisor)), [0; 3]);
         }
+    }
+
+    #[test]
+    fn quotients_of_ints_are_those_of_longs() {
+        let sizes = [0, 1, 2, 3, 7, 46_341, 715_827_883, (1 << 30) - 1, 1 << 30, i32::MAX - 1];
+        let values = || sizes.into_iter().flat_map(|size| [size, size + 1, -size, -size - 2]);
+        for (x, y) in values().flat_map(|x| values().map(move |y| (x, y))).filter(|it| it.1 != 0) {
+            assert_eq!(x.over(y), x.wrapping_div(y), "{x} / {y}");
+            assert_eq!(x.truncated_remainder(y), x.wrapping_rem(y), "{x} % {y}");
+        }
+    }
+
+    #[test]
+    fn remainders_of_floats_are_exact() {
+        fn check<T: Real>() {
+            let sizes = [0.0, 5e-324, 1e-44, 0.1, 0.3, 0.9, 1.0, 3.0, 8e5, 4e14, 3e38, f64::MAX];
+            let special = [f64::INFINITY, f64::NAN];
+            let values = || sizes.into_iter().chain(special).flat_map(|x| [x, -x]).map(T::of);
+            let multiples = |y: T| (1..50).map(move |times| y * T::of(times.into()));
+            for y in values() {
+                for x in values().chain(multiples(y)) {
+                    let [found, exact] = [x.truncated_remainder(y), x % y].map(Element::to_f64);
+                    let both_nan = found.is_nan() && exact.is_nan();
+                    assert!(found.to_bits() == exact.to_bits() || both_nan, "{x:?} % {y:?}");
+                }
+            }
+        }
+        check::<f32>();
+        check::<f64>();
     }
 
     #[test]

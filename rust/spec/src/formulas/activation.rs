@@ -25,11 +25,12 @@ formulas!(
         |[x, gradient], p| if x < T::ZERO { T::of(p[0]) * gradient } else { gradient };
     /// Params: the scale of the negative side, and of the whole. SELU is a choice of the two.
     pub static ELU: Real =
-        |[x], p| T::of(p[1]) * if x < T::ZERO { T::of(p[0]) * x.exp_m1() } else { x };
+        |[x], p| T::of(p[1]) * if x < T::ZERO { T::of(p[0]) * x.exponential_m1() } else { x };
     pub static ELU_GRADIENT: Real = |[x, gradient], p| {
         gradient * T::of(p[1]) * if x < T::ZERO { T::of(p[0]) * x.exponential() } else { T::ONE }
     };
-    pub static ELU_BY_OPERAND: Real = |[x, scale]| if x < T::ZERO { scale * x.exp_m1() } else { x };
+    pub static ELU_BY_OPERAND: Real =
+        |[x, scale]| if x < T::ZERO { scale * x.exponential_m1() } else { x };
     pub static ELU_DERIVATIVE: Real =
         |[x, scale]| if x < T::ZERO { scale * x.exponential() } else { T::ONE };
     pub static SELU_DERIVATIVE: Real = |[x]| {

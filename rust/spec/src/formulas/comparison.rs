@@ -32,14 +32,16 @@ formulas!(
     /// What `INDArray.equals` counts: a difference beyond the tolerance, both absolutely and
     /// relative to the larger value. Params: the tolerance.
     pub static DIFFERS: Number<bool> = |[x, y], p| {
-        let gap = x.larger(y).minus(x.smaller(y)).to_f64();
-        let scale = if T::DTYPE.is_float() {
-            x.magnitude().larger(y.magnitude()).to_f64().larger(1.0)
+        let is_near = if T::DTYPE.is_float() {
+            let gap = x.minus(y).magnitude();
+            let scale = x.magnitude().larger_number(y.magnitude()).larger_number(T::ONE);
+            (gap.to_f64() <= p[0] * scale.to_f64()) & (gap < T::HIGHEST)
         } else {
-            1.0
+            let gap = x.larger(y).minus(x.smaller(y));
+            // A gap that is too wide for its type wraps to a negative one.
+            (gap.larger(T::ZERO) == gap) & (gap <= T::of(p[0].larger(0.0)))
         };
-        // A gap between integers that is too wide for their type wraps to a negative one.
-        !(x == y || (0.0 <= gap && gap <= p[0] * scale && gap < f64::INFINITY))
+        !(x == y || is_near)
     };
     /// x − y, given their exact difference modulo 2⁶⁴, which decides where they round to one value.
     pub static GAP: Real = |[x, y, residue]| if x == y { residue } else { x - y };

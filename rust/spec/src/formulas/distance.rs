@@ -21,7 +21,7 @@ formulas!(
     pub static ONE_MINUS_COSINE: Real = |[dot, x, y]| T::ONE - dot / (x * y);
     pub static ONE_MINUS_RATIO: Real = |[x, y]| T::ONE - x / y;
     /// −x·ln x, which tends to 0 at 0.
-    pub static ENTROPY_TERM: Real = |[x]| (-x * x.ln()).only_if(x != T::ZERO);
+    pub static ENTROPY_TERM: Real = |[x]| (-x * x.logarithm()).only_if(x != T::ZERO);
     pub static LOG_POISSON: Real = |[count, log_rate]| log_rate.exponential() - count * log_rate;
     /// Adds Stirling's estimate of ln(count!), unless the count is 0 and it has no value.
     pub static FULL_LOG_POISSON: Real = |[count, log_rate]| {

@@ -31,11 +31,11 @@ formulas!(
     /// Params: what is added to each probability before its logarithm.
     pub static LOG_LOSS: Real = |[probability, label], p| {
         let [yes, no] = padded_probabilities(probability, p[0]);
-        -label * yes.ln() - (T::ONE - label) * no.ln()
+        -label * yes.logarithm() - (T::ONE - label) * no.logarithm()
     };
     pub static LOG_LOSS_DERIVATIVES: Real<2> = |[probability, label], p| {
         let [yes, no] = padded_probabilities(probability, p[0]);
-        [(T::ONE - label) / no - label / yes, (no / yes).ln()]
+        [(T::ONE - label) / no - label / yes, (no / yes).logarithm()]
     };
     /// The count comes first, as in [`super::distance::LOG_POISSON`]. Params: 1 if the loss has
     /// Stirling's term.
@@ -46,7 +46,8 @@ formulas!(
     };
     /// Params: the share of each label that is moved to one half.
     pub static SIGMOID_CROSS_ENTROPY: Real = |[logit, label], p| {
-        logit.larger(T::ZERO) - logit * smoothed(label, p[0]) + (-logit.abs()).exponential().ln_1p()
+        let surplus = (-logit.abs()).exponential().logarithm_1p();
+        logit.larger(T::ZERO) - logit * smoothed(label, p[0]) + surplus
     };
     pub static SIGMOID_CROSS_ENTROPY_DERIVATIVES: Real<2> =
         |[logit, label], p| [logit.sigmoid() - smoothed(label, p[0]), logit * T::of(p[0] - 1.0)];

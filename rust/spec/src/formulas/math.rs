@@ -8,9 +8,9 @@ const SUBJECT: Subject = Subject::Math;
 
 formulas!(
     pub static EXP: Real = |[x]| x.exponential();
-    pub static EXPM1: Real = |[x]| x.exp_m1();
-    pub static LOG: Real = |[x]| x.ln();
-    pub static LOG1P: Real = |[x]| x.ln_1p();
+    pub static EXPM1: Real = |[x]| x.exponential_m1();
+    pub static LOG: Real = |[x]| x.logarithm();
+    pub static LOG1P: Real = |[x]| x.logarithm_1p();
     pub static LOG_TO_BASE: Real = |[x, base]| x.ln() / base.ln();
     pub static SQRT: Real = |[x]| x.sqrt();
     pub static RECIPROCAL_SQRT: Real = |[x]| x.sqrt().recip();
@@ -29,10 +29,9 @@ formulas!(
     pub static ATAN2: Real = |[y, x]| y.atan2(x);
     pub static SINH: Real = |[x]| x.sinh();
     pub static COSH: Real = |[x]| x.cosh();
-    // The standard library's inverses overflow early, or lose digits near 1.
-    pub static ASINH: Real = |[x]| x.through(libm::asinh);
-    pub static ACOSH: Real = |[x]| x.through(libm::acosh);
-    pub static ATANH: Real = |[x]| x.through(libm::atanh);
+    pub static ASINH: Real = |[x]| x.inverse_sinh();
+    pub static ACOSH: Real = |[x]| x.inverse_cosh();
+    pub static ATANH: Real = |[x]| x.inverse_tanh();
     pub static ASINH_DERIVATIVE: Real = |[x]| x.hypot(T::ONE).recip();
     pub static ACOSH_DERIVATIVE: Real = |[x]| ((x - T::ONE).sqrt() * (x + T::ONE).sqrt()).recip();
     /// Keeps k·x within the cutoff either way. Params: k, and the cutoff.

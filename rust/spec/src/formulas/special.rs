@@ -1,4 +1,4 @@
-//! Special functions, which work in DOUBLE. Outside its domain each gives NaN.
+//! Special functions. Outside its domain each gives NaN.
 
 use nd4rs_core::Element;
 use statrs::function::gamma::{checked_gamma_lr, checked_gamma_ur};
@@ -9,8 +9,8 @@ use crate::formula::formulas;
 const SUBJECT: Subject = Subject::Special;
 
 formulas!(
-    pub static ERF: Real = |[x]| x.through(libm::erf);
-    pub static ERFC: Real = |[x]| x.through(libm::erfc);
+    pub static ERF: Real = |[x]| x.error_function();
+    pub static ERFC: Real = |[x]| x.complementary_error_function();
     /// The regularised incomplete gamma functions P and Q.
     pub static LOWER_GAMMA: Real =
         |[a, x]| x.through(|x| incomplete_gamma(Element::to_f64(a), x, false));
