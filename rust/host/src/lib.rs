@@ -1,7 +1,9 @@
 //! What all code on the host shares: the thread pool, the SIMD level, scratch memory and copies.
 //! Nothing here knows of a device, so every operand is on the host already.
 
+mod convert;
 pub mod copy;
+mod interleave;
 pub mod parallel;
 pub mod simd;
 pub mod staging;

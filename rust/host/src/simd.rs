@@ -43,6 +43,23 @@ pub fn dispatch<R>(kernel: impl FnOnce() -> R) -> R {
     ARCH.dispatch(kernel)
 }
 
+/// As [`dispatch`]. The kernel learns whether it is compiled with fused multiply-adds, as a
+/// constant. Without them, `mul_add` is a slow call.
+#[inline(always)]
+pub fn dispatch_with_fma<R>(kernel: impl FnOnce(bool) -> R) -> R {
+    struct Kernel<F>(F);
+
+    impl<R, F: FnOnce(bool) -> R> pulp::WithSimd for Kernel<F> {
+        type Output = R;
+
+        #[inline(always)]
+        fn with_simd<S: pulp::Simd>(self, _: S) -> R {
+            self.0(!S::IS_SCALAR)
+        }
+    }
+    ARCH.dispatch(Kernel(kernel))
+}
+
 #[inline]
 pub fn level() -> Level {
     match *ARCH {

@@ -1,11 +1,11 @@
 //! Moves one tile between layouts and types. Everything that is strided, broadcast or narrow
 //! reaches the arithmetic kernels through here.
 
-use half::slice::HalfFloatSliceExt;
+use nd4rs_core::DType;
 use nd4rs_core::walk::{Patch, TILE_LEN, TileSize};
-use nd4rs_core::{DType, Element, f16, with_element};
 
-use crate::simd;
+pub use crate::convert::convert;
+use crate::{interleave, simd};
 
 /// Room for one tile of any type. The extra cache line keeps neighbouring slots out of each other's
 /// cache sets.
@@ -95,6 +95,10 @@ unsafe fn rearrange_words<W: Copy>(from: Patch, to: Patch, TileSize { rows, colu
             return;
         }
     }
+    // SAFETY: the caller's guarantees.
+    if unsafe { interleave::rearrange::<W>(from, to, TileSize { rows, columns }) } {
+        return;
+    }
     let row_of = move |patch: Patch, row: usize| {
         patch.first.wrapping_offset(row as isize * patch.row_stride).cast::<W>()
     };
@@ -182,72 +186,5 @@ pub unsafe fn copy_short<W: Copy>(source: *const W, target: *mut W, len: usize) 
             1 => *target = *source,
             0 => {}
         }
-    }
-}
-
-/// # Safety
-/// Both patches are packed, disjoint and valid for `len` elements.
-pub unsafe fn convert(from: Patch, to: Patch, len: usize) {
-    use std::slice::{from_raw_parts, from_raw_parts_mut};
-    // SAFETY: the caller's guarantees; each slice has its patch's type.
-    unsafe {
-        match (from.dtype, to.dtype) {
-            #[cfg(target_arch = "x86_64")]
-            (DType::F32, DType::F16) if len >= 8 && simd::level() >= simd::Level::Avx2 => {
-                narrow_to_halves(from.first.cast(), to.first.cast(), len);
-            }
-            // These two have instructions of their own, which `half` uses only for slices.
-            (DType::F16, DType::F32) => {
-                from_raw_parts(from.first.cast::<f16>(), len)
-                    .convert_to_f32_slice(from_raw_parts_mut(to.first.cast(), len));
-            }
-            (DType::F32, DType::F16) => {
-                from_raw_parts_mut(to.first.cast::<f16>(), len)
-                    .convert_from_f32_slice(from_raw_parts(from.first.cast(), len));
-            }
-            _ => with_element!(from.dtype, S => with_element!(to.dtype, T => {
-                let source = from_raw_parts(from.first.cast(), len);
-                convert_slice::<S, T>(source, from_raw_parts_mut(to.first.cast(), len));
-            })),
-        }
-    }
-}
-
-/// `half` makes a call for every eight elements, which takes four times as long as the memory does.
-///
-/// # Safety
-/// As for [`convert`], with at least 8 elements, and the processor has AVX2, which F16C comes with.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,f16c")]
-unsafe fn narrow_to_halves(source: *const f32, target: *mut f16, len: usize) {
-    use std::arch::x86_64::*;
-    // SAFETY: each group ends within `len`.
-    let narrow = |at: usize| unsafe {
-        let halves = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(_mm256_loadu_ps(source.add(at)));
-        _mm_storeu_si128(target.add(at).cast(), halves);
-    };
-    for group in 0..len / 8 {
-        narrow(8 * group);
-    }
-    narrow(len - 8);
-}
-
-#[inline(never)]
-fn convert_slice<S: Element, T: Element>(source: &[S], target: &mut [T]) {
-    #[inline(always)]
-    fn run<S: Element, T: Element>(source: &[S], target: &mut [T]) {
-        for (target, source) in target.iter_mut().zip(source) {
-            *target = source.convert();
-        }
-    }
-    // Of the 169 pairs, only those with a FLOAT are hot enough to compile once for each instruction
-    // set.
-    if const { matches!(S::DTYPE, DType::F32) || matches!(T::DTYPE, DType::F32) } {
-        simd::dispatch(
-            #[inline(always)]
-            || run(source, target),
-        );
-    } else {
-        run(source, target);
     }
 }
