@@ -1,6 +1,8 @@
 //! The innermost loops of reductions. They fold in a fixed number of independent lanes, which
 //! vectorises and gives the same bits on every instruction set.
 
+mod thin;
+
 use nd4rs_core::walk::{Patch, TileSize};
 use nd4rs_host::simd::{self, GROUP};
 use nd4rs_spec::number::Number;
@@ -58,6 +60,24 @@ folds! {
     Max: LOWEST, larger, false;
     Min: HIGHEST, smaller, false;
     MaxOfNumbers: LOWEST, larger_number, false;
+}
+
+/// The fold `F`, a maximum or a minimum, of magnitudes.
+pub(crate) struct OfMagnitudes<F>(F);
+
+impl<F: Combine> Combine for OfMagnitudes<F> {
+    const ROUNDS: bool = false;
+
+    /// The least integer is its own magnitude, but minus infinity is not.
+    #[inline(always)]
+    fn identity<T: Number>() -> T {
+        if T::DTYPE.is_float() { F::identity::<T>().larger(T::ZERO) } else { F::identity() }
+    }
+
+    #[inline(always)]
+    fn combine<T: Number>(a: T, b: T) -> T {
+        F::combine(a.magnitude(), b.magnitude())
+    }
 }
 
 #[inline(always)]
@@ -145,6 +165,50 @@ pub(crate) unsafe fn fold_tile<T: Foldable, F: Combine>(
     totals: Patch,
     size: TileSize,
 ) {
+    // SAFETY: the caller's guarantees, which hold for any of the tile's rows.
+    unsafe {
+        let done = thin::fold::<T, F>(values, totals, size);
+        let rest_of = |patch: Patch| Patch {
+            first: patch.first.wrapping_offset(done as isize * patch.row_stride),
+            ..patch
+        };
+        fold_rows::<T, F>(
+            rest_of(values),
+            rest_of(totals),
+            TileSize { rows: size.rows - done, ..size },
+        );
+    }
+}
+
+/// Adds the number of ones in each row to that row's total.
+///
+/// # Safety
+/// `truths` is a packed patch of bytes that are 0 or 1, `totals` is one of DOUBLE, and both are valid
+/// for `size`.
+pub(crate) unsafe fn count_in_rows(truths: Patch, totals: Patch, size: TileSize) {
+    // SAFETY: the caller's guarantee.
+    let truths = unsafe { std::slice::from_raw_parts(truths.first, size.elements()) };
+    simd::dispatch(
+        #[inline(always)]
+        || {
+            for (number, row) in truths.chunks_exact(size.columns).enumerate() {
+                let (words, rest) = row.as_chunks::<8>();
+                let in_words: u32 =
+                    words.iter().map(|&word| u64::from_ne_bytes(word).count_ones()).sum();
+                let count = f64::from(in_words + u32::from(rest.iter().sum::<u8>()));
+                // SAFETY: the caller's guarantee.
+                unsafe {
+                    *totals.first.offset(number as isize * totals.row_stride).cast::<f64>() += count
+                };
+            }
+        },
+    );
+}
+
+/// # Safety
+/// As for [`fold_tile`].
+#[inline(never)]
+unsafe fn fold_rows<T: Foldable, F: Combine>(values: Patch, totals: Patch, size: TileSize) {
     let row_of = move |patch: Patch, row: usize| {
         patch.first.wrapping_offset(row as isize * patch.row_stride)
     };

@@ -1,20 +1,27 @@
 //! Kernels that need a whole lane at once. A lane is all that lies along the marked axes, in
 //! row-major order. An output may coincide with an input.
 
+mod bundled;
+
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use nd4rs_core::walk::{Patch, TILE_LEN};
 use nd4rs_core::{DType, Element, Layout, Order, Output, Result, View};
 use nd4rs_host::{Host, simd};
 use nd4rs_spec::number::Real;
+use nd4rs_spec::number::exponentials::exponential_of_negative;
 use nd4rs_spec::{LEAST_PLAIN_SPREAD, with_real};
 
+use crate::bundles::{Source, Target, for_each_bundle};
 use crate::fold::{MaxOfNumbers, Sum, fold_run};
 use crate::items::for_each_item;
 use crate::rescue::{MAGNIFIER, least_safe_total};
 
 /// The work of one element, in streamed elements.
 const WORK: usize = 8;
+
+/// In a row this long, the last vector of a softmax wastes little.
+const LONG_ROW: usize = 128;
 
 /// An output with one element for each lane has size one on the marked axes.
 pub(crate) fn for_each_lane<I: Element, O: Element, const N: usize>(
@@ -35,6 +42,21 @@ pub(crate) fn for_each_lane<I: Element, O: Element, const N: usize>(
     let output_layout = lanes_last(&output.view())?;
     let moved = std::array::from_fn(|i| inputs[i].relaid(&layouts[i]));
     for_each_item(host, axes(false).count(), moved, output.relaid(&output_layout), work, kernel)
+}
+
+/// Runs whichever form of a kernel suits the lanes. The one for bundles is `#[inline(always)]`.
+fn for_each_bundle_or_lane<T: Element, const N: usize>(
+    host: &Host,
+    along: &[bool],
+    inputs: [View; N],
+    output: Output,
+    on_lane: impl Fn([&[T]; N], &mut [T]) + Sync,
+    on_bundle: impl Fn([Source<T>; N], &mut Target<T>, bool) + Sync,
+) -> Result<()> {
+    if for_each_bundle(host, along, inputs, output, WORK * inputs[0].len(), on_bundle)? {
+        return Ok(());
+    }
+    for_each_lane(host, along, inputs, output, on_lane)
 }
 
 #[inline(always)]
@@ -72,81 +94,125 @@ fn mean_of<T: Real>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> T {
     T::of(sum_of(a, b, term) / a.len() as f64)
 }
 
+/// e to the power of x − `largest`, which is not above zero.
+#[inline(always)]
+fn exponential_below<T: Real>(x: T, largest: T, has_fma: bool) -> T {
+    if has_fma {
+        exponential_of_negative::<T, true>(x - largest)
+    } else {
+        exponential_of_negative::<T, false>(x - largest)
+    }
+}
+
 /// A NaN need not be the largest value to spoil the whole lane, which it does through the sum.
-fn softmax_lane<T: Real>(x: &[T], output: &mut [T]) {
-    simd::dispatch(
+///
+/// # Safety
+/// Both runs are valid for `len` elements, and are the same or apart.
+unsafe fn softmax_run<T: Real>(x: *const T, output: *mut T, len: usize) {
+    // SAFETY: the caller's guarantees; no slice of one run is alive while the other is written.
+    simd::dispatch_with_fma(
         #[inline(always)]
-        || {
-            let largest = fold_run::<T, T, MaxOfNumbers>(x);
-            simd::map_slice(
-                Some(x),
-                output,
+        move |has_fma| unsafe {
+            let largest = fold_run::<T, T, MaxOfNumbers>(std::slice::from_raw_parts(x, len));
+            simd::map(
+                [x],
+                [output],
+                len,
                 #[inline(always)]
-                |x| (x - largest).exponential(),
+                |[x]| [exponential_below(x, largest, has_fma)],
             );
-            scale_to_one(output);
+            scale_to_one(std::slice::from_raw_parts_mut(output, len));
         },
     );
 }
 
-/// As [`softmax_lane`] on each row of dense views. The exponentials of many short rows are taken as
-/// one run.
+fn softmax_lane<T: Real>(x: &[T], output: &mut [T]) {
+    // SAFETY: both have this length, and the output is exclusive.
+    unsafe { softmax_run(x[..output.len()].as_ptr(), output.as_mut_ptr(), output.len()) }
+}
+
+/// As [`softmax_run`] on each of `count` rows that adjoin. Their exponentials are taken as one run,
+/// which fills vectors however short the rows are.
+///
+/// # Safety
+/// As for [`softmax_run`], with `count * len` elements.
+unsafe fn softmax_short_rows<T: Real>(x: *const T, output: *mut T, len: usize, count: usize) {
+    // SAFETY: the caller's guarantees; no slice of one run is alive while the other is written.
+    simd::dispatch_with_fma(
+        #[inline(always)]
+        move |has_fma| unsafe {
+            for row in 0..count {
+                let (source, target) = (x.add(row * len), output.add(row * len));
+                let largest =
+                    fold_run::<T, T, MaxOfNumbers>(std::slice::from_raw_parts(source, len));
+                simd::map(
+                    [source],
+                    [target],
+                    len,
+                    #[inline(always)]
+                    |[x]| [x - largest],
+                );
+            }
+            let rows = std::slice::from_raw_parts_mut(output, count * len);
+            simd::map_slice(
+                None,
+                rows,
+                #[inline(always)]
+                |x| exponential_below(x, T::ZERO, has_fma),
+            );
+            for row in rows.chunks_exact_mut(len) {
+                scale_to_one(row);
+            }
+        },
+    );
+}
+
+/// The softmax of each row of dense views.
 fn softmax_rows<T: Real>(host: &Host, x: View, len: usize, output: Output) {
     let [x_rows, output_rows] = [x, output.view()].map(|view| Patch::of_dense(view, len));
-    let rows_at_once = (TILE_LEN / len).max(1);
+    let rows_at_once = if len < LONG_ROW { TILE_LEN / len } else { 1 };
     host.for_each_range(x.len() / len, WORK * x.len(), &|rows| {
-        let row_of = |patch: &Patch, row: usize| patch.first.cast::<T>().wrapping_add(row * len);
-        // SAFETY: the rows are inside both views and this task's alone. The views coincide or are
-        // apart, and no slice of one is alive while the other is written.
-        simd::dispatch(
-            #[inline(always)]
-            || unsafe {
-                for top in rows.clone().step_by(rows_at_once) {
-                    let count = rows_at_once.min(rows.end - top);
-                    for row in top..top + count {
-                        let (source, target) =
-                            (row_of(&x_rows, row).cast_const(), row_of(&output_rows, row));
-                        let largest =
-                            fold_run::<T, T, MaxOfNumbers>(std::slice::from_raw_parts(source, len));
-                        simd::map(
-                            [source],
-                            [target],
-                            len,
-                            #[inline(always)]
-                            |[x]| [x - largest],
-                        );
-                    }
-                    let block =
-                        std::slice::from_raw_parts_mut(row_of(&output_rows, top), count * len);
-                    simd::map_slice(
-                        None,
-                        block,
-                        #[inline(always)]
-                        |x| x.exponential(),
-                    );
-                    for row in block.chunks_exact_mut(len) {
-                        scale_to_one(row);
-                    }
+        for top in rows.clone().step_by(rows_at_once) {
+            let [x, output] =
+                [&x_rows, &output_rows].map(|rows| rows.first.cast::<T>().wrapping_add(top * len));
+            // SAFETY: the rows are inside both views and this task's alone. The views coincide or
+            // are apart.
+            unsafe {
+                match rows_at_once.min(rows.end - top) {
+                    1 => softmax_run(x, output, len),
+                    count => softmax_short_rows(x, output, len, count),
                 }
-            },
-        );
+            }
+        }
     });
 }
 
 pub fn softmax(host: &Host, x: View, along: &[bool], output: Output) -> Result<()> {
+    with_real!(x.dtype().real(), T => softmax_as::<T>(host, x, along, output))
+}
+
+fn softmax_as<T: Real>(host: &Host, x: View, along: &[bool], output: Output) -> Result<()> {
+    if for_each_bundle(
+        host,
+        along,
+        [x],
+        output,
+        WORK * x.len(),
+        #[inline(always)]
+        |x, output, has_fma| bundled::softmax::<T>(x, output, has_fma),
+    )? {
+        return Ok(());
+    }
     let lane_len: usize =
         x.shape().iter().zip(along).map(|(&size, &marked)| if marked { size } else { 1 }).product();
-    let lie_ready = x.dtype() == output.dtype()
-        && x.dtype() == x.dtype().real()
+    let lie_ready = [x.dtype(), output.dtype()] == [T::DTYPE; 2]
         && x.is_dense(Order::RowMajor)
         && output.is_dense_like(&x);
     if lie_ready && along.is_sorted() && !x.is_empty() {
-        with_real!(x.dtype(), T => softmax_rows::<T>(host, x, lane_len, output));
+        softmax_rows::<T>(host, x, lane_len, output);
         return Ok(());
     }
-    with_real!(x.dtype().real(), T => {
-        for_each_lane(host, along, [x], output, |[x], output| softmax_lane::<T>(x, output))
-    })
+    for_each_lane(host, along, [x], output, |[x], output| softmax_lane::<T>(x, output))
 }
 
 pub fn softmax_gradient(
@@ -166,7 +232,16 @@ pub fn softmax_gradient(
             },
         );
     }
-    with_real!(x.dtype().real(), T => for_each_lane(host, along, [x, gradient], output, lane::<T>))
+    with_real!(x.dtype().real(), T => for_each_bundle_or_lane(
+        host,
+        along,
+        [x, gradient],
+        output,
+        lane::<T>,
+        #[inline(always)]
+        #[allow(clippy::redundant_closure, reason = "a bare function's shim may not be inlined")]
+        |inputs, output, has_fma| bundled::softmax_gradient(inputs, output, has_fma),
+    ))
 }
 
 /// For lanes that lie packed and fit the cache, writes the sum of each one's squared distances from
@@ -209,6 +284,14 @@ fn is_constant<T: Real>(x: &[T]) -> bool {
     x.iter().fold(true, |all, &value| all & (value == x[0]))
 }
 
+/// Whether a variance has neither overflowed nor vanished, and is more than its mean's rounding.
+#[inline(always)]
+fn is_plain_spread<T: Real>(mean: T, variance: T) -> bool {
+    let least = T::of(least_safe_total(T::DTYPE, 1.0));
+    let is_in_range = (least <= variance) & (variance < T::HIGHEST);
+    is_in_range & (variance.sqrt() > T::of(LEAST_PLAIN_SPREAD) * mean.abs())
+}
+
 /// Writes (x − mean) / deviation, or zeros for a constant lane, and returns the deviation.
 fn standardise_lane<T: Real>(x: &[T], output: &mut [T]) -> T {
     simd::dispatch(
@@ -217,9 +300,7 @@ fn standardise_lane<T: Real>(x: &[T], output: &mut [T]) -> T {
             let mean = mean_of(x, x, |x, _| x);
             let variance = mean_of(x, x, |x, _| (x - mean) * (x - mean));
             let deviation = variance.sqrt();
-            let is_in_range =
-                variance.is_finite() && variance >= T::of(least_safe_total(T::DTYPE, 1.0));
-            if is_in_range && deviation > T::of(LEAST_PLAIN_SPREAD) * mean.abs() {
+            if is_plain_spread(mean, variance) {
                 simd::map_slice(Some(x), output, |x| (x - mean) / deviation);
                 deviation
             } else if is_constant(x) && x.first().is_none_or(|first| first.is_finite()) {
@@ -255,9 +336,15 @@ fn standardise_rescaled<T: Real>(x: &[T], output: &mut [T]) -> T {
 
 /// Gives each lane mean 0 and (biased) standard deviation 1.
 pub fn standardise(host: &Host, x: View, along: &[bool], output: Output) -> Result<()> {
-    with_real!(x.dtype().real(), T => {
-        for_each_lane(host, along, [x], output, |[x], output| _ = standardise_lane::<T>(x, output))
-    })
+    with_real!(x.dtype().real(), T => for_each_bundle_or_lane(
+        host,
+        along,
+        [x],
+        output,
+        |[x], output| _ = standardise_lane::<T>(x, output),
+        #[inline(always)]
+        |[x], output, _| _ = bundled::standardise(x, output),
+    ))
 }
 
 pub fn standardise_gradient(
@@ -284,5 +371,13 @@ pub fn standardise_gradient(
             },
         );
     }
-    with_real!(x.dtype().real(), T => for_each_lane(host, along, [x, gradient], output, lane::<T>))
+    with_real!(x.dtype().real(), T => for_each_bundle_or_lane(
+        host,
+        along,
+        [x, gradient],
+        output,
+        lane::<T>,
+        #[inline(always)]
+        |inputs, output, _| bundled::standardise_gradient(inputs, output),
+    ))
 }

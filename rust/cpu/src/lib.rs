@@ -5,6 +5,7 @@
 //! input may overlap an output only where a kernel says so.
 
 pub mod batch_norm;
+mod bundles;
 pub mod composite;
 pub mod conv;
 pub mod ctc;
@@ -13,6 +14,7 @@ mod failure;
 pub mod fingerprint;
 mod fold;
 pub mod gemm;
+pub mod hash;
 pub mod inspect;
 mod items;
 pub mod lanes;

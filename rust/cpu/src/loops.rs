@@ -1,10 +1,15 @@
 //! Each formula, compiled as a loop over packed runs of each type that it works in.
 
+mod fused;
+pub(crate) mod narrow;
+
 use std::sync::LazyLock;
 
 use nd4rs_core::walk::MAX_OPERANDS;
-use nd4rs_core::{DType, Element};
+use nd4rs_core::{DType, Element, View, with_element};
 use nd4rs_host::simd;
+use nd4rs_spec::formulas::Subject;
+use nd4rs_spec::formulas::math::*;
 use nd4rs_spec::{Formula, Params, Pointwise, Visitor, formulas};
 
 /// The outputs' runs, then the inputs'.
@@ -17,6 +22,10 @@ struct Loops(Vec<[Option<Loop>; 5]>);
 static LOOPS: LazyLock<Loops> = LazyLock::new(|| {
     let mut loops = Loops(Vec::new());
     formulas::visit(&mut loops);
+    for (formula, quicker) in fused::LOOPS {
+        let own = loops.0[formula.id() - 1].iter_mut();
+        own.zip(quicker).for_each(|(own, quicker)| *own = quicker.or(*own));
+    }
     loops
 });
 
@@ -63,6 +72,40 @@ pub(crate) fn of(formula: &Formula, computed: DType) -> Loop {
         _ => &None,
     };
     found.expect("a formula has a loop for each type that it works in")
+}
+
+/// The work of one operand's element, in streamed elements. It is far more for a formula that calls
+/// a library for each.
+pub(crate) fn work_of(formula: &Formula) -> usize {
+    const CALLING: [&Formula; 15] = [
+        &SIN,
+        &COS,
+        &TAN,
+        &ASIN,
+        &ACOS,
+        &ATAN,
+        &ANGLE,
+        &ATAN2,
+        &SINH,
+        &COSH,
+        &ASINH,
+        &ACOSH,
+        &ATANH,
+        &POWER,
+        &REVERSE_POWER,
+    ];
+    match formula.subject() {
+        Subject::Math if CALLING.contains(&formula) => 16,
+        Subject::Gamma => 16,
+        Subject::Special | Subject::Division => 4,
+        _ => 1,
+    }
+}
+
+/// The value of an operand that has only one.
+pub(crate) fn scalar_value(x: View) -> Option<f64> {
+    // SAFETY: the view has an element, of the type that is read.
+    (x.len() == 1).then(|| with_element!(x.dtype(), T => unsafe { *x.typed::<T>() }.convert()))
 }
 
 /// # Safety

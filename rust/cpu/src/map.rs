@@ -6,9 +6,11 @@ use nd4rs_core::{DType, Output, View};
 use nd4rs_host::copy::as_one_tile;
 use nd4rs_host::staging::Stage;
 use nd4rs_host::{Host, simd};
-use nd4rs_spec::{Map, Params};
+use nd4rs_spec::formulas::arithmetic::SQUARE;
+use nd4rs_spec::formulas::math::POWER;
+use nd4rs_spec::{Formula, Map, Params};
 
-use crate::loops::{self, Loop, Runs};
+use crate::loops::{self, Loop, Runs, narrow};
 
 /// Up to this length a scalar is repeated on the stack, and not in the stage.
 const SHORT_LEN: usize = 32;
@@ -24,14 +26,19 @@ pub fn map(host: &Host, map: Map, inputs: &[View], outputs: &[Output]) {
         inputs.len() == formula.inputs() && outputs.len() == formula.outputs(),
         "a formula got the wrong operand count"
     );
+    if formula == &POWER && loops::scalar_value(inputs[1]) == Some(2.0) {
+        return self::map(host, Map::new(&SQUARE, computed, params), &inputs[..1], outputs);
+    }
     let outputs = Output::views(outputs);
     let lead = outputs[0];
     if lead.is_empty() {
         return;
     }
-    let run = loops::of(formula, computed);
+    let (run, computed) = narrow::of(formula, computed, params, inputs, lead.dtype())
+        .unwrap_or_else(|| (loops::of(formula, computed), computed));
     let pass = Pass {
         host,
+        formula,
         run,
         params,
         computed,
@@ -116,7 +123,8 @@ fn apply_by_tiles(pass: &Pass, inputs: &[View], outputs: &[View]) {
     } else if row.len >= LONG_ROW && walk.full_tile_columns() < LONG_ROW {
         walk.widen_tiles(TILE_LEN, LONG_ROW);
     }
-    pass.host.for_each_range(walk.tile_count(), lead.len() * views.len(), &|tiles| {
+    let work = lead.len() * views.len() * loops::work_of(pass.formula);
+    pass.host.for_each_range(walk.tile_count(), work, &|tiles| {
         Stage::with(|stage| {
             // SAFETY: the patches are tiles of the views, and tasks have different tiles.
             walk.for_each_tile(tiles, |patches, size| unsafe { pass.tile(stage, patches, size) })
@@ -126,6 +134,7 @@ fn apply_by_tiles(pass: &Pass, inputs: &[View], outputs: &[View]) {
 
 struct Pass<'a> {
     host: &'a Host,
+    formula: &'a Formula,
     run: Loop,
     params: &'a Params,
     computed: DType,
@@ -155,7 +164,8 @@ impl Pass<'_> {
                 }
                 Some(_) => Patch::packed(runs[i], self.computed, 0),
             });
-        self.host.for_each_range(len.div_ceil(simd::GROUP), len * streams, &|groups| {
+        let work = len * streams * loops::work_of(self.formula);
+        self.host.for_each_range(len.div_ceil(simd::GROUP), work, &|groups| {
             Stage::with(|stage| {
                 let (mut firsts, end) =
                     (patches.map(|patch| patch.first), len.min(groups.end * simd::GROUP));
@@ -238,6 +248,20 @@ mod tests {
     use nd4rs_testing::{Sample, indices, random_shape};
 
     use super::*;
+
+    #[test]
+    fn one_exponent_serves_every_base() {
+        let mut random = fastrand::Rng::with_seed(9);
+        for (dtype, exponent) in [(DType::F32, 2), (DType::I16, 2), (DType::I32, 3)] {
+            let x = Sample::new(&mut random, dtype, &[20], -9..10);
+            let powers = Sample::new(&mut random, dtype, &[2, 20], 0..1);
+            let power = Map::new(&POWER, dtype.computed_as(), &[0.0; _]);
+            map(&Host::default(), power, &[x.view(), View::scalar(&exponent)], &[powers.output()]);
+            let expected =
+                x.values().into_iter().map(|x| (0..exponent).fold(1.0, |all, _| all * x));
+            assert_eq!(powers.values(), expected.collect::<Vec<_>>().repeat(2));
+        }
+    }
 
     #[test]
     fn any_layouts_types_and_broadcasts_give_the_plain_result() {

@@ -12,14 +12,13 @@ use nd4rs_core::walk::{MAX_OPERANDS, Patch, TILE_LEN, TileSize, Walk};
 use nd4rs_core::{DType, Dims, Element, Layout, Order, Output, Result, View};
 use nd4rs_host::copy::as_one_tile;
 use nd4rs_host::staging::Stage;
-use nd4rs_host::{Host, parallel};
+use nd4rs_host::{Host, parallel, simd};
 use nd4rs_spec::number::Number;
 use nd4rs_spec::reduction::{Reduce, Rescue};
 use nd4rs_spec::{Fold, Map, Params, Reduction, with_wide_number};
 
-use self::blocks::BLOCKS_FROM;
-use crate::fold::{Combine, Foldable, Max, Min, Product, Sum, fold_tile};
-use crate::loops::{self, Loop, Runs};
+use crate::fold::{Combine, Foldable, Max, Min, Product, Sum, count_in_rows, fold_tile};
+use crate::loops::{self, Loop, Runs, narrow};
 use crate::map::map;
 use crate::rescue::Summed;
 
@@ -41,10 +40,15 @@ const UNSTAGED_COLUMNS: usize = 2048;
 
 pub fn reduce(host: &Host, spec: &Reduce, output: Output) -> Result<()> {
     let Reduce { reduction, rescue, computed, params, inputs, reduced } = *spec;
-    let map =
-        reduction.map.map(|formula| (loops::of(formula, computed), formula.yielded(computed)));
-    let folded =
-        if reduction.is_of_test() && reduction.finish.is_none() { DType::I64 } else { computed };
+    let test = reduction.map.filter(|formula| formula.yields_bool());
+    let (map, computed) = match test
+        .and_then(|test| narrow::of(test, computed, params, inputs, DType::Bool))
+    {
+        Some((run, own)) => (Some((run, DType::Bool)), own),
+        None => (reduction.map.map(|it| (loops::of(it, computed), it.yielded(computed))), computed),
+    };
+    // A count is exact in FLOAT within a tile, and in DOUBLE beyond.
+    let folded = if test.is_some() { DType::F32 } else { computed };
     let job = Job {
         host,
         reduction,
@@ -103,12 +107,18 @@ impl Job<'_> {
             });
             return self.finish(View::of_slice::<T::Total>(&few, self.output.layout()), output);
         }
-        if results >= BLOCKS_FROM
+        if blocks::suit(results, x.len())
             && !self.inputs.iter().any(|input| input.overlaps(&output))
             && self.run_in_blocks(folder, F::identity::<T::Total>(), output)?
         {
             return Ok(());
         }
+        self.run_in_sets::<T, F>(folder, output)
+    }
+
+    /// With totals for all the results at once.
+    fn run_in_sets<T: Foldable, F: Combine>(&self, folder: Folder, output: Output) -> Result<()> {
+        let (x, results) = (self.inputs[0], self.output.len());
         let most_sets = if results <= PRIVATE_RESULTS_UP_TO {
             (x.len() / results / LEAST_PER_TOTAL).max(2)
         } else {
@@ -335,6 +345,12 @@ impl Job<'_> {
                 let mapped = stage.slot(MAPPED, yielded, size);
                 (runs[0], values) = (mapped.first, mapped.first);
                 run(&runs, size.elements(), self.params);
+                let counts_rows = yielded == DType::Bool
+                    && matches!(self.reduction.fold, Fold::Sum)
+                    && totals.column_stride == 0;
+                if counts_rows && size.columns >= simd::GROUP {
+                    return count_in_rows(mapped, totals, size);
+                }
                 if yielded != folder.folded {
                     let widened = stage.slot(MAPPED - 1, folder.folded, size);
                     stage.transfer(mapped, widened, size);
@@ -350,6 +366,7 @@ impl Job<'_> {
 mod tests {
 
     use nd4rs_spec::formulas::arithmetic::MULTIPLY;
+    use nd4rs_spec::formulas::comparison::IS_NONZERO;
     use nd4rs_testing::{Sample, indices, random_shape};
 
     use super::*;
@@ -365,6 +382,8 @@ mod tests {
             (vec![50, 3000], vec![true, false]),
             (vec![3000, 50], vec![true, false]),
             (vec![3, 3000, 20], vec![true, false, true]),
+            (vec![33_001, 3], vec![false, true]),
+            (vec![2, 3, 17_001], vec![false, true, false]),
         ];
         for round in 0..nd4rs_testing::rounds(200) {
             let (shape, reduced) =
@@ -399,6 +418,33 @@ mod tests {
                 expected,
                 "{shape:?} {reduced:?}"
             );
+        }
+    }
+
+    #[test]
+    #[cfg_attr(miri, ignore = "too slow")]
+    fn thin_matrices_are_summed_and_counted_along_either_axis() {
+        let (host, mut random) = (&Host::with_threads(3), fastrand::Rng::with_seed(7));
+        let count = Reduction { map: Some(&IS_NONZERO), ..SUM };
+        for round in 0..200 {
+            let shape = [random.usize(30..700), 2 + round % 20];
+            let dtype = random.choice([DType::F32, DType::F64, DType::Bool, DType::I8]).unwrap();
+            let x = Sample::new(&mut random, dtype, &shape, -2..3);
+            for axis in [0, 1] {
+                let reduced = [axis == 0, axis == 1];
+                let mut expected = [(); 2].map(|()| vec![0.0; shape[1 - axis]]);
+                for index in indices(&shape) {
+                    expected[0][index[1 - axis]] += x.at(&index);
+                    expected[1][index[1 - axis]] += f64::from(x.at(&index) != 0.0);
+                }
+                for (reduction, expected) in [SUM, count].into_iter().zip(expected) {
+                    let results = Sample::new(&mut random, DType::F64, &[expected.len()], 0..1);
+                    let inputs = [x.view()];
+                    reduce(host, &reduction.of(&inputs, &reduced, NO_PARAMS), results.output())
+                        .unwrap();
+                    assert_eq!(results.values(), expected, "{inputs:?} along {axis}");
+                }
+            }
         }
     }
 

@@ -20,11 +20,13 @@ use crate::reduce::reduce;
 /// overflows.
 pub(crate) const MAGNIFIER: f64 = f64::from_bits((1023 + 600) << 52);
 
+#[inline]
 fn least_normal(computed: DType) -> f64 {
     if computed == DType::F32 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE }
 }
 
 /// The least sum of `count` squares that is not changed by those below the normal range.
+#[inline]
 pub(crate) fn least_safe_total(computed: DType, count: f64) -> f64 {
     let epsilon = if computed == DType::F32 { f32::EPSILON.into() } else { f64::EPSILON };
     count * (least_normal(computed) * (8.0 / epsilon))

@@ -1,21 +1,28 @@
 //! Finds one place in each lane. A lane is all that lies along the marked axes, in row-major order.
 
+mod bundled;
+
 use nd4rs_core::{Layout, Order, Output, Result, View};
 use nd4rs_host::{Host, simd};
 use nd4rs_spec::formulas::comparison::holds;
 use nd4rs_spec::number::Number;
 use nd4rs_spec::{IndexReduction, offset_of, with_wide_number};
 
-use crate::fold::{Combine, Max, Min, fold_run};
+use crate::bundles::for_each_bundle;
+use crate::fold::{Combine, Max, Min, OfMagnitudes, fold_run};
 use crate::lanes::for_each_lane;
 use crate::pieces::{PIECE_LEN, summarise_pieces};
 
-fn place_of_extreme<T: Number, F: Combine>(x: &[T]) -> Option<usize> {
+/// The work of one element of a bundle, in streamed elements.
+const WORK: usize = 3;
+
+/// `key` is what the fold compares of each value.
+fn place_of_extreme<T: Number, F: Combine>(x: &[T], key: impl Fn(T) -> T) -> Option<usize> {
     simd::dispatch(
         #[inline(always)]
         || {
             let extreme = fold_run::<T, T, F>(x);
-            let is_it = |x: T| (x == extreme) | x.is_unordered();
+            let is_it = |x: T| (key(x) == extreme) | x.is_unordered();
             let mut start = 0;
             for group in x.as_chunks::<{ simd::GROUP }>().0 {
                 if group.iter().fold(false, |any, &x| any | is_it(x)) {
@@ -29,15 +36,15 @@ fn place_of_extreme<T: Number, F: Combine>(x: &[T]) -> Option<usize> {
 }
 
 fn place_in<T: Number>(reduction: IndexReduction, x: &[T]) -> Option<usize> {
-    let first_magnitude = |pick: fn(T, T) -> T| {
-        let value = x.iter().map(|x| x.magnitude()).reduce(pick)?;
-        x.iter().position(|&x| x.magnitude() == value || x.is_unordered())
-    };
     match reduction {
-        IndexReduction::Largest => place_of_extreme::<T, Max>(x),
-        IndexReduction::Smallest => place_of_extreme::<T, Min>(x),
-        IndexReduction::LargestMagnitude => first_magnitude(T::larger),
-        IndexReduction::SmallestMagnitude => first_magnitude(T::smaller),
+        IndexReduction::Largest => place_of_extreme::<T, Max>(x, |x| x),
+        IndexReduction::Smallest => place_of_extreme::<T, Min>(x, |x| x),
+        IndexReduction::LargestMagnitude => {
+            place_of_extreme::<T, OfMagnitudes<Max>>(x, T::magnitude)
+        }
+        IndexReduction::SmallestMagnitude => {
+            place_of_extreme::<T, OfMagnitudes<Min>>(x, T::magnitude)
+        }
         IndexReduction::FirstMatch(condition) => x.iter().position(|&x| holds(x, &condition)),
         IndexReduction::LastMatch(condition) => x.iter().rposition(|&x| holds(x, &condition)),
     }
@@ -79,6 +86,41 @@ fn has_long_lanes(x: View, along: &[bool]) -> bool {
     !x.is_empty() && lane_len(x, along) > PIECE_LEN
 }
 
+fn index_in_bundles<T: Number>(
+    host: &Host,
+    reduction: IndexReduction,
+    x: View,
+    along: &[bool],
+    output: Output,
+) -> Result<bool> {
+    for_each_bundle(
+        host,
+        along,
+        [x],
+        output,
+        WORK * x.len(),
+        #[inline(always)]
+        |[x], places, _| bundled::index_of::<T>(reduction, x, places),
+    )
+}
+
+fn mark_in_bundles<T: Number>(
+    host: &Host,
+    x: View,
+    along: &[bool],
+    output: Output,
+) -> Result<bool> {
+    for_each_bundle(
+        host,
+        along,
+        [x],
+        output,
+        WORK * x.len(),
+        #[inline(always)]
+        |x, marks, _| bundled::mark_largest::<T>(x, marks),
+    )
+}
+
 /// Writes the index within each lane that the reduction picks, or -1. The output has size one on
 /// the marked axes.
 pub fn index_of(
@@ -93,6 +135,8 @@ pub fn index_of(
         let layout = Layout::dense(output.shape(), Order::RowMajor)?;
         host.copy(View::of_slice(&places, &layout), output);
         Ok(())
+    } else if index_in_bundles::<T>(host, reduction, x, along, output)? {
+        Ok(())
     } else {
         for_each_lane(host, along, [x], output, |[x]: [&[T]; 1], index: &mut [i64]| {
             index[0] = as_index(place_in(reduction, x));
@@ -105,6 +149,9 @@ pub fn index_of(
 pub fn mark_largest(host: &Host, x: View, along: &[bool], output: Output) -> Result<()> {
     if !has_long_lanes(x, along) {
         return with_wide_number!(x.dtype().computed_as(), T => {
+            if mark_in_bundles::<T>(host, x, along, output)? {
+                return Ok(());
+            }
             for_each_lane(host, along, [x], output, |[x], marks: &mut [T]| {
                 marks.fill(T::ZERO);
                 let largest = place_in::<T>(IndexReduction::Largest, x);
@@ -123,30 +170,6 @@ pub fn mark_largest(host: &Host, x: View, along: &[bool], output: Output) -> Res
         host.copy(one, output.part(offset, one.layout()));
     }
     Ok(())
-}
-
-/// One hash of all the values of `x` in row-major order, so that equal arrays hash alike in
-/// any layout.
-pub fn hash(host: &Host, x: View) -> Result<i64> {
-    const BASE: i64 = 31;
-    let piece_hash = |_, piece: &[f64]| {
-        // Adding zero turns -0 into 0, which it equals. The halves are mixed because a float's low
-        // bits are often zero.
-        let bits = piece
-            .iter()
-            .map(|value| (value + 0.0).to_bits())
-            .map(|bits| (bits ^ (bits >> 32)) as i64);
-        let hash = bits.fold(0, |hash: i64, bits| hash.wrapping_mul(BASE).wrapping_add(bits));
-        (hash, piece.len() as u32)
-    };
-    let vector = Layout::dense(&[1], Order::RowMajor)?;
-    let lane = if x.rank() == 0 { x.relaid(&vector) } else { x };
-    let pieces =
-        if x.is_empty() { Vec::new() } else { summarise_pieces(host, lane, 0, &piece_hash)? };
-    let append = |hash: i64, (next, len): (i64, u32)| {
-        hash.wrapping_mul(BASE.wrapping_pow(len)).wrapping_add(next)
-    };
-    Ok(pieces.into_iter().fold(1, append))
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use crate::Context;
 impl Context {
     /// It only reads `x` on the host, which is no fallback.
     pub fn hash(&self, x: View, output: Output) -> Result<()> {
-        let hash = cpu::search::hash(self.on_cpu(&[], &[])?, x.fetched()?)?;
+        let hash = cpu::hash::hash(self.on_cpu(&[], &[])?, x.fetched()?)?;
         self.copy(View::scalar(&hash), output)
     }
 

@@ -14,11 +14,17 @@ use nd4rs_spec::offset_of;
 use super::{Folder, Job, MAX_TASKS};
 use crate::failure::Failure;
 
-/// With fewer results, the blocks would be too few to share out.
-pub(super) const BLOCKS_FROM: usize = 32 * BLOCK_LEN;
-
 /// The most totals in a block, which stays in the second-level cache.
-const BLOCK_LEN: usize = 16 << 10;
+const BLOCK_LEN: usize = 8 << 10;
+
+/// With lanes up to this long, clearing and finishing the totals is much of the work.
+const SHORT_LANE: usize = 16;
+
+/// With fewer results, the blocks would be too few to share out.
+#[inline]
+pub(super) fn suit(results: usize, elements: usize) -> bool {
+    results >= BLOCK_LEN * if elements <= SHORT_LANE * results { 3 } else { 64 }
+}
 
 /// A walk whose last operand is the totals, cut so that each block has a packed run of them.
 struct Blocks<'a> {
@@ -193,16 +199,15 @@ mod tests {
                         computed: DType::F32,
                         map: None,
                     };
+                    let folder = Folder { folded: DType::F32, fold_tile: fold_tile::<f32, Sum> };
                     if is_blocked {
-                        let folder =
-                            Folder { folded: DType::F32, fold_tile: fold_tile::<f32, Sum> };
                         assert!(job.run_in_blocks(folder, 0.0_f64, output).unwrap());
                     } else {
-                        job.run::<f32, Sum>(output).unwrap();
+                        job.run_in_sets::<f32, Sum>(folder, output).unwrap();
                     }
                     sums
                 });
-                assert!(kept.len() < BLOCKS_FROM && whole == blocked, "{shape:?} {order:?}");
+                assert!(whole == blocked, "{shape:?} {order:?}");
             }
         }
     }

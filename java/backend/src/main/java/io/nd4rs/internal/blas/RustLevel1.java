@@ -5,6 +5,8 @@ import static io.nd4rs.internal.blas.Vectors.shapedLike;
 import static io.nd4rs.internal.blas.Vectors.within;
 
 import io.nd4rs.internal.exec.Caller;
+import io.nd4rs.internal.exec.OpCall;
+import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.unbuilt.Unbuilt;
 import org.nd4j.common.base.Preconditions;
 import org.nd4j.linalg.api.blas.Level1;
@@ -15,10 +17,12 @@ import org.nd4j.linalg.api.ops.impl.reduce3.Dot;
 import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.Axpy;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
-import org.nd4j.linalg.ops.transforms.Transforms;
 
 /** The vector routines, composed from the array's own ops. */
 public final class RustLevel1 implements Level1 {
+    private static final int LARGEST_MAGNITUDE = OpTable.named("argamax");
+    private static final int SMALLEST_MAGNITUDE = OpTable.named("argamin");
+
     /** ND4J's signature has an alpha that no backend uses. */
     @Override
     public double dot(long count, double alpha, INDArray x, INDArray y) {
@@ -54,7 +58,7 @@ public final class RustLevel1 implements Level1 {
     /** An index counts in the array's own order. As in CBLAS, it is 0 if there are no elements. */
     @Override
     public int iamax(INDArray x) {
-        return x.isEmpty() ? 0 : Math.toIntExact(magnitudes(x).argMax().getLong(0));
+        return indexOf(LARGEST_MAGNITUDE, x);
     }
 
     /** The stride counts elements of the array's memory. */
@@ -72,11 +76,15 @@ public final class RustLevel1 implements Level1 {
 
     @Override
     public int iamin(INDArray x) {
-        return x.isEmpty() ? 0 : Math.toIntExact(Nd4j.argMin(magnitudes(x)).getLong(0));
+        return indexOf(SMALLEST_MAGNITUDE, x);
     }
 
-    private static INDArray magnitudes(INDArray x) {
-        return Transforms.abs(x.reshape(x.ordering(), new long[] {x.length()}), true);
+    private static int indexOf(int op, INDArray x) {
+        if (x.isEmpty()) {
+            return 0;
+        }
+        INDArray vector = x.reshape(x.ordering(), new long[] {x.length()});
+        return Math.toIntExact(OpCall.of(op, vector).intoNew()[0].getLong(0));
     }
 
     @Override
