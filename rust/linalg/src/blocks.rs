@@ -1,10 +1,13 @@
 //! Shares the columns of a matrix out among the pool's threads.
 
+use std::sync::OnceLock;
+
 use faer::MatMut;
+use nd4rs_core::Result;
 use nd4rs_host::{Host, parallel};
 
 /// Multiply-adds below which one thread is quicker.
-const PARALLEL_FROM: usize = 2 << 20;
+pub const PARALLEL_FROM: usize = 2 << 20;
 /// Every block packs the operand that all share, which costs little once blocks are this wide.
 const EFFICIENT_WIDTH: usize = 128;
 const LEAST_WIDTH: usize = 16;
@@ -27,4 +30,20 @@ pub fn for_column_blocks<T: Send + Sync>(
         // SAFETY: the matrix is borrowed exclusively, and the blocks are disjoint.
         task(own.start, unsafe { whole.subcols(own.start, own.len()).const_cast() });
     });
+}
+
+/// As [`for_column_blocks`], for a task that can fail.
+pub fn try_for_column_blocks<T: Send + Sync>(
+    host: &Host,
+    matrix: MatMut<T>,
+    work_per_column: usize,
+    task: &(dyn Fn(usize, MatMut<T>) -> Result<()> + Sync),
+) -> Result<()> {
+    let failure = OnceLock::new();
+    for_column_blocks(host, matrix, work_per_column, &|start, block| {
+        if let Err(error) = task(start, block) {
+            failure.get_or_init(|| error);
+        }
+    });
+    failure.into_inner().map_or(Ok(()), Err)
 }

@@ -9,24 +9,33 @@ use nd4rs_host::Host;
 
 use crate::scaling::{normalise, scale};
 use crate::stack::{Stack, clear_above_diagonal, scratch, sides};
-use crate::svd;
+use crate::{svd, tridiagonal};
 
 /// faer takes a product of two gaps between complex values for zero below epsilon times the norm.
 /// That spoils the vectors of small values unless the norm is about this large.
 const MAGNIFIER: f64 = 1.0 / f64::EPSILON;
+
+/// Of a smaller symmetric matrix, threads could share little.
+const SHARED_FROM: usize = 400;
 
 /// Of one symmetric matrix, given by its lower triangle. The values ascend, and the vectors are
 /// orthonormal columns.
 pub fn symmetric(host: &Host, a: View, values: Output, vectors: Option<Output>) -> Result<()> {
     let mut own_values = Stack::new(host, &[], values.len(), 1)?;
     let mut own_vectors = Stack::room_for(host, &[], vectors)?;
-    decompose_symmetric(Stack::copy_of(host, a)?.only(), own_values.only(), own_vectors.only())?;
+    decompose_symmetric(
+        host,
+        Stack::copy_of(host, a)?.only(),
+        own_values.only(),
+        own_vectors.only(),
+    )?;
     own_values.write_to(host, values)?;
     vectors.map_or(Ok(()), |vectors| own_vectors.write_to(host, vectors))
 }
 
 /// Destroys `a`. Vectors are not computed into a matrix without columns.
 pub(crate) fn decompose_symmetric(
+    host: &Host,
     mut a: MatMut<f64>,
     mut values: MatMut<f64>,
     mut vectors: MatMut<f64>,
@@ -42,16 +51,20 @@ pub(crate) fn decompose_symmetric(
     let job = if vectors.is_some() { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
     let mut memory =
         scratch(self_adjoint_evd_scratch::<f64>(a.nrows(), job, Par::Seq, Default::default()))?;
-    let diagonal = values.as_mut().col_mut(0).as_diagonal_mut();
-    self_adjoint_evd(
-        a.as_ref(),
-        diagonal,
-        vectors,
-        Par::Seq,
-        MemStack::new(&mut memory),
-        Default::default(),
-    )
-    .map_err(not_converged)?;
+    let (column, stack) = (values.as_mut().col_mut(0), MemStack::new(&mut memory));
+    let outcome = if a.nrows() >= SHARED_FROM {
+        tridiagonal::decompose(host, a, column, vectors, stack)?
+    } else {
+        self_adjoint_evd(
+            a.as_ref(),
+            column.as_diagonal_mut(),
+            vectors,
+            Par::Seq,
+            stack,
+            Default::default(),
+        )
+    };
+    outcome.map_err(not_converged)?;
     scale(values, divisor);
     Ok(())
 }
@@ -149,7 +162,7 @@ fn null_vector(
     let mut values = Stack::new(host, &[], side, 1)?;
     let mut u = Stack::new(host, &[], side, 0)?;
     let mut v = Stack::new(host, &[], side, side)?;
-    svd::decompose(matrix, values.only(), u.only(), v.only())?;
+    svd::decompose(host, matrix, values.only(), u.only(), v.only())?;
     let mut vector = Stack::new(host, &[], size, parts)?;
     for part in 0..parts {
         vector.only().col_mut(part).copy_from(v.only().col(side - 1).subrows(part * size, size));

@@ -58,7 +58,7 @@ fn solve_by_svd(
     let mut weights = Stack::new(host, &[], count, b.ncols())?;
     let mut u = Stack::new(host, &[], a.nrows(), count)?;
     let mut v = Stack::new(host, &[], a.ncols(), count)?;
-    svd::decompose(a, values.only(), u.only(), v.only())?;
+    svd::decompose(host, a, values.only(), u.only(), v.only())?;
     let (values, mut weights) = (values.only(), weights.only());
     matmul(weights.as_mut(), Accum::Replace, u.only().as_ref().transpose(), b, 1.0, Par::Seq);
     for index in 0..count {

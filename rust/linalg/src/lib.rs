@@ -5,9 +5,9 @@
 //! matrix, and any others count a batch, which all operands share. The op tables have checked the
 //! shapes.
 //!
-//! faer runs on one thread at a time. Batches, and the large updates of LU, Cholesky and triangular
-//! solves, are cut up here by size alone and shared out on the one pool. Those three work in FLOAT
-//! or DOUBLE, and the rest in DOUBLE.
+//! faer runs on one thread at a time. Batches, the large updates of LU, Cholesky, QR and triangular
+//! solves, and the reduction of a symmetric matrix are cut up here by size alone and shared out on
+//! the one pool. LU, Cholesky and triangular solves work in FLOAT or DOUBLE, and the rest in DOUBLE.
 
 mod blocks;
 pub mod cholesky;
@@ -17,8 +17,10 @@ mod elimination;
 pub mod least_squares;
 pub mod lu;
 pub mod qr;
+mod reflections;
 mod scaling;
 pub mod square_root;
 mod stack;
 pub mod svd;
 pub mod triangular;
+mod tridiagonal;

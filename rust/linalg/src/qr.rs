@@ -4,19 +4,18 @@
 //! for a tall FLOAT matrix would be much of it.
 
 use faer::dyn_stack::MemStack;
-use faer::linalg::householder::{
-    apply_block_householder_sequence_on_the_left_in_place_scratch as reflect_scratch,
-    apply_block_householder_sequence_on_the_left_in_place_with_conj as reflect,
-};
 use faer::linalg::qr::no_pivoting::factor::{
     qr_in_place, qr_in_place_scratch, recommended_block_size,
 };
-use faer::{Conj, MatMut, Par};
+use faer::reborrow::IntoConst;
+use faer::{MatMut, MatRef, Par};
 use nd4rs_core::{Output, Result, View};
 use nd4rs_host::Host;
 
+use crate::blocks::PARALLEL_FROM;
+use crate::reflections::Reflections;
 use crate::scaling::{normalise, scale};
-use crate::stack::{Stack, for_each_matrix, scratch, set_identity, sides};
+use crate::stack::{Stack, for_each_matrix, scratch, sides};
 
 /// `q` has as many columns as `r` has rows: either all of `a`'s rows, or the shorter of its sides.
 pub fn factor(host: &Host, a: View, q: Output, r: Output) -> Result<()> {
@@ -43,26 +42,48 @@ pub(crate) fn decompose(
     q: Option<MatMut<f64>>,
     mut r: MatMut<f64>,
 ) -> Result<()> {
-    let (rows, columns) = matrix.shape();
-    let (steps, block) = (rows.min(columns), recommended_block_size::<f64>(rows, columns).max(1));
-    let mut coefficients = Stack::new(host, &[], block, steps)?;
-    coefficients.only().fill(0.0);
-    let needed = qr_in_place_scratch::<f64>(rows, columns, block, Par::Seq, Default::default());
-    let mut memory = scratch(needed.or(reflect_scratch::<f64>(rows, block, r.nrows())))?;
-    let stack = MemStack::new(&mut memory);
-    qr_in_place(matrix.as_mut(), coefficients.only(), Par::Seq, stack, Default::default());
+    let mut factors = triangulate(host, matrix.as_mut())?;
+    let steps = matrix.nrows().min(matrix.ncols());
     r.fill(0.0);
     r.get_mut(..steps, ..).copy_from_triangular_upper(matrix.as_ref().get(..steps, ..));
-    if let Some(mut q) = q {
-        set_identity(q.as_mut());
-        reflect(
-            matrix.as_ref().get(.., ..steps),
-            coefficients.only().as_ref(),
-            Conj::No,
-            q,
-            Par::Seq,
-            stack,
-        );
+    q.map_or(Ok(()), |q| reflections(matrix.as_ref(), &mut factors).write(host, q))
+}
+
+/// Q, from what [`triangulate`] has left and returned.
+pub(crate) fn reflections<'a>(
+    matrix: MatRef<'a, f64>,
+    factors: &'a mut Stack<f64>,
+) -> Reflections<'a> {
+    let factors = factors.only().into_const();
+    Reflections { vectors: matrix.subcols(0, factors.ncols()), factors }
+}
+
+/// Whether threads would share the factorisation of a matrix with these sides.
+pub(crate) fn is_large(rows: usize, columns: usize) -> bool {
+    (rows * columns).saturating_mul(rows.min(columns)) >= PARALLEL_FROM
+}
+
+/// Leaves R in the upper triangle and the vectors of Q's reflections under it, and returns their
+/// factors. Of a large matrix faer takes one block of columns at a time, and threads share the
+/// update of the rest.
+pub(crate) fn triangulate(host: &Host, mut matrix: MatMut<f64>) -> Result<Stack<f64>> {
+    let (rows, columns) = matrix.shape();
+    let (steps, block) = (rows.min(columns), recommended_block_size::<f64>(rows, columns).max(1));
+    let panel_width = if is_large(rows, columns) { block } else { columns.max(1) };
+    let mut factors = Stack::new(host, &[], block, steps)?;
+    let needed = qr_in_place_scratch::<f64>(rows, panel_width, block, Par::Seq, Default::default());
+    let mut memory = scratch(needed)?;
+    for start in (0..steps).step_by(panel_width) {
+        let rest = matrix.as_mut().get_mut(start.., start..);
+        let (mut panel, later) = rest.split_at_col_mut(panel_width.min(columns - start));
+        let count = panel_width.min(steps - start);
+        let mut own_factors = factors.only().submatrix_mut(0, start, block.min(count), count);
+        let stack = MemStack::new(&mut memory);
+        qr_in_place(panel.as_mut(), own_factors.as_mut(), Par::Seq, stack, Default::default());
+        if later.ncols() > 0 {
+            let vectors = panel.as_ref().subcols(0, count);
+            Reflections { vectors, factors: own_factors.as_ref() }.undo(host, later)?;
+        }
     }
-    Ok(())
+    Ok(factors)
 }

@@ -3,10 +3,11 @@
 use faer::dyn_stack::MemStack;
 use faer::linalg::svd::{ComputeSvdVectors, svd, svd_scratch};
 use faer::perm::{swap_cols_idx, swap_rows_idx};
-use faer::{MatMut, Par};
+use faer::{MatMut, MatRef, Par};
 use nd4rs_core::{Output, Result, View, invalid};
 use nd4rs_host::Host;
 
+use crate::qr;
 use crate::scaling::{normalise, scale};
 use crate::stack::{Stack, for_each_matrix, scratch, set_identity, sides};
 
@@ -24,7 +25,7 @@ pub fn factor(
     let mut all_values = Stack::new(host, batch, rows.min(columns), 1)?;
     let (mut us, mut vs) = (Stack::room_for(host, batch, u)?, Stack::room_for(host, batch, v)?);
     for_each_matrix(host, [&mut work, &mut all_values, &mut us, &mut vs], &|[a, values, u, v]| {
-        decompose(a, values, u, v)
+        decompose(host, a, values, u, v)
     })?;
     all_values.write_to(host, values)?;
     u.map_or(Ok(()), |u| us.write_to(host, u))?;
@@ -33,6 +34,7 @@ pub fn factor(
 
 /// Destroys `a`. Vectors are not computed into a matrix without columns.
 pub(crate) fn decompose(
+    host: &Host,
     mut a: MatMut<f64>,
     mut values: MatMut<f64>,
     mut u: MatMut<f64>,
@@ -48,6 +50,49 @@ pub(crate) fn decompose(
         set_identity(v);
         return Ok(());
     }
+    let (rows, columns) = a.shape();
+    if rows.max(columns) < 2 * count || !qr::is_large(rows, columns) {
+        decompose_whole(a.as_ref(), values.as_mut(), u, v)?;
+    } else if rows > columns {
+        decompose_tall(host, a, values.as_mut(), u, v)?;
+    } else {
+        let mut tall = Stack::new(host, &[], columns, rows)?;
+        tall.only().copy_from(a.transpose());
+        decompose_tall(host, tall.only(), values.as_mut(), v, u)?;
+    }
+    scale(values, divisor);
+    Ok(())
+}
+
+/// With a = Q·R, most of the work is in Q, which threads share. Only R's square is left to faer.
+fn decompose_tall(
+    host: &Host,
+    mut a: MatMut<f64>,
+    values: MatMut<f64>,
+    mut u: MatMut<f64>,
+    v: MatMut<f64>,
+) -> Result<()> {
+    let side = a.ncols();
+    let mut factors = qr::triangulate(host, a.as_mut())?;
+    let mut r = Stack::new(host, &[], side, side)?;
+    r.only().copy_from_triangular_upper(a.as_ref().get(..side, ..));
+    if u.ncols() == 0 {
+        return decompose_whole(r.only().as_ref(), values, u, v);
+    }
+    set_identity(u.as_mut());
+    let mut corner = u.as_mut().get_mut(..side, ..side);
+    corner.fill(0.0);
+    decompose_whole(r.only().as_ref(), values, corner, v)?;
+    qr::reflections(a.as_ref(), &mut factors).apply(host, u)
+}
+
+fn decompose_whole(
+    a: MatRef<f64>,
+    mut values: MatMut<f64>,
+    u: MatMut<f64>,
+    v: MatMut<f64>,
+) -> Result<()> {
+    let count = values.nrows();
     let job = |vectors: &MatMut<f64>| match vectors.ncols() {
         0 => ComputeSvdVectors::No,
         columns if columns == count => ComputeSvdVectors::Thin,
@@ -59,7 +104,7 @@ pub(crate) fn decompose(
     let diagonal = values.as_mut().col_mut(0).as_diagonal_mut();
     let (left, right) = (u.as_mut().map(MatMut::as_mut), v.as_mut().map(MatMut::as_mut));
     svd(
-        a.as_ref(),
+        a,
         diagonal,
         left,
         right,
@@ -78,6 +123,5 @@ pub(crate) fn decompose(
             .flatten()
             .for_each(|vectors| swap_cols_idx(vectors.as_mut(), place, largest));
     }
-    scale(values, divisor);
     Ok(())
 }

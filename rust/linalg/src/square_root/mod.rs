@@ -46,7 +46,7 @@ fn symmetric_root(host: &Host, matrix: MatRef<f64>, mut root: MatMut<f64>) -> Re
     let mut vectors = Stack::new(host, &[], size, size)?;
     let (mut values, mut vectors) = (values.only(), vectors.only());
     root.copy_from(matrix);
-    decompose_symmetric(root.as_mut(), values.as_mut(), vectors.as_mut())?;
+    decompose_symmetric(host, root.as_mut(), values.as_mut(), vectors.as_mut())?;
     for index in 0..size {
         scale(vectors.as_mut().subcols_mut(index, 1), values[(index, 0)].max(0.0).sqrt().sqrt());
     }
