@@ -21,11 +21,13 @@ public final class Bench {
         chosen.removeIf(work -> !filters.isEmpty() && filters.stream().noneMatch(work.label::contains));
         List<SparseBench> sparse = SparseBench.matching(filters.toArray(new String[0]));
         List<ServiceBench> services = ServiceBench.matching(filters.toArray(new String[0]));
-        if (chosen.isEmpty() && sparse.isEmpty() && services.isEmpty()) {
+        List<String> sweeps = SweepBench.matching(filters.toArray(new String[0]));
+        if (chosen.isEmpty() && sparse.isEmpty() && services.isEmpty() && sweeps.isEmpty()) {
             System.err.println("No work matches. Give a part of one of these labels:");
             Work.all().forEach(work -> System.err.println("  " + work.label));
             SparseBench.matching().forEach(work -> System.err.println("  " + work.label));
             ServiceBench.matching().forEach(work -> System.err.println("  " + work.label));
+            SweepBench.matching().forEach(label -> System.err.println("  " + label));
             System.exit(2);
         }
         if (!WordVectors.TEXTS.isDirectory() && chosen.removeIf(work -> work.label.equals("program Word2Vec"))) {
@@ -45,6 +47,7 @@ public final class Bench {
                 new GroupRace(group, withTorch).run(ofGroup);
             }
         }
+        SweepBench.run(sweeps);
         for (ServiceBench service : services) {
             service.run();
         }
