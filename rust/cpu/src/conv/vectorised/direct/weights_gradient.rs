@@ -30,7 +30,8 @@ pub unsafe fn solve<V: RealVector>(problem: &Problem<V::Element>) -> Result<()> 
     // The padding keeps the rows that are transposed together in different cache sets.
     let row_stride = depth + V::PANEL;
     let most_rows = (chunks.longest() * taps).next_multiple_of(V::PANEL);
-    let lengths = [taps * STAGED_CHANNELS * row_stride, most_rows * depth, WIDEST * depth];
+    let staged_rows = taps * STAGED_CHANNELS.min(chunks.longest());
+    let lengths = [staged_rows * row_stride, most_rows * depth, WIDEST * depth];
     let write = |sums: PartialSums<V::Element>| {
         let parts = Cut::into_parts(blocks.parts, 1, sums.parts);
         let others = host.threads().div_ceil(sizes.groups * sums.parts);
@@ -117,7 +118,7 @@ const STAGED_CHANNELS: usize = 8;
 ///
 /// # Safety
 /// As for [`Patches::gather`]. `staging` has a row, in whole vectors, for each tap of
-/// [`STAGED_CHANNELS`].
+/// [`STAGED_CHANNELS`], or of all the channels if those are fewer.
 unsafe fn gather_transposed<V: RealVector>(
     patches: &Patches,
     image: Planes<V::Element>,
