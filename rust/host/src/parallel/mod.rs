@@ -6,6 +6,7 @@
 mod helper;
 mod job;
 mod stalls;
+mod steps;
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::Acquire;
