@@ -25,6 +25,7 @@ pub mod picks;
 mod pieces;
 pub mod pooling;
 pub mod random;
+pub mod recurrence;
 pub mod reduce;
 pub mod resample;
 mod rescue;

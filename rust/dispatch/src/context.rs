@@ -30,6 +30,12 @@ impl Context {
         self.has_fallen_back.get()
     }
 
+    /// Whether the next kernel will be offered to a GPU.
+    #[inline]
+    pub(crate) fn is_on_gpu(&self) -> bool {
+        self.gpu.get().is_some()
+    }
+
     /// A temporary array with arbitrary contents, for the device that the next kernel will run on.
     pub fn scratch(&self, dtype: DType, shape: &[usize], order: Order) -> Result<Tensor> {
         match self.gpu.get() {

@@ -20,6 +20,7 @@ mod map;
 pub mod norms;
 mod picks;
 mod random;
+mod recurrence;
 mod reduce;
 mod sparse;
 #[cfg(test)]

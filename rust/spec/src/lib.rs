@@ -14,6 +14,7 @@ pub mod number;
 mod picks;
 mod pooling;
 pub mod random;
+pub mod recurrence;
 pub mod reduction;
 pub mod resample;
 mod window;

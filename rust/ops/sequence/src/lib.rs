@@ -1,9 +1,10 @@
 //! Attention, and recurrent cells and layers. All are composed of matrix products, formulas and
-//! sums. `d_x` names the gradient of the loss at `x`.
+//! sums, but for the steps of a layer that is `fused`. `d_x` names the gradient of the loss at `x`.
 
 mod arrays;
 mod attention;
 mod format;
+mod fused;
 mod gru;
 mod lstm;
 mod rnn;

@@ -59,6 +59,20 @@ impl<'a> Schedule<'a> {
         (0..steps).map(move |count| if is_forward { count } else { steps - 1 - count })
     }
 
+    /// From the order of time to that of the steps, or back.
+    pub fn reordered(&self, sequence: &Array<'a>) -> Result<Array<'a>> {
+        match self.direction {
+            Direction::Forward => Ok(sequence.clone()),
+            _ => sequence.subview(|all| all.flipped(0)),
+        }
+    }
+
+    /// [step, example], unless all examples take all steps.
+    pub fn mask_by_step(&self) -> Result<Option<Array<'a>>> {
+        let by_step = |mask| self.reordered(mask)?.subview(|all| all.at(2, 0));
+        self.mask.as_ref().map(by_step).transpose()
+    }
+
     fn mask_at(&self, time: usize) -> Result<Option<Array<'a>>> {
         self.mask.as_ref().map(|mask| mask.at(time)).transpose()
     }

@@ -1,16 +1,18 @@
 //! The layer, which applies the reset gate after the state's product with its weights.
 
-use nd4rs_core::Result;
 use nd4rs_core::memory::scratch;
+use nd4rs_core::{Result, View};
 use nd4rs_op::array::{Array, gradient_spec, real_shaped};
 use nd4rs_op::{Call, Plan};
 use nd4rs_spec::formulas::activation::TANH;
 use nd4rs_spec::formulas::gate::{
     LERP, LERP_GRADIENTS, MULTIPLY_ADD, SIGMOID_BACKWARD, SIGMOID_OF_SUM, TANH_BACKWARD,
 };
+use nd4rs_spec::recurrence::Cell;
 
 use crate::arrays::{affine, concat};
 use crate::format::{Format, expect, sequence_sizes, sizes};
+use crate::fused::{self, Fused, dense, typed};
 use crate::schedule::{Direction, Schedule};
 
 struct Layer<'a> {
@@ -47,6 +49,46 @@ impl<'a> Layer<'a> {
         })
     }
 
+    /// Unless the steps are to be composed.
+    fn fused(&self) -> Result<Option<Fused<'a>>> {
+        if !fused::suits(self.x.cx(), self.output_shape) {
+            return Ok(None);
+        }
+        let dtype = Array::real_type(&[&self.x, &self.input_weights]);
+        Ok(Some(Fused {
+            cell: Cell::Gru,
+            dtype,
+            input_weights: self.input_weights.clone(),
+            recurrent_weights: typed(&self.recurrent_weights, dtype)?,
+            bias: Some(dense(&self.bias, dtype)?),
+            peepholes: None,
+            mask: None,
+        }))
+    }
+
+    /// Zeros that take no room, shaped as the state.
+    fn no_state(&self) -> Result<Array<'a>> {
+        Array::of(self.x.cx(), View::scalar(&0_u8)).broadcast(self.initial.shape())
+    }
+
+    fn outputs(&self) -> Result<Array<'a>> {
+        match self.fused()? {
+            Some(layer) => {
+                layer.run_from(&self.x, &[self.initial.clone(), self.no_state()?])?.outputs()
+            }
+            None => self.run(|_| Ok(())),
+        }
+    }
+
+    fn fused_gradients(&self, layer: &Fused<'a>, d_outputs: &Array<'a>) -> Result<[Array<'a>; 5]> {
+        let (x, zeros) = (dense(&self.x, layer.dtype)?, self.no_state()?);
+        let trace = layer.run_from(&x, &[self.initial.clone(), zeros.clone()])?;
+        let backward = layer.run_backward(&trace, d_outputs, &[zeros.clone(), zeros])?;
+        let [d_input_weights, d_recurrent_weights, d_bias] = backward.d_parameters(layer, &x)?;
+        let (d_x, d_state) = (backward.d_x(layer)?, backward.d_first_hidden(layer)?);
+        Ok([d_x, d_state, d_input_weights, d_recurrent_weights, d_bias])
+    }
+
     fn run(&self, mut visit: impl FnMut(Step<'a>) -> Result<()>) -> Result<Array<'a>> {
         let all_gates = affine(&self.x, &self.input_weights, Some(&self.bias))?;
         let outputs = Array::new(self.x.cx(), all_gates.dtype(), &self.output_shape)?;
@@ -69,6 +111,9 @@ impl<'a> Layer<'a> {
     }
 
     fn gradients(&self, d_outputs: &Array<'a>) -> Result<[Array<'a>; 5]> {
+        if let Some(layer) = self.fused()? {
+            return self.fused_gradients(&layer, d_outputs);
+        }
         let cx = self.x.cx();
         let mut trace = Vec::new();
         let dtype = self.run(|step| scratch::push(&mut trace, step))?.dtype();
@@ -103,7 +148,7 @@ impl<'a> Layer<'a> {
 pub fn forward(call: Call) -> Result<Plan> {
     let layer = Layer::new(call)?;
     let spec = real_shaped(call.inputs[0], &layer.output_shape);
-    Plan::computing([spec], move |_| Ok([layer.run(|_| Ok(()))?]))
+    Plan::computing([spec], move |_| Ok([layer.outputs()?]))
 }
 
 pub fn gradients(call: Call) -> Result<Plan> {

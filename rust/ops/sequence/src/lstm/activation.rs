@@ -2,10 +2,10 @@
 
 use nd4rs_core::{Result, invalid};
 use nd4rs_op::array::Array;
-use nd4rs_spec::Formula;
 use nd4rs_spec::formulas::activation::*;
 use nd4rs_spec::formulas::arithmetic::AFFINE;
 use nd4rs_spec::formulas::gate::{AFFINE_GRADIENT, LEAKY, SCALED_TANH_GRADIENT};
+use nd4rs_spec::{Formula, leading_params, recurrence};
 
 struct Kind {
     function: &'static Formula,
@@ -53,6 +53,11 @@ impl Activation {
         let mut params = DEFAULT_PARAMS;
         params[..count].copy_from_slice(own);
         Ok(Self { kind, params })
+    }
+
+    pub fn spec(&self) -> recurrence::Activation {
+        let Kind { function, gradient, .. } = *self.kind;
+        recurrence::Activation { function, gradient, params: leading_params(&self.params) }
     }
 
     pub fn forward<'a>(&self, x: &Array<'a>) -> Result<Array<'a>> {

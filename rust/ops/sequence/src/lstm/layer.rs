@@ -10,6 +10,7 @@ use super::cell::{Cell, Peepholes, State};
 use super::settings::Settings;
 use crate::arrays::stack;
 use crate::format::{expect, sequence_sizes, single_step};
+use crate::fused;
 use crate::schedule::Schedule;
 
 pub fn forward(call: Call) -> Result<Plan> {
@@ -112,6 +113,10 @@ impl<'a> Layer<'a> {
         Array::real_type(&[&self.x, &self.input_weights])
     }
 
+    fn is_fused(&self) -> bool {
+        fused::suits(self.x.cx(), self.sizes)
+    }
+
     /// Zeros that take no room.
     fn zeros(&self, shape: &[usize]) -> Result<Array<'a>> {
         Array::zeros(self.x.cx(), self.dtype(), &[])?.broadcast(shape)
@@ -168,8 +173,12 @@ impl<'a> Layer<'a> {
         let specs = chosen(self.output_shapes(), has_outputs).map(|it| real_shaped(input, &it));
         Plan::computing(specs, move |cx| {
             let runs = self.map_directions(|direction, cell, schedule| {
-                let sequence = Array::new(cx, self.dtype(), &self.sizes)?;
                 let initial = self.state(&self.initial, direction, &schedule)?;
+                if self.is_fused() {
+                    let (sequence, last) = cell.run_fused(&self.x, initial, &schedule)?;
+                    return Ok((schedule.masked(&sequence)?, last));
+                }
+                let sequence = Array::new(cx, self.dtype(), &self.sizes)?;
                 let last = cell.run(&self.x, initial, &schedule, |step| {
                     sequence.at(step.time)?.assign(&step.after.hidden)
                 })?;
@@ -217,7 +226,8 @@ impl<'a> Layer<'a> {
                 };
                 let initial = self.state(&self.initial, direction, &schedule)?;
                 let d_state = self.state(&d_last, direction, &schedule)?;
-                cell.gradients(&self.x, initial, &schedule, &d_outputs, d_state)
+                let run = if self.is_fused() { Cell::fused_gradients } else { Cell::gradients };
+                run(&cell, &self.x, initial, &schedule, &d_outputs, d_state)
             })?;
             let stacked =
                 |pick: for<'g> fn(&'g Gradients<'a>) -> &'g Array<'a>| stack(runs.iter().map(pick));

@@ -41,11 +41,27 @@ public final class SoundCalls {
                 .floats(0.1)
                 .intoNew();
         call("ravel", places).ints(2, 3, 3, 1).floats(0).intoNew();
+        callLstmOps();
         for (int poissonOrGamma : new int[] {15, 16}) {
             OpCall.of(OpTable.legacy(Native.FAMILY_RANDOM, poissonOrGamma))
                     .floats(2, 3)
                     .into(values);
         }
+    }
+
+    /** Two examples, one feature, two units and four steps, with sigmoid gates. */
+    private static void callLstmOps() {
+        INDArray x = Nd4j.ones(2, 1, 4);
+        INDArray weights = Nd4j.ones(1, 8);
+        INDArray recurrent = Nd4j.ones(2, 8);
+        INDArray mask = Nd4j.ones(2, 4);
+        OpCall forward = call("dl4j_lstm", x, weights, recurrent, Nd4j.ones(8), Nd4j.eye(2), Nd4j.eye(2), mask)
+                .ints(2, 0);
+        forward.intoNew();
+        INDArray[] results = forward.flags(true).intoNew();
+        call("dl4j_lstm_bp", results[3], results[4], results[5], x, weights, recurrent, results[0], mask)
+                .ints(2, 0, 4)
+                .intoNew();
     }
 
     private static OpCall call(String op, INDArray... inputs) {
