@@ -41,7 +41,7 @@ class HelperLookupTest {
 
     @Test
     void helpersAreOnUnlessTheProgramSaysNot() throws Exception {
-        assertQuietlyHelped("ConvolutionLayer BatchNormalization", ChildJvm.run(Network.class));
+        assertQuietlyHelped("ConvolutionLayer BatchNormalization LSTM", ChildJvm.run(Network.class));
         assertQuietlyHelped("", ChildJvm.run(Network.class, "-D" + HelperLookup.DISABLING_PROPERTY + "=true"));
     }
 

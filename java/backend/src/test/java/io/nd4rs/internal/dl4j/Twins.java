@@ -15,8 +15,10 @@ import org.deeplearning4j.nn.conf.CNN2DFormat;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.WorkspaceMode;
 import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.conf.layers.BaseOutputLayer;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
+import org.deeplearning4j.nn.conf.layers.RnnOutputLayer;
 import org.deeplearning4j.nn.gradient.Gradient;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.common.primitives.Pair;
@@ -38,13 +40,26 @@ final class Twins {
     final INDArray labels;
 
     Twins(NeuralNetConfiguration.Builder settings, int examples, InputType input, Layer... layers) {
+        this(settings, examples, input, layers, new OutputLayer.Builder(LossFunction.MSE), InputType.feedForward(2));
+    }
+
+    /** Has a label for each step. */
+    static Twins ofSequences(NeuralNetConfiguration.Builder settings, int examples, InputType input, Layer... layers) {
+        InputType.InputTypeRecurrent series = (InputType.InputTypeRecurrent) input;
+        InputType output = InputType.recurrent(2, series.getTimeSeriesLength(), series.getFormat());
+        RnnOutputLayer.Builder last = new RnnOutputLayer.Builder(LossFunction.MSE).dataFormat(series.getFormat());
+        return new Twins(settings, examples, input, layers, last, output);
+    }
+
+    private Twins(
+            NeuralNetConfiguration.Builder settings,
+            int examples,
+            InputType input,
+            Layer[] layers,
+            BaseOutputLayer.Builder<?> last,
+            InputType output) {
         NeuralNetConfiguration.ListBuilder list = settings.list(layers)
-                .layer(
-                        layers.length,
-                        new OutputLayer.Builder(LossFunction.MSE)
-                                .nOut(2)
-                                .activation(Activation.TANH)
-                                .build())
+                .layer(layers.length, last.nOut(2).activation(Activation.TANH).build())
                 .setInputType(input);
         helped = new MultiLayerNetwork(list.build());
         helped.init();
@@ -57,10 +72,14 @@ final class Twins {
         } finally {
             System.setProperty(HelperLookup.DISABLING_PROPERTY, before);
         }
-        long[] shape = input.getShape(true);
+        features = Nd4j.randn(type, batchShape(input, examples));
+        labels = Nd4j.rand(type, batchShape(output, examples));
+    }
+
+    private static long[] batchShape(InputType example, int examples) {
+        long[] shape = example.getShape(true);
         shape[0] = examples;
-        features = Nd4j.randn(type, shape);
-        labels = Nd4j.rand(type, examples, 2);
+        return shape;
     }
 
     /** With workspaces or without. */
