@@ -51,8 +51,7 @@ impl Cell {
 pub enum Masking {
     /// At zero the example keeps its states, and the gradient at the step's output is ignored.
     Skips,
-    /// It multiplies both states after the step. As in DL4J, the gradient does not: it sees only
-    /// that the states have changed.
+    /// It multiplies both states after the step, as in DL4J.
     Scales,
 }
 

@@ -176,7 +176,12 @@ pub(super) unsafe fn backward(
             block.write(d_all.hidden, &SELECT, &[mask, zeros, d_later], NO_PARAMS);
             block.write(d_all.memory, &SELECT, &[mask, d_before, d_memory], NO_PARAMS);
         } else {
-            let d_before = step_back(cell, all, step, [d_hidden, d_memory], block);
+            let mut d_states = [d_hidden, d_memory];
+            if let Some((Masking::Scales, mask)) = &all.mask {
+                let mask = block.read(mask.at(step));
+                d_states = d_states.map(|term| block.map(&MULTIPLY, &[mask, term]));
+            }
+            let d_before = step_back(cell, all, step, d_states, block);
             block.store(d_all.hidden, zeros);
             block.store(d_all.memory, d_before);
         }
@@ -205,17 +210,18 @@ unsafe fn step_back(
         let [kept_forget, forget] = forget_gate.recall(block);
         let [kept_candidate, candidate] = candidate_gate.recall(block);
         let [kept_output, output] = output_gate.recall(block);
-        let [before, after] = [step, step + 1].map(|place| block.read(all.memory.at(place)));
+        let before = block.read(all.memory.at(step));
 
         // The output came from the cell state as it was before a mask scaled it.
-        let is_scaled = matches!(all.mask, Some((Masking::Scales, _)));
-        let [unscaled] = match is_scaled {
-            true => block.map_many(&CELL_STATE, &[forget, before, input, candidate], &clip),
-            false => [after],
+        let [after] = match all.mask {
+            Some((Masking::Scales, _)) => {
+                block.map_many(&CELL_STATE, &[forget, before, input, candidate], &clip)
+            }
+            _ => [block.read(all.memory.at(step + 1))],
         };
-        let shown = activate(block, &cell.output, unscaled);
+        let shown = activate(block, &cell.output, after);
         let d_shown = times(d_hidden, output);
-        let [d_through_output] = match gradient_from_result(&cell.output).filter(|_| !is_scaled) {
+        let [d_through_output] = match gradient_from_result(&cell.output) {
             Some(formula) => block.map_many(formula, &[shown, d_shown], NO_PARAMS),
             None => block.map_many(cell.output.gradient, &[after, d_shown], &cell.output.params),
         };

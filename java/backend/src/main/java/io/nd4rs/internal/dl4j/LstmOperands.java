@@ -60,6 +60,10 @@ final class LstmOperands {
         return new long[] {examples(), units()};
     }
 
+    boolean startFromZero() {
+        return !arrays[FIRST_OUTPUT].any() && !arrays[FIRST_CELL].any();
+    }
+
     /** Returns whether the op takes these. DL4J makes sense of some others, and has its own errors for the rest. */
     boolean fit() {
         if (activations == null || input().rank() != 3 || !type().isFPType()) {

@@ -56,6 +56,16 @@ final class LstmTrace implements AutoCloseable {
         return array;
     }
 
+    /** Returns the operands with copies of this pass's first states, if those fit. */
+    LstmOperands withItsFirstStates(LstmOperands operands) {
+        INDArray[] arrays = operands.arrays.clone();
+        for (int place : new int[] {LstmOperands.FIRST_OUTPUT, LstmOperands.FIRST_CELL}) {
+            arrays[place] = copies.arrays[place].dup(copies.arrays[place].ordering());
+        }
+        LstmOperands continued = new LstmOperands(operands.activations, arrays);
+        return continued.fit() ? continued : operands;
+    }
+
     /** Returns whether a forward pass with these operands would leave this trace. With a NaN among them it says not. */
     boolean isOf(LstmOperands operands) {
         if (!copies.activations.areSameAs(operands.activations) || copies.arrays.length != operands.arrays.length) {

@@ -63,6 +63,11 @@ public class RustLstmHelper extends RustHelper implements LSTMHelper {
         LstmOperands operands = new LstmOperands(
                 activations, input, inputWeights, recurrentWeights, biases, firstOutput, firstCell, mask);
         boolean isAccepted = Nd4j.getEnvironment().helpersAllowed() && forwards && !hasPeepholes && operands.fit();
+        if (kept != null && isAccepted && forBackprop && operands.startFromZero()) {
+            // Under truncated backprop, fit runs a piece from the last one's states, but asks here for a pass from
+            // zeros.
+            operands = kept.withItsFirstStates(operands);
+        }
         if (kept != null && !(isAccepted && forBackprop && kept.isOf(operands))) {
             takeKept().close();
         }
@@ -120,7 +125,7 @@ public class RustLstmHelper extends RustHelper implements LSTMHelper {
         pass.lastMemCell = workspaces.createUninitialized(ArrayType.FF_WORKING_MEM, operands.type(), shape, 'f');
     }
 
-    /** The input and the weights are those of the forward pass, of which the trace has copies. DL4J passes no mask. */
+    /** The input and the weights are those of the forward pass, of which the trace has copies. So is the mask, which DL4J omits. */
     @Override
     public Pair<Gradient, INDArray> backpropGradient(
             NeuralNetConfiguration configuration,

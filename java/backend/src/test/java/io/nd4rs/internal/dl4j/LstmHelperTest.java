@@ -28,6 +28,7 @@ import org.deeplearning4j.nn.conf.weightnoise.DropConnect;
 import org.deeplearning4j.nn.conf.weightnoise.IWeightNoise;
 import org.deeplearning4j.nn.conf.weightnoise.WeightNoise;
 import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -131,25 +132,37 @@ class LstmHelperTest {
         }
     }
 
+    private static void truncate(MultiLayerNetwork network, int length) {
+        MultiLayerConfiguration configuration = network.getLayerWiseConfigurations();
+        configuration.setBackpropType(BackpropType.TruncatedBPTT);
+        configuration.setTbpttFwdLength(length);
+        configuration.setTbpttBackLength(length);
+    }
+
     @Test
-    void fittingInPiecesAgrees() {
-        for (int[] lengths : new int[][] {{3, 3}, {5, 2}, {7, 1}, {2, 9}}) {
+    void fittingInPiecesRunsEachForwardOnce() {
+        for (int length : new int[] {2, 3, 5, 7}) {
             Twins twins = around(small().build(), small().build());
-            twins.assertAgreeOn(network -> {
-                MultiLayerConfiguration configuration = network.getLayerWiseConfigurations();
-                configuration.setBackpropType(BackpropType.TruncatedBPTT);
-                configuration.setTbpttFwdLength(lengths[0]);
-                configuration.setTbpttBackLength(lengths[1]);
-                network.fit(twins.features, twins.labels);
-                network.fit(twins.features, twins.labels);
-                return List.of(network.params(), network.getGradientsViewArray());
-            });
+            truncate(twins.helped, length);
             ToLongFunction<String> ops = Twins.opsOf(() -> twins.helped.fit(twins.features, twins.labels));
-            long pieces = (7L + lengths[0] - 1) / lengths[0];
+            long pieces = (7L + length - 1) / length;
+            assertEquals(2 * pieces, ops.applyAsLong("dl4j_lstm"));
             assertEquals(2 * pieces, ops.applyAsLong("dl4j_lstm_bp"));
-            // DL4J's fit differentiates each piece from states of zero, which after the first piece is another pass.
-            assertEquals(2 * (2 * pieces - 1), ops.applyAsLong("dl4j_lstm"));
         }
+    }
+
+    /** DL4J's own layer differentiates a later piece as if it began with zeros. */
+    @Test
+    void aLaterPiecesGradientIsTrue() {
+        Twins twins = around(small().build(), small().build());
+        truncate(twins.helped, 7);
+        INDArray states = Nd4j.randn(DataType.DOUBLE, 3, 4);
+        twins.assertGradientIsSlope(network -> {
+            for (int layer = 0; layer < 2; layer++) {
+                ((RecurrentLayer) network.getLayer(layer))
+                        .rnnSetTBPTTState(Map.of("prevAct", states.dup(), "prevMem", states.neg()));
+            }
+        });
     }
 
     @Test
@@ -205,27 +218,45 @@ class LstmHelperTest {
         twins.features
                 .get(NDArrayIndex.point(3), NDArrayIndex.all(), NDArrayIndex.interval(20, 22))
                 .assign(0);
-        twins.assertAgree();
+        twins.assertAgreeOn(network -> network.feedForward(twins.features, false));
+    }
+
+    private static List<Layer> maskable() {
+        return List.of(
+                small().build(),
+                new MaskZeroLayer(small().build(), 0),
+                new MaskZeroLayer(
+                        small().nOut(131).activation(Activation.SOFTSIGN).build(), 0),
+                new Bidirectional(small().build()));
+    }
+
+    /** DL4J's own layer lets the gradient through a masked step, though the forward pass zeroes the states there. */
+    @Test
+    void underAnyMaskOutputsAgreeAndGradientsAreTrue() {
+        INDArray mask = Nd4j.createFromArray(
+                new double[][] {{1, 1, 1, 1, 0, 0, 0}, {0, 0, 1, 1, 1, 1, 1}, {1, 0, 1, 0.5, 0, 1, 0}});
+        for (Layer layer : maskable()) {
+            Twins twins = around(layer);
+            twins.features.muli(mask.reshape(3, 1, 7));
+            twins.assertAgreeOn(network -> List.of(network.output(twins.features, false, mask, mask)));
+            twins.assertGradientIsSlope(
+                    network -> network.setLayerMaskArrays(mask, mask.gt(0).castTo(mask.dataType())));
+            int directions = layer instanceof Bidirectional ? 2 : 1;
+            assertHelped(twins, directions, directions);
+        }
     }
 
     @Test
-    void masksAgree() {
+    void fittingAgreesWithPaddingAtTheEnd() {
         INDArray mask = Nd4j.createFromArray(
-                new double[][] {{1, 1, 1, 1, 0, 0, 0}, {0, 0, 1, 1, 1, 1, 1}, {1, 0, 1, 1, 0, 1, 0}});
-        for (Layer layer : List.of(
-                small().build(),
-                new MaskZeroLayer(small().build(), 0),
-                new MaskZeroLayer(small().nOut(131).activation(Activation.RELU).build(), 0),
-                new Bidirectional(small().build()))) {
+                new double[][] {{1, 1, 1, 1, 0, 0, 0}, {1, 1, 1, 1, 1, 1, 1}, {1, 0, 0, 0, 0, 0, 0}});
+        for (Layer layer : maskable()) {
             Twins twins = around(layer);
             twins.features.muli(mask.reshape(3, 1, 7));
             twins.assertAgreeOn(network -> {
                 network.fit(new DataSet(twins.features, twins.labels, mask, mask));
-                network.fit(twins.features, twins.labels);
                 return List.of(network.params(), network.output(twins.features, false, mask, mask));
             });
-            int directions = layer instanceof Bidirectional ? 2 : 1;
-            assertHelped(twins, directions, directions);
         }
     }
 

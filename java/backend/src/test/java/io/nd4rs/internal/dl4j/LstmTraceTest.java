@@ -84,10 +84,14 @@ class LstmTraceTest {
 
     @Test
     void aNewMaskOrActivationIsSeen() {
-        INDArray mask = Nd4j.rand(DataType.DOUBLE, 3, 5);
+        // With padding at the end and no gradient there, DL4J's own gradient is true.
+        INDArray mask = Nd4j.ones(DataType.DOUBLE, 3, 5);
+        mask.putScalar(0, 4, 0);
+        epsilon.get(NDArrayIndex.all(), NDArrayIndex.all(), NDArrayIndex.point(4))
+                .assign(0);
         assertAgreeAfter(2, (layer, output) -> layer.setMaskArray(mask.dup()));
         assertAgreeAfter(1, (layer, output) -> {});
-        assertAgreeAfter(2, (layer, output) -> layer.getMaskArray().putScalar(1, 2, 0));
+        assertAgreeAfter(2, (layer, output) -> layer.getMaskArray().putScalar(1, 4, 0));
         assertAgreeAfter(2, (layer, output) -> layer.setMaskArray(null));
         assertAgreeAfter(2, (layer, output) -> ((BaseLayer) layer.conf().getLayer())
                 .setActivationFn(Activation.SOFTSIGN.getActivationFunction()));

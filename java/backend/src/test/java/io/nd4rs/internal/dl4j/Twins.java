@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.deeplearning4j.gradientcheck.GradientCheckUtil;
@@ -180,6 +181,29 @@ final class Twins {
                 return 1e-4;
             default:
                 return 0x1p-6;
+        }
+    }
+
+    /** Compares the gradient with the score's slope along random directions. {@code prepare} runs before each pass. */
+    void assertGradientIsSlope(Consumer<MultiLayerNetwork> prepare) {
+        double step = 1e-6;
+        INDArray start = helped.params().dup();
+        Function<INDArray, Pair<Gradient, Double>> passAt = parameters -> {
+            helped.params().assign(parameters);
+            helped.setInput(features);
+            helped.setLabels(labels);
+            prepare.accept(helped);
+            helped.computeGradientAndScore();
+            return helped.gradientAndScore();
+        };
+        INDArray gradient = passAt.apply(start).getFirst().gradient().dup().reshape(start.shape());
+        for (int round = 0; round < 3; round++) {
+            INDArray shift = Nd4j.randn(start.dataType(), start.shape()).muli(step);
+            double rise = passAt.apply(start.add(shift)).getSecond()
+                    - passAt.apply(start.sub(shift)).getSecond();
+            // The score is a mean over the examples, and the gradient a sum.
+            double expected = gradient.mul(shift).sumNumber().doubleValue() / features.size(0);
+            assertEquals(expected, rise / 2, 1e-6 * step);
         }
     }
 
