@@ -15,6 +15,9 @@ use crate::rescue::MAGNIFIER;
 /// The work of one tap, in streamed elements.
 const WORK: usize = 4;
 
+/// Maxima are sought in so many neighbouring windows at once. Rows are often too short for more.
+const ABREAST: usize = 4;
+
 /// The taps of one window that are inside the image, along one axis, as offsets into the plane.
 #[derive(Clone, Copy)]
 struct Span {
@@ -26,6 +29,8 @@ struct Span {
 struct Windows {
     spans: [Vec<Span>; 2],
     all_taps: usize,
+    /// The windows of a row that [`Taps::for_each_abreast`] can take, in whole groups.
+    abreast: Range<usize>,
 }
 
 impl Windows {
@@ -38,10 +43,31 @@ impl Windows {
             };
             scratch::collect(slide.taps_inside()?.into_iter().enumerate().map(span))
         };
-        Ok(Self {
-            spans: [spans(down, across.input)?, spans(across, 1)?],
-            all_taps: down.kernel * across.kernel,
-        })
+        let spans = [spans(down, across.input)?, spans(across, 1)?];
+        let is_usual = matches!((across.kernel, across.stride, across.dilation), (2 | 3, 2, 1));
+        let suits = |span: &Span| is_usual && span.count == across.kernel;
+        let first = spans[1].iter().position(suits).unwrap_or(0);
+        let len = spans[1].iter().filter(|span| suits(span)).count() / ABREAST * ABREAST;
+        Ok(Self { spans, all_taps: down.kernel * across.kernel, abreast: first..first + len })
+    }
+
+    /// As [`Self::for_each`], but where it can, it visits only the first of [`ABREAST`] windows,
+    /// and says so.
+    #[inline(always)]
+    fn for_each_group(&self, mut visit: impl FnMut(usize, Taps, bool)) {
+        let columns = self.spans[1].len();
+        for (row, &down) in self.spans[0].iter().enumerate() {
+            let mut column = 0;
+            while column < columns {
+                let is_group = down.count > 0 && self.abreast.contains(&column);
+                visit(
+                    row * columns + column,
+                    Taps { down, across: self.spans[1][column] },
+                    is_group,
+                );
+                column += if is_group { ABREAST } else { 1 };
+            }
+        }
     }
 
     /// Visits the windows in row-major order, with their numbers.
@@ -104,6 +130,25 @@ impl Taps {
         }
     }
 
+    /// Visits each tap's place in this window, and its values in this and the next windows, which
+    /// are two apart and have two or three neighbouring taps in a row.
+    #[inline(always)]
+    fn for_each_abreast<T: Copy>(self, plane: &[T], mut visit: impl FnMut(usize, [T; ABREAST])) {
+        let split = |start: usize| {
+            let run = &plane[start..start + 2 * ABREAST];
+            [[run[0], run[2], run[4], run[6]], [run[1], run[3], run[5], run[7]]]
+        };
+        for row in 0..self.down.count {
+            let start = self.down.start + row * self.down.step + self.across.start;
+            let [even, odd] = split(start);
+            visit(start, even);
+            visit(start + 1, odd);
+            if self.across.count == 3 {
+                visit(start + 2, split(start + 1)[1]);
+            }
+        }
+    }
+
     #[inline(always)]
     fn fold<T: Number>(self, plane: &[T], mut total: T, combine: impl Fn(T, T) -> T) -> T {
         self.for_each(|at| total = combine(total, plane[at]));
@@ -145,6 +190,21 @@ impl Taps {
             largest = if plane[at] > largest { plane[at] } else { largest };
         });
         place
+    }
+
+    /// As [`Self::place_of_largest`], for the windows of [`Self::for_each_abreast`].
+    #[inline(always)]
+    fn places_of_largest<T: Number>(self, plane: &[T]) -> [usize; ABREAST] {
+        let first = self.down.start + self.across.start;
+        let (mut places, mut largest) = ([first; ABREAST], [T::LOWEST; ABREAST]);
+        self.for_each_abreast(plane, |at, values| {
+            for lane in 0..ABREAST {
+                let wins = values[lane] > largest[lane];
+                places[lane] = std::hint::select_unpredictable(wins, at, places[lane]);
+                largest[lane] = if wins { values[lane] } else { largest[lane] };
+            }
+        });
+        std::array::from_fn(|lane| places[lane] + 2 * lane)
     }
 }
 
@@ -199,7 +259,17 @@ fn maxima<T: Number>(windows: &Windows, plane: &[T], output: &mut [T]) {
         windows.for_each(|i, taps| output[i] = taps.fold(plane, T::LOWEST, T::larger));
     } else {
         // Without NaNs to pass on, the maximum is one instruction.
-        windows.for_each(|i, taps| output[i] = taps.fold(plane, T::LOWEST, T::larger_number));
+        windows.for_each_group(|i, taps, is_group| {
+            if is_group {
+                let mut largest = [T::LOWEST; ABREAST];
+                taps.for_each_abreast(plane, |_, values| {
+                    largest = std::array::from_fn(|lane| largest[lane].larger_number(values[lane]));
+                });
+                output[i..i + ABREAST].copy_from_slice(&largest);
+            } else {
+                output[i] = taps.fold(plane, T::LOWEST, T::larger_number);
+            }
+        });
     }
 }
 
@@ -277,10 +347,13 @@ pub fn pool_gradient(
 
 fn unpool_maxima<T: Number>(windows: &Windows, plane: &[T], gradient: &[T], output: &mut [T]) {
     output.fill(T::ZERO);
-    windows.for_each(|i, taps| {
-        if taps.count() > 0 {
-            let place = taps.place_of_largest(plane);
-            output[place] = output[place].plus(gradient[i]);
+    let mut add =
+        |place: usize, window: usize| output[place] = output[place].plus(gradient[window]);
+    windows.for_each_group(|i, taps, is_group| {
+        if is_group {
+            taps.places_of_largest(plane).into_iter().zip(i..).for_each(|(place, i)| add(place, i));
+        } else if taps.count() > 0 {
+            add(taps.place_of_largest(plane), i);
         }
     });
 }
@@ -326,8 +399,14 @@ mod tests {
     fn max_pooling_and_its_gradient_match_the_definition() {
         let host = &Host::default();
         let mut random = fastrand::Rng::with_seed(8);
-        for _ in 0..nd4rs_testing::rounds(100) {
-            let window @ [down, across] = random_window(&mut random);
+        for round in 0..nd4rs_testing::rounds(150) {
+            let mut window = random_window(&mut random);
+            if round % 3 == 0 {
+                // The usual windows go abreast.
+                let (kernel, input) = (random.usize(2..4), random.usize(8..30));
+                window[1] = Slide { kernel, input, stride: 2, dilation: 1, ..window[1] };
+            }
+            let [down, across] = window;
             let (image_shape, pooled_shape) =
                 ([1, 2, down.input, across.input], [1, 2, down.output, across.output]);
             let [image, image_gradient] =

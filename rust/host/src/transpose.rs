@@ -4,6 +4,12 @@ use std::arch::x86_64::*;
 
 use crate::simd::{self, Level};
 
+/// The words of four bytes in a cache line.
+const SQUARE: usize = 16;
+
+/// With a shorter side, too much of a square would be idle.
+const FEWEST_FOR_SQUARES: usize = 12;
+
 /// Runs of words that lie side by side, so many bytes from each other.
 #[derive(Clone, Copy)]
 pub struct Lines {
@@ -32,10 +38,12 @@ pub unsafe fn transpose<W>(from: Lines, to: Lines, lines: usize, len: usize) -> 
     }
     // SAFETY: the caller's guarantees, and the checks above.
     unsafe {
-        if size_of::<W>() == 4 {
-            words_of_four(from, to, lines, len)
-        } else {
+        if size_of::<W>() == 8 {
             words_of_eight(from, to, lines, len)
+        } else if lines.min(len) >= FEWEST_FOR_SQUARES && simd::level() == Level::Avx512 {
+            squares(from, to, lines, len)
+        } else {
+            words_of_four(from, to, lines, len)
         }
     };
     true
@@ -45,6 +53,63 @@ pub unsafe fn transpose<W>(from: Lines, to: Lines, lines: usize, len: usize) -> 
 #[inline(always)]
 fn starts(len: usize, run: usize) -> impl Iterator<Item = usize> {
     (0..len.div_ceil(run)).map(move |number| (number * run).min(len - run))
+}
+
+/// Reads and writes each cache line once, so lines that share a cache set do not evict each other.
+///
+/// # Safety
+/// As for [`transpose`], with words of four bytes, and the processor has AVX-512.
+#[target_feature(enable = "avx512f")]
+#[allow(clippy::needless_range_loop)] // Constant indices keep the square in registers.
+unsafe fn squares(from: Lines, to: Lines, lines: usize, len: usize) {
+    let (height, width) = (lines.min(SQUARE), len.min(SQUARE));
+    let [column_mask, row_mask] = [height, width].map(|side| u16::MAX >> (SQUARE - side));
+    for word in starts(len, width) {
+        for line in starts(lines, height) {
+            let mut square = [_mm512_setzero_ps(); SQUARE];
+            for row in 0..SQUARE {
+                let source = from.at(line + row.min(height - 1), word);
+                // SAFETY: the line is one of `from`, and the mask keeps to its words.
+                square[row] = unsafe { _mm512_maskz_loadu_ps(row_mask, source) };
+            }
+            let square = transposed(square);
+            for column in 0..SQUARE {
+                if column < width {
+                    let target = to.at(word + column, line);
+                    // SAFETY: the line is one of `to`, and the mask keeps to its words.
+                    unsafe { _mm512_mask_storeu_ps(target, column_mask, square[column]) };
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn transposed(mut rows: [__m512; SQUARE]) -> [__m512; SQUARE] {
+    // Each quarter of four rows is transposed in its place,
+    for first in [0, 4, 8, 12] {
+        let [a, b, c, d] = [rows[first], rows[first + 1], rows[first + 2], rows[first + 3]];
+        let (low_ab, low_cd) = (_mm512_unpacklo_ps(a, b), _mm512_unpacklo_ps(c, d));
+        let (high_ab, high_cd) = (_mm512_unpackhi_ps(a, b), _mm512_unpackhi_ps(c, d));
+        rows[first] = _mm512_shuffle_ps::<0x44>(low_ab, low_cd);
+        rows[first + 1] = _mm512_shuffle_ps::<0xEE>(low_ab, low_cd);
+        rows[first + 2] = _mm512_shuffle_ps::<0x44>(high_ab, high_cd);
+        rows[first + 3] = _mm512_shuffle_ps::<0xEE>(high_ab, high_cd);
+    }
+    // and then the quarters change places.
+    for first in 0..4 {
+        let [a, b, c, d] = [rows[first], rows[first + 4], rows[first + 8], rows[first + 12]];
+        let (even_ab, even_cd) =
+            (_mm512_shuffle_f32x4::<0x88>(a, b), _mm512_shuffle_f32x4::<0x88>(c, d));
+        let (odd_ab, odd_cd) =
+            (_mm512_shuffle_f32x4::<0xDD>(a, b), _mm512_shuffle_f32x4::<0xDD>(c, d));
+        rows[first] = _mm512_shuffle_f32x4::<0x88>(even_ab, even_cd);
+        rows[first + 4] = _mm512_shuffle_f32x4::<0x88>(odd_ab, odd_cd);
+        rows[first + 8] = _mm512_shuffle_f32x4::<0xDD>(even_ab, even_cd);
+        rows[first + 12] = _mm512_shuffle_f32x4::<0xDD>(odd_ab, odd_cd);
+    }
+    rows
 }
 
 /// # Safety

@@ -7,6 +7,7 @@
 use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
 
+use nd4rs_host::simd::prefetch;
 use nd4rs_host::{Host, parallel};
 use nd4rs_spec::number::Number;
 
@@ -235,6 +236,7 @@ unsafe fn pack_a<V: Vector>(a: Matrix<V::Element>, m: usize, k: usize, packed: *
                         let (source, target) =
                             (a.from(top, column).first, packed.add(top * k + column * tallest));
                         for at in (0..V::TALLEST).map(|vector| vector * V::LANES) {
+                            prefetch(a.from(top + at, column + 8).first);
                             V::load(source.add(at)).store(target.add(at));
                         }
                     }
@@ -255,9 +257,13 @@ unsafe fn pack_a<V: Vector>(a: Matrix<V::Element>, m: usize, k: usize, packed: *
 /// # Safety
 /// `b` is k×n with a column stride of 1, and `packed` has room.
 unsafe fn pack_b<T: Copy>(b: Matrix<T>, k: usize, n: usize, packed: *mut T) {
+    const ROWS_AHEAD: usize = 16;
     let whole = n / WIDEST * WIDEST;
     for row in 0..k {
         let source = b.from(row, 0).first;
+        for line in (0..=n * size_of::<T>()).step_by(64) {
+            prefetch(b.from(row + ROWS_AHEAD, 0).first.wrapping_byte_add(line));
+        }
         // SAFETY: the caller's guarantees.
         unsafe {
             let target = |left: usize| packed.add(left * k + row * WIDEST);
