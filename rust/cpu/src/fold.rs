@@ -11,6 +11,16 @@ use nd4rs_spec::number::Number;
 /// FLOAT sum is thus rounded three times at most, whatever its length.
 const TREE: usize = 8;
 
+/// A window on this marks a group's last lanes. Comparisons with their number would become branches.
+static LATER_HALF: [u32; 2 * GROUP] = {
+    let (mut marks, mut place) = ([0; _], GROUP);
+    while place < 2 * GROUP {
+        marks[place] = 1;
+        place += 1;
+    }
+    marks
+};
+
 pub(crate) trait Foldable: Number {
     type Total: Number;
 }
@@ -125,12 +135,9 @@ pub(crate) fn fold_run<T: Number, Total: Number, F: Combine>(values: &[T]) -> To
     let (trees, groups) = groups.as_chunks::<TREE>();
     let mut lanes = [F::identity::<Total>(); GROUP];
     // The last group overlaps the one before, so only its new values count.
+    let is_new: &[u32; GROUP] = LATER_HALF[rest.len()..].first_chunk().expect("the rest is short");
     for i in 0..GROUP {
-        lanes[i] = if (i as u32) < (GROUP - rest.len()) as u32 {
-            F::identity()
-        } else {
-            last[i].convert()
-        };
+        lanes[i] = std::hint::select_unpredictable(is_new[i] != 0, last[i].convert(), lanes[i]);
     }
     for tree in trees {
         simd::keep_loop_whole();
@@ -149,12 +156,17 @@ pub(crate) fn fold_run<T: Number, Total: Number, F: Combine>(values: &[T]) -> To
     // Seeing the scalar end of this tree, a compiler would keep all the lanes above in narrow
     // vectors.
     let mut lanes = std::hint::black_box(lanes);
-    for half in [8, 4, 2, 1] {
-        for i in 0..half {
-            lanes[i] = F::combine(lanes[i], lanes[i + half]);
-        }
+    fold_halves::<Total, F, 8>(&mut lanes);
+    fold_halves::<Total, F, 4>(&mut lanes);
+    fold_halves::<Total, F, 2>(&mut lanes);
+    F::combine(lanes[0], lanes[1])
+}
+
+#[inline(always)]
+fn fold_halves<T: Number, F: Combine, const HALF: usize>(lanes: &mut [T; GROUP]) {
+    for i in 0..HALF {
+        lanes[i] = F::combine(lanes[i], lanes[i + HALF]);
     }
-    lanes[0]
 }
 
 /// # Safety

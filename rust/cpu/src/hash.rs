@@ -1,13 +1,14 @@
 //! A hash of an array's values in row-major order, so that equal arrays hash alike in any layout.
 
 use nd4rs_core::{DType, Element, Layout, Order, Result, View};
-use nd4rs_host::{Host, simd};
+use nd4rs_host::Host;
+use nd4rs_host::simd::{self, GROUP};
 
 use crate::picks::with_word;
 use crate::pieces::summarise_pieces;
 
 /// So many hashes take the words in turn, which vectorises and hides a product's latency.
-const LANES: usize = 64;
+const LANES: usize = 4 * GROUP;
 
 /// 2⁶⁴ over the golden ratio. It is odd, so no product with it loses a bit.
 const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
@@ -41,23 +42,38 @@ fn hash_of<W: Element + Into<u64>>(words: &[W], minus_zero: W) -> u64 {
     if groups.is_empty() {
         return hash;
     }
-    let lanes = simd::dispatch(
+    let quarters = simd::dispatch(
         #[inline(always)]
         move || {
-            let mut lanes = [0_u32; LANES];
+            // One array of all the lanes would not stay in registers.
+            let [mut a, mut b, mut c, mut d] = [[0_u32; GROUP]; 4];
             for group in groups {
                 simd::keep_loop_whole();
-                for i in 0..LANES {
-                    let bits = bits_of(group[i]);
-                    let folded = bits as u32 ^ ((bits >> 32) as u32).wrapping_mul(SHORT_MIXER);
-                    // The rotation brings down the high bits, in which alone many floats differ.
-                    lanes[i] = (lanes[i] ^ folded).wrapping_mul(SHORT_MIXER).rotate_left(16);
-                }
+                let quarters = group.as_chunks::<GROUP>().0;
+                a = mixed(a, &quarters[0], bits_of);
+                b = mixed(b, &quarters[1], bits_of);
+                c = mixed(c, &quarters[2], bits_of);
+                d = mixed(d, &quarters[3], bits_of);
             }
-            lanes
+            [a, b, c, d]
         },
     );
-    lanes.into_iter().map(u64::from).fold(hash, appended)
+    quarters.into_iter().flatten().map(u64::from).fold(hash, appended)
+}
+
+#[inline(always)]
+fn mixed<W: Copy>(
+    mut lanes: [u32; GROUP],
+    words: &[W; GROUP],
+    bits_of: impl Fn(W) -> u64,
+) -> [u32; GROUP] {
+    for i in 0..GROUP {
+        let bits = bits_of(words[i]);
+        let folded = bits as u32 ^ ((bits >> 32) as u32).wrapping_mul(SHORT_MIXER);
+        // The rotation brings down the high bits, in which alone many floats differ.
+        lanes[i] = (lanes[i] ^ folded).wrapping_mul(SHORT_MIXER).rotate_left(16);
+    }
+    lanes
 }
 
 #[cfg(test)]

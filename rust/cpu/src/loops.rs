@@ -1,5 +1,6 @@
 //! Each formula, compiled as a loop over packed runs of each type that it works in.
 
+mod angles;
 mod fused;
 pub(crate) mod narrow;
 
@@ -22,7 +23,7 @@ struct Loops(Vec<[Option<Loop>; 5]>);
 static LOOPS: LazyLock<Loops> = LazyLock::new(|| {
     let mut loops = Loops(Vec::new());
     formulas::visit(&mut loops);
-    for (formula, quicker) in fused::LOOPS {
+    for (formula, quicker) in fused::LOOPS.into_iter().chain(angles::LOOPS) {
         let own = loops.0[formula.id() - 1].iter_mut();
         own.zip(quicker).for_each(|(own, quicker)| *own = quicker.or(*own));
     }
@@ -75,7 +76,7 @@ pub(crate) fn of(formula: &Formula, computed: DType) -> Loop {
 }
 
 /// The work of one operand's element, in streamed elements. It is far more for a formula that calls
-/// a library for each.
+/// a library for each, or sums a long series.
 pub(crate) fn work_of(formula: &Formula) -> usize {
     const CALLING: [&Formula; 15] = [
         &SIN,

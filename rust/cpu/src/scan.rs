@@ -15,6 +15,9 @@ const WORK: usize = 4;
 /// The most lanes that advance together, which bounds the memory of their totals.
 const MOST_LANES: usize = 16 << 10;
 
+/// So few lanes go one after another, each with its total in a register.
+const FEW_LANES: usize = 4;
+
 /// The place of a lane that comes `number`th.
 #[inline(always)]
 fn place_of(scan: Scan, number: usize, len: usize) -> usize {
@@ -54,9 +57,14 @@ fn block<T: Number, W: Number>(
 ) {
     let len = x.len() / width;
     let places = (0..len).map(|number| place_of(scan, number, len));
-    if width == 1 {
-        let mut total = start;
-        return places.for_each(|place| output[place] = advance(scan, &mut total, x[place], step));
+    if width <= FEW_LANES {
+        for lane in 0..width {
+            let mut total = start;
+            for at in places.clone().map(|place| place * width + lane) {
+                output[at] = advance(scan, &mut total, x[at], step);
+            }
+        }
+        return;
     }
     let mut totals = vec![start; MOST_LANES.min(width)];
     simd::dispatch(

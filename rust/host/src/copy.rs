@@ -6,7 +6,7 @@ use nd4rs_core::{DType, Order, Output, Result, Tensor, View, broadcasts_to};
 use crate::Host;
 use crate::simd::GROUP;
 use crate::staging::Stage;
-use crate::transfer::convert;
+use crate::transfer::{convert, rearrange};
 
 impl Host {
     /// Copies `source`, broadcast and converted as needed, into `target`. The two either coincide
@@ -19,6 +19,8 @@ impl Host {
         let mut patches = [Patch::packed(target.first(), target.dtype(), 0); 2];
         if source.is_dense_like(&target) {
             return self.copy_run(source, target);
+        } else if source.len() == 1 && target.len() > TILE_LEN && target.is_dense(target.order()) {
+            return self.fill_run(source, target);
         } else if let Some(size) = as_one_tile(&[target.view(), source], &mut patches) {
             // SAFETY: the patches cover the two disjoint views.
             return Stage::with(|stage| unsafe { stage.transfer(patches[1], patches[0], size) });
@@ -49,6 +51,26 @@ impl Host {
         };
         self.for_each_range(len.div_ceil(GROUP), 2 * len, &|groups| {
             copy_range(groups.start * GROUP, len.min(groups.end * GROUP))
+        });
+    }
+
+    /// `target` is dense, and apart from the one element of `source`.
+    fn fill_run(&self, source: View, target: Output) {
+        let (len, dtype) = (target.len(), target.dtype());
+        let patches = [Patch::of_dense(source, 1), Patch::of_dense(target.view(), len)];
+        // Nothing is read, so a byte costs an eighth of a streamed element.
+        self.for_each_range(len.div_ceil(TILE_LEN), len * dtype.width() / 8, &|tiles| {
+            let (start, end) = (tiles.start * TILE_LEN, len.min(tiles.end * TILE_LEN));
+            let [from, all] = patches;
+            let mut word = 0_u64;
+            let value = Patch::packed((&raw mut word).cast(), dtype, 1);
+            let to = Patch { first: all.first.wrapping_add(start * dtype.width()), ..all };
+            // SAFETY: the word holds any element, and tasks have different ranges of the target.
+            unsafe {
+                Stage::with(|stage| stage.transfer(from, value, TileSize { rows: 1, columns: 1 }));
+                let size = TileSize { rows: 1, columns: end - start };
+                rearrange(Patch { column_stride: 0, ..value }, to, size);
+            }
         });
     }
 
@@ -129,6 +151,35 @@ mod tests {
                 assert_eq!(target.values(), source.values(), "{from} to {to}");
                 target.assert_gaps_untouched();
             }
+        }
+    }
+
+    #[test]
+    #[cfg_attr(miri, ignore = "too slow")]
+    fn one_value_fills_a_long_run_of_any_type() {
+        let host = Host::with_threads(3);
+        for (&dtype, len) in DType::ALL.iter().zip([1025, 300_001].into_iter().cycle()) {
+            let filled = host.scratch(dtype, &[len], Order::RowMajor).unwrap();
+            host.copy(View::scalar(&1_i16), filled.output());
+            let mut values = vec![0.0_f64; len];
+            host.copy(filled.view(), Output::of_slice(&mut values, filled.view().layout()));
+            assert_eq!(values, vec![1.0; len], "{dtype}");
+        }
+    }
+
+    #[test]
+    #[cfg_attr(miri, ignore = "too slow")]
+    fn matrices_of_any_sides_are_transposed() {
+        let (host, mut random) = (Host::default(), fastrand::Rng::with_seed(5));
+        for _ in 0..200 {
+            let shape = [random.usize(1..50), random.usize(1..50)];
+            let source = Sample::new(&mut random, DType::F32, &shape, -999..999);
+            let target = Sample::new(&mut random, DType::F32, &shape, 0..1);
+            let by_columns = host.duplicate(source.view(), DType::F32, Order::ColumnMajor).unwrap();
+            let by_rows = host.duplicate(by_columns.view(), DType::F32, Order::RowMajor).unwrap();
+            host.copy(by_rows.view(), target.output());
+            assert_eq!(target.values(), source.values(), "{shape:?}");
+            target.assert_gaps_untouched();
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The singular value decomposition.
 
 use faer::dyn_stack::MemStack;
-use faer::linalg::svd::{ComputeSvdVectors, svd, svd_scratch};
+use faer::linalg::svd::{ComputeSvdVectors, SvdParams, svd, svd_scratch};
 use faer::perm::{swap_cols_idx, swap_rows_idx};
 use faer::{MatMut, MatRef, Par};
 use nd4rs_core::{Output, Result, View, invalid};
@@ -98,21 +98,17 @@ fn decompose_whole(
         columns if columns == count => ComputeSvdVectors::Thin,
         _ => ComputeSvdVectors::Full,
     };
-    let needed =
-        svd_scratch::<f64>(a.nrows(), a.ncols(), job(&u), job(&v), Par::Seq, Default::default());
+    let mut params = faer::Spec::<SvdParams, f64>::default();
+    if u.ncols() == 0 && v.ncols() == 0 {
+        // Dividing and conquering pays only for vectors.
+        params.recursion_threshold = params.recursion_threshold.max(count + 1);
+    }
+    let needed = svd_scratch::<f64>(a.nrows(), a.ncols(), job(&u), job(&v), Par::Seq, params);
     let (mut u, mut v) = ((u.ncols() > 0).then_some(u), (v.ncols() > 0).then_some(v));
     let diagonal = values.as_mut().col_mut(0).as_diagonal_mut();
     let (left, right) = (u.as_mut().map(MatMut::as_mut), v.as_mut().map(MatMut::as_mut));
-    svd(
-        a,
-        diagonal,
-        left,
-        right,
-        Par::Seq,
-        MemStack::new(&mut scratch(needed)?),
-        Default::default(),
-    )
-    .map_err(|_| invalid!("the singular values did not converge"))?;
+    svd(a, diagonal, left, right, Par::Seq, MemStack::new(&mut scratch(needed)?), params)
+        .map_err(|_| invalid!("the singular values did not converge"))?;
     // From 128 values on, faer can leave nearly equal ones out of order.
     for place in 0..count {
         let largest = (place..count)

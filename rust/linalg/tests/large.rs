@@ -86,6 +86,25 @@ fn svd_of_tall_and_wide_matrices() {
 }
 
 #[test]
+fn singular_values_alone_are_those_found_with_vectors() {
+    const SIZE: usize = 200;
+    let full = sample(SIZE, SIZE, true);
+    let graded = Mat::from_fn(SIZE, SIZE, |i, j| full[(i, j)] * 0.7_f64.powi((i + j) as i32));
+    let shift = Mat::from_fn(SIZE, SIZE, |i, j| f64::from(j == i + 1));
+    let clustered = Mat::<f64>::identity(SIZE, SIZE) + &full * 1e-9;
+    let ones = Mat::ones(SIZE, SIZE);
+    for a in [full, sample(SIZE, SIZE, false), graded, shift, clustered, ones] {
+        let [values, _] = factors(&a, [&[SIZE], &[SIZE, SIZE]], |host, a, [values, u]| {
+            svd::factor(host, a, values, Some(u), None).unwrap()
+        });
+        let [alone] = factors(&a, [&[SIZE]], |host, a, [values]| {
+            svd::factor(host, a, values, None, None).unwrap()
+        });
+        assert_near(alone, &values);
+    }
+}
+
+#[test]
 fn eigenvectors_of_a_symmetric_matrix() {
     const SIZE: usize = 403;
     let half = sample(SIZE, SIZE, true);

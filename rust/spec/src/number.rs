@@ -2,7 +2,7 @@
 //! gives zero, as in NumPy.
 
 pub mod exponentials;
-mod format;
+pub mod format;
 mod logarithms;
 mod real;
 

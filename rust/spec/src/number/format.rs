@@ -40,10 +40,7 @@ pub(super) fn multiply_add<T: Float, const FUSED: bool>(a: T, b: T, c: T) -> T {
 /// The coefficients start with the constant. Estrin's scheme sums them in pairs, so that few steps
 /// wait for one another.
 #[inline(always)]
-pub(super) fn polynomial<T: Float, const N: usize, const FUSED: bool>(
-    x: T,
-    mut terms: [T; N],
-) -> T {
+pub fn polynomial<T: Float, const N: usize, const FUSED: bool>(x: T, mut terms: [T; N]) -> T {
     const { assert!(N <= 16) };
     let square = x * x;
     let fourth = square * square;
