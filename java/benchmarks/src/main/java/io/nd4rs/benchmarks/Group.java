@@ -5,7 +5,7 @@ enum Group {
     SMALL("small", 50, 15, 5),
     LARGE("large", 8, 1, 1.5),
     BLAS("blas", 1.5, 0.95, 1),
-    PROGRAM("program", 5, 1.3, Double.NaN),
+    PROGRAM("program", 7.5, 1.3, Double.NaN),
     MODELS("models", Double.NaN, 1.1, 1.5),
     STARTUP("startup", 1.5, 1.5, Double.NaN),
     THREADS("threads", 1, 0.95, Double.NaN),
