@@ -377,8 +377,16 @@ struct activation_GELU_DERIVATIVE {
     }
 };
 
-struct activation_PRECISE_GELU {
+struct activation_EXACT_GELU {
     static constexpr int NUMBER = 33, INPUTS = 1, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T x0 = values[0];
+        return ((rust::of<T>(0.5) * x0) * (T(1) + rust::error_function((x0 * rust::of<T>(rust::FRAC_1_SQRT_2)))));
+    }
+};
+
+struct activation_PRECISE_GELU {
+    static constexpr int NUMBER = 34, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return (x0 * rust::sigmoid(activation_gelu_logit(x0)));
@@ -386,7 +394,7 @@ struct activation_PRECISE_GELU {
 };
 
 struct activation_PRECISE_GELU_DERIVATIVE {
-    static constexpr int NUMBER = 34, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 35, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         const auto growth1 = (rust::of<T>((rust::SQRT_2 * rust::FRAC_2_SQRT_PI)) * (T(1) + ((rust::of<T>((3.0 * 0.044715)) * x0) * x0))); return (rust::sigmoid(activation_gelu_logit(x0)) + ((x0 * growth1) * activation_sigmoid_slope(activation_gelu_logit(x0))));
@@ -394,7 +402,7 @@ struct activation_PRECISE_GELU_DERIVATIVE {
 };
 
 struct activation_MISH {
-    static constexpr int NUMBER = 35, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 36, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return (x0 * rust::hyperbolic_tangent(rust::softplus(x0)));
@@ -402,7 +410,7 @@ struct activation_MISH {
 };
 
 struct activation_MISH_DERIVATIVE {
-    static constexpr int NUMBER = 36, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 37, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         const auto gate1 = rust::hyperbolic_tangent(rust::softplus(x0)); return (gate1 + ((x0 * rust::sigmoid(x0)) * (T(1) - (gate1 * gate1))));
@@ -410,7 +418,7 @@ struct activation_MISH_DERIVATIVE {
 };
 
 struct activation_CUBE_GRADIENT {
-    static constexpr int NUMBER = 37, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 38, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -419,7 +427,7 @@ struct activation_CUBE_GRADIENT {
 };
 
 struct activation_RECTIFIED_TANH {
-    static constexpr int NUMBER = 38, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 39, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::larger(rust::hyperbolic_tangent(x0), T(0));
@@ -427,7 +435,7 @@ struct activation_RECTIFIED_TANH {
 };
 
 struct activation_RECTIFIED_TANH_GRADIENT {
-    static constexpr int NUMBER = 39, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 40, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -436,7 +444,7 @@ struct activation_RECTIFIED_TANH_GRADIENT {
 };
 
 struct activation_THRESHOLDED_RELU {
-    static constexpr int NUMBER = 40, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 41, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return rust::only_if(x1, activation_exceeds(x1, p0[0]));
@@ -444,7 +452,7 @@ struct activation_THRESHOLDED_RELU {
 };
 
 struct activation_UNLESS_NEGATIVE {
-    static constexpr int NUMBER = 41, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 42, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T other1 = values[1];
@@ -453,7 +461,7 @@ struct activation_UNLESS_NEGATIVE {
 };
 
 struct activation_RATIONAL_TANH {
-    static constexpr int NUMBER = 42, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 43, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         const auto y1 = (rust::of<T>((2.0 / 3.0)) * x0); return ((rust::of<T>(1.7159) * rust::sign(y1)) * (T(1) - rust::recip(activation_rational_denominator(y1))));
@@ -461,7 +469,7 @@ struct activation_RATIONAL_TANH {
 };
 
 struct activation_RATIONAL_TANH_GRADIENT {
-    static constexpr int NUMBER = 43, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 44, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -470,7 +478,7 @@ struct activation_RATIONAL_TANH_GRADIENT {
 };
 
 struct arithmetic_ADD {
-    static constexpr int NUMBER = 44, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 45, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -479,7 +487,7 @@ struct arithmetic_ADD {
 };
 
 struct arithmetic_SUBTRACT {
-    static constexpr int NUMBER = 45, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 46, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -488,7 +496,7 @@ struct arithmetic_SUBTRACT {
 };
 
 struct arithmetic_MULTIPLY {
-    static constexpr int NUMBER = 46, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 47, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -497,7 +505,7 @@ struct arithmetic_MULTIPLY {
 };
 
 struct arithmetic_DIVIDE {
-    static constexpr int NUMBER = 47, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 48, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -506,7 +514,7 @@ struct arithmetic_DIVIDE {
 };
 
 struct arithmetic_REVERSE_SUBTRACT {
-    static constexpr int NUMBER = 48, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 49, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -515,7 +523,7 @@ struct arithmetic_REVERSE_SUBTRACT {
 };
 
 struct arithmetic_REVERSE_DIVIDE {
-    static constexpr int NUMBER = 49, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 50, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -524,7 +532,7 @@ struct arithmetic_REVERSE_DIVIDE {
 };
 
 struct arithmetic_SQUARED_DIFFERENCE {
-    static constexpr int NUMBER = 50, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 51, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -533,7 +541,7 @@ struct arithmetic_SQUARED_DIFFERENCE {
 };
 
 struct arithmetic_ABSOLUTE_DIFFERENCE {
-    static constexpr int NUMBER = 51, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 52, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -542,7 +550,7 @@ struct arithmetic_ABSOLUTE_DIFFERENCE {
 };
 
 struct arithmetic_MAXIMUM {
-    static constexpr int NUMBER = 52, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 53, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -551,7 +559,7 @@ struct arithmetic_MAXIMUM {
 };
 
 struct arithmetic_MINIMUM {
-    static constexpr int NUMBER = 53, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 54, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -560,7 +568,7 @@ struct arithmetic_MINIMUM {
 };
 
 struct arithmetic_FARTHER_FROM_ZERO {
-    static constexpr int NUMBER = 54, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 55, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -569,7 +577,7 @@ struct arithmetic_FARTHER_FROM_ZERO {
 };
 
 struct arithmetic_NEARER_TO_ZERO {
-    static constexpr int NUMBER = 55, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 56, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -578,7 +586,7 @@ struct arithmetic_NEARER_TO_ZERO {
 };
 
 struct arithmetic_CLIP_MAGNITUDE {
-    static constexpr int NUMBER = 56, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 57, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T limit1 = values[1];
@@ -587,7 +595,7 @@ struct arithmetic_CLIP_MAGNITUDE {
 };
 
 struct arithmetic_AXPY {
-    static constexpr int NUMBER = 57, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 58, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -596,7 +604,7 @@ struct arithmetic_AXPY {
 };
 
 struct arithmetic_WEIGHTED_SUM {
-    static constexpr int NUMBER = 58, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 59, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -605,7 +613,7 @@ struct arithmetic_WEIGHTED_SUM {
 };
 
 struct arithmetic_REPLACE_NAN {
-    static constexpr int NUMBER = 59, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 60, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -614,7 +622,7 @@ struct arithmetic_REPLACE_NAN {
 };
 
 struct arithmetic_ABS {
-    static constexpr int NUMBER = 60, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 61, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::magnitude(x0);
@@ -622,7 +630,7 @@ struct arithmetic_ABS {
 };
 
 struct arithmetic_SIGN {
-    static constexpr int NUMBER = 61, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 62, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sign(x0);
@@ -630,7 +638,7 @@ struct arithmetic_SIGN {
 };
 
 struct arithmetic_NEGATE {
-    static constexpr int NUMBER = 62, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 63, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::negated(x0);
@@ -638,7 +646,7 @@ struct arithmetic_NEGATE {
 };
 
 struct arithmetic_SQUARE {
-    static constexpr int NUMBER = 63, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 64, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::times(x0, x0);
@@ -646,7 +654,7 @@ struct arithmetic_SQUARE {
 };
 
 struct arithmetic_CUBE {
-    static constexpr int NUMBER = 64, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 65, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::times(rust::times(x0, x0), x0);
@@ -654,7 +662,7 @@ struct arithmetic_CUBE {
 };
 
 struct arithmetic_ONE_MINUS {
-    static constexpr int NUMBER = 65, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 66, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::minus(T(1), x0);
@@ -662,7 +670,7 @@ struct arithmetic_ONE_MINUS {
 };
 
 struct arithmetic_TIMES_ONE_MINUS {
-    static constexpr int NUMBER = 66, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 67, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::times(x0, rust::minus(T(1), x0));
@@ -670,7 +678,7 @@ struct arithmetic_TIMES_ONE_MINUS {
 };
 
 struct arithmetic_RECIPROCAL {
-    static constexpr int NUMBER = 67, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 68, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::over(T(1), x0);
@@ -678,7 +686,7 @@ struct arithmetic_RECIPROCAL {
 };
 
 struct arithmetic_FLOOR {
-    static constexpr int NUMBER = 68, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 69, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::rounded(x0, [](double x) { return rust::floor(x); });
@@ -686,7 +694,7 @@ struct arithmetic_FLOOR {
 };
 
 struct arithmetic_CEILING {
-    static constexpr int NUMBER = 69, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 70, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::rounded(x0, [](double x) { return rust::ceil(x); });
@@ -694,7 +702,7 @@ struct arithmetic_CEILING {
 };
 
 struct arithmetic_ROUND {
-    static constexpr int NUMBER = 70, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 71, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::rounded(x0, [](double x) { return rust::round(x); });
@@ -702,7 +710,7 @@ struct arithmetic_ROUND {
 };
 
 struct arithmetic_ROUND_TO_EVEN {
-    static constexpr int NUMBER = 71, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 72, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::rounded(x0, [](double x) { return rust::round_ties_even(x); });
@@ -710,7 +718,7 @@ struct arithmetic_ROUND_TO_EVEN {
 };
 
 struct arithmetic_AFFINE {
-    static constexpr int NUMBER = 72, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 73, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return rust::plus(rust::times(x1, rust::of<T>(p0[0])), rust::of<T>(p0[1]));
@@ -718,7 +726,7 @@ struct arithmetic_AFFINE {
 };
 
 struct arithmetic_SCALE {
-    static constexpr int NUMBER = 73, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 74, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return rust::times(x1, rust::of<T>(p0[0]));
@@ -726,7 +734,7 @@ struct arithmetic_SCALE {
 };
 
 struct arithmetic_CLIP {
-    static constexpr int NUMBER = 74, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 75, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         const auto lowest2 = rust::only_if(rust::of<T>(p0[0]), ((rust::lowest<T>() != T(0)) || (p0[0] > 0.0))); return rust::smaller(rust::larger(x1, lowest2), rust::of<T>(p0[1]));
@@ -734,7 +742,7 @@ struct arithmetic_CLIP {
 };
 
 struct colour_MIX {
-    static constexpr int NUMBER = 75, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 76, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T a1 = values[0];
         [[maybe_unused]] const T b2 = values[1];
@@ -744,7 +752,7 @@ struct colour_MIX {
 };
 
 struct colour_RGB_TO_HSV {
-    static constexpr int NUMBER = 76, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 77, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T r0 = values[0];
         [[maybe_unused]] const T g1 = values[1];
@@ -754,7 +762,7 @@ struct colour_RGB_TO_HSV {
 };
 
 struct colour_HSV_TO_RGB {
-    static constexpr int NUMBER = 77, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 78, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T h0 = values[0];
         [[maybe_unused]] const T s1 = values[1];
@@ -764,7 +772,7 @@ struct colour_HSV_TO_RGB {
 };
 
 struct colour_ADJUST {
-    static constexpr int NUMBER = 78, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 79, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T r1 = values[0];
         [[maybe_unused]] const T g2 = values[1];
@@ -774,7 +782,7 @@ struct colour_ADJUST {
 };
 
 struct comparison_EQUAL {
-    static constexpr int NUMBER = 79, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 80, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -783,7 +791,7 @@ struct comparison_EQUAL {
 };
 
 struct comparison_NOT_EQUAL {
-    static constexpr int NUMBER = 80, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 81, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -792,7 +800,7 @@ struct comparison_NOT_EQUAL {
 };
 
 struct comparison_LESS {
-    static constexpr int NUMBER = 81, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 82, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -801,7 +809,7 @@ struct comparison_LESS {
 };
 
 struct comparison_LESS_OR_EQUAL {
-    static constexpr int NUMBER = 82, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 83, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -810,7 +818,7 @@ struct comparison_LESS_OR_EQUAL {
 };
 
 struct comparison_GREATER {
-    static constexpr int NUMBER = 83, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 84, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -819,7 +827,7 @@ struct comparison_GREATER {
 };
 
 struct comparison_GREATER_OR_EQUAL {
-    static constexpr int NUMBER = 84, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 85, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -828,7 +836,7 @@ struct comparison_GREATER_OR_EQUAL {
 };
 
 struct comparison_IS_ZERO {
-    static constexpr int NUMBER = 85, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 86, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return (x0 == T(0));
@@ -836,7 +844,7 @@ struct comparison_IS_ZERO {
 };
 
 struct comparison_IS_NONZERO {
-    static constexpr int NUMBER = 86, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 87, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return (x0 != T(0));
@@ -844,7 +852,7 @@ struct comparison_IS_NONZERO {
 };
 
 struct comparison_IS_POSITIVE {
-    static constexpr int NUMBER = 87, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 88, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return (x0 > T(0));
@@ -852,7 +860,7 @@ struct comparison_IS_POSITIVE {
 };
 
 struct comparison_IS_NEGATIVE {
-    static constexpr int NUMBER = 88, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 89, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return (x0 < T(0));
@@ -860,7 +868,7 @@ struct comparison_IS_NEGATIVE {
 };
 
 struct comparison_IS_NAN {
-    static constexpr int NUMBER = 89, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 90, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::is_nan(x0);
@@ -868,7 +876,7 @@ struct comparison_IS_NAN {
 };
 
 struct comparison_IS_INFINITE {
-    static constexpr int NUMBER = 90, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 91, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::is_infinite(x0);
@@ -876,7 +884,7 @@ struct comparison_IS_INFINITE {
 };
 
 struct comparison_IS_FINITE {
-    static constexpr int NUMBER = 91, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 92, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::is_finite(x0);
@@ -884,7 +892,7 @@ struct comparison_IS_FINITE {
 };
 
 struct comparison_IS_NOT_FINITE {
-    static constexpr int NUMBER = 92, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 93, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::inverted(rust::is_finite(x0));
@@ -892,7 +900,7 @@ struct comparison_IS_NOT_FINITE {
 };
 
 struct comparison_NEAR {
-    static constexpr int NUMBER = 93, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 94, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -901,7 +909,7 @@ struct comparison_NEAR {
 };
 
 struct comparison_PICK_BY_EQUALITY {
-    static constexpr int NUMBER = 94, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 95, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -910,7 +918,7 @@ struct comparison_PICK_BY_EQUALITY {
 };
 
 struct comparison_DIFFERS {
-    static constexpr int NUMBER = 95, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 96, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -919,7 +927,7 @@ struct comparison_DIFFERS {
 };
 
 struct comparison_GAP {
-    static constexpr int NUMBER = 96, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 97, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -929,7 +937,7 @@ struct comparison_GAP {
 };
 
 struct comparison_MATCHES {
-    static constexpr int NUMBER = 97, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 98, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return comparison_holds(x1, p0);
@@ -937,7 +945,7 @@ struct comparison_MATCHES {
 };
 
 struct comparison_MATCHES_OPERAND {
-    static constexpr int NUMBER = 98, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 99, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -946,7 +954,7 @@ struct comparison_MATCHES_OPERAND {
 };
 
 struct comparison_SET_WHERE_MATCHING {
-    static constexpr int NUMBER = 99, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 100, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return (comparison_holds(x1, p0) ? rust::of<T>(p0[5]) : x1);
@@ -954,7 +962,7 @@ struct comparison_SET_WHERE_MATCHING {
 };
 
 struct comparison_REPLACE_WHERE_X_MATCHES {
-    static constexpr int NUMBER = 100, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 101, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -963,7 +971,7 @@ struct comparison_REPLACE_WHERE_X_MATCHES {
 };
 
 struct comparison_REPLACE_WHERE_Y_MATCHES {
-    static constexpr int NUMBER = 101, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 102, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -972,7 +980,7 @@ struct comparison_REPLACE_WHERE_Y_MATCHES {
 };
 
 struct distance_RELATIVE_ERROR {
-    static constexpr int NUMBER = 102, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 103, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -981,7 +989,7 @@ struct distance_RELATIVE_ERROR {
 };
 
 struct distance_EXCEEDS_ERROR {
-    static constexpr int NUMBER = 103, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 104, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -990,7 +998,7 @@ struct distance_EXCEEDS_ERROR {
 };
 
 struct distance_COSINE {
-    static constexpr int NUMBER = 104, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 105, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T dot0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1000,7 +1008,7 @@ struct distance_COSINE {
 };
 
 struct distance_ONE_MINUS_COSINE {
-    static constexpr int NUMBER = 105, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 106, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T dot0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1010,7 +1018,7 @@ struct distance_ONE_MINUS_COSINE {
 };
 
 struct distance_ONE_MINUS_RATIO {
-    static constexpr int NUMBER = 106, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 107, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1019,7 +1027,7 @@ struct distance_ONE_MINUS_RATIO {
 };
 
 struct distance_ENTROPY_TERM {
-    static constexpr int NUMBER = 107, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 108, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::only_if(((-x0) * rust::logarithm(x0)), (x0 != T(0)));
@@ -1027,7 +1035,7 @@ struct distance_ENTROPY_TERM {
 };
 
 struct distance_LOG_POISSON {
-    static constexpr int NUMBER = 108, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 109, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T count0 = values[0];
         [[maybe_unused]] const T log_rate1 = values[1];
@@ -1036,7 +1044,7 @@ struct distance_LOG_POISSON {
 };
 
 struct distance_FULL_LOG_POISSON {
-    static constexpr int NUMBER = 109, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 110, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T count0 = values[0];
         [[maybe_unused]] const T log_rate1 = values[1];
@@ -1045,7 +1053,7 @@ struct distance_FULL_LOG_POISSON {
 };
 
 struct distance_SMOOTH_LABEL {
-    static constexpr int NUMBER = 110, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 111, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T label0 = values[0];
         [[maybe_unused]] const T share1 = values[1];
@@ -1054,7 +1062,7 @@ struct distance_SMOOTH_LABEL {
 };
 
 struct division_FLOORED_QUOTIENT {
-    static constexpr int NUMBER = 111, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 112, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1063,7 +1071,7 @@ struct division_FLOORED_QUOTIENT {
 };
 
 struct division_TRUNCATED_QUOTIENT {
-    static constexpr int NUMBER = 112, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 113, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1072,7 +1080,7 @@ struct division_TRUNCATED_QUOTIENT {
 };
 
 struct division_QUOTIENT_OR_ZERO {
-    static constexpr int NUMBER = 113, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 114, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1081,7 +1089,7 @@ struct division_QUOTIENT_OR_ZERO {
 };
 
 struct division_FLOORED_REMAINDER {
-    static constexpr int NUMBER = 114, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 115, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1090,7 +1098,7 @@ struct division_FLOORED_REMAINDER {
 };
 
 struct division_TRUNCATED_REMAINDER {
-    static constexpr int NUMBER = 115, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 116, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1099,7 +1107,7 @@ struct division_TRUNCATED_REMAINDER {
 };
 
 struct division_REVERSE_TRUNCATED_REMAINDER {
-    static constexpr int NUMBER = 116, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 117, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1108,7 +1116,7 @@ struct division_REVERSE_TRUNCATED_REMAINDER {
 };
 
 struct division_NEAREST_REMAINDER {
-    static constexpr int NUMBER = 117, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 118, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1117,7 +1125,7 @@ struct division_NEAREST_REMAINDER {
 };
 
 struct gamma_LOG_GAMMA {
-    static constexpr int NUMBER = 118, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 119, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::through(x0, [](double x) { return rust::lgamma(x); });
@@ -1133,7 +1141,7 @@ struct gamma_LOG_GAMMA {
 // gamma_INCOMPLETE_BETA runs on the CPU: number.cuh has no unwrap_or.
 
 struct gate_MULTIPLY_ADD {
-    static constexpr int NUMBER = 123, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 124, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1143,7 +1151,7 @@ struct gate_MULTIPLY_ADD {
 };
 
 struct gate_CELL_STATE {
-    static constexpr int NUMBER = 124, INPUTS = 4, OUTPUTS = 1;
+    static constexpr int NUMBER = 125, INPUTS = 4, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T forget1 = values[0];
         [[maybe_unused]] const T old2 = values[1];
@@ -1154,7 +1162,7 @@ struct gate_CELL_STATE {
 };
 
 struct gate_CLIPPED_GRADIENT {
-    static constexpr int NUMBER = 125, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 126, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T gradient2 = values[1];
@@ -1163,7 +1171,7 @@ struct gate_CLIPPED_GRADIENT {
 };
 
 struct gate_LERP {
-    static constexpr int NUMBER = 126, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 127, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T gate0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1173,7 +1181,7 @@ struct gate_LERP {
 };
 
 struct gate_LERP_GRADIENTS {
-    static constexpr int NUMBER = 127, INPUTS = 4, OUTPUTS = 3;
+    static constexpr int NUMBER = 128, INPUTS = 4, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T gate0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1184,7 +1192,7 @@ struct gate_LERP_GRADIENTS {
 };
 
 struct gate_SIGMOID_OF_SUM {
-    static constexpr int NUMBER = 128, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 129, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1193,7 +1201,7 @@ struct gate_SIGMOID_OF_SUM {
 };
 
 struct gate_SIGMOID_BACKWARD {
-    static constexpr int NUMBER = 129, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 130, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1202,7 +1210,7 @@ struct gate_SIGMOID_BACKWARD {
 };
 
 struct gate_TANH_BACKWARD {
-    static constexpr int NUMBER = 130, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 131, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1211,7 +1219,7 @@ struct gate_TANH_BACKWARD {
 };
 
 struct gate_SOFTMAX_BACKWARD {
-    static constexpr int NUMBER = 131, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 132, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1221,7 +1229,7 @@ struct gate_SOFTMAX_BACKWARD {
 };
 
 struct gate_LEAKY {
-    static constexpr int NUMBER = 132, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 133, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 < T(0)) ? (rust::of<T>(p0[0]) * x1) : x1);
@@ -1229,7 +1237,7 @@ struct gate_LEAKY {
 };
 
 struct gate_AFFINE_GRADIENT {
-    static constexpr int NUMBER = 133, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 134, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T _x1 = values[0];
         [[maybe_unused]] const T gradient2 = values[1];
@@ -1238,7 +1246,7 @@ struct gate_AFFINE_GRADIENT {
 };
 
 struct gate_SCALED_TANH_GRADIENT {
-    static constexpr int NUMBER = 134, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 135, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T gradient2 = values[1];
@@ -1247,7 +1255,7 @@ struct gate_SCALED_TANH_GRADIENT {
 };
 
 struct gradient_BY_DIVISOR {
-    static constexpr int NUMBER = 135, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 136, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1257,7 +1265,7 @@ struct gradient_BY_DIVISOR {
 };
 
 struct gradient_BY_FLOORED_MODULUS {
-    static constexpr int NUMBER = 136, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 137, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1267,7 +1275,7 @@ struct gradient_BY_FLOORED_MODULUS {
 };
 
 struct gradient_BY_TRUNCATED_MODULUS {
-    static constexpr int NUMBER = 137, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 138, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1277,7 +1285,7 @@ struct gradient_BY_TRUNCATED_MODULUS {
 };
 
 struct gradient_BY_BASE {
-    static constexpr int NUMBER = 138, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 139, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1287,7 +1295,7 @@ struct gradient_BY_BASE {
 };
 
 struct gradient_BY_EXPONENT {
-    static constexpr int NUMBER = 139, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 140, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1297,7 +1305,7 @@ struct gradient_BY_EXPONENT {
 };
 
 struct gradient_WHERE_LARGER {
-    static constexpr int NUMBER = 140, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 141, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1307,7 +1315,7 @@ struct gradient_WHERE_LARGER {
 };
 
 struct gradient_TIMES_SIGN {
-    static constexpr int NUMBER = 141, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 142, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T g0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1316,7 +1324,7 @@ struct gradient_TIMES_SIGN {
 };
 
 struct gradient_TIMES_DIFFERENCE {
-    static constexpr int NUMBER = 142, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 143, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T g1 = values[0];
         [[maybe_unused]] const T x2 = values[1];
@@ -1326,7 +1334,7 @@ struct gradient_TIMES_DIFFERENCE {
 };
 
 struct gradient_CLIP_BY_NORM_GRADIENT {
-    static constexpr int NUMBER = 143, INPUTS = 4, OUTPUTS = 1;
+    static constexpr int NUMBER = 144, INPUTS = 4, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T g1 = values[0];
         [[maybe_unused]] const T x2 = values[1];
@@ -1337,7 +1345,7 @@ struct gradient_CLIP_BY_NORM_GRADIENT {
 };
 
 struct layer_LEAKY {
-    static constexpr int NUMBER = 144, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 145, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 < T(0)) ? (rust::of<T>(p0[0]) * x1) : x1);
@@ -1345,7 +1353,7 @@ struct layer_LEAKY {
 };
 
 struct layer_CRELU {
-    static constexpr int NUMBER = 145, INPUTS = 1, OUTPUTS = 2;
+    static constexpr int NUMBER = 146, INPUTS = 1, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::array(rust::larger(x0, T(0)), rust::larger((-x0), T(0)));
@@ -1353,7 +1361,7 @@ struct layer_CRELU {
 };
 
 struct layer_CRELU_GRADIENT {
-    static constexpr int NUMBER = 146, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 147, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T positive1 = values[1];
@@ -1363,7 +1371,7 @@ struct layer_CRELU_GRADIENT {
 };
 
 struct layer_EXP_OF_DIFFERENCE {
-    static constexpr int NUMBER = 147, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 148, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1372,7 +1380,7 @@ struct layer_EXP_OF_DIFFERENCE {
 };
 
 struct layer_MINUS_BOTH {
-    static constexpr int NUMBER = 148, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 149, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1382,7 +1390,7 @@ struct layer_MINUS_BOTH {
 };
 
 struct layer_MINUS_PRODUCT {
-    static constexpr int NUMBER = 149, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 150, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1392,7 +1400,7 @@ struct layer_MINUS_PRODUCT {
 };
 
 struct layer_LARGER_SUM {
-    static constexpr int NUMBER = 150, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 151, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T largest0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1402,7 +1410,7 @@ struct layer_LARGER_SUM {
 };
 
 struct layer_HALVES {
-    static constexpr int NUMBER = 151, INPUTS = 1, OUTPUTS = 2;
+    static constexpr int NUMBER = 152, INPUTS = 1, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::array(rust::over(x0, rust::of<T>(4294967296.0)), rust::truncated_remainder(x0, rust::of<T>(4294967296.0)));
@@ -1410,7 +1418,7 @@ struct layer_HALVES {
 };
 
 struct layer_MEAN_OF_HALVES {
-    static constexpr int NUMBER = 152, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 153, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T high0 = values[0];
         [[maybe_unused]] const T low1 = values[1];
@@ -1420,7 +1428,7 @@ struct layer_MEAN_OF_HALVES {
 };
 
 struct layer_RESCALE {
-    static constexpr int NUMBER = 153, INPUTS = 4, OUTPUTS = 1;
+    static constexpr int NUMBER = 154, INPUTS = 4, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T centre1 = values[1];
@@ -1431,7 +1439,7 @@ struct layer_RESCALE {
 };
 
 struct layer_SCALED_GAP {
-    static constexpr int NUMBER = 154, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 155, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T centre1 = values[1];
@@ -1441,7 +1449,7 @@ struct layer_SCALED_GAP {
 };
 
 struct layer_OVER_DEVIATION {
-    static constexpr int NUMBER = 155, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 156, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T variance2 = values[1];
@@ -1450,7 +1458,7 @@ struct layer_OVER_DEVIATION {
 };
 
 struct layer_OVER_SCALED_DEVIATION {
-    static constexpr int NUMBER = 156, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 157, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T variance2 = values[1];
@@ -1460,7 +1468,7 @@ struct layer_OVER_SCALED_DEVIATION {
 };
 
 struct layer_OVER_SPREAD {
-    static constexpr int NUMBER = 157, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 158, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T spread2 = values[1];
@@ -1469,7 +1477,7 @@ struct layer_OVER_SPREAD {
 };
 
 struct layer_SCALED_VARIANCE {
-    static constexpr int NUMBER = 158, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 159, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T spread1 = values[0];
         return (rust::of<T>(p0[0]) * ((spread1 < T(0)) ? (spread1 * spread1) : spread1));
@@ -1477,7 +1485,7 @@ struct layer_SCALED_VARIANCE {
 };
 
 struct layer_GAP_FACTOR {
-    static constexpr int NUMBER = 159, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 160, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T variance1 = values[0];
         const auto variance2 = (variance1 + rust::of<T>(p0[0])); const auto is_extreme3 = rust::inverted(rust::is_normal((variance2 * variance2))); return (((is_extreme3 && (variance2 > T(0))) && rust::is_finite(variance2)) ? rust::recip(rust::sqrt(variance2)) : T(1));
@@ -1485,7 +1493,7 @@ struct layer_GAP_FACTOR {
 };
 
 struct layer_BATCH_NORM_GRADIENT {
-    static constexpr int NUMBER = 160, INPUTS = 6, OUTPUTS = 1;
+    static constexpr int NUMBER = 161, INPUTS = 6, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T gradient1 = values[1];
@@ -1498,15 +1506,35 @@ struct layer_BATCH_NORM_GRADIENT {
 };
 
 struct levels_BIN {
-    static constexpr int NUMBER = 161, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 162, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         const auto place2 = (((x1 - rust::of<T>(p0[0])) * rust::of<T>(p0[2])) / rust::of<T>((p0[1] - p0[0]))); return rust::only_if(rust::smaller(rust::floor(place2), rust::of<T>((p0[2] - 1.0))), (place2 > T(0)));
     }
 };
 
+struct levels_QUANTISED {
+    static constexpr int NUMBER = 163, INPUTS = 3, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& p0) {
+        [[maybe_unused]] const T x1 = values[0];
+        [[maybe_unused]] const T scale2 = values[1];
+        [[maybe_unused]] const T zero3 = values[2];
+        return rust::smaller(rust::larger((rust::rounded((x1 / scale2), [](double x) { return rust::round_ties_even(x); }) + zero3), rust::of<T>(p0[0])), rust::of<T>(p0[1]));
+    }
+};
+
+struct levels_DEQUANTISED {
+    static constexpr int NUMBER = 164, INPUTS = 3, OUTPUTS = 1;
+    template <class T> static auto at(const Values<T>& values, const Params& ) {
+        [[maybe_unused]] const T level0 = values[0];
+        [[maybe_unused]] const T scale1 = values[1];
+        [[maybe_unused]] const T zero2 = values[2];
+        return ((level0 - zero2) * scale1);
+    }
+};
+
 struct levels_NEAREST_LEVEL {
-    static constexpr int NUMBER = 162, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 165, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T low2 = values[1];
@@ -1516,7 +1544,7 @@ struct levels_NEAREST_LEVEL {
 };
 
 struct logic_BOTH {
-    static constexpr int NUMBER = 163, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 166, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1525,7 +1553,7 @@ struct logic_BOTH {
 };
 
 struct logic_EITHER {
-    static constexpr int NUMBER = 164, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 167, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1534,7 +1562,7 @@ struct logic_EITHER {
 };
 
 struct logic_JUST_ONE {
-    static constexpr int NUMBER = 165, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 168, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1543,7 +1571,7 @@ struct logic_JUST_ONE {
 };
 
 struct logic_BITS_AND {
-    static constexpr int NUMBER = 166, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 169, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1552,7 +1580,7 @@ struct logic_BITS_AND {
 };
 
 struct logic_NOT_BOTH {
-    static constexpr int NUMBER = 167, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 170, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1561,7 +1589,7 @@ struct logic_NOT_BOTH {
 };
 
 struct logic_BITS_OR {
-    static constexpr int NUMBER = 168, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 171, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1570,7 +1598,7 @@ struct logic_BITS_OR {
 };
 
 struct logic_BITS_XOR {
-    static constexpr int NUMBER = 169, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 172, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1579,7 +1607,7 @@ struct logic_BITS_XOR {
 };
 
 struct loss_ABSOLUTE_ERROR_DERIVATIVES {
-    static constexpr int NUMBER = 170, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 173, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1588,7 +1616,7 @@ struct loss_ABSOLUTE_ERROR_DERIVATIVES {
 };
 
 struct loss_SQUARED_ERROR_DERIVATIVES {
-    static constexpr int NUMBER = 171, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 174, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T prediction0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1597,7 +1625,7 @@ struct loss_SQUARED_ERROR_DERIVATIVES {
 };
 
 struct loss_HUBER {
-    static constexpr int NUMBER = 172, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 175, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T prediction1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1606,7 +1634,7 @@ struct loss_HUBER {
 };
 
 struct loss_HUBER_DERIVATIVES {
-    static constexpr int NUMBER = 173, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 176, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T prediction1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1615,7 +1643,7 @@ struct loss_HUBER_DERIVATIVES {
 };
 
 struct loss_HINGE {
-    static constexpr int NUMBER = 174, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 177, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1624,7 +1652,7 @@ struct loss_HINGE {
 };
 
 struct loss_HINGE_DERIVATIVES {
-    static constexpr int NUMBER = 175, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 178, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1633,7 +1661,7 @@ struct loss_HINGE_DERIVATIVES {
 };
 
 struct loss_LOG_LOSS {
-    static constexpr int NUMBER = 176, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 179, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T probability1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1642,7 +1670,7 @@ struct loss_LOG_LOSS {
 };
 
 struct loss_LOG_LOSS_DERIVATIVES {
-    static constexpr int NUMBER = 177, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 180, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T probability1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1651,7 +1679,7 @@ struct loss_LOG_LOSS_DERIVATIVES {
 };
 
 struct loss_LOG_POISSON_DERIVATIVES {
-    static constexpr int NUMBER = 178, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 181, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T count1 = values[0];
         [[maybe_unused]] const T log_rate2 = values[1];
@@ -1660,7 +1688,7 @@ struct loss_LOG_POISSON_DERIVATIVES {
 };
 
 struct loss_SIGMOID_CROSS_ENTROPY {
-    static constexpr int NUMBER = 179, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 182, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1669,7 +1697,7 @@ struct loss_SIGMOID_CROSS_ENTROPY {
 };
 
 struct loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES {
-    static constexpr int NUMBER = 180, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 183, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T logit1 = values[0];
         [[maybe_unused]] const T label2 = values[1];
@@ -1678,7 +1706,7 @@ struct loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES {
 };
 
 struct loss_WEIGHTED_CROSS_ENTROPY {
-    static constexpr int NUMBER = 181, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 184, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1688,7 +1716,7 @@ struct loss_WEIGHTED_CROSS_ENTROPY {
 };
 
 struct loss_SHIFTED_EXP {
-    static constexpr int NUMBER = 182, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 185, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T largest1 = values[1];
@@ -1697,7 +1725,7 @@ struct loss_SHIFTED_EXP {
 };
 
 struct loss_SURPRISAL {
-    static constexpr int NUMBER = 183, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 186, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T logit0 = values[0];
         [[maybe_unused]] const T largest1 = values[1];
@@ -1707,7 +1735,7 @@ struct loss_SURPRISAL {
 };
 
 struct loss_CROSS_ENTROPY_TERM {
-    static constexpr int NUMBER = 184, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 187, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T surprisal0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1716,7 +1744,7 @@ struct loss_CROSS_ENTROPY_TERM {
 };
 
 struct loss_CROSS_ENTROPY_DERIVATIVE {
-    static constexpr int NUMBER = 185, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 188, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T surprisal0 = values[0];
         [[maybe_unused]] const T label1 = values[1];
@@ -1726,7 +1754,7 @@ struct loss_CROSS_ENTROPY_DERIVATIVE {
 };
 
 struct loss_SHARE {
-    static constexpr int NUMBER = 186, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 189, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T total1 = values[1];
@@ -1735,7 +1763,7 @@ struct loss_SHARE {
 };
 
 struct math_EXP {
-    static constexpr int NUMBER = 187, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 190, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::exponential(x0);
@@ -1743,7 +1771,7 @@ struct math_EXP {
 };
 
 struct math_EXPM1 {
-    static constexpr int NUMBER = 188, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 191, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::exponential_m1(x0);
@@ -1751,7 +1779,7 @@ struct math_EXPM1 {
 };
 
 struct math_LOG {
-    static constexpr int NUMBER = 189, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 192, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::logarithm(x0);
@@ -1759,7 +1787,7 @@ struct math_LOG {
 };
 
 struct math_LOG1P {
-    static constexpr int NUMBER = 190, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 193, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::logarithm_1p(x0);
@@ -1767,7 +1795,7 @@ struct math_LOG1P {
 };
 
 struct math_LOG_TO_BASE {
-    static constexpr int NUMBER = 191, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 194, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T base1 = values[1];
@@ -1776,7 +1804,7 @@ struct math_LOG_TO_BASE {
 };
 
 struct math_SQRT {
-    static constexpr int NUMBER = 192, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 195, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sqrt(x0);
@@ -1784,7 +1812,7 @@ struct math_SQRT {
 };
 
 struct math_RECIPROCAL_SQRT {
-    static constexpr int NUMBER = 193, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 196, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::sqrt(x0));
@@ -1792,7 +1820,7 @@ struct math_RECIPROCAL_SQRT {
 };
 
 struct math_POWER {
-    static constexpr int NUMBER = 194, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 197, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1801,7 +1829,7 @@ struct math_POWER {
 };
 
 struct math_REVERSE_POWER {
-    static constexpr int NUMBER = 195, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 198, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1810,7 +1838,7 @@ struct math_REVERSE_POWER {
 };
 
 struct math_POWER_DERIVATIVE {
-    static constexpr int NUMBER = 196, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 199, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1819,7 +1847,7 @@ struct math_POWER_DERIVATIVE {
 };
 
 struct math_SIN {
-    static constexpr int NUMBER = 197, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 200, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sin(x0);
@@ -1827,7 +1855,7 @@ struct math_SIN {
 };
 
 struct math_COS {
-    static constexpr int NUMBER = 198, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 201, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::cos(x0);
@@ -1835,7 +1863,7 @@ struct math_COS {
 };
 
 struct math_TAN {
-    static constexpr int NUMBER = 199, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 202, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::tan(x0);
@@ -1843,7 +1871,7 @@ struct math_TAN {
 };
 
 struct math_TAN_DERIVATIVE {
-    static constexpr int NUMBER = 200, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 203, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::powi(rust::cos(x0), 2));
@@ -1851,7 +1879,7 @@ struct math_TAN_DERIVATIVE {
 };
 
 struct math_ASIN {
-    static constexpr int NUMBER = 201, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 204, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::asin(x0);
@@ -1859,7 +1887,7 @@ struct math_ASIN {
 };
 
 struct math_ACOS {
-    static constexpr int NUMBER = 202, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 205, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::acos(x0);
@@ -1867,7 +1895,7 @@ struct math_ACOS {
 };
 
 struct math_ATAN {
-    static constexpr int NUMBER = 203, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 206, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::atan(x0);
@@ -1875,7 +1903,7 @@ struct math_ATAN {
 };
 
 struct math_ANGLE {
-    static constexpr int NUMBER = 204, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 207, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T y1 = values[1];
@@ -1884,7 +1912,7 @@ struct math_ANGLE {
 };
 
 struct math_ATAN2 {
-    static constexpr int NUMBER = 205, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 208, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T y0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -1893,7 +1921,7 @@ struct math_ATAN2 {
 };
 
 struct math_SINH {
-    static constexpr int NUMBER = 206, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 209, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::sinh(x0);
@@ -1901,7 +1929,7 @@ struct math_SINH {
 };
 
 struct math_COSH {
-    static constexpr int NUMBER = 207, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 210, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::cosh(x0);
@@ -1909,7 +1937,7 @@ struct math_COSH {
 };
 
 struct math_ASINH {
-    static constexpr int NUMBER = 208, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 211, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::inverse_sinh(x0);
@@ -1917,7 +1945,7 @@ struct math_ASINH {
 };
 
 struct math_ACOSH {
-    static constexpr int NUMBER = 209, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 212, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::inverse_cosh(x0);
@@ -1925,7 +1953,7 @@ struct math_ACOSH {
 };
 
 struct math_ATANH {
-    static constexpr int NUMBER = 210, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 213, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::inverse_tanh(x0);
@@ -1933,7 +1961,7 @@ struct math_ATANH {
 };
 
 struct math_ASINH_DERIVATIVE {
-    static constexpr int NUMBER = 211, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 214, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip(rust::hypot(x0, T(1)));
@@ -1941,7 +1969,7 @@ struct math_ASINH_DERIVATIVE {
 };
 
 struct math_ACOSH_DERIVATIVE {
-    static constexpr int NUMBER = 212, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 215, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::recip((rust::sqrt((x0 - T(1))) * rust::sqrt((x0 + T(1)))));
@@ -1949,7 +1977,7 @@ struct math_ACOSH_DERIVATIVE {
 };
 
 struct math_STABILISE {
-    static constexpr int NUMBER = 213, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 216, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         const auto limit2 = rust::of<T>(rust::abs((p0[1] / p0[0]))); return rust::smaller(rust::larger(x1, (-limit2)), limit2);
@@ -1957,7 +1985,7 @@ struct math_STABILISE {
 };
 
 struct math_POSITIVE_OR {
-    static constexpr int NUMBER = 214, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 217, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 <= T(0)) ? rust::of<T>(p0[0]) : x1);
@@ -1965,7 +1993,7 @@ struct math_POSITIVE_OR {
 };
 
 struct math_SET_RANGE {
-    static constexpr int NUMBER = 215, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 218, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return math_set_range(x1, rust::of<T>(p0[0]), rust::of<T>(p0[1]));
@@ -1973,7 +2001,7 @@ struct math_SET_RANGE {
 };
 
 struct norm_CLIP_BY_NORM {
-    static constexpr int NUMBER = 216, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 219, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T norm2 = values[1];
@@ -1982,7 +2010,7 @@ struct norm_CLIP_BY_NORM {
 };
 
 struct norm_LASTING_SQUARE {
-    static constexpr int NUMBER = 217, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 220, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         return ((x1 * x1) + rust::only_if(rust::of<T>(p0[0]), (x1 != T(0))));
@@ -1990,7 +2018,7 @@ struct norm_LASTING_SQUARE {
 };
 
 struct norm_LASTING_SQUARED_GAP {
-    static constexpr int NUMBER = 218, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 221, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -1999,7 +2027,7 @@ struct norm_LASTING_SQUARED_GAP {
 };
 
 struct norm_RESCALED_TERM {
-    static constexpr int NUMBER = 219, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 222, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -2008,7 +2036,7 @@ struct norm_RESCALED_TERM {
 };
 
 struct norm_POWER_OF_SHARE {
-    static constexpr int NUMBER = 220, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 223, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -2017,7 +2045,7 @@ struct norm_POWER_OF_SHARE {
 };
 
 struct norm_ROOT_OF_SHARES {
-    static constexpr int NUMBER = 221, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 224, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T sum1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -2026,7 +2054,7 @@ struct norm_ROOT_OF_SHARES {
 };
 
 struct norm_EXP_BELOW_PEAK {
-    static constexpr int NUMBER = 222, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 225, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T peak1 = values[1];
@@ -2035,7 +2063,7 @@ struct norm_EXP_BELOW_PEAK {
 };
 
 struct norm_LOG_ABOVE_PEAK {
-    static constexpr int NUMBER = 223, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 226, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T peak1 = values[1];
@@ -2044,7 +2072,7 @@ struct norm_LOG_ABOVE_PEAK {
 };
 
 struct selection_SELECT {
-    static constexpr int NUMBER = 224, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 227, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T condition0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -2054,7 +2082,7 @@ struct selection_SELECT {
 };
 
 struct selection_COMPARES {
-    static constexpr int NUMBER = 225, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 228, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T x1 = values[0];
         [[maybe_unused]] const T y2 = values[1];
@@ -2063,7 +2091,7 @@ struct selection_COMPARES {
 };
 
 struct selection_PRODUCT_OF_OTHERS {
-    static constexpr int NUMBER = 226, INPUTS = 3, OUTPUTS = 1;
+    static constexpr int NUMBER = 229, INPUTS = 3, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         [[maybe_unused]] const T product1 = values[1];
@@ -2083,7 +2111,7 @@ struct selection_PRODUCT_OF_OTHERS {
 // shift_DIFFERING_BITS runs on the CPU: number.cuh has no count_ones.
 
 struct special_ERF {
-    static constexpr int NUMBER = 232, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 235, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::error_function(x0);
@@ -2091,7 +2119,7 @@ struct special_ERF {
 };
 
 struct special_ERFC {
-    static constexpr int NUMBER = 233, INPUTS = 1, OUTPUTS = 1;
+    static constexpr int NUMBER = 236, INPUTS = 1, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T x0 = values[0];
         return rust::complementary_error_function(x0);
@@ -2099,7 +2127,7 @@ struct special_ERFC {
 };
 
 struct special_LOWER_GAMMA {
-    static constexpr int NUMBER = 234, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 237, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T a0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -2108,7 +2136,7 @@ struct special_LOWER_GAMMA {
 };
 
 struct special_UPPER_GAMMA {
-    static constexpr int NUMBER = 235, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 238, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T a0 = values[0];
         [[maybe_unused]] const T x1 = values[1];
@@ -2117,7 +2145,7 @@ struct special_UPPER_GAMMA {
 };
 
 struct totals_ITSELF {
-    static constexpr int NUMBER = 236, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 239, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T total0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2126,7 +2154,7 @@ struct totals_ITSELF {
 };
 
 struct totals_MEAN {
-    static constexpr int NUMBER = 237, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 240, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2135,7 +2163,7 @@ struct totals_MEAN {
 };
 
 struct totals_MEAN_OR_MINUS_ROOT {
-    static constexpr int NUMBER = 238, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 241, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2144,7 +2172,7 @@ struct totals_MEAN_OR_MINUS_ROOT {
 };
 
 struct totals_ROOT {
-    static constexpr int NUMBER = 239, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 242, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2153,7 +2181,7 @@ struct totals_ROOT {
 };
 
 struct totals_ROOT_OF_MEAN {
-    static constexpr int NUMBER = 240, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 243, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2162,7 +2190,7 @@ struct totals_ROOT_OF_MEAN {
 };
 
 struct totals_CORRECTED_MEAN {
-    static constexpr int NUMBER = 241, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 244, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2171,7 +2199,7 @@ struct totals_CORRECTED_MEAN {
 };
 
 struct totals_ROOT_OF_CORRECTED_MEAN {
-    static constexpr int NUMBER = 242, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 245, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T sum0 = values[0];
         [[maybe_unused]] const T count1 = values[1];
@@ -2180,7 +2208,7 @@ struct totals_ROOT_OF_CORRECTED_MEAN {
 };
 
 struct totals_LOGARITHM {
-    static constexpr int NUMBER = 243, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 246, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T total0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2189,7 +2217,7 @@ struct totals_LOGARITHM {
 };
 
 struct totals_NATS_TO_BITS {
-    static constexpr int NUMBER = 244, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 247, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T nats0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2198,7 +2226,7 @@ struct totals_NATS_TO_BITS {
 };
 
 struct totals_NOT_NEGATIVE {
-    static constexpr int NUMBER = 245, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 248, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T largest0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2207,7 +2235,7 @@ struct totals_NOT_NEGATIVE {
 };
 
 struct totals_ANY {
-    static constexpr int NUMBER = 246, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 249, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T matches0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2216,7 +2244,7 @@ struct totals_ANY {
 };
 
 struct totals_NONE {
-    static constexpr int NUMBER = 247, INPUTS = 2, OUTPUTS = 1;
+    static constexpr int NUMBER = 250, INPUTS = 2, OUTPUTS = 1;
     template <class T> static auto at(const Values<T>& values, const Params& ) {
         [[maybe_unused]] const T matches0 = values[0];
         [[maybe_unused]] const T _count1 = values[1];
@@ -2225,7 +2253,7 @@ struct totals_NONE {
 };
 
 struct updater_NESTEROV {
-    static constexpr int NUMBER = 250, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 253, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T velocity2 = values[1];
@@ -2234,7 +2262,7 @@ struct updater_NESTEROV {
 };
 
 struct updater_ADAGRAD {
-    static constexpr int NUMBER = 251, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 254, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T squares2 = values[1];
@@ -2243,7 +2271,7 @@ struct updater_ADAGRAD {
 };
 
 struct updater_RMSPROP {
-    static constexpr int NUMBER = 252, INPUTS = 2, OUTPUTS = 2;
+    static constexpr int NUMBER = 255, INPUTS = 2, OUTPUTS = 2;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2252,7 +2280,7 @@ struct updater_RMSPROP {
 };
 
 struct updater_ADADELTA {
-    static constexpr int NUMBER = 253, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 256, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2262,7 +2290,7 @@ struct updater_ADADELTA {
 };
 
 struct updater_ADAM {
-    static constexpr int NUMBER = 254, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 257, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2272,7 +2300,7 @@ struct updater_ADAM {
 };
 
 struct updater_NADAM {
-    static constexpr int NUMBER = 255, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 258, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2282,7 +2310,7 @@ struct updater_NADAM {
 };
 
 struct updater_AMSGRAD {
-    static constexpr int NUMBER = 256, INPUTS = 4, OUTPUTS = 4;
+    static constexpr int NUMBER = 259, INPUTS = 4, OUTPUTS = 4;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T second2 = values[1];
@@ -2293,7 +2321,7 @@ struct updater_AMSGRAD {
 };
 
 struct updater_ADABELIEF {
-    static constexpr int NUMBER = 257, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 260, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T spread2 = values[1];
@@ -2303,7 +2331,7 @@ struct updater_ADABELIEF {
 };
 
 struct updater_ADAMAX {
-    static constexpr int NUMBER = 258, INPUTS = 3, OUTPUTS = 3;
+    static constexpr int NUMBER = 261, INPUTS = 3, OUTPUTS = 3;
     template <class T> static auto at(const Values<T>& values, const Params& p0) {
         [[maybe_unused]] const T gradient1 = values[0];
         [[maybe_unused]] const T peak2 = values[1];
@@ -2345,334 +2373,337 @@ struct updater_ADAMAX {
     X(30, activation_SWISH_DERIVATIVE) \
     X(31, activation_GELU) \
     X(32, activation_GELU_DERIVATIVE) \
-    X(33, activation_PRECISE_GELU) \
-    X(34, activation_PRECISE_GELU_DERIVATIVE) \
-    X(35, activation_MISH) \
-    X(36, activation_MISH_DERIVATIVE) \
-    X(37, activation_CUBE_GRADIENT) \
-    X(38, activation_RECTIFIED_TANH) \
-    X(39, activation_RECTIFIED_TANH_GRADIENT) \
-    X(40, activation_THRESHOLDED_RELU) \
-    X(41, activation_UNLESS_NEGATIVE) \
-    X(42, activation_RATIONAL_TANH) \
-    X(43, activation_RATIONAL_TANH_GRADIENT)
+    X(33, activation_EXACT_GELU) \
+    X(34, activation_PRECISE_GELU) \
+    X(35, activation_PRECISE_GELU_DERIVATIVE) \
+    X(36, activation_MISH) \
+    X(37, activation_MISH_DERIVATIVE) \
+    X(38, activation_CUBE_GRADIENT) \
+    X(39, activation_RECTIFIED_TANH) \
+    X(40, activation_RECTIFIED_TANH_GRADIENT) \
+    X(41, activation_THRESHOLDED_RELU) \
+    X(42, activation_UNLESS_NEGATIVE) \
+    X(43, activation_RATIONAL_TANH) \
+    X(44, activation_RATIONAL_TANH_GRADIENT)
 
 #define FORMULAS_OF_arithmetic(X) \
-    X(44, arithmetic_ADD) \
-    X(45, arithmetic_SUBTRACT) \
-    X(46, arithmetic_MULTIPLY) \
-    X(47, arithmetic_DIVIDE) \
-    X(48, arithmetic_REVERSE_SUBTRACT) \
-    X(49, arithmetic_REVERSE_DIVIDE) \
-    X(50, arithmetic_SQUARED_DIFFERENCE) \
-    X(51, arithmetic_ABSOLUTE_DIFFERENCE) \
-    X(52, arithmetic_MAXIMUM) \
-    X(53, arithmetic_MINIMUM) \
-    X(54, arithmetic_FARTHER_FROM_ZERO) \
-    X(55, arithmetic_NEARER_TO_ZERO) \
-    X(56, arithmetic_CLIP_MAGNITUDE) \
-    X(57, arithmetic_AXPY) \
-    X(58, arithmetic_WEIGHTED_SUM) \
-    X(59, arithmetic_REPLACE_NAN) \
-    X(60, arithmetic_ABS) \
-    X(61, arithmetic_SIGN) \
-    X(62, arithmetic_NEGATE) \
-    X(63, arithmetic_SQUARE) \
-    X(64, arithmetic_CUBE) \
-    X(65, arithmetic_ONE_MINUS) \
-    X(66, arithmetic_TIMES_ONE_MINUS) \
-    X(67, arithmetic_RECIPROCAL) \
-    X(68, arithmetic_FLOOR) \
-    X(69, arithmetic_CEILING) \
-    X(70, arithmetic_ROUND) \
-    X(71, arithmetic_ROUND_TO_EVEN) \
-    X(72, arithmetic_AFFINE) \
-    X(73, arithmetic_SCALE) \
-    X(74, arithmetic_CLIP)
+    X(45, arithmetic_ADD) \
+    X(46, arithmetic_SUBTRACT) \
+    X(47, arithmetic_MULTIPLY) \
+    X(48, arithmetic_DIVIDE) \
+    X(49, arithmetic_REVERSE_SUBTRACT) \
+    X(50, arithmetic_REVERSE_DIVIDE) \
+    X(51, arithmetic_SQUARED_DIFFERENCE) \
+    X(52, arithmetic_ABSOLUTE_DIFFERENCE) \
+    X(53, arithmetic_MAXIMUM) \
+    X(54, arithmetic_MINIMUM) \
+    X(55, arithmetic_FARTHER_FROM_ZERO) \
+    X(56, arithmetic_NEARER_TO_ZERO) \
+    X(57, arithmetic_CLIP_MAGNITUDE) \
+    X(58, arithmetic_AXPY) \
+    X(59, arithmetic_WEIGHTED_SUM) \
+    X(60, arithmetic_REPLACE_NAN) \
+    X(61, arithmetic_ABS) \
+    X(62, arithmetic_SIGN) \
+    X(63, arithmetic_NEGATE) \
+    X(64, arithmetic_SQUARE) \
+    X(65, arithmetic_CUBE) \
+    X(66, arithmetic_ONE_MINUS) \
+    X(67, arithmetic_TIMES_ONE_MINUS) \
+    X(68, arithmetic_RECIPROCAL) \
+    X(69, arithmetic_FLOOR) \
+    X(70, arithmetic_CEILING) \
+    X(71, arithmetic_ROUND) \
+    X(72, arithmetic_ROUND_TO_EVEN) \
+    X(73, arithmetic_AFFINE) \
+    X(74, arithmetic_SCALE) \
+    X(75, arithmetic_CLIP)
 
 #define FORMULAS_OF_colour(X) \
-    X(75, colour_MIX) \
-    X(76, colour_RGB_TO_HSV) \
-    X(77, colour_HSV_TO_RGB) \
-    X(78, colour_ADJUST)
+    X(76, colour_MIX) \
+    X(77, colour_RGB_TO_HSV) \
+    X(78, colour_HSV_TO_RGB) \
+    X(79, colour_ADJUST)
 
 #define FORMULAS_OF_comparison(X) \
-    X(79, comparison_EQUAL) \
-    X(80, comparison_NOT_EQUAL) \
-    X(81, comparison_LESS) \
-    X(82, comparison_LESS_OR_EQUAL) \
-    X(83, comparison_GREATER) \
-    X(84, comparison_GREATER_OR_EQUAL) \
-    X(85, comparison_IS_ZERO) \
-    X(86, comparison_IS_NONZERO) \
-    X(87, comparison_IS_POSITIVE) \
-    X(88, comparison_IS_NEGATIVE) \
-    X(89, comparison_IS_NAN) \
-    X(90, comparison_IS_INFINITE) \
-    X(91, comparison_IS_FINITE) \
-    X(92, comparison_IS_NOT_FINITE) \
-    X(93, comparison_NEAR) \
-    X(94, comparison_PICK_BY_EQUALITY) \
-    X(95, comparison_DIFFERS) \
-    X(96, comparison_GAP) \
-    X(97, comparison_MATCHES) \
-    X(98, comparison_MATCHES_OPERAND) \
-    X(99, comparison_SET_WHERE_MATCHING) \
-    X(100, comparison_REPLACE_WHERE_X_MATCHES) \
-    X(101, comparison_REPLACE_WHERE_Y_MATCHES)
+    X(80, comparison_EQUAL) \
+    X(81, comparison_NOT_EQUAL) \
+    X(82, comparison_LESS) \
+    X(83, comparison_LESS_OR_EQUAL) \
+    X(84, comparison_GREATER) \
+    X(85, comparison_GREATER_OR_EQUAL) \
+    X(86, comparison_IS_ZERO) \
+    X(87, comparison_IS_NONZERO) \
+    X(88, comparison_IS_POSITIVE) \
+    X(89, comparison_IS_NEGATIVE) \
+    X(90, comparison_IS_NAN) \
+    X(91, comparison_IS_INFINITE) \
+    X(92, comparison_IS_FINITE) \
+    X(93, comparison_IS_NOT_FINITE) \
+    X(94, comparison_NEAR) \
+    X(95, comparison_PICK_BY_EQUALITY) \
+    X(96, comparison_DIFFERS) \
+    X(97, comparison_GAP) \
+    X(98, comparison_MATCHES) \
+    X(99, comparison_MATCHES_OPERAND) \
+    X(100, comparison_SET_WHERE_MATCHING) \
+    X(101, comparison_REPLACE_WHERE_X_MATCHES) \
+    X(102, comparison_REPLACE_WHERE_Y_MATCHES)
 
 #define FORMULAS_OF_distance(X) \
-    X(102, distance_RELATIVE_ERROR) \
-    X(103, distance_EXCEEDS_ERROR) \
-    X(104, distance_COSINE) \
-    X(105, distance_ONE_MINUS_COSINE) \
-    X(106, distance_ONE_MINUS_RATIO) \
-    X(107, distance_ENTROPY_TERM) \
-    X(108, distance_LOG_POISSON) \
-    X(109, distance_FULL_LOG_POISSON) \
-    X(110, distance_SMOOTH_LABEL)
+    X(103, distance_RELATIVE_ERROR) \
+    X(104, distance_EXCEEDS_ERROR) \
+    X(105, distance_COSINE) \
+    X(106, distance_ONE_MINUS_COSINE) \
+    X(107, distance_ONE_MINUS_RATIO) \
+    X(108, distance_ENTROPY_TERM) \
+    X(109, distance_LOG_POISSON) \
+    X(110, distance_FULL_LOG_POISSON) \
+    X(111, distance_SMOOTH_LABEL)
 
 #define FORMULAS_OF_division(X) \
-    X(111, division_FLOORED_QUOTIENT) \
-    X(112, division_TRUNCATED_QUOTIENT) \
-    X(113, division_QUOTIENT_OR_ZERO) \
-    X(114, division_FLOORED_REMAINDER) \
-    X(115, division_TRUNCATED_REMAINDER) \
-    X(116, division_REVERSE_TRUNCATED_REMAINDER) \
-    X(117, division_NEAREST_REMAINDER)
+    X(112, division_FLOORED_QUOTIENT) \
+    X(113, division_TRUNCATED_QUOTIENT) \
+    X(114, division_QUOTIENT_OR_ZERO) \
+    X(115, division_FLOORED_REMAINDER) \
+    X(116, division_TRUNCATED_REMAINDER) \
+    X(117, division_REVERSE_TRUNCATED_REMAINDER) \
+    X(118, division_NEAREST_REMAINDER)
 
 #define FORMULAS_OF_gamma(X) \
-    X(118, gamma_LOG_GAMMA)
+    X(119, gamma_LOG_GAMMA)
 
 #define FORMULAS_OF_gate(X) \
-    X(123, gate_MULTIPLY_ADD) \
-    X(124, gate_CELL_STATE) \
-    X(125, gate_CLIPPED_GRADIENT) \
-    X(126, gate_LERP) \
-    X(127, gate_LERP_GRADIENTS) \
-    X(128, gate_SIGMOID_OF_SUM) \
-    X(129, gate_SIGMOID_BACKWARD) \
-    X(130, gate_TANH_BACKWARD) \
-    X(131, gate_SOFTMAX_BACKWARD) \
-    X(132, gate_LEAKY) \
-    X(133, gate_AFFINE_GRADIENT) \
-    X(134, gate_SCALED_TANH_GRADIENT)
+    X(124, gate_MULTIPLY_ADD) \
+    X(125, gate_CELL_STATE) \
+    X(126, gate_CLIPPED_GRADIENT) \
+    X(127, gate_LERP) \
+    X(128, gate_LERP_GRADIENTS) \
+    X(129, gate_SIGMOID_OF_SUM) \
+    X(130, gate_SIGMOID_BACKWARD) \
+    X(131, gate_TANH_BACKWARD) \
+    X(132, gate_SOFTMAX_BACKWARD) \
+    X(133, gate_LEAKY) \
+    X(134, gate_AFFINE_GRADIENT) \
+    X(135, gate_SCALED_TANH_GRADIENT)
 
 #define FORMULAS_OF_gradient(X) \
-    X(135, gradient_BY_DIVISOR) \
-    X(136, gradient_BY_FLOORED_MODULUS) \
-    X(137, gradient_BY_TRUNCATED_MODULUS) \
-    X(138, gradient_BY_BASE) \
-    X(139, gradient_BY_EXPONENT) \
-    X(140, gradient_WHERE_LARGER) \
-    X(141, gradient_TIMES_SIGN) \
-    X(142, gradient_TIMES_DIFFERENCE) \
-    X(143, gradient_CLIP_BY_NORM_GRADIENT)
+    X(136, gradient_BY_DIVISOR) \
+    X(137, gradient_BY_FLOORED_MODULUS) \
+    X(138, gradient_BY_TRUNCATED_MODULUS) \
+    X(139, gradient_BY_BASE) \
+    X(140, gradient_BY_EXPONENT) \
+    X(141, gradient_WHERE_LARGER) \
+    X(142, gradient_TIMES_SIGN) \
+    X(143, gradient_TIMES_DIFFERENCE) \
+    X(144, gradient_CLIP_BY_NORM_GRADIENT)
 
 #define FORMULAS_OF_layer(X) \
-    X(144, layer_LEAKY) \
-    X(145, layer_CRELU) \
-    X(146, layer_CRELU_GRADIENT) \
-    X(147, layer_EXP_OF_DIFFERENCE) \
-    X(148, layer_MINUS_BOTH) \
-    X(149, layer_MINUS_PRODUCT) \
-    X(150, layer_LARGER_SUM) \
-    X(151, layer_HALVES) \
-    X(152, layer_MEAN_OF_HALVES) \
-    X(153, layer_RESCALE) \
-    X(154, layer_SCALED_GAP) \
-    X(155, layer_OVER_DEVIATION) \
-    X(156, layer_OVER_SCALED_DEVIATION) \
-    X(157, layer_OVER_SPREAD) \
-    X(158, layer_SCALED_VARIANCE) \
-    X(159, layer_GAP_FACTOR) \
-    X(160, layer_BATCH_NORM_GRADIENT)
+    X(145, layer_LEAKY) \
+    X(146, layer_CRELU) \
+    X(147, layer_CRELU_GRADIENT) \
+    X(148, layer_EXP_OF_DIFFERENCE) \
+    X(149, layer_MINUS_BOTH) \
+    X(150, layer_MINUS_PRODUCT) \
+    X(151, layer_LARGER_SUM) \
+    X(152, layer_HALVES) \
+    X(153, layer_MEAN_OF_HALVES) \
+    X(154, layer_RESCALE) \
+    X(155, layer_SCALED_GAP) \
+    X(156, layer_OVER_DEVIATION) \
+    X(157, layer_OVER_SCALED_DEVIATION) \
+    X(158, layer_OVER_SPREAD) \
+    X(159, layer_SCALED_VARIANCE) \
+    X(160, layer_GAP_FACTOR) \
+    X(161, layer_BATCH_NORM_GRADIENT)
 
 #define FORMULAS_OF_levels(X) \
-    X(161, levels_BIN) \
-    X(162, levels_NEAREST_LEVEL)
+    X(162, levels_BIN) \
+    X(163, levels_QUANTISED) \
+    X(164, levels_DEQUANTISED) \
+    X(165, levels_NEAREST_LEVEL)
 
 #define FORMULAS_OF_logic(X) \
-    X(163, logic_BOTH) \
-    X(164, logic_EITHER) \
-    X(165, logic_JUST_ONE) \
-    X(166, logic_BITS_AND) \
-    X(167, logic_NOT_BOTH) \
-    X(168, logic_BITS_OR) \
-    X(169, logic_BITS_XOR)
+    X(166, logic_BOTH) \
+    X(167, logic_EITHER) \
+    X(168, logic_JUST_ONE) \
+    X(169, logic_BITS_AND) \
+    X(170, logic_NOT_BOTH) \
+    X(171, logic_BITS_OR) \
+    X(172, logic_BITS_XOR)
 
 #define FORMULAS_OF_loss(X) \
-    X(170, loss_ABSOLUTE_ERROR_DERIVATIVES) \
-    X(171, loss_SQUARED_ERROR_DERIVATIVES) \
-    X(172, loss_HUBER) \
-    X(173, loss_HUBER_DERIVATIVES) \
-    X(174, loss_HINGE) \
-    X(175, loss_HINGE_DERIVATIVES) \
-    X(176, loss_LOG_LOSS) \
-    X(177, loss_LOG_LOSS_DERIVATIVES) \
-    X(178, loss_LOG_POISSON_DERIVATIVES) \
-    X(179, loss_SIGMOID_CROSS_ENTROPY) \
-    X(180, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
-    X(181, loss_WEIGHTED_CROSS_ENTROPY) \
-    X(182, loss_SHIFTED_EXP) \
-    X(183, loss_SURPRISAL) \
-    X(184, loss_CROSS_ENTROPY_TERM) \
-    X(185, loss_CROSS_ENTROPY_DERIVATIVE) \
-    X(186, loss_SHARE)
+    X(173, loss_ABSOLUTE_ERROR_DERIVATIVES) \
+    X(174, loss_SQUARED_ERROR_DERIVATIVES) \
+    X(175, loss_HUBER) \
+    X(176, loss_HUBER_DERIVATIVES) \
+    X(177, loss_HINGE) \
+    X(178, loss_HINGE_DERIVATIVES) \
+    X(179, loss_LOG_LOSS) \
+    X(180, loss_LOG_LOSS_DERIVATIVES) \
+    X(181, loss_LOG_POISSON_DERIVATIVES) \
+    X(182, loss_SIGMOID_CROSS_ENTROPY) \
+    X(183, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
+    X(184, loss_WEIGHTED_CROSS_ENTROPY) \
+    X(185, loss_SHIFTED_EXP) \
+    X(186, loss_SURPRISAL) \
+    X(187, loss_CROSS_ENTROPY_TERM) \
+    X(188, loss_CROSS_ENTROPY_DERIVATIVE) \
+    X(189, loss_SHARE)
 
 #define FORMULAS_OF_math(X) \
-    X(187, math_EXP) \
-    X(188, math_EXPM1) \
-    X(189, math_LOG) \
-    X(190, math_LOG1P) \
-    X(191, math_LOG_TO_BASE) \
-    X(192, math_SQRT) \
-    X(193, math_RECIPROCAL_SQRT) \
-    X(194, math_POWER) \
-    X(195, math_REVERSE_POWER) \
-    X(196, math_POWER_DERIVATIVE) \
-    X(197, math_SIN) \
-    X(198, math_COS) \
-    X(199, math_TAN) \
-    X(200, math_TAN_DERIVATIVE) \
-    X(201, math_ASIN) \
-    X(202, math_ACOS) \
-    X(203, math_ATAN) \
-    X(204, math_ANGLE) \
-    X(205, math_ATAN2) \
-    X(206, math_SINH) \
-    X(207, math_COSH) \
-    X(208, math_ASINH) \
-    X(209, math_ACOSH) \
-    X(210, math_ATANH) \
-    X(211, math_ASINH_DERIVATIVE) \
-    X(212, math_ACOSH_DERIVATIVE) \
-    X(213, math_STABILISE) \
-    X(214, math_POSITIVE_OR) \
-    X(215, math_SET_RANGE)
+    X(190, math_EXP) \
+    X(191, math_EXPM1) \
+    X(192, math_LOG) \
+    X(193, math_LOG1P) \
+    X(194, math_LOG_TO_BASE) \
+    X(195, math_SQRT) \
+    X(196, math_RECIPROCAL_SQRT) \
+    X(197, math_POWER) \
+    X(198, math_REVERSE_POWER) \
+    X(199, math_POWER_DERIVATIVE) \
+    X(200, math_SIN) \
+    X(201, math_COS) \
+    X(202, math_TAN) \
+    X(203, math_TAN_DERIVATIVE) \
+    X(204, math_ASIN) \
+    X(205, math_ACOS) \
+    X(206, math_ATAN) \
+    X(207, math_ANGLE) \
+    X(208, math_ATAN2) \
+    X(209, math_SINH) \
+    X(210, math_COSH) \
+    X(211, math_ASINH) \
+    X(212, math_ACOSH) \
+    X(213, math_ATANH) \
+    X(214, math_ASINH_DERIVATIVE) \
+    X(215, math_ACOSH_DERIVATIVE) \
+    X(216, math_STABILISE) \
+    X(217, math_POSITIVE_OR) \
+    X(218, math_SET_RANGE)
 
 #define FORMULAS_OF_mod(X)
 
 #define FORMULAS_OF_norm(X) \
-    X(216, norm_CLIP_BY_NORM) \
-    X(217, norm_LASTING_SQUARE) \
-    X(218, norm_LASTING_SQUARED_GAP) \
-    X(219, norm_RESCALED_TERM) \
-    X(220, norm_POWER_OF_SHARE) \
-    X(221, norm_ROOT_OF_SHARES) \
-    X(222, norm_EXP_BELOW_PEAK) \
-    X(223, norm_LOG_ABOVE_PEAK)
+    X(219, norm_CLIP_BY_NORM) \
+    X(220, norm_LASTING_SQUARE) \
+    X(221, norm_LASTING_SQUARED_GAP) \
+    X(222, norm_RESCALED_TERM) \
+    X(223, norm_POWER_OF_SHARE) \
+    X(224, norm_ROOT_OF_SHARES) \
+    X(225, norm_EXP_BELOW_PEAK) \
+    X(226, norm_LOG_ABOVE_PEAK)
 
 #define FORMULAS_OF_selection(X) \
-    X(224, selection_SELECT) \
-    X(225, selection_COMPARES) \
-    X(226, selection_PRODUCT_OF_OTHERS)
+    X(227, selection_SELECT) \
+    X(228, selection_COMPARES) \
+    X(229, selection_PRODUCT_OF_OTHERS)
 
 #define FORMULAS_OF_shift(X)
 
 #define FORMULAS_OF_special(X) \
-    X(232, special_ERF) \
-    X(233, special_ERFC) \
-    X(234, special_LOWER_GAMMA) \
-    X(235, special_UPPER_GAMMA)
+    X(235, special_ERF) \
+    X(236, special_ERFC) \
+    X(237, special_LOWER_GAMMA) \
+    X(238, special_UPPER_GAMMA)
 
 #define FORMULAS_OF_totals(X) \
-    X(236, totals_ITSELF) \
-    X(237, totals_MEAN) \
-    X(238, totals_MEAN_OR_MINUS_ROOT) \
-    X(239, totals_ROOT) \
-    X(240, totals_ROOT_OF_MEAN) \
-    X(241, totals_CORRECTED_MEAN) \
-    X(242, totals_ROOT_OF_CORRECTED_MEAN) \
-    X(243, totals_LOGARITHM) \
-    X(244, totals_NATS_TO_BITS) \
-    X(245, totals_NOT_NEGATIVE) \
-    X(246, totals_ANY) \
-    X(247, totals_NONE)
+    X(239, totals_ITSELF) \
+    X(240, totals_MEAN) \
+    X(241, totals_MEAN_OR_MINUS_ROOT) \
+    X(242, totals_ROOT) \
+    X(243, totals_ROOT_OF_MEAN) \
+    X(244, totals_CORRECTED_MEAN) \
+    X(245, totals_ROOT_OF_CORRECTED_MEAN) \
+    X(246, totals_LOGARITHM) \
+    X(247, totals_NATS_TO_BITS) \
+    X(248, totals_NOT_NEGATIVE) \
+    X(249, totals_ANY) \
+    X(250, totals_NONE)
 
 #define FORMULAS_OF_uncommon(X)
 
 #define FORMULAS_OF_updater(X) \
-    X(250, updater_NESTEROV) \
-    X(251, updater_ADAGRAD) \
-    X(252, updater_RMSPROP) \
-    X(253, updater_ADADELTA) \
-    X(254, updater_ADAM) \
-    X(255, updater_NADAM) \
-    X(256, updater_AMSGRAD) \
-    X(257, updater_ADABELIEF) \
-    X(258, updater_ADAMAX)
+    X(253, updater_NESTEROV) \
+    X(254, updater_ADAGRAD) \
+    X(255, updater_RMSPROP) \
+    X(256, updater_ADADELTA) \
+    X(257, updater_ADAM) \
+    X(258, updater_NADAM) \
+    X(259, updater_AMSGRAD) \
+    X(260, updater_ADABELIEF) \
+    X(261, updater_ADAMAX)
 
 #define NUMBER_FORMULAS(X) \
     X(1, activation_RELU6) \
     X(6, activation_STEP) \
-    X(40, activation_THRESHOLDED_RELU) \
-    X(41, activation_UNLESS_NEGATIVE) \
-    X(44, arithmetic_ADD) \
-    X(45, arithmetic_SUBTRACT) \
-    X(46, arithmetic_MULTIPLY) \
-    X(47, arithmetic_DIVIDE) \
-    X(48, arithmetic_REVERSE_SUBTRACT) \
-    X(49, arithmetic_REVERSE_DIVIDE) \
-    X(50, arithmetic_SQUARED_DIFFERENCE) \
-    X(51, arithmetic_ABSOLUTE_DIFFERENCE) \
-    X(52, arithmetic_MAXIMUM) \
-    X(53, arithmetic_MINIMUM) \
-    X(54, arithmetic_FARTHER_FROM_ZERO) \
-    X(55, arithmetic_NEARER_TO_ZERO) \
-    X(56, arithmetic_CLIP_MAGNITUDE) \
-    X(57, arithmetic_AXPY) \
-    X(58, arithmetic_WEIGHTED_SUM) \
-    X(59, arithmetic_REPLACE_NAN) \
-    X(60, arithmetic_ABS) \
-    X(61, arithmetic_SIGN) \
-    X(62, arithmetic_NEGATE) \
-    X(63, arithmetic_SQUARE) \
-    X(64, arithmetic_CUBE) \
-    X(65, arithmetic_ONE_MINUS) \
-    X(66, arithmetic_TIMES_ONE_MINUS) \
-    X(67, arithmetic_RECIPROCAL) \
-    X(68, arithmetic_FLOOR) \
-    X(69, arithmetic_CEILING) \
-    X(70, arithmetic_ROUND) \
-    X(71, arithmetic_ROUND_TO_EVEN) \
-    X(72, arithmetic_AFFINE) \
-    X(73, arithmetic_SCALE) \
-    X(74, arithmetic_CLIP) \
-    X(79, comparison_EQUAL) \
-    X(80, comparison_NOT_EQUAL) \
-    X(81, comparison_LESS) \
-    X(82, comparison_LESS_OR_EQUAL) \
-    X(83, comparison_GREATER) \
-    X(84, comparison_GREATER_OR_EQUAL) \
-    X(85, comparison_IS_ZERO) \
-    X(86, comparison_IS_NONZERO) \
-    X(93, comparison_NEAR) \
-    X(95, comparison_DIFFERS) \
-    X(97, comparison_MATCHES) \
-    X(99, comparison_SET_WHERE_MATCHING) \
-    X(100, comparison_REPLACE_WHERE_X_MATCHES) \
-    X(101, comparison_REPLACE_WHERE_Y_MATCHES) \
-    X(111, division_FLOORED_QUOTIENT) \
-    X(112, division_TRUNCATED_QUOTIENT) \
-    X(113, division_QUOTIENT_OR_ZERO) \
-    X(114, division_FLOORED_REMAINDER) \
-    X(115, division_TRUNCATED_REMAINDER) \
-    X(116, division_REVERSE_TRUNCATED_REMAINDER) \
-    X(117, division_NEAREST_REMAINDER) \
-    X(151, layer_HALVES) \
-    X(152, layer_MEAN_OF_HALVES) \
-    X(163, logic_BOTH) \
-    X(164, logic_EITHER) \
-    X(165, logic_JUST_ONE) \
-    X(166, logic_BITS_AND) \
-    X(167, logic_NOT_BOTH) \
-    X(168, logic_BITS_OR) \
-    X(169, logic_BITS_XOR) \
-    X(194, math_POWER) \
-    X(195, math_REVERSE_POWER) \
-    X(224, selection_SELECT) \
-    X(225, selection_COMPARES)
+    X(41, activation_THRESHOLDED_RELU) \
+    X(42, activation_UNLESS_NEGATIVE) \
+    X(45, arithmetic_ADD) \
+    X(46, arithmetic_SUBTRACT) \
+    X(47, arithmetic_MULTIPLY) \
+    X(48, arithmetic_DIVIDE) \
+    X(49, arithmetic_REVERSE_SUBTRACT) \
+    X(50, arithmetic_REVERSE_DIVIDE) \
+    X(51, arithmetic_SQUARED_DIFFERENCE) \
+    X(52, arithmetic_ABSOLUTE_DIFFERENCE) \
+    X(53, arithmetic_MAXIMUM) \
+    X(54, arithmetic_MINIMUM) \
+    X(55, arithmetic_FARTHER_FROM_ZERO) \
+    X(56, arithmetic_NEARER_TO_ZERO) \
+    X(57, arithmetic_CLIP_MAGNITUDE) \
+    X(58, arithmetic_AXPY) \
+    X(59, arithmetic_WEIGHTED_SUM) \
+    X(60, arithmetic_REPLACE_NAN) \
+    X(61, arithmetic_ABS) \
+    X(62, arithmetic_SIGN) \
+    X(63, arithmetic_NEGATE) \
+    X(64, arithmetic_SQUARE) \
+    X(65, arithmetic_CUBE) \
+    X(66, arithmetic_ONE_MINUS) \
+    X(67, arithmetic_TIMES_ONE_MINUS) \
+    X(68, arithmetic_RECIPROCAL) \
+    X(69, arithmetic_FLOOR) \
+    X(70, arithmetic_CEILING) \
+    X(71, arithmetic_ROUND) \
+    X(72, arithmetic_ROUND_TO_EVEN) \
+    X(73, arithmetic_AFFINE) \
+    X(74, arithmetic_SCALE) \
+    X(75, arithmetic_CLIP) \
+    X(80, comparison_EQUAL) \
+    X(81, comparison_NOT_EQUAL) \
+    X(82, comparison_LESS) \
+    X(83, comparison_LESS_OR_EQUAL) \
+    X(84, comparison_GREATER) \
+    X(85, comparison_GREATER_OR_EQUAL) \
+    X(86, comparison_IS_ZERO) \
+    X(87, comparison_IS_NONZERO) \
+    X(94, comparison_NEAR) \
+    X(96, comparison_DIFFERS) \
+    X(98, comparison_MATCHES) \
+    X(100, comparison_SET_WHERE_MATCHING) \
+    X(101, comparison_REPLACE_WHERE_X_MATCHES) \
+    X(102, comparison_REPLACE_WHERE_Y_MATCHES) \
+    X(112, division_FLOORED_QUOTIENT) \
+    X(113, division_TRUNCATED_QUOTIENT) \
+    X(114, division_QUOTIENT_OR_ZERO) \
+    X(115, division_FLOORED_REMAINDER) \
+    X(116, division_TRUNCATED_REMAINDER) \
+    X(117, division_REVERSE_TRUNCATED_REMAINDER) \
+    X(118, division_NEAREST_REMAINDER) \
+    X(152, layer_HALVES) \
+    X(153, layer_MEAN_OF_HALVES) \
+    X(166, logic_BOTH) \
+    X(167, logic_EITHER) \
+    X(168, logic_JUST_ONE) \
+    X(169, logic_BITS_AND) \
+    X(170, logic_NOT_BOTH) \
+    X(171, logic_BITS_OR) \
+    X(172, logic_BITS_XOR) \
+    X(197, math_POWER) \
+    X(198, math_REVERSE_POWER) \
+    X(227, selection_SELECT) \
+    X(228, selection_COMPARES)
 
 #define REAL_FORMULAS(X) \
     X(2, activation_RELU_GRADIENT) \
@@ -2705,151 +2736,154 @@ struct updater_ADAMAX {
     X(30, activation_SWISH_DERIVATIVE) \
     X(31, activation_GELU) \
     X(32, activation_GELU_DERIVATIVE) \
-    X(33, activation_PRECISE_GELU) \
-    X(34, activation_PRECISE_GELU_DERIVATIVE) \
-    X(35, activation_MISH) \
-    X(36, activation_MISH_DERIVATIVE) \
-    X(37, activation_CUBE_GRADIENT) \
-    X(38, activation_RECTIFIED_TANH) \
-    X(39, activation_RECTIFIED_TANH_GRADIENT) \
-    X(42, activation_RATIONAL_TANH) \
-    X(43, activation_RATIONAL_TANH_GRADIENT) \
-    X(75, colour_MIX) \
-    X(76, colour_RGB_TO_HSV) \
-    X(77, colour_HSV_TO_RGB) \
-    X(78, colour_ADJUST) \
-    X(87, comparison_IS_POSITIVE) \
-    X(88, comparison_IS_NEGATIVE) \
-    X(89, comparison_IS_NAN) \
-    X(90, comparison_IS_INFINITE) \
-    X(91, comparison_IS_FINITE) \
-    X(92, comparison_IS_NOT_FINITE) \
-    X(94, comparison_PICK_BY_EQUALITY) \
-    X(96, comparison_GAP) \
-    X(98, comparison_MATCHES_OPERAND) \
-    X(102, distance_RELATIVE_ERROR) \
-    X(103, distance_EXCEEDS_ERROR) \
-    X(104, distance_COSINE) \
-    X(105, distance_ONE_MINUS_COSINE) \
-    X(106, distance_ONE_MINUS_RATIO) \
-    X(107, distance_ENTROPY_TERM) \
-    X(108, distance_LOG_POISSON) \
-    X(109, distance_FULL_LOG_POISSON) \
-    X(110, distance_SMOOTH_LABEL) \
-    X(118, gamma_LOG_GAMMA) \
-    X(123, gate_MULTIPLY_ADD) \
-    X(124, gate_CELL_STATE) \
-    X(125, gate_CLIPPED_GRADIENT) \
-    X(126, gate_LERP) \
-    X(127, gate_LERP_GRADIENTS) \
-    X(128, gate_SIGMOID_OF_SUM) \
-    X(129, gate_SIGMOID_BACKWARD) \
-    X(130, gate_TANH_BACKWARD) \
-    X(131, gate_SOFTMAX_BACKWARD) \
-    X(132, gate_LEAKY) \
-    X(133, gate_AFFINE_GRADIENT) \
-    X(134, gate_SCALED_TANH_GRADIENT) \
-    X(135, gradient_BY_DIVISOR) \
-    X(136, gradient_BY_FLOORED_MODULUS) \
-    X(137, gradient_BY_TRUNCATED_MODULUS) \
-    X(138, gradient_BY_BASE) \
-    X(139, gradient_BY_EXPONENT) \
-    X(140, gradient_WHERE_LARGER) \
-    X(141, gradient_TIMES_SIGN) \
-    X(142, gradient_TIMES_DIFFERENCE) \
-    X(143, gradient_CLIP_BY_NORM_GRADIENT) \
-    X(144, layer_LEAKY) \
-    X(145, layer_CRELU) \
-    X(146, layer_CRELU_GRADIENT) \
-    X(147, layer_EXP_OF_DIFFERENCE) \
-    X(148, layer_MINUS_BOTH) \
-    X(149, layer_MINUS_PRODUCT) \
-    X(150, layer_LARGER_SUM) \
-    X(153, layer_RESCALE) \
-    X(154, layer_SCALED_GAP) \
-    X(155, layer_OVER_DEVIATION) \
-    X(156, layer_OVER_SCALED_DEVIATION) \
-    X(157, layer_OVER_SPREAD) \
-    X(158, layer_SCALED_VARIANCE) \
-    X(159, layer_GAP_FACTOR) \
-    X(160, layer_BATCH_NORM_GRADIENT) \
-    X(161, levels_BIN) \
-    X(162, levels_NEAREST_LEVEL) \
-    X(170, loss_ABSOLUTE_ERROR_DERIVATIVES) \
-    X(171, loss_SQUARED_ERROR_DERIVATIVES) \
-    X(172, loss_HUBER) \
-    X(173, loss_HUBER_DERIVATIVES) \
-    X(174, loss_HINGE) \
-    X(175, loss_HINGE_DERIVATIVES) \
-    X(176, loss_LOG_LOSS) \
-    X(177, loss_LOG_LOSS_DERIVATIVES) \
-    X(178, loss_LOG_POISSON_DERIVATIVES) \
-    X(179, loss_SIGMOID_CROSS_ENTROPY) \
-    X(180, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
-    X(181, loss_WEIGHTED_CROSS_ENTROPY) \
-    X(182, loss_SHIFTED_EXP) \
-    X(183, loss_SURPRISAL) \
-    X(184, loss_CROSS_ENTROPY_TERM) \
-    X(185, loss_CROSS_ENTROPY_DERIVATIVE) \
-    X(186, loss_SHARE) \
-    X(187, math_EXP) \
-    X(188, math_EXPM1) \
-    X(189, math_LOG) \
-    X(190, math_LOG1P) \
-    X(191, math_LOG_TO_BASE) \
-    X(192, math_SQRT) \
-    X(193, math_RECIPROCAL_SQRT) \
-    X(196, math_POWER_DERIVATIVE) \
-    X(197, math_SIN) \
-    X(198, math_COS) \
-    X(199, math_TAN) \
-    X(200, math_TAN_DERIVATIVE) \
-    X(201, math_ASIN) \
-    X(202, math_ACOS) \
-    X(203, math_ATAN) \
-    X(204, math_ANGLE) \
-    X(205, math_ATAN2) \
-    X(206, math_SINH) \
-    X(207, math_COSH) \
-    X(208, math_ASINH) \
-    X(209, math_ACOSH) \
-    X(210, math_ATANH) \
-    X(211, math_ASINH_DERIVATIVE) \
-    X(212, math_ACOSH_DERIVATIVE) \
-    X(213, math_STABILISE) \
-    X(214, math_POSITIVE_OR) \
-    X(215, math_SET_RANGE) \
-    X(216, norm_CLIP_BY_NORM) \
-    X(217, norm_LASTING_SQUARE) \
-    X(218, norm_LASTING_SQUARED_GAP) \
-    X(219, norm_RESCALED_TERM) \
-    X(220, norm_POWER_OF_SHARE) \
-    X(221, norm_ROOT_OF_SHARES) \
-    X(222, norm_EXP_BELOW_PEAK) \
-    X(223, norm_LOG_ABOVE_PEAK) \
-    X(226, selection_PRODUCT_OF_OTHERS) \
-    X(232, special_ERF) \
-    X(233, special_ERFC) \
-    X(234, special_LOWER_GAMMA) \
-    X(235, special_UPPER_GAMMA) \
-    X(236, totals_ITSELF) \
-    X(237, totals_MEAN) \
-    X(238, totals_MEAN_OR_MINUS_ROOT) \
-    X(239, totals_ROOT) \
-    X(240, totals_ROOT_OF_MEAN) \
-    X(241, totals_CORRECTED_MEAN) \
-    X(242, totals_ROOT_OF_CORRECTED_MEAN) \
-    X(243, totals_LOGARITHM) \
-    X(244, totals_NATS_TO_BITS) \
-    X(245, totals_NOT_NEGATIVE) \
-    X(246, totals_ANY) \
-    X(247, totals_NONE) \
-    X(250, updater_NESTEROV) \
-    X(251, updater_ADAGRAD) \
-    X(252, updater_RMSPROP) \
-    X(253, updater_ADADELTA) \
-    X(254, updater_ADAM) \
-    X(255, updater_NADAM) \
-    X(256, updater_AMSGRAD) \
-    X(257, updater_ADABELIEF) \
-    X(258, updater_ADAMAX)
+    X(33, activation_EXACT_GELU) \
+    X(34, activation_PRECISE_GELU) \
+    X(35, activation_PRECISE_GELU_DERIVATIVE) \
+    X(36, activation_MISH) \
+    X(37, activation_MISH_DERIVATIVE) \
+    X(38, activation_CUBE_GRADIENT) \
+    X(39, activation_RECTIFIED_TANH) \
+    X(40, activation_RECTIFIED_TANH_GRADIENT) \
+    X(43, activation_RATIONAL_TANH) \
+    X(44, activation_RATIONAL_TANH_GRADIENT) \
+    X(76, colour_MIX) \
+    X(77, colour_RGB_TO_HSV) \
+    X(78, colour_HSV_TO_RGB) \
+    X(79, colour_ADJUST) \
+    X(88, comparison_IS_POSITIVE) \
+    X(89, comparison_IS_NEGATIVE) \
+    X(90, comparison_IS_NAN) \
+    X(91, comparison_IS_INFINITE) \
+    X(92, comparison_IS_FINITE) \
+    X(93, comparison_IS_NOT_FINITE) \
+    X(95, comparison_PICK_BY_EQUALITY) \
+    X(97, comparison_GAP) \
+    X(99, comparison_MATCHES_OPERAND) \
+    X(103, distance_RELATIVE_ERROR) \
+    X(104, distance_EXCEEDS_ERROR) \
+    X(105, distance_COSINE) \
+    X(106, distance_ONE_MINUS_COSINE) \
+    X(107, distance_ONE_MINUS_RATIO) \
+    X(108, distance_ENTROPY_TERM) \
+    X(109, distance_LOG_POISSON) \
+    X(110, distance_FULL_LOG_POISSON) \
+    X(111, distance_SMOOTH_LABEL) \
+    X(119, gamma_LOG_GAMMA) \
+    X(124, gate_MULTIPLY_ADD) \
+    X(125, gate_CELL_STATE) \
+    X(126, gate_CLIPPED_GRADIENT) \
+    X(127, gate_LERP) \
+    X(128, gate_LERP_GRADIENTS) \
+    X(129, gate_SIGMOID_OF_SUM) \
+    X(130, gate_SIGMOID_BACKWARD) \
+    X(131, gate_TANH_BACKWARD) \
+    X(132, gate_SOFTMAX_BACKWARD) \
+    X(133, gate_LEAKY) \
+    X(134, gate_AFFINE_GRADIENT) \
+    X(135, gate_SCALED_TANH_GRADIENT) \
+    X(136, gradient_BY_DIVISOR) \
+    X(137, gradient_BY_FLOORED_MODULUS) \
+    X(138, gradient_BY_TRUNCATED_MODULUS) \
+    X(139, gradient_BY_BASE) \
+    X(140, gradient_BY_EXPONENT) \
+    X(141, gradient_WHERE_LARGER) \
+    X(142, gradient_TIMES_SIGN) \
+    X(143, gradient_TIMES_DIFFERENCE) \
+    X(144, gradient_CLIP_BY_NORM_GRADIENT) \
+    X(145, layer_LEAKY) \
+    X(146, layer_CRELU) \
+    X(147, layer_CRELU_GRADIENT) \
+    X(148, layer_EXP_OF_DIFFERENCE) \
+    X(149, layer_MINUS_BOTH) \
+    X(150, layer_MINUS_PRODUCT) \
+    X(151, layer_LARGER_SUM) \
+    X(154, layer_RESCALE) \
+    X(155, layer_SCALED_GAP) \
+    X(156, layer_OVER_DEVIATION) \
+    X(157, layer_OVER_SCALED_DEVIATION) \
+    X(158, layer_OVER_SPREAD) \
+    X(159, layer_SCALED_VARIANCE) \
+    X(160, layer_GAP_FACTOR) \
+    X(161, layer_BATCH_NORM_GRADIENT) \
+    X(162, levels_BIN) \
+    X(163, levels_QUANTISED) \
+    X(164, levels_DEQUANTISED) \
+    X(165, levels_NEAREST_LEVEL) \
+    X(173, loss_ABSOLUTE_ERROR_DERIVATIVES) \
+    X(174, loss_SQUARED_ERROR_DERIVATIVES) \
+    X(175, loss_HUBER) \
+    X(176, loss_HUBER_DERIVATIVES) \
+    X(177, loss_HINGE) \
+    X(178, loss_HINGE_DERIVATIVES) \
+    X(179, loss_LOG_LOSS) \
+    X(180, loss_LOG_LOSS_DERIVATIVES) \
+    X(181, loss_LOG_POISSON_DERIVATIVES) \
+    X(182, loss_SIGMOID_CROSS_ENTROPY) \
+    X(183, loss_SIGMOID_CROSS_ENTROPY_DERIVATIVES) \
+    X(184, loss_WEIGHTED_CROSS_ENTROPY) \
+    X(185, loss_SHIFTED_EXP) \
+    X(186, loss_SURPRISAL) \
+    X(187, loss_CROSS_ENTROPY_TERM) \
+    X(188, loss_CROSS_ENTROPY_DERIVATIVE) \
+    X(189, loss_SHARE) \
+    X(190, math_EXP) \
+    X(191, math_EXPM1) \
+    X(192, math_LOG) \
+    X(193, math_LOG1P) \
+    X(194, math_LOG_TO_BASE) \
+    X(195, math_SQRT) \
+    X(196, math_RECIPROCAL_SQRT) \
+    X(199, math_POWER_DERIVATIVE) \
+    X(200, math_SIN) \
+    X(201, math_COS) \
+    X(202, math_TAN) \
+    X(203, math_TAN_DERIVATIVE) \
+    X(204, math_ASIN) \
+    X(205, math_ACOS) \
+    X(206, math_ATAN) \
+    X(207, math_ANGLE) \
+    X(208, math_ATAN2) \
+    X(209, math_SINH) \
+    X(210, math_COSH) \
+    X(211, math_ASINH) \
+    X(212, math_ACOSH) \
+    X(213, math_ATANH) \
+    X(214, math_ASINH_DERIVATIVE) \
+    X(215, math_ACOSH_DERIVATIVE) \
+    X(216, math_STABILISE) \
+    X(217, math_POSITIVE_OR) \
+    X(218, math_SET_RANGE) \
+    X(219, norm_CLIP_BY_NORM) \
+    X(220, norm_LASTING_SQUARE) \
+    X(221, norm_LASTING_SQUARED_GAP) \
+    X(222, norm_RESCALED_TERM) \
+    X(223, norm_POWER_OF_SHARE) \
+    X(224, norm_ROOT_OF_SHARES) \
+    X(225, norm_EXP_BELOW_PEAK) \
+    X(226, norm_LOG_ABOVE_PEAK) \
+    X(229, selection_PRODUCT_OF_OTHERS) \
+    X(235, special_ERF) \
+    X(236, special_ERFC) \
+    X(237, special_LOWER_GAMMA) \
+    X(238, special_UPPER_GAMMA) \
+    X(239, totals_ITSELF) \
+    X(240, totals_MEAN) \
+    X(241, totals_MEAN_OR_MINUS_ROOT) \
+    X(242, totals_ROOT) \
+    X(243, totals_ROOT_OF_MEAN) \
+    X(244, totals_CORRECTED_MEAN) \
+    X(245, totals_ROOT_OF_CORRECTED_MEAN) \
+    X(246, totals_LOGARITHM) \
+    X(247, totals_NATS_TO_BITS) \
+    X(248, totals_NOT_NEGATIVE) \
+    X(249, totals_ANY) \
+    X(250, totals_NONE) \
+    X(253, updater_NESTEROV) \
+    X(254, updater_ADAGRAD) \
+    X(255, updater_RMSPROP) \
+    X(256, updater_ADADELTA) \
+    X(257, updater_ADAM) \
+    X(258, updater_NADAM) \
+    X(259, updater_AMSGRAD) \
+    X(260, updater_ADABELIEF) \
+    X(261, updater_ADAMAX)

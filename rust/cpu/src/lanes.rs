@@ -72,7 +72,7 @@ fn scale_to_one<T: Real>(values: &mut [T]) {
 
 /// Sums in DOUBLE, in independent lanes.
 #[inline(always)]
-fn sum_of<T: Real, Term: Real>(a: &[T], b: &[T], term: impl Fn(T, T) -> Term) -> f64 {
+pub(crate) fn sum_of<T: Real, Term: Real>(a: &[T], b: &[T], term: impl Fn(T, T) -> Term) -> f64 {
     let ((a_groups, a_rest), (b_groups, b_rest)) =
         (a.as_chunks::<{ simd::GROUP }>(), b.as_chunks::<{ simd::GROUP }>());
     let mut lanes = [0.0; simd::GROUP];

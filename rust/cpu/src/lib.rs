@@ -4,11 +4,13 @@
 //! the op tables have checked, and panic rather than touch memory if that trust is misplaced. An
 //! input may overlap an output only where a kernel says so.
 
+pub mod attention;
 pub mod batch_norm;
 mod bundles;
 pub mod composite;
 pub mod conv;
 pub mod ctc;
+pub mod dense;
 pub mod embedding;
 mod failure;
 pub mod fingerprint;
@@ -18,6 +20,7 @@ pub mod hash;
 pub mod inspect;
 mod items;
 pub mod lanes;
+pub mod layer_norm;
 mod loops;
 pub mod lrn;
 pub mod map;

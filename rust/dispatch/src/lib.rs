@@ -13,6 +13,7 @@ mod copy;
 pub mod exact;
 mod gemm;
 mod host_only;
+mod inference;
 mod lanes;
 mod linalg;
 mod lrn;

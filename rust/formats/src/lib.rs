@@ -5,6 +5,7 @@
 mod bytes;
 pub mod npy;
 pub mod npz;
+pub mod safetensors;
 pub mod table;
 pub mod text;
 pub mod utf8;

@@ -40,6 +40,7 @@ fn java_type(rust: &str) -> &'static str {
         "f32" => "float",
         "f64" => "double",
         "JString" => "String",
+        "JByteArray" => "byte[]",
         "JLongArray" => "long[]",
         "JObject" => "Object",
         "JByteBuffer" => "java.nio.ByteBuffer",
@@ -88,7 +89,10 @@ fn java_source() -> String {
         frame::METHODS,
         crate::supplied::METHODS,
         crate::text::METHODS,
+        files::loaded::METHODS,
         files::reading::METHODS,
+        files::safetensors::METHODS,
+        crate::graphs::METHODS,
         files::writing::METHODS,
         crate::sparse::METHODS,
     ]

@@ -45,3 +45,13 @@ impl<'a> Gemm<'a> {
         (batch, [m, n, k])
     }
 }
+
+/// epilogue(rows·weights), for weights that meet many inputs and so are laid out once. The result is
+/// row-major without gaps, and all its axes but the last count the rows.
+#[derive(Clone, Copy)]
+pub struct Dense<'a> {
+    pub rows: View<'a>,
+    /// The weights' columns in equal runs, as [run, row, column]. The last may have spare columns.
+    pub panels: View<'a>,
+    pub epilogue: &'a Epilogue<'a>,
+}

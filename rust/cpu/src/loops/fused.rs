@@ -38,9 +38,15 @@ macro_rules! fused_loop {
 }
 
 /// Each formula, with its loops for FLOAT and DOUBLE.
-pub(super) static LOOPS: [(&Formula, [Option<Loop>; 2]); 4] = [
+pub(super) static LOOPS: [(&Formula, [Option<Loop>; 2]); 5] = [
     (&math::EXP, fused_loop!(exponential)),
     (&activation::SIGMOID, fused_loop!(sigmoid)),
     (&activation::TANH, fused_loop!(hyperbolic_tangent)),
     (&special::ERF, [fused_loop!(f32, error_function::<true>, error_function::<false>), None]),
+    (&activation::EXACT_GELU, [fused_loop!(f32, exact_gelu::<true>, exact_gelu::<false>), None]),
 ];
+
+#[inline(always)]
+fn exact_gelu<const FUSED: bool>(x: f32) -> f32 {
+    0.5 * x * (1.0 + error_function::<FUSED>(x * std::f32::consts::FRAC_1_SQRT_2))
+}

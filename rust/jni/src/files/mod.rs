@@ -1,6 +1,8 @@
-//! Arrays to and from NumPy's files and text.
+//! Arrays to and from NumPy's files, safetensors and text.
 
+pub mod loaded;
 pub mod reading;
+pub mod safetensors;
 pub mod writing;
 
 use std::io;
@@ -11,7 +13,7 @@ use nd4rs_core::{Error, Result, invalid};
 
 use crate::boundary::with_env;
 
-fn string(env: &mut EnvUnowned, text: &JString) -> Result<String> {
+pub fn string(env: &mut EnvUnowned, text: &JString) -> Result<String> {
     with_env(env, |env| text.try_to_string(env))
 }
 

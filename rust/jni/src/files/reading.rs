@@ -1,31 +1,21 @@
-//! Each reader returns one description: a new storage, a type's code, an order ('c' or 'f'), and
-//! the sides.
+//! Reads NumPy's files and text. Each reader returns the description of a [`Loaded`].
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 
-use jni::EnvUnowned;
 use jni::objects::{JLongArray, JString};
-use nd4rs_core::memory::{Contents, Storage};
-use nd4rs_core::{DType, Dims, Layout, Order, Output, Result};
+use nd4rs_core::{DType, Dims, Order, Result};
 use nd4rs_formats::npy::{self, Header, Item};
+use nd4rs_formats::npz;
 use nd4rs_formats::table::Table;
 use nd4rs_formats::text::open_text;
-use nd4rs_formats::{Bytes, npz};
-use nd4rs_host::Host;
 
+use super::loaded::{Loaded, filled};
 use super::{io_error, string};
 use crate::boundary::{natives, size, with_env};
 use crate::handle::{Handle, HandleMut, Released, into_handle};
 use crate::text::UTF8;
-
-struct Loaded {
-    storage: Storage,
-    code: i64,
-    order: Order,
-    shape: Dims,
-}
 
 impl Loaded {
     fn from_npy(array: npy::Reader<impl Read>) -> Result<Self> {
@@ -45,31 +35,11 @@ impl Loaded {
         if order == Order::RowMajor {
             return Ok(Self { storage: table.into_storage(), code: dtype.code(), order, shape });
         }
-        let layout = Layout::dense(&shape, order)?;
-        let storage = Storage::allocate(layout.len() * dtype.width(), Contents::Any)?;
-        // SAFETY: the storage is new, aligned for any type, and as long as the dense layout.
-        Host::default().copy(values, unsafe { Output::from_raw(storage.host(), dtype, &layout) });
-        Ok(Self { storage, code: dtype.code(), order, shape })
-    }
-
-    fn describe<'local>(self, env: &mut EnvUnowned<'local>) -> Result<JLongArray<'local>> {
-        with_env(env, |env| {
-            let description = JLongArray::new(env, 3 + self.shape.len())?;
-            let order = if self.order == Order::RowMajor { b'c' } else { b'f' };
-            let mut words = vec![into_handle(self.storage), self.code, order.into()];
-            words.extend(self.shape.iter().map(|&side| side as i64));
-            description.set_region(env, 0, &words).map(|()| description)
-        })
+        Self::copy_of(values, order)
     }
 }
 
-/// Makes a storage, and lends its bytes first.
-pub(super) fn filled(length: usize, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Storage> {
-    let mut bytes = Bytes::new(length)?;
-    fill(&mut bytes).map(|()| bytes.into_storage())
-}
-
-fn reading<T>(path: &str, action: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+pub fn reading<T>(path: &str, action: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     action(path).map_err(|error| error.within(format_args!("Cannot read {path}")))
 }
 

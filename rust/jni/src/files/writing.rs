@@ -1,59 +1,20 @@
-//! Each array comes as four words: a storage, an offset and a length in bytes, and a shape.
+//! Writes arrays, each of which comes as the words of a [`Held`].
 
 use std::fs::File;
 use std::io::BufWriter;
 
-use jni::EnvUnowned;
 use jni::objects::{JLongArray, JString};
-use nd4rs_core::memory::{Intent, Pin, Storage};
-use nd4rs_core::shape_cache::Shape;
-use nd4rs_core::{DType, Layout, Order, Result, Tensor, View, ensure, invalid};
+use nd4rs_core::{DType, Order, Result, Tensor, invalid};
 use nd4rs_formats::{npy, npz, utf8};
 use nd4rs_host::Host;
 
-use super::reading::filled;
+use super::loaded::filled;
 use super::{io_error, string};
-use crate::boundary::{natives, size, with_env};
-use crate::handle::{Handle, into_handle};
-
-/// An array whose memory cannot be reused before this is dropped.
-struct Held<'call> {
-    pin: Pin<'call>,
-    offset: i64,
-    bytes: Layout,
-    shape: &'call Shape,
-}
+use crate::boundary::natives;
+use crate::handle::into_handle;
+use crate::held::Held;
 
 impl Held<'_> {
-    /// # Safety
-    /// Java passed `arrays` to the current call, with live handles.
-    unsafe fn all(env: &mut EnvUnowned, arrays: &JLongArray) -> Result<Vec<Self>> {
-        let words = with_env(env, |env| {
-            let mut words = vec![0; arrays.len(env)?];
-            arrays.get_region(env, 0, &mut words).map(|()| words)
-        })?;
-        let hold = |&[handle, offset, bytes, shape]: &[i64; 4]| {
-            // SAFETY: the caller's guarantee.
-            let (storage, shape) = unsafe {
-                (Handle::<Storage>::from_raw(handle).get(), Handle::<Shape>::from_raw(shape).get())
-            };
-            Ok(Self {
-                pin: storage.pin()?,
-                offset,
-                bytes: Layout::dense(&[size(bytes)?], Order::RowMajor)?,
-                shape,
-            })
-        };
-        words.as_chunks().0.iter().map(hold).collect()
-    }
-
-    fn view<'a>(&'a self, dtype: DType, layout: &'a Layout) -> Result<View<'a>> {
-        // SAFETY: the view borrows `self`, and so the pin.
-        let (view, bytes) = unsafe { self.pin.view(self.offset, dtype, layout) }?;
-        ensure!(bytes.len() <= self.bytes.len(), "the array no longer fits its buffer");
-        self.pin.storage().acquire_host(bytes, Intent::Read).map(|()| view)
-    }
-
     fn with_array<T>(&self, action: impl FnOnce(&npy::Array) -> Result<T>) -> Result<T> {
         let layout = self.shape.layout();
         let Ok(dtype) = self.shape.dtype() else {

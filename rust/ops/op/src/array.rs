@@ -97,6 +97,12 @@ impl<'a> Array<'a> {
         Ok(Self { cx: self.cx, whole: self.whole.clone(), offset: self.offset + offset, layout })
     }
 
+    /// What lies under any layout, from `offset` elements on. It panics when viewed if that is
+    /// outside the array's memory.
+    pub fn part(&self, offset: isize, layout: Layout) -> Self {
+        Self { offset: self.offset + offset, layout, ..self.clone() }
+    }
+
     /// One slice along the first axis.
     pub fn at(&self, place: usize) -> Result<Self> {
         self.subview(|all| all.at(0, place))

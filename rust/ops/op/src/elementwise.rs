@@ -132,7 +132,7 @@ impl Elementwise {
             _ if input.len() == target.len() && !broadcasts_to(input.shape(), target.shape()) => {
                 Ok(Some(target.shape().into()))
             }
-            Some(shape) if input.len() == shape.iter().product() => Ok(Some(shape)),
+            Some(shape) if input.len() == shape.iter().product::<usize>() => Ok(Some(shape)),
             _ => {
                 ensure!(
                     broadcasts_to(input.shape(), target.shape()),

@@ -1,5 +1,7 @@
 //! Activations. Each `_GRADIENT` takes the activation's input and the gradient at its output.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use super::Subject;
 use crate::formula::formulas;
 use crate::number::{Number, Real};
@@ -60,6 +62,8 @@ formulas!(
     /// ND4J's GELU is the sigmoid approximation.
     pub static GELU: Real = |[x]| x * (T::of(GELU_SCALE) * x).sigmoid();
     pub static GELU_DERIVATIVE: Real = |[x]| swish_slope(T::of(GELU_SCALE) * x);
+    pub static EXACT_GELU: Real =
+        |[x]| T::of(0.5) * x * (T::ONE + (x * T::of(FRAC_1_SQRT_2)).error_function());
     /// The tanh approximation.
     pub static PRECISE_GELU: Real = |[x]| x * gelu_logit(x).sigmoid();
     pub static PRECISE_GELU_DERIVATIVE: Real = |[x]| {

@@ -10,6 +10,8 @@ const FLOORS: &[&[&str]] = &[
     &["cpu", "cuda"],
     &["dispatch"],
     &["ops"],
+    &["graph"],
+    &["onnx"],
     &["jni"],
     &["tools"],
 ];
@@ -41,7 +43,7 @@ fn dependencies_point_down_and_only_the_dispatcher_reaches_the_devices() {
         let is_allowed = match (user.as_str(), used.as_str()) {
             (user, "cuda") => matches!(user, "dispatch" | "jni"),
             (user, "cpu") => user == "dispatch",
-            ("ops", "host") => false,
+            ("ops" | "graph", "host") => false,
             _ => floor_of(&used) <= floor_of(&user),
         };
         assert!(is_allowed, "rust/{user} depends on rust/{used}");

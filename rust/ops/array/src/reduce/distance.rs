@@ -97,7 +97,7 @@ fn aligned_shape(x: View, y: View, reduced: &[bool]) -> Result<Dims> {
     let shape: Dims =
         x.shape().iter().zip(reduced).map(|(&size, &gone)| if gone { size } else { 1 }).collect();
     ensure!(
-        y.len() == shape.iter().product(),
+        y.len() == shape.iter().product::<usize>(),
         "{y:?} pairs neither with {x:?} nor with its reduced sub-arrays"
     );
     Ok(shape)

@@ -22,7 +22,11 @@ fn slopes_shape(x: View, slopes: View, shared_axes: &[i64]) -> Result<Dims> {
         ensure!((1..=last).contains(&shared), "axis {axis} cannot be shared");
         shape[shared as usize] = 1;
     }
-    ensure!(slopes.len() == shape.iter().product(), "the slopes must have shape {:?}", &shape[1..]);
+    ensure!(
+        slopes.len() == shape.iter().product::<usize>(),
+        "the slopes must have shape {:?}",
+        &shape[1..]
+    );
     Ok(shape)
 }
 

@@ -46,6 +46,34 @@ public final class ArrayFiles {
     }
 
     /**
+     * Reads a safetensors file, or all the shards that an index such as {@code model.safetensors.index.json} names.
+     * The arrays are in the order in which they lie.
+     *
+     * @throws UnsupportedOperationException if an array has a type that ND4J lacks, such as a float of 8 bits
+     */
+    public static Map<String, INDArray> readSafetensors(Path file) {
+        return FileInput.safetensors(file.toFile());
+    }
+
+    /** Writes a safetensors file, which holds every type but strings. */
+    public static void writeSafetensors(Map<String, INDArray> arrays, Path file) {
+        FileOutput.safetensors(arrays, file.toFile(), 0);
+    }
+
+    /**
+     * Writes a checkpoint in shards, as Hugging Face's libraries do. An array that is larger than a shard gets its own.
+     *
+     * @param index a name such as {@code model.safetensors.index.json}, beside which
+     *     {@code model-00001-of-00002.safetensors} and the rest are written
+     */
+    public static void writeSafetensors(Map<String, INDArray> arrays, Path index, long shardBytes) {
+        if (shardBytes <= 0) {
+            throw new IllegalArgumentException("A shard cannot have " + shardBytes + " bytes");
+        }
+        FileOutput.safetensors(arrays, index.toFile(), shardBytes);
+    }
+
+    /**
      * Reads a matrix from text with a row on each line, such as a CSV file or that of {@code numpy.savetxt}. It finds the
      * separator, which may be a comma, a semicolon, a tab, a bar or white space, and leaves out a title and a heading.
      * Where the file could mean two things, the exception names the line, the value and the remedy.

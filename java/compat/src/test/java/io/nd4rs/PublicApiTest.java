@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.nd4rs.internal.jni.Settings;
 import io.nd4rs.internal.profile.ProfileMXBean;
+import io.nd4rs.onnx.OnnxModel;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -27,7 +28,7 @@ import org.nd4j.jita.conf.CudaEnvironment;
 import org.nd4j.shade.guava.collect.Sets;
 import org.nd4j.shade.guava.reflect.ClassPath;
 
-/** Keeps the listing equal to what the manual shows of both artifacts, so that no change to that goes unnoticed. */
+/** Keeps the listing equal to what the manual shows of the artifacts, so that no change to that goes unnoticed. */
 class PublicApiTest {
     private static final String INTERNAL = "io.nd4rs.internal.";
     private static final Path LISTING = Path.of(System.getProperty("api.listing"));
@@ -114,7 +115,7 @@ class PublicApiTest {
 
     private static boolean isShipped(ClassPath.ClassInfo found) {
         String place = found.url().toString();
-        return Stream.of(Nd4jRust.class, CudaEnvironment.class)
+        return Stream.of(Nd4jRust.class, CudaEnvironment.class, OnnxModel.class)
                 .anyMatch(ours -> place.contains(
                         ours.getProtectionDomain().getCodeSource().getLocation().toString()));
     }
@@ -148,8 +149,9 @@ class PublicApiTest {
 
     /** What a class inherits from another library goes with "is a". */
     private static boolean isOurs(Member member) {
-        return Stream.of(Nd4jRust.class, CudaEnvironment.class).anyMatch(ours -> ours.getProtectionDomain()
-                .equals(member.getDeclaringClass().getProtectionDomain()));
+        return Stream.of(Nd4jRust.class, CudaEnvironment.class, OnnxModel.class)
+                .anyMatch(ours -> ours.getProtectionDomain()
+                        .equals(member.getDeclaringClass().getProtectionDomain()));
     }
 
     private static String kind(Member member) {

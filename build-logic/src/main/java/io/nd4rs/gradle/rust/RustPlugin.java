@@ -63,6 +63,9 @@ public final class RustPlugin implements Plugin<Project> {
     private static void registerTools(Project root) {
         Cargo.task(root, "generateBindings", "Rewrites Native.java from the Rust definitions.", "test")
                 .configure(task -> task.args("-p", "nd4rs-jni", "declarations").environment("ND4RS_GENERATE", "1"));
+        Cargo.task(root, "generateOperatorList", "Rewrites the manual's list of ONNX operators.", "test")
+                .configure(task ->
+                        task.args("-p", "nd4rs-graph", "--test", "manual").environment("ND4RS_GENERATE", "1"));
 
         TaskProvider<Exec> limits =
                 Cargo.task(root, "cargoLimits", "Builds the benchmark's measure of the machine.", "build");

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Times this backend against its peers. Arguments pick the kinds of work whose labels contain them, and {@code --torch}
@@ -22,12 +23,14 @@ public final class Bench {
         List<SparseBench> sparse = SparseBench.matching(filters.toArray(new String[0]));
         List<ServiceBench> services = ServiceBench.matching(filters.toArray(new String[0]));
         List<String> sweeps = SweepBench.matching(filters.toArray(new String[0]));
-        if (chosen.isEmpty() && sparse.isEmpty() && services.isEmpty() && sweeps.isEmpty()) {
+        List<String> pretrained = OnnxBench.matching(filters);
+        if (Stream.of(chosen, sparse, services, sweeps, pretrained).allMatch(List::isEmpty)) {
             System.err.println("No work matches. Give a part of one of these labels:");
             Work.all().forEach(work -> System.err.println("  " + work.label));
             SparseBench.matching().forEach(work -> System.err.println("  " + work.label));
             ServiceBench.matching().forEach(work -> System.err.println("  " + work.label));
             SweepBench.matching().forEach(label -> System.err.println("  " + label));
+            OnnxBench.matching(List.of("onnx")).forEach(label -> System.err.println("  " + label));
             System.exit(2);
         }
         if (!WordVectors.TEXTS.isDirectory() && chosen.removeIf(work -> work.label.equals("program Word2Vec"))) {
@@ -47,6 +50,7 @@ public final class Bench {
                 new GroupRace(group, withTorch).run(ofGroup);
             }
         }
+        OnnxBench.run(pretrained);
         SweepBench.run(sweeps);
         for (ServiceBench service : services) {
             service.run();

@@ -34,9 +34,7 @@ final class FashionMnistFiles {
 
     /** Returns the cache's folder, after filling it if need be. */
     static Path obtain() throws IOException, InterruptedException {
-        String cacheHome = System.getenv().getOrDefault("XDG_CACHE_HOME", "");
-        Path root = cacheHome.isEmpty() ? Path.of(System.getProperty("user.home"), ".cache") : Path.of(cacheHome);
-        Path cache = root.resolve("nd4j-rust/fashion-mnist");
+        Path cache = Cache.folder("fashion-mnist");
         if (MD5_BY_FILE.keySet().stream().allMatch(name -> Files.exists(cache.resolve(name)))) {
             return cache;
         }

@@ -435,6 +435,26 @@ public final class Native {
     public static native long[] describeTextOutputs(int op, long frame, int inputs, int ints, int floats, int flags, int types);
 
     /**
+     * Returns the number of named arrays.
+     */
+    public static native int namedCount(long arrays);
+
+    /**
+     * Returns the name of one of them.
+     */
+    public static native String namedName(long arrays, int index);
+
+    /**
+     * As npyReadFile, for one of them.
+     */
+    public static native long[] namedTake(long arrays, int index);
+
+    /**
+     * Frees those that have not been taken.
+     */
+    public static native void namedClose(long arrays);
+
+    /**
      * Reads an npy file. Returns a new storage, which must go back through storageRelease, then
      * the type, the order and the sides.
      */
@@ -485,6 +505,58 @@ public final class Native {
      * As npyReadFile, for what Nd4j.writeTxt wrote.
      */
     public static native long[] txtRead(String path, int dataType);
+
+    /**
+     * Reads a safetensors file, or the shards of an index. Returns a handle to named arrays, which
+     * must go back through namedClose.
+     */
+    public static native long safetensorsRead(String path);
+
+    /**
+     * The names and arrays are as for npzWrite. Unless shardBytes is 0, the path is an index's.
+     */
+    public static native void safetensorsWrite(String path, String names, long[] arrays, long shardBytes);
+
+    /**
+     * Loads an ONNX file. Returns a handle to a model, which must go back through modelRelease.
+     */
+    public static native long modelReadFile(String path);
+
+    /**
+     * As modelReadFile, for the bytes of a file.
+     */
+    public static native long modelReadBytes(byte[] file);
+
+    /**
+     * Returns the number of a model's outputs, or else of its inputs.
+     */
+    public static native int modelPortCount(long model, boolean isOutput);
+
+    /**
+     * Returns the name of one of those, and after a zero character its type and shape in words.
+     */
+    public static native String modelPortText(long model, boolean isOutput, int index);
+
+    /**
+     * Returns its type, its rank and its sides. Each is -1 if the model does not fix it.
+     */
+    public static native long[] modelPortForm(long model, boolean isOutput, int index);
+
+    /**
+     * Runs a model on the CPU. Its inputs are in order, as for npzWrite. Returns a handle to named
+     * arrays, which must go back through namedClose.
+     */
+    public static native long modelRun(long model, long[] inputs);
+
+    /**
+     * Frees a model's memory, once the runs that are under way have ended.
+     */
+    public static native void modelClose(long model);
+
+    /**
+     * Frees a model's handle.
+     */
+    public static native void modelRelease(long model);
 
     /**
      * Returns a new storage with the npy file of an array. An array is a storage, an offset and a

@@ -58,6 +58,24 @@ public final class FileInput {
         }
     }
 
+    public static Map<String, INDArray> safetensors(File file) {
+        return takeNamed(Native.safetensorsRead(file.getPath()));
+    }
+
+    /** Takes every array from a handle to named ones, in order, and closes that. */
+    public static Map<String, INDArray> takeNamed(long handle) {
+        try {
+            Map<String, INDArray> arrays = new LinkedHashMap<>();
+            for (int i = 0; i < Native.namedCount(handle); i++) {
+                int index = i;
+                arrays.put(Native.namedName(handle, index), load(() -> Native.namedTake(handle, index)));
+            }
+            return arrays;
+        } finally {
+            Native.namedClose(handle);
+        }
+    }
+
     public static INDArray table(File file, DataType type) {
         return load(() -> Native.tableRead(file.getPath(), type.toInt()));
     }

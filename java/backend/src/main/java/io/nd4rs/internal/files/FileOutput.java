@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.bytedeco.javacpp.BytePointer;
 import org.nd4j.linalg.api.buffer.DataBuffer;
@@ -28,15 +29,30 @@ public final class FileOutput {
     /** Returns a pointer to exactly the bytes of an npy file, which last while it is reachable. */
     public static BytePointer npy(INDArray array) {
         Storage[] file = new Storage[1];
-        lend(List.of(array), words -> file[0] = Storage.adopt(() -> Native.npyWriteMemory(words)));
+        lendToNumpy(List.of(array), words -> file[0] = Storage.adopt(() -> Native.npyWriteMemory(words)));
         return new BytePointer(Region.allOf(file[0]).lend(0, file[0].bytes()));
     }
 
     public static void npy(INDArray array, File file) {
-        lend(List.of(array), words -> Native.npyWriteFile(file.getPath(), words));
+        lendToNumpy(List.of(array), words -> Native.npyWriteFile(file.getPath(), words));
     }
 
     public static void npz(Map<String, INDArray> arrays, File file, boolean compressed) {
+        String names = namesOf(arrays);
+        lendToNumpy(arrays.values(), words -> Native.npzWrite(file.getPath(), names, words, compressed));
+    }
+
+    /** With a limit of 0 the file has the arrays, and otherwise it is the index of their shards. */
+    public static void safetensors(Map<String, INDArray> arrays, File file, long shardBytes) {
+        String names = namesOf(arrays);
+        if (arrays.values().stream().anyMatch(INDArray::isS)) {
+            throw new IllegalArgumentException("safetensors has no strings");
+        }
+        lend(arrays.values(), words -> Native.safetensorsWrite(file.getPath(), names, words, shardBytes));
+    }
+
+    /** Each ends with a zero character. */
+    private static String namesOf(Map<String, INDArray> arrays) {
         StringBuilder names = new StringBuilder();
         for (String name : arrays.keySet()) {
             if (name.indexOf('\0') >= 0) {
@@ -44,15 +60,24 @@ public final class FileOutput {
             }
             names.append(name).append('\0');
         }
-        lend(arrays.values(), words -> Native.npzWrite(file.getPath(), names.toString(), words, compressed));
+        return names.toString();
     }
 
-    /** Describes arrays as Rust's writers want them, and keeps every handle's owner reachable meanwhile. */
-    private static void lend(Collection<INDArray> arrays, Consumer<long[]> writer) {
+    private static void lendToNumpy(Collection<INDArray> arrays, Consumer<long[]> writer) {
+        List<INDArray> plain = arrays.stream().map(FileOutput::writable).collect(Collectors.toList());
+        if (plain.stream().anyMatch(array -> array.dataType() == DataType.BFLOAT16)) {
+            throw new IllegalArgumentException("NumPy has no BFLOAT16: cast the array to FLOAT first");
+        }
+        lend(plain, writer);
+    }
+
+    /** Describes arrays as Rust wants them, and keeps every handle's owner reachable meanwhile. */
+    public static void lend(Collection<INDArray> arrays, Consumer<long[]> borrower) {
         List<Object> owners = new ArrayList<>();
         LongStream.Builder words = LongStream.builder();
         for (INDArray given : arrays) {
-            NativeArray array = writable(given);
+            INDArray plain = writable(given);
+            NativeArray array = (NativeArray) (plain.isS() && !plain.isEmpty() ? plain.dup('c') : plain);
             InternedShape shape = array.internedShape();
             DataBuffer data = array.isEmpty() ? Nd4j.createBuffer(shape.type(), 0, true, null) : array.data();
             RustBuffer bytes = RustBuffer.bytesOf(data);
@@ -64,16 +89,12 @@ public final class FileOutput {
             owners.add(memory);
             owners.add(shape);
         }
-        writer.accept(words.build().toArray());
+        borrower.accept(words.build().toArray());
         Reference.reachabilityFence(owners);
     }
 
-    private static NativeArray writable(INDArray given) {
-        WorkspaceUtils.assertValidArray(given, "Cannot write INDArray");
-        INDArray array = given.isCompressed() ? Nd4j.getCompressor().decompress(given) : given;
-        if (array.dataType() == DataType.BFLOAT16) {
-            throw new IllegalArgumentException("NumPy has no BFLOAT16: cast the array to FLOAT first");
-        }
-        return (NativeArray) (array.isS() && !array.isEmpty() ? array.dup('c') : array);
+    private static INDArray writable(INDArray given) {
+        WorkspaceUtils.assertValidArray(given, "Cannot use INDArray");
+        return given.isCompressed() ? Nd4j.getCompressor().decompress(given) : given;
     }
 }

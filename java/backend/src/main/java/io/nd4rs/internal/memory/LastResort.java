@@ -13,7 +13,7 @@ import java.util.function.LongPredicate;
  * <p>Rust calls this in the middle of a kernel, with locks held. So it releases nothing itself, but waits, for a bounded
  * time, for the {@link Reclaimer}'s thread.
  */
-final class LastResort implements LongPredicate {
+public final class LastResort implements LongPredicate {
     /** Rust holds it weakly. */
     private static final LastResort INSTANCE = new LastResort();
 
@@ -33,7 +33,8 @@ final class LastResort implements LongPredicate {
 
     private LastResort() {}
 
-    static void install() {
+    /** Until then, Rust keeps to the provisional limit. A reader may need more before any array has been made. */
+    public static void install() {
         Native.setRoomMaker(INSTANCE);
     }
 

@@ -4,6 +4,7 @@ import io.nd4rs.internal.buffer.RustBuffer;
 import io.nd4rs.internal.cache.Caches;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Devices;
+import io.nd4rs.internal.memory.LastResort;
 import io.nd4rs.internal.memory.RawAllocations;
 import java.util.Map;
 import org.bytedeco.javacpp.Pointer;
@@ -14,6 +15,10 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 
 /** Raw allocations, copies between buffers, and the purge. */
 public final class RustMemoryManager extends BasicMemoryManager {
+    static {
+        LastResort.install();
+    }
+
     @Override
     public Pointer allocate(long bytes, MemoryKind kind, boolean initialize) {
         return RawAllocations.allocate(bytes, initialize);

@@ -1,0 +1,16 @@
+//! A graph of operators, which have ONNX's names and meanings and run on the kernels of all other
+//! ops. A front end builds a [`Graph`], and [`Model::new`] readies it for any number of threads.
+
+mod arrays;
+mod call;
+mod control;
+mod ir;
+mod model;
+mod node;
+pub mod operators;
+mod passes;
+mod run;
+
+pub use ir::{Block, Constants, Graph, Id, Port, Side, dtype_of_code};
+pub use model::Model;
+pub use node::{Attribute, Node};

@@ -1,0 +1,51 @@
+//! A graph that is ready to run.
+
+use nd4rs_core::{Error, ErrorKind, Result, View, ensure};
+use nd4rs_dispatch::Context;
+use nd4rs_op::array::Array;
+
+use crate::run::Frame;
+use crate::{Graph, Port, passes};
+
+/// Any number of threads may run it at once.
+pub struct Model(Graph);
+
+impl Model {
+    pub fn new(mut graph: Graph) -> Result<Self> {
+        passes::optimise(&mut graph)?;
+        Self::as_written(graph)
+    }
+
+    /// Runs no pass, so that tests can compare.
+    pub fn as_written(mut graph: Graph) -> Result<Self> {
+        passes::mark_last_uses(&mut graph.main);
+        Ok(Self(graph))
+    }
+
+    pub fn inputs(&self) -> &[Port] {
+        &self.0.inputs
+    }
+
+    pub fn outputs(&self) -> &[Port] {
+        &self.0.outputs
+    }
+
+    /// The operator of each node that is outside any inner block.
+    pub fn operators(&self) -> impl Iterator<Item = &'static str> {
+        self.0.main.nodes.iter().map(|node| node.operator.name)
+    }
+
+    /// An output may have any strides, and may be a view of an input or of the model.
+    pub fn run<'a>(&'a self, cx: &'a Context, inputs: &[View<'a>]) -> Result<Vec<Array<'a>>> {
+        ensure!(inputs.len() == self.inputs().len(), "{} inputs are needed", self.inputs().len());
+        for (port, &input) in self.inputs().iter().zip(inputs) {
+            if !port.admits(input) {
+                let message =
+                    format_args!("Input '{}' must be {port}, but is {input:?}", port.name);
+                return Err(Error::new(ErrorKind::IllegalArgument, message));
+            }
+        }
+        let inputs = inputs.iter().map(|&input| Array::of(cx, input)).collect();
+        Frame::new(cx, &self.0.constants)?.run(&self.0.main, inputs)
+    }
+}

@@ -1,0 +1,105 @@
+//! Models from ONNX files.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use jni::objects::{JByteArray, JLongArray, JString};
+use nd4rs_core::{Order, Result, View, invalid};
+use nd4rs_dispatch::Context;
+use nd4rs_formats::Bytes;
+use nd4rs_graph::{Model, Port, Side};
+
+use crate::boundary::{natives, size, with_env};
+use crate::files::loaded::{Loaded, Named};
+use crate::files::reading::reading;
+use crate::files::string;
+use crate::handle::{Handle, Released, into_handle};
+use crate::held::Held;
+
+/// Each run holds the model too, so one that is under way outlasts a close.
+struct Closable(Mutex<Option<Arc<Model>>>);
+
+impl Closable {
+    fn handle_of(model: Model) -> i64 {
+        into_handle(Self(Mutex::new(Some(Arc::new(model)))))
+    }
+
+    fn model(&self) -> Result<Arc<Model>> {
+        let model = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        model.ok_or_else(|| invalid!("The model is closed"))
+    }
+}
+
+fn ports(model: &Model, are_outputs: bool) -> &[Port] {
+    if are_outputs { model.outputs() } else { model.inputs() }
+}
+
+natives! {
+    /// Loads an ONNX file. Returns a handle to a model, which must go back through modelRelease.
+    fn modelReadFile(env, path: JString<'local>) -> i64 {
+        let load = |path: &str| Model::new(nd4rs_onnx::read_file(Path::new(path))?);
+        reading(&string(env, &path)?, load).map(Closable::handle_of)
+    }
+
+    /// As modelReadFile, for the bytes of a file.
+    fn modelReadBytes(env, file: JByteArray<'local>) -> i64 {
+        let mut bytes = Bytes::new(with_env(env, |env| file.len(env))?)?;
+        // SAFETY: the two types of byte differ only in how they are read.
+        let signed = unsafe { std::slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), bytes.len()) };
+        with_env(env, |env| file.get_region(env, 0, signed))?;
+        let load = |_: &str| Model::new(nd4rs_onnx::read_bytes(bytes)?);
+        reading("an ONNX file in memory", load).map(Closable::handle_of)
+    }
+
+    /// Returns the number of a model's outputs, or else of its inputs.
+    fn modelPortCount(_, model: Handle<'local, Closable>, isOutput: bool) -> i32 {
+        Ok(ports(&*model.model()?, isOutput).len() as i32)
+    }
+
+    /// Returns the name of one of those, and after a zero character its type and shape in words.
+    fn modelPortText(env, model: Handle<'local, Closable>, isOutput: bool, index: i32) -> JString<'local> {
+        let model = model.model()?;
+        let port = &ports(&model, isOutput)[size(index)?];
+        with_env(env, |env| env.new_string(format!("{}\0{}", port.name, port.to_string().replace('\0', ""))))
+    }
+
+    /// Returns its type, its rank and its sides. Each is -1 if the model does not fix it.
+    fn modelPortForm(env, model: Handle<'local, Closable>, isOutput: bool, index: i32) -> JLongArray<'local> {
+        let model = model.model()?;
+        let Port { dtype, shape, .. } = &ports(&model, isOutput)[size(index)?];
+        let mut words = vec![dtype.map_or(-1, |it| it.code()), shape.as_ref().map_or(-1, |it| it.len() as i64)];
+        words.extend(shape.iter().flatten().map(|side| match side {
+            Side::Fixed(size) => *size as i64,
+            Side::Named(_) => -1,
+        }));
+        with_env(env, |env| {
+            let form = JLongArray::new(env, words.len())?;
+            form.set_region(env, 0, &words).map(|()| form)
+        })
+    }
+
+    /// Runs a model on the CPU. Its inputs are in order, as for npzWrite. Returns a handle to named
+    /// arrays, which must go back through namedClose.
+    fn modelRun(env, model: Handle<'local, Closable>, inputs: JLongArray<'local>) -> i64 {
+        // SAFETY: this method's contract.
+        let held = unsafe { Held::all(env, &inputs) }?;
+        let inputs: Vec<View> = held.iter().map(Held::numbers).collect::<Result<_>>()?;
+        let (model, cx) = (model.model()?, Context::default());
+        let outputs = model.outputs().iter().zip(model.run(&cx, &inputs)?);
+        Named::handle_of(outputs.map(|(port, output)| {
+            Ok((port.name.clone(), Loaded::copy_of(output.view(), Order::RowMajor)?))
+        }))
+    }
+
+    /// Frees a model's memory, once the runs that are under way have ended.
+    fn modelClose(_, model: Handle<'local, Closable>) -> () {
+        *model.0.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        Ok(())
+    }
+
+    /// Frees a model's handle.
+    fn modelRelease(_, model: Released<Closable>) -> () {
+        model.free();
+        Ok(())
+    }
+}
