@@ -47,7 +47,7 @@ natives! {
         // SAFETY: the two types of byte differ only in how they are read.
         let signed = unsafe { std::slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), bytes.len()) };
         with_env(env, |env| file.get_region(env, 0, signed))?;
-        let load = |_: &str| Model::new(nd4rs_onnx::read_bytes(bytes)?);
+        let load = |_: &str| Model::new(nd4rs_onnx::read_bytes(&bytes)?);
         reading("an ONNX file in memory", load).map(Closable::handle_of)
     }
 

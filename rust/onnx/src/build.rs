@@ -1,7 +1,6 @@
 //! Turns a file's messages into a graph. Each call of a function becomes a copy of its nodes.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
 
 use nd4rs_core::memory::scratch;
 use nd4rs_core::{Result, ensure, invalid, unsupported};
@@ -9,6 +8,7 @@ use nd4rs_graph::operators::{self, OPSETS, Operator};
 use nd4rs_graph::{Attribute, Block, Constants, Graph, Node, Port, Side, dtype_of_code};
 
 use crate::scope::Scope;
+use crate::source::{Source, Span};
 use crate::{order, proto, tensors};
 
 /// Of graphs and calls inside each other. It also stops a function that calls itself.
@@ -16,8 +16,8 @@ const MOST_DEPTH: usize = 30;
 /// A few functions that each call the next twice would be any number of nodes.
 const MOST_NODES: usize = 1_000_000;
 
-struct Builder<'p> {
-    path: Option<&'p Path>,
+struct Builder<'p, 's> {
+    source: Source<'s>,
     /// By domain, name and overload.
     functions: HashMap<[&'p str; 3], &'p proto::Function>,
     constants: Constants,
@@ -39,7 +39,7 @@ fn standard_opset(opsets: &[proto::Opset]) -> Result<Option<i64>> {
     }
 }
 
-pub fn graph(model: proto::Model, path: Option<&Path>) -> Result<Graph> {
+pub fn graph(model: &proto::Model, source: Source) -> Result<Graph> {
     let graph = model
         .graph
         .as_ref()
@@ -50,7 +50,7 @@ pub fn graph(model: proto::Model, path: Option<&Path>) -> Result<Graph> {
     );
     let functions = model.functions.iter().map(|it| ([&*it.domain, &*it.name, &*it.overload], it));
     let mut builder = Builder {
-        path,
+        source,
         functions: functions.collect(),
         constants: Constants::default(),
         node_count: 0,
@@ -86,7 +86,7 @@ fn port(value: &proto::Value) -> Result<Port> {
     Ok(Port { dtype: dtype.map_err(|error| error.within(format_args!("'{name}'")))?, name, shape })
 }
 
-impl<'p> Builder<'p> {
+impl<'p> Builder<'p, '_> {
     /// Also returns the inputs that need a value. Old files list their weights as inputs too.
     fn block(
         &mut self,
@@ -97,7 +97,7 @@ impl<'p> Builder<'p> {
             return Err(unsupported!("ONNX's sparse weights"));
         }
         for tensor in &graph.initialisers {
-            let id = self.constants.add(Some(tensors::constant(tensor, self.path)?))?;
+            let id = self.constants.add(Some(tensors::constant(tensor, &mut self.source)?))?;
             scope.define(&tensor.name, Some(id))?;
         }
         let inputs: Vec<_> =
@@ -210,20 +210,23 @@ impl<'p> Builder<'p> {
         attribute: &'p proto::Attribute,
         scope: &Scope<'p, '_>,
     ) -> Result<Attribute> {
-        let text = |bytes: &Vec<u8>| String::from_utf8_lossy(bytes).into_owned();
+        let mut text = |field: &Vec<u8>| {
+            let bytes = self.source.bytes_of(Span::of_field(field))?;
+            Ok(String::from_utf8_lossy(&bytes).into_owned())
+        };
         Ok(match (attribute.kind, &attribute.tensor, &attribute.graph) {
             (proto::Attribute::FLOAT, ..) => Attribute::Float(attribute.float.into()),
             (proto::Attribute::INT, ..) => Attribute::Int(attribute.int),
-            (proto::Attribute::TEXT, ..) => Attribute::Text(text(&attribute.text)),
+            (proto::Attribute::TEXT, ..) => Attribute::Text(text(&attribute.text)?),
             (proto::Attribute::FLOATS, ..) => {
                 Attribute::Floats(scratch::collect(attribute.floats.iter().map(|&it| it.into()))?)
             }
             (proto::Attribute::INTS, ..) => Attribute::Ints(scratch::copy_of(&attribute.ints)?),
             (proto::Attribute::TEXTS, ..) => {
-                Attribute::Texts(scratch::collect(attribute.texts.iter().map(text))?)
+                Attribute::Texts(scratch::try_collect(attribute.texts.iter().map(text))?)
             }
             (proto::Attribute::TENSOR, Some(tensor), _) => {
-                Attribute::Tensor(Box::new(tensors::constant(tensor, self.path)?))
+                Attribute::Tensor(Box::new(tensors::constant(tensor, &mut self.source)?))
             }
             (proto::Attribute::GRAPH, _, Some(graph)) => {
                 Attribute::Block(self.block(graph, scope.inner())?.0)

@@ -6,32 +6,31 @@ mod decode;
 mod order;
 pub mod proto;
 mod scope;
+mod source;
 mod tensors;
 
 use std::fs::File;
-use std::io::Read;
+use std::io::Cursor;
 use std::path::Path;
 
 use nd4rs_core::{Error, Result, ensure, invalid};
-use nd4rs_formats::Bytes;
 use nd4rs_graph::Graph;
 
-/// Protocol Buffers' own limit. Larger models keep their weights in other files.
-const MOST_BYTES: u64 = i32::MAX as u64;
+use self::source::Source;
 
 /// External data must be in the file's folder.
 pub fn read_file(path: &Path) -> Result<Graph> {
-    let mut file = File::open(path).map_err(io_error)?;
-    let len = file.metadata().map_err(io_error)?.len();
-    ensure!(len <= MOST_BYTES, "it has {len} bytes, and an ONNX file has at most {MOST_BYTES}");
-    let mut bytes = Bytes::new(len as usize)?;
-    file.read_exact(&mut bytes).map_err(io_error)?;
-    build::graph(decode::model(bytes)?, Some(path))
+    ensure!(!path.is_dir(), "it is a folder, so name the model's file in it");
+    read(Source::new(&mut File::open(path).map_err(io_error)?, Some(path))?)
 }
 
 /// There can be no external data.
-pub fn read_bytes(bytes: Bytes) -> Result<Graph> {
-    build::graph(decode::model(bytes)?, None)
+pub fn read_bytes(file: &[u8]) -> Result<Graph> {
+    read(Source::new(&mut Cursor::new(file), None)?)
+}
+
+fn read(mut source: Source) -> Result<Graph> {
+    build::graph(&decode::model(&mut source)?, source)
 }
 
 fn io_error(cause: std::io::Error) -> Error {

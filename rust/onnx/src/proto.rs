@@ -1,4 +1,5 @@
 //! The parts of ONNX's messages that are read, with the numbers that `onnx.proto` gives them.
+//! Once it is parsed, a field of bytes holds only where those are in the file.
 
 use prost::Message;
 use prost::bytes::Bytes;

@@ -8,16 +8,16 @@ use nd4rs_core::shape_cache::check_rank;
 use nd4rs_core::{Constant, DType, Dims, Element, Layout, Order, Result, Tensor, ensure, invalid};
 use nd4rs_graph::dtype_of_code;
 
+use crate::source::{Source, Span};
 use crate::{io_error, proto};
 
 const _: () = assert!(cfg!(target_endian = "little"), "a file's bytes are taken as they are");
 
-/// `model` is the path of the file that has the tensor, if there is one.
-pub fn constant(tensor: &proto::Tensor, model: Option<&Path>) -> Result<Constant> {
-    read(tensor, model).map_err(|error| error.within(format_args!("tensor '{}'", tensor.name)))
+pub fn constant(tensor: &proto::Tensor, source: &mut Source) -> Result<Constant> {
+    read(tensor, source).map_err(|error| error.within(format_args!("tensor '{}'", tensor.name)))
 }
 
-fn read(tensor: &proto::Tensor, model: Option<&Path>) -> Result<Constant> {
+fn read(tensor: &proto::Tensor, source: &mut Source) -> Result<Constant> {
     check_rank(tensor.shape.len())?;
     let shape: Option<Dims> = tensor.shape.iter().map(|&side| usize::try_from(side).ok()).collect();
     let shape = shape.ok_or_else(|| invalid!("its shape is {:?}", tensor.shape))?;
@@ -26,13 +26,12 @@ fn read(tensor: &proto::Tensor, model: Option<&Path>) -> Result<Constant> {
         layout: Layout::dense(&shape, Order::RowMajor)?,
     };
     if tensor.is_external {
-        let (mut file, len) = open_external(tensor, model, form.bytes())?;
+        let (mut file, len) = open_external(tensor, source.path, form.bytes())?;
         return form.filled(len, |bytes| file.read_exact(bytes).map_err(io_error));
     }
-    if !tensor.raw.is_empty() {
-        return form.filled(tensor.raw.len() as u64, |bytes| {
-            (&tensor.raw[..]).read_exact(bytes).map_err(io_error)
-        });
+    let raw = Span::of_field(&tensor.raw);
+    if raw.len > 0 {
+        return form.filled(raw.len, |bytes| source.read(raw.start, bytes));
     }
     match form.dtype {
         DType::F32 => form.of_words(&tensor.floats, |value| value.to_bits().into()),

@@ -10,6 +10,7 @@ use common::*;
 use nd4rs_core::{ErrorKind, Result};
 use nd4rs_graph::{Graph, Model};
 use nd4rs_onnx::proto::{self, Entry, Function, Tensor};
+use nd4rs_onnx::read_bytes;
 use prost::Message;
 
 fn assert_refused<T>(words: &str, outcome: Result<T>) {

@@ -38,7 +38,7 @@ const fn alternating_series<const N: usize>(lowest: usize) -> [f64; N] {
         factorial *= power as f64;
         if power >= lowest && (power - lowest).is_multiple_of(2) {
             let term = (power - lowest) / 2;
-            series[term] = if term % 2 == 0 { -1.0 } else { 1.0 } / factorial;
+            series[term] = if term.is_multiple_of(2) { -1.0 } else { 1.0 } / factorial;
         }
         power += 1;
     }
@@ -126,6 +126,7 @@ unsafe fn map<T: Real>(input: *const T, output: *mut T, len: usize, function: im
 
 /// # Safety
 /// The runs are an output and an input of `len` elements of `T`, the same or apart.
+#[allow(clippy::redundant_closure)] // A bare function would not be compiled for the SIMD level.
 unsafe fn arctangent_loop<T: Real>(runs: &Runs, len: usize, _: &Params) {
     simd::dispatch(
         #[inline(always)]
@@ -144,6 +145,7 @@ unsafe fn arctangent_loop<T: Real>(runs: &Runs, len: usize, _: &Params) {
 
 /// # Safety
 /// As for [`arctangent_loop`].
+#[allow(clippy::redundant_closure)] // As there.
 unsafe fn wave_loop<T: Real, const PHASE: u64>(runs: &Runs, len: usize, _: &Params) {
     let is_large = |x: T| x.abs() > T::of(MOST_REDUCED);
     for start in (0..len).step_by(PIECE) {

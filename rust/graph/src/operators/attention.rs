@@ -151,8 +151,9 @@ fn attention<'a>(call: &Call<'a>) -> Result<Vec<Array<'a>>> {
     let queries = heads_of(call, 0, "q_num_heads")?;
     let with_past = |place, past| {
         let new = heads_of(call, place, "kv_num_heads")?;
-        call.optional(past)
-            .map_or(Ok(new.clone()), |past| past.sides::<4>().and(joined(&[past, &new], 2)))
+        let Some(past) = call.optional(past) else { return Ok(new) };
+        past.sides::<4>()?;
+        joined(&[past, &new], 2)
     };
     let (keys, values) = (with_past(1, PAST_KEYS)?, with_past(2, PAST_VALUES)?);
     let [examples, heads, len, depth] = queries.sides()?;

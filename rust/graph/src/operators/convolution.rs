@@ -31,7 +31,7 @@ fn windows_of(node: &Node, images: &Array, weights: &Array) -> Result<(Windows, 
         |declared: &[i64]| declared.iter().map(|&it| it as usize).eq(kernels.iter().copied());
     let fits = images.rank() == weights.rank()
         && groups > 0
-        && weights.shape()[0] % groups == 0
+        && weights.shape()[0].is_multiple_of(groups)
         && node.ints("kernel_shape")?.is_none_or(is_declared);
     ensure!(fits, "the weights do not fit the images and the attributes");
     Ok((Windows::new(node, kernels)?, groups))

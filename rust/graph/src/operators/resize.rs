@@ -17,6 +17,10 @@ pub static OPERATORS: &[Operator] = &[
     Operator::one("Upsample", resize).inputs(2).since(7).attributes("mode scales"),
 ];
 
+/// Chooses between the scales of two axes.
+type Policy = fn(f64, f64) -> f64;
+type Rounding = fn(f64) -> f64;
+
 /// How a place of the result relates to one of the input.
 #[derive(Clone, Copy, PartialEq)]
 enum Coordinates {
@@ -77,7 +81,7 @@ fn axes_of(call: &Call) -> Result<Vec<Axis>> {
         let asked = sizes(&asked.values()?)?;
         ensure!(asked.len() == old.len(), "it needs a size for each of {} axes", old.len());
         let ratios = asked.iter().zip(&old).map(|(&new, &old)| new as f64 / old as f64);
-        let policies: [(_, Option<fn(f64, f64) -> f64>); 3] =
+        let policies: [(_, Option<Policy>); 3] =
             [("stretch", None), ("not_larger", Some(f64::min)), ("not_smaller", Some(f64::max))];
         match call
             .choice("keep_aspect_ratio_policy", &policies)?
@@ -114,7 +118,7 @@ fn axes_of(call: &Call) -> Result<Vec<Axis>> {
 }
 
 fn nearest<'a>(call: &Call, x: &Array<'a>, axis: &Axis, sources: &[f64]) -> Result<Array<'a>> {
-    let roundings: [(_, fn(f64) -> f64); 4] = [
+    let roundings: [(_, Rounding); 4] = [
         ("round_prefer_floor", |source| (source - 0.5).ceil()),
         ("round_prefer_ceil", |source| (source + 0.5).floor()),
         ("floor", f64::floor),

@@ -3,9 +3,7 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    let mut bytes = nd4rs_formats::Bytes::new(file.len()).unwrap();
-    bytes.copy_from_slice(file);
-    if let Ok(graph) = nd4rs_onnx::read_bytes(bytes) {
+    if let Ok(graph) = nd4rs_onnx::read_bytes(file) {
         assert_eq!(graph.inputs.len(), graph.main.inputs.len());
         assert_eq!(graph.outputs.len(), graph.main.outputs.len());
     }

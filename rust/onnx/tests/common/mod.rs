@@ -3,7 +3,6 @@
 
 use nd4rs_core::{Layout, Order, Result, View};
 use nd4rs_dispatch::{Context, elements_of};
-use nd4rs_formats::Bytes;
 use nd4rs_graph::{Graph, Model};
 use nd4rs_onnx::proto::{self, Attribute, Node, Tensor, Value};
 use prost::Message;
@@ -95,14 +94,8 @@ pub fn file(graph: proto::Graph) -> proto::Model {
     proto::Model { graph: Some(graph), opsets, functions: Vec::new() }
 }
 
-pub fn read_bytes(file: &[u8]) -> Result<Graph> {
-    let mut bytes = Bytes::new(file.len())?;
-    bytes.copy_from_slice(file);
-    nd4rs_onnx::read_bytes(bytes)
-}
-
 pub fn read(file: &proto::Model) -> Result<Graph> {
-    read_bytes(&file.encode_to_vec())
+    nd4rs_onnx::read_bytes(&file.encode_to_vec())
 }
 
 pub fn run(model: &Model, inputs: &[Floats]) -> Result<Vec<Floats>> {

@@ -1,7 +1,7 @@
 """Writes ONNX's conformance cases whose values ND4J has types for into a folder.
 
-Each is a model, and its inputs and outputs as safetensors. A line of cases.tsv has its name, its
-two tolerances, and whether onnxruntime passes it.
+Each is a model, a copy that takes any inputs, and its inputs and outputs as safetensors. A line of
+cases.tsv has its name, its two tolerances, and whether onnxruntime passes it.
 """
 
 import sys
@@ -59,6 +59,9 @@ def main(folder):
         trusted = rival_outputs(case, inputs) if case.name == DISPUTED else outputs
         save_file(trusted, folder / f"{case.name}.outputs.safetensors")
         lines.append(f"{case.name}\t{case.rtol}\t{case.atol}\t{rival_passes(case, inputs, outputs)}\n")
+        for port in graph.input:
+            port.ClearField("type")
+        onnx.save(case.model, folder / f"{case.name}.untyped.onnx")
     (folder / "cases.tsv").write_text("".join(lines))
 
 
