@@ -12,13 +12,11 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.Phaser;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import javax.management.openmbean.CompositeData;
 import javax.management.openmbean.TabularData;
 import org.deeplearning4j.datasets.iterator.ExistingDataSetIterator;
-import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.RNNFormat;
@@ -31,7 +29,6 @@ import org.deeplearning4j.nn.conf.layers.RnnOutputLayer;
 import org.deeplearning4j.nn.conf.layers.SubsamplingLayer;
 import org.deeplearning4j.nn.conf.preprocessor.RnnToCnnPreProcessor;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
-import org.deeplearning4j.optimize.api.BaseTrainingListener;
 import org.deeplearning4j.parallelism.ParallelInference;
 import org.deeplearning4j.parallelism.ParallelWrapper;
 import org.deeplearning4j.parallelism.inference.InferenceMode;
@@ -86,7 +83,7 @@ class ParallelHelpersTest {
                     .workers(WORKERS)
                     .averagingFrequency(2)
                     .build();
-            wrapper.setListeners(new InStep());
+            wrapper.setListeners(new InStep(WORKERS));
             wrapper.fit(new ExistingDataSetIterator(batches));
             wrapper.close();
             return List.of(
@@ -113,16 +110,6 @@ class ParallelHelpersTest {
                 inference.shutdown();
             }
         });
-    }
-
-    /** The first worker trains the original network, and left alone may change it before the second has made its copy. */
-    private static final class InStep extends BaseTrainingListener {
-        private final Phaser workers = new Phaser(WORKERS);
-
-        @Override
-        public void onForwardPass(Model model, List<INDArray> activations) {
-            workers.arriveAndAwaitAdvance();
-        }
     }
 
     private static MultiLayerNetwork network() {

@@ -74,6 +74,7 @@ class ParallelLstmTest {
                 .workers(2)
                 .averagingFrequency(1)
                 .build();
+        wrapper.setListeners(new InStep(2));
         // Without an updater to copy, DL4J's second worker can deadlock with its first.
         network.getUpdater();
         wrapper.fit(new ListDataSetIterator<>(data.asList(), BATCH));
