@@ -96,14 +96,17 @@ impl Batch<'_> {
                             #[inline(always)]
                             |[x]| [x],
                         );
-                        let mean = T::of(sum / count);
-                        let [squares] = self.sums(
+                        let rough = T::of(sum / count);
+                        let [gaps, squares] = self.sums(
                             [x],
                             channel,
                             #[inline(always)]
-                            |[x]| [(x - mean) * (x - mean)],
+                            |[x]| [x - rough, (x - rough) * (x - rough)],
                         );
-                        [mean, T::of(squares / count)]
+                        // The first sum's rounding would be magnified where the spread is small.
+                        let error = gaps / count;
+                        let variance = squares / count - error * error;
+                        [rough + T::of(error), T::of(if variance < 0.0 { 0.0 } else { variance })]
                     };
                     let is_plain = is_moderate(mean) && variance.is_finite();
                     is_plain.then(|| rescale(channel, mean, variance)).map(|()| [mean, variance])

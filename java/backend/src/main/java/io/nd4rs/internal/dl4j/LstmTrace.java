@@ -56,14 +56,13 @@ final class LstmTrace implements AutoCloseable {
         return array;
     }
 
-    /** Returns the operands with copies of this pass's first states, if those fit. */
+    /** Returns the operands with this pass's first states. They are copies, since DL4J's own backprop may outlive the trace. */
     LstmOperands withItsFirstStates(LstmOperands operands) {
         INDArray[] arrays = operands.arrays.clone();
         for (int place : new int[] {LstmOperands.FIRST_OUTPUT, LstmOperands.FIRST_CELL}) {
             arrays[place] = copies.arrays[place].dup(copies.arrays[place].ordering());
         }
-        LstmOperands continued = new LstmOperands(operands.activations, arrays);
-        return continued.fit() ? continued : operands;
+        return new LstmOperands(operands.activations, arrays);
     }
 
     /** Returns whether a forward pass with these operands would leave this trace. With a NaN among them it says not. */

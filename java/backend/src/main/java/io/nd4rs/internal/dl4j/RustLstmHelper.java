@@ -63,13 +63,16 @@ public class RustLstmHelper extends RustHelper implements LSTMHelper {
         LstmOperands operands = new LstmOperands(
                 activations, input, inputWeights, recurrentWeights, biases, firstOutput, firstCell, mask);
         boolean isAccepted = Nd4j.getEnvironment().helpersAllowed() && forwards && !hasPeepholes && operands.fit();
-        if (kept != null && isAccepted && forBackprop && operands.startFromZero()) {
+        if (kept != null) {
             // Under truncated backprop, fit runs a piece from the last one's states, but asks here for a pass from
             // zeros.
-            operands = kept.withItsFirstStates(operands);
-        }
-        if (kept != null && !(isAccepted && forBackprop && kept.isOf(operands))) {
-            takeKept().close();
+            boolean mayContinue = isAccepted && forBackprop && !lastWasInference && operands.startFromZero();
+            LstmOperands meant = mayContinue ? kept.withItsFirstStates(operands) : operands;
+            if (isAccepted && forBackprop && kept.isOf(meant)) {
+                operands = meant;
+            } else {
+                takeKept().close();
+            }
         }
         if (!isAccepted) {
             return null;

@@ -23,6 +23,7 @@ import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.nd4j.linalg.activations.Activation;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
@@ -96,6 +97,18 @@ class BatchNormalizationHelperTest {
                 List<INDArray> gradients = backprop(network, twins.features);
                 return List.of(output, gradients.get(0), gradients.get(1));
             });
+        }
+    }
+
+    @Test
+    void aConstantChannelBecomesBeta() {
+        Layer norm =
+                new BatchNormalization.Builder().activation(Activation.IDENTITY).build();
+        Twins twins = new Twins(Twins.settings(random, DataType.FLOAT), 4, InputType.convolutional(64, 64, 1), norm);
+        double beta = twins.helped.getParam("0_beta").getDouble(0);
+        for (double value : new double[] {0.7, 100.1, 1000.1, 12_345.678}) {
+            INDArray output = twins.helped.getLayer(0).activate(twins.features.assign(value), true, NONE);
+            assertEquals(0, output.sub(beta).amaxNumber().doubleValue());
         }
     }
 

@@ -104,6 +104,17 @@ class LstmTraceTest {
     }
 
     @Test
+    void storedStatesDoNotReachTheGradientOfAnotherInput() {
+        twins.assertAgreeOn(network -> {
+            network.rnnActivateUsingStoredState(twins.features, true, true);
+            network.rnnActivateUsingStoredState(twins.features, true, true);
+            network.rnnClearPreviousState();
+            network.getLayer(0).setInput(twins.features.neg(), NONE);
+            return backprop(network.getLayer(0), epsilon);
+        });
+    }
+
+    @Test
     void aGradientOfFewerStepsIsLeftToDl4j() {
         INDArray shorter = epsilon.get(NDArrayIndex.all(), NDArrayIndex.all(), NDArrayIndex.interval(0, 3));
         twins.assertAgreeOn(network -> {
