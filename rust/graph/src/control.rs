@@ -76,15 +76,15 @@ fn repeat<'a>(call: &Call<'a>, frame: &mut Frame<'a>) -> Result<Vec<Array<'a>>> 
     let body = block(call.node, "body")?;
     ensure!(!body.outputs.is_empty(), "the body must give a condition");
     let most_rounds = call.item::<i64>(0)?;
-    let heeds_condition = call.optional(1).is_some();
-    ensure!(most_rounds.is_some() || heeds_condition, "the loop has no end");
+    // By the letter, a loop that is given no condition ignores its body's. Models are checked on
+    // onnxruntime, which does not.
     let mut condition = match call.optional(1) {
         Some(given) => given.clone(),
         None => filled(call.cx, DType::Bool, &[], 1.0)?,
     };
     let mut rounds = Rounds::new(&call.rest(2)?, body.outputs.len() - 1)?;
     for round in 0..most_rounds.unwrap_or(i64::MAX) {
-        if heeds_condition && !is_true(&condition)? {
+        if !is_true(&condition)? {
             break;
         }
         let mut inputs = vec![listed(call.cx, &[], &[round])?, condition];

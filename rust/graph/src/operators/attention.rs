@@ -109,8 +109,9 @@ fn biases<'a>(call: &Call<'a>, scores: [usize; 4], past: usize) -> Result<Vec<Ar
     let ([examples, _, queries, keys], mut biases) = (scores, Vec::new());
     if let Some(mask) = call.optional(MASK) {
         let bias = if mask.dtype() == DType::Bool { bias_of(mask)? } else { mask.clone() };
-        let lacking =
-            bias.shape().last().map(|&len| (bias.rank() - 1, [0, keys.saturating_sub(len) as i64]));
+        // From opset 24 on, even a mask for one key is padded, and does not broadcast.
+        let covered = bias.shape().last().filter(|&&len| len != 1 || call.opset >= 24);
+        let lacking = covered.map(|&len| (bias.rank() - 1, [0, keys.saturating_sub(len) as i64]));
         biases.push(padded(&bias, lacking.as_slice(), &bias.number(f64::NEG_INFINITY)?)?);
     }
     let mut first_places = vec![past as i64];

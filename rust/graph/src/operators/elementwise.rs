@@ -12,7 +12,7 @@ use nd4rs_spec::formulas::shift::{SHIFT_LEFT, SHIFT_RIGHT};
 use nd4rs_spec::formulas::special::ERF;
 
 use super::Operator;
-use crate::arrays::{Arrays, apply, filled, select};
+use crate::arrays::{Arrays, apply, apply_as, filled, select};
 use crate::call::Call;
 use crate::dtype_of_code;
 
@@ -90,8 +90,10 @@ fn fold<'a>(call: &Call<'a>, formula: &Formula) -> Result<Array<'a>> {
 }
 
 fn mean<'a>(call: &Call<'a>) -> Result<Array<'a>> {
-    let sum = fold(call, &ADD)?;
-    apply(&DIVIDE, &[&sum, &sum.number(call.inputs.len() as f64)?], &[])
+    let first = call.at(0)?;
+    // A sum of halves could overflow.
+    let sum = call.rest(1)?.into_iter().try_fold(first.clone(), |sum, next| sum.plus(next))?;
+    apply_as(first.dtype(), &DIVIDE, &[&sum, &sum.number(call.inputs.len() as f64)?], &[])
 }
 
 fn shift<'a>(call: &Call<'a>) -> Result<Array<'a>> {

@@ -16,7 +16,7 @@ pub static OPERATORS: &[Operator] = &[
         .attributes("value value_float value_floats value_int value_ints"),
     Operator::one("ConstantOfShape", constant_of_shape).attributes("value"),
     Operator::one("EyeLike", eye_like).attributes("dtype k"),
-    Operator::one("OneHot", one_hot).inputs(3).since(11).attributes("axis"),
+    Operator::one("OneHot", one_hot).inputs(3).attributes("axis"),
     Operator::one("Range", range).inputs(3).attributes("stash_type"),
     Operator::one("Trilu", triangle).inputs(2).attributes("upper"),
 ];
@@ -66,11 +66,13 @@ fn triangle<'a>(call: &Call<'a>) -> Result<Array<'a>> {
 }
 
 fn one_hot<'a>(call: &Call<'a>) -> Result<Array<'a>> {
-    let (indices, depth) = (call.at(0)?.cast(DType::I64)?, size(call.at(1)?.item()?)?);
+    let (mut indices, depth) = (call.at(0)?.cast(DType::I64)?, size(call.at(1)?.item()?)?);
     let values = call.at(2)?.shaped(&[2])?;
     let axis = resolve_axis(call.int_or("axis", -1)?, indices.rank() + 1)?;
-    let wrapped = apply(&ADD, &[&indices, &indices.number(depth as f64)?], &[])?;
-    let indices = select(&apply(&IS_NEGATIVE, &[&indices], &[])?, &wrapped, &indices)?;
+    if call.opset >= 11 {
+        let wrapped = apply(&ADD, &[&indices, &indices.number(depth as f64)?], &[])?;
+        indices = select(&apply(&IS_NEGATIVE, &[&indices], &[])?, &wrapped, &indices)?;
+    }
     let mut shape = vec![1; indices.rank() + 1];
     shape[axis] = depth;
     let classes = counted(call.cx, depth)?.shaped(&shape)?;

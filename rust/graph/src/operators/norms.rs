@@ -99,7 +99,7 @@ fn layer_norm<'a>(call: &Call<'a>) -> Result<Vec<Array<'a>>> {
     let (x, axis, epsilon) = (call.at(0)?, call.axis_or(-1)?, call.float_or("epsilon", EPSILON)?);
     let mut results =
         vec![normalised(x, axis, (epsilon, true), [call.optional(1), call.optional(2)])?];
-    if call.outputs.len() > 1 {
+    if call.has_output(1) || call.has_output(2) {
         let [mean, variance] = moments(x, &marks(x.rank(), |other| other >= axis))?;
         let dtype = call.dtype("stash_type")?.unwrap_or(DType::F32);
         results.extend([mean.cast(dtype)?, inverse_deviation(&variance, epsilon)?.cast(dtype)?]);
@@ -133,7 +133,7 @@ fn by_groups<'a>(call: &Call<'a>, groups: usize) -> Result<Array<'a>> {
 fn batch_norm<'a>(call: &Call<'a>) -> Result<Vec<Array<'a>>> {
     let (x, epsilon) = (call.at(0)?, call.float_or("epsilon", EPSILON)?);
     channels_of(x)?;
-    if call.int_or("spatial", 1)? == 0 {
+    if call.int_or("spatial", 1)? == 0 && x.rank() > 2 {
         return Err(unsupported!("batch norm with statistics for each pixel"));
     }
     let operand = |place| by_channel(call.at(place)?, x.shape());

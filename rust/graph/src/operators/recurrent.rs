@@ -4,7 +4,9 @@ use nd4rs_core::memory::scratch;
 use nd4rs_core::{Result, ensure, unsupported};
 use nd4rs_op::array::Array;
 use nd4rs_spec::Formula;
-use nd4rs_spec::formulas::activation::{SIGMOID, SOFTPLUS, SOFTSIGN, TANH, THRESHOLDED_RELU};
+use nd4rs_spec::formulas::activation::{
+    HARD_SIGMOID, SIGMOID, SOFTPLUS, SOFTSIGN, TANH, THRESHOLDED_RELU,
+};
 use nd4rs_spec::formulas::arithmetic::{CLIP, ONE_MINUS};
 
 use super::Operator;
@@ -128,6 +130,7 @@ fn activations(call: &Call, cell: &Cell, directions: usize) -> Result<Vec<&'stat
     };
     ensure!(names.len() >= directions * cell.activations.len(), "there are too few activations");
     let named = |name: &String| match name.to_ascii_lowercase().as_str() {
+        "hardsigmoid" => Ok(&HARD_SIGMOID),
         "relu" => Ok(&THRESHOLDED_RELU),
         "sigmoid" => Ok(&SIGMOID),
         "softplus" => Ok(&SOFTPLUS),

@@ -9,9 +9,7 @@ use crate::arrays::{Arrays, distinct_axes, joined, listed, size, sizes};
 use crate::call::Call;
 
 pub static OPERATORS: &[Operator] = &[
-    Operator::one("Concat", |call| joined(&call.rest(0)?, call.axis_or(1)?))
-        .variadic()
-        .attributes("axis"),
+    Operator::one("Concat", concatenate).variadic().attributes("axis"),
     Operator::one("DepthToSpace", depth_to_space).attributes("blocksize mode"),
     Operator::one("Expand", expand).inputs(2),
     Operator::one("Flatten", flatten).attributes("axis"),
@@ -39,6 +37,16 @@ fn shape<'a>(call: &Call<'a>) -> Result<Array<'a>> {
     let (start, end) = (bound(call.int_or("start", 0)?), bound(call.int_or("end", i64::MAX)?));
     let sides: Vec<i64> = all[start..end.max(start)].iter().map(|&side| side as i64).collect();
     listed(call.cx, &[sides.len()], &sides)
+}
+
+fn concatenate<'a>(call: &Call<'a>) -> Result<Array<'a>> {
+    let (axis, mut parts) = (call.axis_or(1)?, call.rest(0)?);
+    // A cache that starts empty may have any other sides.
+    let adds_nothing = |part: &&Array| part.shape().get(axis) == Some(&0);
+    if !parts.iter().all(adds_nothing) {
+        parts.retain(|part| !adds_nothing(part));
+    }
+    joined(&parts, axis)
 }
 
 fn reshape<'a>(call: &Call<'a>) -> Result<Array<'a>> {
@@ -138,7 +146,7 @@ fn slice<'a>(call: &Call<'a>) -> Result<Array<'a>> {
 fn split<'a>(call: &Call<'a>) -> Result<Vec<Array<'a>>> {
     let (x, axis, count) = (call.at(0)?, call.axis_or(0)?, call.outputs.len());
     let side = x.shape()[axis];
-    let lengths: Vec<usize> = match call.list("split", 1)? {
+    let lengths: Vec<usize> = match call.list("split", 1)?.filter(|list| !list.is_empty()) {
         Some(lengths) => lengths.into_iter().map(size).collect::<Result<_>>()?,
         None => {
             ensure!(

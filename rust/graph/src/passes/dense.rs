@@ -22,10 +22,11 @@ pub fn prepare_weights() -> impl FnMut(&mut Editor, usize) -> Result<()> {
         let weights =
             Subview::new(weights).permuted(if is_transposed { [1, 0] } else { [0, 1] })?;
         let (columns, rows, bias) = (weights.shape()[1], node.input(0), node.input(2));
-        let panels = match prepared.get(&(id, is_transposed)) {
-            Some(&panels) => panels,
-            None => editor.add_constant(panels_of(&weights)?)?,
-        };
+        let panels =
+            match prepared.get(&(id, is_transposed)).filter(|&&it| editor.constant(it).is_some()) {
+                Some(&panels) => panels,
+                None => editor.add_constant(panels_of(&weights)?)?,
+            };
         prepared.insert((id, is_transposed), panels);
         editor.replace(
             place,

@@ -125,6 +125,14 @@ impl<'g> Editor<'g> {
         self.release(earlier_inputs);
     }
 
+    /// So that an operator need not work them out. Their places stay, since `Split` counts those.
+    pub fn drop_unused_outputs(&mut self, place: usize) -> Result<()> {
+        for output in &mut self.nodes[place].as_mut().expect("a node is there").outputs {
+            output.take_if(|id| self.uses[*id] == 0);
+        }
+        Ok(())
+    }
+
     fn is_unused(&self, place: usize) -> bool {
         let is_unused = |node: &Node| node.outputs.iter().flatten().all(|&id| self.uses[id] == 0);
         self.nodes[place].as_ref().is_some_and(is_unused)

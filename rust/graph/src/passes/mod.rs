@@ -30,7 +30,8 @@ pub fn optimise(graph: &mut Graph) -> Result<()> {
     editor.rewrite(main, &mut attention::recognise())?;
     editor.rewrite(main, &mut batch_norm::fold_into_convolution)?;
     editor.rewrite(main, &mut dense::prepare_weights())?;
-    editor.rewrite(main, &mut epilogue::absorb)
+    editor.rewrite(main, &mut epilogue::absorb)?;
+    editor.rewrite(main, &mut |editor, place| editor.drop_unused_outputs(place))
 }
 
 /// Only a block's own values are released in it, since it may run again.
