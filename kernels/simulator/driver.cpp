@@ -235,6 +235,11 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
     return event->stream = stream, event->position = stream->end(), CUDA_SUCCESS;
 }
 
+CUresult cuEventQuery(CUevent event) {
+    LOCKED;
+    return event->stream == nullptr || event->stream->done >= event->position ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+}
+
 CUresult cuEventSynchronize(CUevent event) {
     LOCKED;
     if (event->stream != nullptr) event->stream->run_to(event->position);

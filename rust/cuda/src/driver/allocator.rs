@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use nd4rs_core::device::{Device, DeviceAddress, Streams};
 use nd4rs_core::{Error, ErrorKind, Result};
 
-use super::{Gpu, call, lock, made};
+use super::{Gpu, call, lock, made, statistics};
 
 const SMALLEST_BLOCK: usize = 512;
 const SIZES_PER_DOUBLING: usize = 8;
@@ -88,6 +88,7 @@ impl Allocator {
             return Ok(());
         }
         gpu.enter()?;
+        statistics::count_wait();
         // SAFETY: once the context is idle, no queued work uses a freed block, and each leaves the
         // cache as it goes.
         unsafe {

@@ -3,12 +3,12 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use cudarc::driver::sys::{self, CUevent_flags, CUstream_flags};
+use cudarc::driver::sys::{self, CUevent_flags, CUresult, CUstream_flags};
 use nd4rs_core::Result;
 use nd4rs_core::device::Streams;
 
 use super::staging::Staging;
-use super::{Gpu, Handle, call, gpus, lock, made, made_once};
+use super::{Gpu, Handle, call, check, gpus, lock, made, made_once, statistics};
 use crate::libraries::Handles;
 
 const COUNT: usize = Streams::BITS as usize;
@@ -83,8 +83,17 @@ impl Event {
         unsafe { call!(cuEventRecord(self.0.0, stream.raw())) }
     }
 
-    /// Returns at once if the event has never been recorded.
+    /// Whether the work before its last record is done. That is so if it has never been recorded.
+    pub fn has_passed(&self) -> Result<bool> {
+        // SAFETY: it is live.
+        match unsafe { sys::cuEventQuery(self.0.0) } {
+            CUresult::CUDA_ERROR_NOT_READY => Ok(false),
+            result => check("cuEventQuery", result).map(|()| true),
+        }
+    }
+
     pub fn synchronize(&self) -> Result<()> {
+        statistics::count_wait();
         // SAFETY: it is live.
         unsafe { call!(cuEventSynchronize(self.0.0)) }
     }
@@ -117,6 +126,7 @@ impl Stream {
     }
 
     pub fn synchronize(&self) -> Result<()> {
+        statistics::count_wait();
         // SAFETY: it is live.
         unsafe { call!(cuStreamSynchronize(self.raw())) }
     }

@@ -61,6 +61,14 @@ public final class GpuStatistics {
         return traffic.get(DeviceTraffic.LAUNCHES);
     }
 
+    /**
+     * Returns the number of times that a thread stopped until a GPU had caught up, as it must to read a result. Waits
+     * inside cuBLAS and cuSOLVER are left out.
+     */
+    public long waits() {
+        return traffic.get(DeviceTraffic.WAITS);
+    }
+
     /** Returns, by the op's name, the number of calls that ran on the CPU in whole or in part. */
     public Map<String, Long> cpuFallbacks() {
         return fallbacks;
@@ -69,6 +77,7 @@ public final class GpuStatistics {
     @Override
     public String toString() {
         return uploads() + " uploads of " + uploadedBytes() + " bytes, " + downloads() + " downloads of "
-                + downloadedBytes() + " bytes, " + launches() + " launches, on the CPU: " + fallbacks;
+                + downloadedBytes() + " bytes, " + launches() + " launches, " + waits() + " waits, on the CPU: "
+                + fallbacks;
     }
 }

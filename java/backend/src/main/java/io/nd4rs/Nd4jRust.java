@@ -2,6 +2,7 @@ package io.nd4rs;
 
 import io.nd4rs.internal.cache.RustConstantHandler;
 import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.memory.Devices;
 import io.nd4rs.internal.runtime.BuildInfo;
 import io.nd4rs.internal.runtime.RustTadManager;
 import io.nd4rs.internal.shape.ShapeCache;
@@ -23,6 +24,14 @@ public final class Nd4jRust {
     /** Returns the counts so far. Without a GPU they are all 0. */
     public static GpuStatistics gpuStatistics() {
         return GpuStatistics.now();
+    }
+
+    /**
+     * Waits until this thread's GPU has run the ops that the thread has queued, as a timing needs. Results need no such
+     * call, since each access waits for what it must. Without a GPU it does nothing.
+     */
+    public static void synchronize() {
+        Devices.synchronize();
     }
 
     /** Describes this thread's device's cache behind {@code shapeInfoDataBuffer()} and {@code Nd4j.getShapeInfoProvider()}. */

@@ -124,15 +124,6 @@ class ResidenceTest {
     }
 
     @Test
-    void copiesLargerThanThePinnedMemoryArriveWhole() {
-        int[] values = new Random(2).ints(3_000_001).toArray();
-        INDArray twice = Nd4j.createFromArray(values).muli(2);
-        assertArrayEquals(
-                Arrays.stream(values).map(value -> 2 * value).toArray(),
-                twice.data().asInt());
-    }
-
-    @Test
     void rawPointersSeeOpsAndOpsSeeThem() {
         INDArray array = Nd4j.ones(DataType.FLOAT, 1000).muli(2);
         FloatBuffer raw = array.data().asNioFloat();

@@ -93,7 +93,7 @@ enum GpuBench {
             Supplier<?> call = valueOf(args[0]).setUp.get();
             Worker.serve(() -> {
                 Object result = call.get();
-                Nd4j.getExecutioner().commit();
+                Nd4jRust.synchronize();
                 return result;
             });
         }

@@ -130,9 +130,13 @@ class GpuTrainingTest {
                 .init();
         DataSet batch =
                 new DataSet(Nd4j.rand(new long[] {2, 3, 140, 140}), TrainingCases.oneHot(2, TrainingCases.CLASSES));
-        assertNoFallback(() -> network.fit(batch));
-        assertTrue(network.score() > 0
-                && Double.isFinite(network.params().sumNumber().doubleValue()));
+        GpuStatistics before = Nd4jRust.gpuStatistics();
+        network.fit(batch);
+        double score = network.score();
+        GpuStatistics step = Nd4jRust.gpuStatistics().since(before);
+        assertEquals(Map.of(), step.cpuFallbacks());
+        assertTrue(step.waits() <= step.downloads(), step::toString);
+        assertTrue(score > 0 && Double.isFinite(network.params().sumNumber().doubleValue()));
         assertNoFallback(() -> network.outputSingle(Nd4j.rand(new long[] {1, 3, 140, 140})));
     }
 
@@ -185,6 +189,7 @@ class GpuTrainingTest {
                 List.of(Float.BYTES * (features.length() + labels.length()), 1L, (long) Float.BYTES),
                 List.of(step.uploadedBytes(), step.downloads(), step.downloadedBytes()),
                 step::toString);
+        assertTrue(step.waits() <= 1, step::toString);
         assertTrue(score < firstScore, score + " after " + firstScore);
     }
 }

@@ -79,10 +79,16 @@ public final class Placement {
                 && buffer.constantDevice == Devices.current();
     }
 
+    /** Waits for the ops that write the buffer, since the caller may use the pointer on any stream. */
     private Pointer ordinaryDevicePointer() {
         Region memory = exported();
         long address = Native.storageAcquireDevice(
                 memory.storage().handle(), Devices.current(), start(memory), 0, Native.READ);
+        if (Devices.ARE_GPUS && isFresh(Devices.current())) {
+            // Puts this thread's stream behind another's that wrote.
+            readOnDevice();
+        }
+        Devices.synchronize();
         return new Anchor(memory, address - memory.address(), bytes());
     }
 

@@ -8,7 +8,8 @@ public enum DeviceTraffic {
     UPLOADED_BYTES(1),
     DOWNLOADS(2),
     DOWNLOADED_BYTES(3),
-    LAUNCHES(4);
+    LAUNCHES(4),
+    WAITS(5);
 
     /** As {@link Native#gpuTraffic} numbers them. */
     private final int number;

@@ -18,7 +18,6 @@ import io.nd4rs.internal.exec.OpWatch;
 import io.nd4rs.internal.exec.Profiling;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Bandwidth;
-import io.nd4rs.internal.memory.Devices;
 import io.nd4rs.internal.shape.InternedShape;
 import io.nd4rs.internal.shape.ShapeCache;
 import io.nd4rs.internal.unbuilt.Unbuilt;
@@ -192,11 +191,9 @@ public final class RustExecutioner extends DefaultOpExecutioner implements Nativ
         return OpObjects.newContext();
     }
 
-    /** No program needs this for its results, since each access waits for what it must. */
+    /** Does not wait: each access waits for what it must, and ND4J calls this hundreds of times in a training step. */
     @Override
-    public void commit() {
-        Devices.synchronize();
-    }
+    public void commit() {}
 
     @Override
     public ExecutionerType type() {

@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.sun.jna.NativeLibrary;
+import io.nd4rs.GpuStatistics;
+import io.nd4rs.Nd4jRust;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,5 +73,16 @@ class OwnSolverTest {
         assertArrayEquals(new int[] {2, 2}, pivots.toIntVector());
         assertEquals(0, info.getInt(0));
         assertNotEquals(0, context.getOldStream().address());
+    }
+
+    @Test
+    void aDevicePointerAndTheContextWaitForQueuedOps() {
+        INDArray array = Nd4j.zeros(DataType.FLOAT, 1000).addi(1);
+        GpuStatistics before = Nd4jRust.gpuStatistics();
+        at(array);
+        assertEquals(1, Nd4jRust.gpuStatistics().since(before).waits());
+        array.addi(1);
+        context.syncOldStream();
+        assertEquals(2, Nd4jRust.gpuStatistics().since(before).waits());
     }
 }

@@ -6,7 +6,6 @@ import org.nd4j.jita.allocator.pointers.CudaPointer;
 import org.nd4j.jita.allocator.pointers.cuda.cublasHandle_t;
 import org.nd4j.jita.allocator.pointers.cuda.cudaStream_t;
 import org.nd4j.jita.allocator.pointers.cuda.cusolverDnHandle_t;
-import org.nd4j.linalg.factory.Nd4j;
 
 /**
  * The calling thread's queue of work on its device. Asking for the stream or a handle makes the device's primary
@@ -41,7 +40,7 @@ public class CudaContext {
 
     /** Waits for all queued ops. */
     public void syncOldStream() {
-        Nd4j.getExecutioner().commit();
+        Devices.synchronize();
     }
 
     public void syncSpecialStream() {
