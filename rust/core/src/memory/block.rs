@@ -74,8 +74,23 @@ impl Block {
 
     /// Zeros in a mapping of their own, which start at a multiple of `page`.
     pub fn map(capacity: usize, page: usize) -> Option<Self> {
+        Self::map_with(&mut MmapOptions::new(), capacity, page)
+    }
+
+    /// As [`Self::map`], for more addresses than there may be memory.
+    pub fn reserve(capacity: usize, page: usize) -> Option<Self> {
+        let block = Self::map_with(MmapOptions::new().no_reserve_swap(), capacity, page)?;
+        #[cfg(target_os = "linux")]
+        if let (Source::Mapping(mapping), true) = (&*block.source, page < HUGE_PAGE) {
+            // Or one array's page would bring in those of its neighbours, uncounted.
+            let _ = mapping.advise(memmap2::Advice::NoHugePage);
+        }
+        Some(block)
+    }
+
+    fn map_with(options: &mut MmapOptions, capacity: usize, page: usize) -> Option<Self> {
         let padded = capacity.checked_add(page)?;
-        let mapping = MmapRaw::from(MmapOptions::new().len(padded).map_anon().ok()?);
+        let mapping = MmapRaw::from(options.len(padded).map_anon().ok()?);
         #[cfg(target_os = "linux")]
         if page >= HUGE_PAGE {
             // Only a hint: a kernel without huge pages refuses it, and all works the same.

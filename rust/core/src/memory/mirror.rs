@@ -1,10 +1,12 @@
 //! The device sides of a storage, and the copies that keep each side up to date.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::Contents;
+use super::reservation::Reservation;
 use super::ticks::{Intent, Side, State, Ticks};
 use crate::Result;
 use crate::device::{Attached, DeviceAddress};
@@ -20,23 +22,30 @@ pub struct Mirror {
 struct Sides {
     host: *mut u8,
     len: usize,
+    /// There is one if the host side is not memory until it is used.
+    reservation: Option<Arc<Reservation>>,
     devices: SmallVec<[(&'static Attached, DeviceAddress); 1]>,
 }
 
 impl Sides {
-    /// Allocates on first use.
-    fn start_on(&mut self, attached: &'static Attached) -> Result<DeviceAddress> {
-        if let Some(&(_, start)) = self.devices.iter().find(|side| side.0.id == attached.id) {
-            return Ok(start);
-        }
+    fn start_on(&self, attached: &Attached) -> Option<DeviceAddress> {
+        self.devices.iter().find(|side| side.0.id == attached.id).map(|side| side.1)
+    }
+
+    fn allocate_on(&mut self, attached: &'static Attached) -> Result<DeviceAddress> {
         let device = &attached.device;
         let start = if device.shares_host_memory() {
             self.host as DeviceAddress
         } else {
             device.allocate(self.len)?
         };
+        self.reservation.iter().for_each(|reserved| reserved.note_device_use());
         self.devices.push((attached, start));
         Ok(start)
+    }
+
+    fn occupy_host(&self, range: &Range<usize>) -> Result<()> {
+        self.reservation.as_ref().map_or(Ok(()), |reserved| reserved.occupy(range))
     }
 
     fn on_host(&mut self, range: &Range<usize>) -> &mut [u8] {
@@ -72,13 +81,15 @@ impl Sides {
         range: &Range<usize>,
         state: &mut State,
     ) -> Result<()> {
-        let address = self.start_on(attached)? + range.start as DeviceAddress;
+        let address =
+            self.start_on(attached).expect("it is allocated") + range.start as DeviceAddress;
         match state.blank {
             _ if attached.device.shares_host_memory() => {}
             // SAFETY: the range lies in the side that this mirror allocated.
             Some(Contents::Zeros) => unsafe { attached.device.zero(address, range.len()) }?,
             Some(Contents::Any) => {}
             None => {
+                self.occupy_host(range)?;
                 self.refresh_host(range, state)?;
                 // SAFETY: as above.
                 unsafe { attached.device.upload(self.on_host(range), address) }?;
@@ -92,9 +103,13 @@ impl Sides {
 impl Mirror {
     /// # Safety
     /// The `len` bytes at `host` stay readable and writable until the drop.
-    pub unsafe fn new(host: *mut u8, len: usize) -> Self {
+    pub(super) unsafe fn new(
+        host: *mut u8,
+        len: usize,
+        reservation: Option<Arc<Reservation>>,
+    ) -> Self {
         Self {
-            sides: Sides { host, len, devices: SmallVec::new() },
+            sides: Sides { host, len, reservation, devices: SmallVec::new() },
             ticks: Ticks::new(len),
             loans: Vec::new(),
         }
@@ -106,6 +121,7 @@ impl Mirror {
 
     /// Copies the stale parts of `range` to the host, and records the access.
     pub fn acquire_host(&mut self, range: Range<usize>, intent: Intent) -> Result<()> {
+        self.sides.occupy_host(&range)?;
         self.ticks.update(range, |part, state| {
             if intent != Intent::Overwrite {
                 self.sides.refresh_host(&part, state)?;
@@ -115,6 +131,20 @@ impl Mirror {
             }
             Ok(())
         })
+    }
+
+    /// Allocates on first use.
+    fn start_on(&mut self, attached: &'static Attached) -> Result<DeviceAddress> {
+        if let Some(start) = self.sides.start_on(attached) {
+            return Ok(start);
+        }
+        let (start, stream) = (self.sides.allocate_on(attached)?, attached.device.stream());
+        // Only this stream is behind the memory's last owner, so others must get behind this one.
+        self.ticks.update(0..self.sides.len, |_, state| {
+            state.users |= stream;
+            Ok(())
+        })?;
+        Ok(start)
     }
 
     /// As [`Self::acquire_host`], for this thread's stream. That first waits for the writer of what
@@ -128,7 +158,7 @@ impl Mirror {
         let device = &attached.device;
         let side = Side::Device(attached.id);
         let stream = attached.device.stream();
-        let address = self.sides.start_on(attached)? + range.start as DeviceAddress;
+        let address = self.start_on(attached)? + range.start as DeviceAddress;
         self.ticks.update(range, |part, state| {
             let is_stale = intent != Intent::Overwrite && !state.is_fresh(side);
             if intent == Intent::Read && !is_stale {

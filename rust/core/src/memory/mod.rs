@@ -1,5 +1,6 @@
 //! Host memory, its pool and its limit, and the record of which side holds fresh data.
 
+mod address_space;
 mod arenas;
 mod block;
 mod counting;
@@ -7,6 +8,7 @@ mod free_list;
 mod limit;
 mod mirror;
 mod pool;
+mod reservation;
 mod residence;
 pub mod scratch;
 mod shelves;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
+use super::address_space;
 use super::arenas::{Arenas, Cut, JUST_FREED};
 use super::block::{Block, HUGE_PAGE, page_size};
 use super::limit::{self, bytes_in_use, limit};
@@ -16,7 +17,7 @@ use crate::{Error, ErrorKind, Result};
 pub(super) const SMALL: usize = 1024;
 
 /// Miri and the sanitizers see the ends only of blocks from the heap.
-const IS_OFF: bool = cfg!(any(miri, feature = "exact-memory"));
+pub(super) const IS_OFF: bool = cfg!(any(miri, feature = "exact-memory"));
 
 /// Larger blocks are multiples of this, so that what is left of a range is worth having.
 const GRANULE: usize = 4096;
@@ -269,6 +270,7 @@ pub(super) fn make_way_for(bytes: usize) {
 
 /// Returns all that waits in the pool to the system.
 pub fn trim_pool() {
+    address_space::trim();
     let discarded = shrink_to(0);
     log::debug!("returned {discarded} pooled bytes to the system");
 }
@@ -281,6 +283,7 @@ pub fn age_pool() {
         (pool.working_set.is_idle(), pool.target())
     });
     if is_idle {
+        address_space::trim();
         shrink_to(0);
         return;
     }

@@ -3,13 +3,14 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use memmap2::MmapRaw;
 
 use super::block::Block;
 use super::mirror::Mirror;
 use super::pool::{self, Contents};
+use super::reservation::Reservation;
 use super::ticks::{Intent, Side};
 use crate::device::{Attached, DeviceAddress, QueueLock, has_gpu};
 use crate::{Access, DType, Layout, Result, Strided, ensure, invalid};
@@ -26,6 +27,8 @@ enum Backing {
     Pooled(Block),
     /// Goes back to the pool only at the drop, so it needs no pins.
     Lasting(Block),
+    /// As `Pooled`, but it is memory only where the mirror has let the host use it.
+    Reserved(Arc<Reservation>),
     File {
         _mapping: Box<MmapRaw>,
     },
@@ -86,12 +89,16 @@ impl Storage {
         Ok(Self::new(block.start(), len, backing(block)))
     }
 
-    /// Memory for any side to fill. With a GPU it starts blank, so its first use copies nothing.
+    /// Memory for any side to fill. With a GPU it starts blank, so its first use copies nothing,
+    /// and it takes the host's memory only once the host uses it.
     pub fn allocate_blank(len: usize, contents: Contents) -> Result<Self> {
         if !has_gpu() {
             return Self::allocate(len, contents);
         }
-        let storage = Self::allocate(len, Contents::Any)?;
+        let storage = match Reservation::new(len) {
+            Some(reserved) => Self::new(reserved.start(), len, Backing::Reserved(reserved.into())),
+            None => Self::allocate(len, Contents::Any)?,
+        };
         storage.blank(0..len, contents)?;
         Ok(storage)
     }
@@ -161,24 +168,33 @@ impl Storage {
     #[cold]
     fn recycle(&self) {
         let state = self.state.fetch_or(RECYCLED, AcqRel);
-        if let (Backing::Pooled(block), 0) = (&self.backing, state & RECYCLED) {
-            if state & (EXPORTED | CONTESTED) == 0 {
-                // The mirror goes first, so that no copy from a device can land in the block's next
-                // owner.
-                *self.lock_mirror() = None;
-                self.residency.store(0, Release);
-                pool::give(block.clone());
-            } else {
-                self.state.fetch_or(RETIRED, AcqRel);
-                // SAFETY: the storage is closed and has no pins, so no view of it exists.
-                unsafe { pool::retire(block) };
+        if state & RECYCLED != 0 || !self.counts_pins() {
+            return;
+        }
+        let stays_private = state & (EXPORTED | CONTESTED) != 0;
+        if stays_private {
+            self.state.fetch_or(RETIRED, AcqRel);
+        } else {
+            // The mirror goes first, so that no copy from a device can land in the block's next
+            // owner.
+            *self.lock_mirror() = None;
+            self.residency.store(0, Release);
+        }
+        // SAFETY: the storage is closed and has no pins, so no view of it exists.
+        unsafe {
+            match &self.backing {
+                Backing::Pooled(block) if stays_private => pool::retire(block),
+                Backing::Pooled(block) => pool::give(block.clone()),
+                Backing::Reserved(reserved) if stays_private => reserved.vacate(),
+                Backing::Reserved(reserved) => reserved.release(),
+                _ => {}
             }
         }
     }
 
     #[inline]
     fn counts_pins(&self) -> bool {
-        matches!(self.backing, Backing::Pooled(_))
+        matches!(self.backing, Backing::Pooled(_) | Backing::Reserved(_))
     }
 
     /// Holds off the reuse of this memory for the length of a call.
@@ -305,9 +321,14 @@ impl Storage {
         let mut slot = self.lock_mirror_between_launches();
         let has_left = self.counts_pins() && self.state.load(Acquire) & RECYCLED != 0;
         ensure!(!has_left, "an array was closed, or its workspace has released its memory");
-        // SAFETY: the mirror is dropped before the host side passes to anyone else.
-        let mirror =
-            slot.get_or_insert_with(|| Box::new(unsafe { Mirror::new(self.host, self.len) }));
+        let mirror = slot.get_or_insert_with(|| {
+            let reservation = match &self.backing {
+                Backing::Reserved(reserved) => Some(Arc::clone(reserved)),
+                _ => None,
+            };
+            // SAFETY: the mirror is dropped before the host side passes to anyone else.
+            Box::new(unsafe { Mirror::new(self.host, self.len, reservation) })
+        });
         let outcome = action(mirror, range);
         self.publish(mirror);
         outcome
@@ -334,6 +355,13 @@ impl Drop for Storage {
             Backing::Pooled(block) if state & RETIRED != 0 => pool::give_retired(block),
             Backing::Pooled(block) if state & RECYCLED == 0 => pool::give(block),
             Backing::Lasting(block) => pool::give(block),
+            // SAFETY: nothing refers to the storage any more.
+            Backing::Reserved(reserved) => unsafe {
+                if state & (EXPORTED | CONTESTED) != 0 {
+                    reserved.vacate();
+                }
+                reserved.release();
+            },
             _ => {}
         }
     }

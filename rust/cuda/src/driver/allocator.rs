@@ -1,55 +1,115 @@
-//! A caching, stream-ordered allocator. The driver's own calls stall the whole GPU, so freed blocks
-//! wait here.
+//! A caching, stream-ordered allocator. The driver's own calls are slow and can stall the whole GPU,
+//! so blocks are cut from larger segments, which stay until the GPU is full or a trim.
 //!
 //! A block is freed while work on it may still be queued. The stream that queued it can reuse the
 //! block at once, and any other waits for that stream first.
 
-use std::collections::HashMap;
-use std::sync::Mutex;
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex};
 
 use nd4rs_core::device::{Device, DeviceAddress, Streams};
 use nd4rs_core::{Error, ErrorKind, Result};
 
+use super::heap::Heap;
 use super::{Gpu, call, lock, made, statistics};
 
-const SMALLEST_BLOCK: usize = 512;
-const SIZES_PER_DOUBLING: usize = 8;
+const ALIGNMENT: u64 = 512;
 
-struct Freed {
-    address: DeviceAddress,
-    users: Streams,
+/// A segment is at most this share of the card, so that little is stranded when it fills.
+const SEGMENTS_PER_CARD: u64 = 64;
+
+/// Gives each block an allocation of its own, so that a checker of memory sees its ends.
+static IS_EXACT: LazyLock<bool> =
+    LazyLock::new(|| std::env::var_os("ND4RS_EXACT_GPU_MEMORY").is_some());
+
+/// Each has segments of its own, so that a small array that lives long holds no large one.
+#[derive(Clone, Copy)]
+enum Size {
+    Small,
+    Medium,
+    Large,
+}
+
+impl Size {
+    fn of(capacity: u64) -> Self {
+        match capacity >> 20 {
+            0 => Self::Small,
+            1..128 => Self::Medium,
+            _ => Self::Large,
+        }
+    }
+
+    /// The lengths of the gaps that a block may be cut from.
+    fn gaps_for(self, capacity: u64) -> RangeInclusive<u64> {
+        match self {
+            _ if *IS_EXACT => capacity..=capacity,
+            Self::Small | Self::Medium => capacity..=u64::MAX,
+            Self::Large => capacity..=capacity.saturating_add(capacity / 2),
+        }
+    }
+
+    /// Segments grow with what is held, so that a small program takes little and a large one calls
+    /// the driver seldom.
+    fn segment_beside(self, held: u64) -> u64 {
+        match self {
+            _ if *IS_EXACT => 0,
+            Self::Small => (held / 2).clamp(2 << 20, 64 << 20),
+            Self::Medium => (held / 2).clamp(16 << 20, 512 << 20),
+            Self::Large => 0,
+        }
+    }
+}
+
+fn capacity_for(bytes: usize) -> u64 {
+    (bytes.max(1) as u64).next_multiple_of(ALIGNMENT)
 }
 
 #[derive(Default)]
-struct Cache {
-    by_capacity: HashMap<usize, Vec<Freed>>,
-    bytes_cached: usize,
-    bytes_in_use: usize,
-}
-
-#[derive(Default)]
-pub struct Allocator(Mutex<Cache>);
-
-fn capacity_for(bytes: usize) -> usize {
-    bytes
-        .max(1)
-        .next_multiple_of(((1 << bytes.max(1).ilog2()) / SIZES_PER_DOUBLING).max(SMALLEST_BLOCK))
+pub struct Allocator {
+    /// By [`Size`]. No call that waits is made under the lock.
+    heaps: Mutex<[Heap; 3]>,
+    bytes_in_use: AtomicUsize,
 }
 
 impl Allocator {
     pub fn allocate(&self, gpu: &Gpu, bytes: usize) -> Result<DeviceAddress> {
-        let (capacity, stream) = (capacity_for(bytes), gpu.stream());
-        let address = match self.take(capacity, stream) {
-            Some(Freed { address, users }) => gpu.wait_for(users & !stream).map(|()| address),
-            None => gpu.making_room(|| {
-                gpu.enter()?;
-                // SAFETY: the call writes the address.
-                unsafe { made(|address| call!(cuMemAlloc_v2(address, capacity))) }
-            }),
+        let capacity = capacity_for(bytes);
+        let address = match self.reuse(gpu, capacity)? {
+            Some(address) => address,
+            None => self.grow(gpu, capacity).map_err(|error| self.explained(error, gpu, bytes))?,
         };
-        let address = address.map_err(|error| self.explained(error, gpu, bytes))?;
-        lock(&self.0).bytes_in_use += capacity;
+        self.bytes_in_use.fetch_add(capacity as usize, Relaxed);
         Ok(address)
+    }
+
+    fn reuse(&self, gpu: &Gpu, capacity: u64) -> Result<Option<DeviceAddress>> {
+        let (size, stream) = (Size::of(capacity), gpu.stream());
+        let heap = &mut lock(&self.heaps)[size as usize];
+        let Some((address, users)) = heap.find(&size.gaps_for(capacity), stream) else {
+            return Ok(None);
+        };
+        // This holds the stream back, and not the thread.
+        gpu.wait_for(users & !stream)?;
+        heap.cut(address, capacity, stream);
+        Ok(Some(address))
+    }
+
+    /// Adds a segment that starts with the block.
+    fn grow(&self, gpu: &Gpu, capacity: u64) -> Result<DeviceAddress> {
+        let (size, (_, total)) = (Size::of(capacity), gpu.memory()?);
+        let held = lock(&self.heaps)[size as usize].bytes();
+        let wanted = size.segment_beside(held).min(total as u64 / SEGMENTS_PER_CARD);
+        let segment = |len: u64| {
+            // SAFETY: `memory` has entered the GPU, and the call writes the address.
+            let start = unsafe { made(|start| call!(cuMemAlloc_v2(start, len as usize))) }?;
+            Ok::<_, Error>(start..start + len)
+        };
+        // Blocks like this one then fill it exactly.
+        let roomy = (wanted / capacity).max(1) * capacity;
+        let segment = segment(roomy).or_else(|_| gpu.making_room(|| segment(capacity)))?;
+        lock(&self.heaps)[size as usize].add(segment.clone(), capacity);
+        Ok(segment.start)
     }
 
     fn explained(&self, error: Error, gpu: &Gpu, bytes: usize) -> Error {
@@ -63,50 +123,37 @@ impl Allocator {
         ))
     }
 
-    /// Prefers a block that needs no waiting.
-    fn take(&self, capacity: usize, stream: Streams) -> Option<Freed> {
-        let mut cache = lock(&self.0);
-        let shelf = cache.by_capacity.get_mut(&capacity).filter(|shelf| !shelf.is_empty())?;
-        let freed = shelf
-            .swap_remove(shelf.iter().rposition(|freed| freed.users & !stream == 0).unwrap_or(0));
-        cache.bytes_cached -= capacity;
-        Some(freed)
-    }
-
     /// # Safety
     /// The range is one whole allocation, which is not used again.
     pub unsafe fn free(&self, address: DeviceAddress, bytes: usize, users: Streams) {
-        let (mut cache, capacity) = (lock(&self.0), capacity_for(bytes));
-        cache.by_capacity.entry(capacity).or_default().push(Freed { address, users });
-        cache.bytes_cached += capacity;
-        cache.bytes_in_use -= capacity;
+        let capacity = capacity_for(bytes);
+        self.bytes_in_use.fetch_sub(capacity as usize, Relaxed);
+        lock(&self.heaps)[Size::of(capacity) as usize].free(address, capacity, users);
     }
 
+    /// Gives the segments that hold no block back to the driver.
     pub fn trim(&self, gpu: &Gpu) -> Result<()> {
-        let mut cache = lock(&self.0);
-        if cache.bytes_cached == 0 {
+        let unused: Vec<DeviceAddress> =
+            lock(&self.heaps).iter_mut().flat_map(Heap::remove_free_segments).collect();
+        if unused.is_empty() {
             return Ok(());
         }
         gpu.enter()?;
         statistics::count_wait();
-        // SAFETY: once the context is idle, no queued work uses a freed block, and each leaves the
-        // cache as it goes.
+        // SAFETY: the segments have left the heaps, and once the context is idle no queued work uses
+        // them.
         unsafe {
             call!(cuCtxSynchronize())?;
-            cache.bytes_cached = 0;
-            cache
-                .by_capacity
-                .drain()
-                .flat_map(|shelf| shelf.1)
-                .try_for_each(|freed| call!(cuMemFree_v2(freed.address)))
+            unused.into_iter().try_for_each(|segment| call!(cuMemFree_v2(segment)))
         }
     }
 
     pub fn bytes_cached(&self) -> usize {
-        lock(&self.0).bytes_cached
+        let held: u64 = lock(&self.heaps).iter().map(Heap::bytes).sum();
+        (held as usize).saturating_sub(self.bytes_in_use())
     }
 
     pub fn bytes_in_use(&self) -> usize {
-        lock(&self.0).bytes_in_use
+        self.bytes_in_use.load(Relaxed)
     }
 }

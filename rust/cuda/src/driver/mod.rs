@@ -1,6 +1,7 @@
 //! The CUDA driver, as the [`Device`]s of this process.
 
 mod allocator;
+mod heap;
 mod modules;
 mod staging;
 pub mod statistics;

@@ -108,6 +108,7 @@ public final class CudaPlugin implements Plugin<Project> {
                 .configure(task -> {
                     task.dependsOn("buildSimulator");
                     task.environment(simulatedEnvironment(simulator));
+                    task.environment("ND4RS_EXACT_GPU_MEMORY", "1");
                 });
     }
 }

@@ -2,6 +2,7 @@ package io.nd4rs.internal.buffer;
 
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Anchor;
+import io.nd4rs.internal.memory.DeviceFullError;
 import io.nd4rs.internal.memory.Devices;
 import io.nd4rs.internal.memory.Region;
 import java.lang.ref.Reference;
@@ -82,8 +83,7 @@ public final class Placement {
     /** Waits for the ops that write the buffer, since the caller may use the pointer on any stream. */
     private Pointer ordinaryDevicePointer() {
         Region memory = exported();
-        long address = Native.storageAcquireDevice(
-                memory.storage().handle(), Devices.current(), start(memory), 0, Native.READ);
+        long address = acquireDevice(memory, 0, Native.READ);
         if (Devices.ARE_GPUS && isFresh(Devices.current())) {
             // Puts this thread's stream behind another's that wrote.
             readOnDevice();
@@ -128,8 +128,21 @@ public final class Placement {
     }
 
     private void acquireDevice(Region memory, int intent) {
-        Native.storageAcquireDevice(memory.storage().handle(), Devices.current(), start(memory), bytes(), intent);
-        Reference.reachabilityFence(memory);
+        acquireDevice(memory, bytes(), intent);
+    }
+
+    /** Returns the buffer's address on the device. */
+    private long acquireDevice(Region memory, long bytes, int intent) {
+        long handle = memory.storage().handle();
+        long start = start(memory);
+        try {
+            return Native.storageAcquireDevice(handle, Devices.current(), start, bytes, intent);
+        } catch (DeviceFullError full) {
+            full.retry(() -> Native.storageAcquireDevice(handle, Devices.current(), start, bytes, intent));
+            return Native.storageAcquireDevice(handle, Devices.current(), start, bytes, intent);
+        } finally {
+            Reference.reachabilityFence(memory);
+        }
     }
 
     public boolean isFreshOnHost() {

@@ -21,6 +21,7 @@ final class Frame {
 
     private Frame(int words) {
         storage = Storage.allocate((long) words * Long.BYTES, false);
+        storage.acquireHost(0, storage.bytes(), Native.OVERWRITE);
         window = storage.windowOn(storage.address());
         start = AddressSpace.index(storage.address());
         capacity = words;

@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  *
  * <p>It watches how far native memory has grown above its lowest point since the last request. Modest growth earns a
  * collection only if that keeps collections to a small share of the time. Large growth earns one regardless, and "large"
- * is far more where collections are dear.
+ * is far more where collections are dear. Each GPU has a {@link GpuBudget} besides.
  *
  * <p>No thread waits here. A small heap is collected whole by the thread that notices, since the pause stops that thread
  * anyway. All else is done on a thread of its own.
@@ -74,15 +74,31 @@ public final class CollectionBudget {
     /** To be called for each allocation from Rust. */
     public static void beforeAllocation() {
         Reclaimer.help();
+        if (Devices.ARE_GPUS) {
+            watchGpu();
+        }
         long growth = growth();
         if (growth < LEAST_GROWTH) {
             return;
         }
-        if (growth >= IDLE_GROWTH && !IS_AWAITING_IDLE.get() && !IS_AWAITING_IDLE.getAndSet(true)) {
-            awaitIdle();
-        }
+        collectOnceIdle(growth);
         if (!IS_COLLECTING.get() && isDue(growth) && !IS_COLLECTING.getAndSet(true)) {
             startCollection();
+        }
+    }
+
+    private static void watchGpu() {
+        GpuBudget gpu = GpuBudget.current();
+        long growth = gpu.growth();
+        collectOnceIdle(growth);
+        if (!IS_COLLECTING.get() && gpu.isDue(growth) && !IS_COLLECTING.getAndSet(true)) {
+            startCollection();
+        }
+    }
+
+    private static void collectOnceIdle(long growth) {
+        if (growth >= IDLE_GROWTH && !IS_AWAITING_IDLE.get() && !IS_AWAITING_IDLE.getAndSet(true)) {
+            awaitIdle();
         }
     }
 
@@ -208,14 +224,19 @@ public final class CollectionBudget {
         survivingHeapBytes = JavaHeap.survivingBytes();
         lowestBytes = nativeBytes();
         lowestSinceWholeCollection = isWhole ? lowestBytes : Math.min(lowestSinceWholeCollection, lowestBytes);
-        return System.nanoTime() - start;
+        long nanos = System.nanoTime() - start;
+        if (Devices.ARE_GPUS) {
+            GpuBudget.afterCollection(nanos, isWhole);
+        }
+        return nanos;
     }
 
     /** What young collections leave may be alive or may have died of old age. Only a whole one tells, so it must have doubled. */
     private static boolean mayHaveMuchOldGarbage() {
         long known = lowestSinceWholeCollection;
         long allowed = survivingHeapBytes < DEAR_HEAP ? LARGE_GROWTH : mostGarbage();
-        return lowestBytes - known >= Math.max(allowed, known);
+        return lowestBytes - known >= Math.max(allowed, known)
+                || (Devices.ARE_GPUS && GpuBudget.mayHaveMuchOldGarbage());
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Only a full heap fails it, and the program meets that itself.
@@ -232,7 +253,8 @@ public final class CollectionBudget {
         }
         IS_AWAITING_IDLE.set(false);
         long leftBehind = JavaHeap.IS_CONCURRENT ? overshootBytes : 0;
-        boolean isWorthIt = growth() + leftBehind >= (heapIsLarge() ? MODEST_GROWTH : IDLE_GROWTH);
+        long onGpu = Devices.ARE_GPUS ? GpuBudget.greatestGrowth() : 0;
+        boolean isWorthIt = growth() + leftBehind + onGpu >= (heapIsLarge() ? MODEST_GROWTH : IDLE_GROWTH);
         if (isWorthIt && !IS_COLLECTING.getAndSet(true)) {
             collectInBackground();
         }
