@@ -32,6 +32,9 @@ namespace simulator {
 extern std::recursive_mutex lock;
 #define LOCKED const std::lock_guard<std::recursive_mutex> guard(simulator::lock)
 
+// The number in an environment variable.
+std::size_t setting(const char* name, std::size_t otherwise);
+
 // Whether a stream is of the calling thread's current context.
 bool is_current(CUstream stream);
 

@@ -43,11 +43,6 @@ struct Allocation {
     CUcontext context;
 };
 
-std::size_t setting(const char* name, std::size_t otherwise) {
-    const char* text = std::getenv(name);
-    return text != nullptr ? std::strtoull(text, nullptr, 10) : otherwise;
-}
-
 // Nothing is destroyed at exit, as other threads may still be at work.
 const std::size_t capacity = setting("ND4RS_SIMULATED_BYTES", 8ULL << 30);
 auto& contexts = *new std::vector<CUctx_st>(setting("ND4RS_SIMULATED_GPUS", 1));
@@ -102,6 +97,11 @@ std::recursive_mutex lock;
 Kernel::Kernel(const char* name, std::size_t argument_bytes, void (*run)(const void*))
     : name(name), argument_bytes(argument_bytes), run(run) {
     kernels()[name] = this;
+}
+
+std::size_t setting(const char* name, std::size_t otherwise) {
+    const char* text = std::getenv(name);
+    return text != nullptr ? std::strtoull(text, nullptr, 10) : otherwise;
 }
 
 bool is_current(CUstream stream) { return stream != nullptr && stream->context == current; }

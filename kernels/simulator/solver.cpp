@@ -1,7 +1,10 @@
 // A stand-in for cuSOLVER, for tests only. It checks its arguments as NVIDIA's manual says, and LAPACK factorises.
+//
+// ND4RS_SIMULATED_SYEVD_MILLIS is how long syevd holds its caller up, as the real one does.
 #include <cusolverDn.h>
 
 #include <algorithm>
+#include <thread>
 #include <vector>
 
 #include "device.h"
@@ -109,6 +112,7 @@ Status cusolverDnDsyevd_bufferSize(Handle, cusolverEigMode_t, cublasFillMode_t, 
 
 Status cusolverDnDsyevd(Handle handle, cusolverEigMode_t job, cublasFillMode_t half, int n, double* a, int lda, double* values,
                         double* work, int room, int* info) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(simulator::setting("ND4RS_SIMULATED_SYEVD_MILLIS", 0)));
     LOCKED;
     return queue(handle, n, n, a, lda, work, room, info, holds(handle, values, n), [=] {
         dsyev_(job == CUSOLVER_EIG_MODE_VECTOR ? "V" : "N", letter(half), &n, a, &lda, values, work, &room, info, 1, 1);

@@ -1,9 +1,8 @@
 //! What memory needs to know of an accelerator, and the devices that exist.
 
-use std::cell::Cell;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use crate::constant_space::ConstantSpace;
 use crate::{Result, ensure, invalid};
@@ -91,28 +90,6 @@ pub fn has_gpu() -> bool {
 pub fn by_id(id: usize) -> Result<&'static Attached> {
     let devices = DEVICES.get_or_init(|| vec![Attached::new(0, Arc::new(HostDevice))]);
     devices.get(id).ok_or_else(|| invalid!("there is no device {id}"))
-}
-
-thread_local! {
-    static HOLDS_LOCK: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Ticks say that a kernel has written before it has been queued. So a thread holds this lock from
-/// the first of those steps to the second, and others need it to look at ticks. It is reentrant.
-pub struct QueueLock(Option<MutexGuard<'static, ()>>);
-
-impl QueueLock {
-    pub fn take() -> Self {
-        static LOCK: Mutex<()> = Mutex::new(());
-        let is_outermost = !HOLDS_LOCK.replace(true);
-        Self(is_outermost.then(|| LOCK.lock().unwrap_or_else(PoisonError::into_inner)))
-    }
-}
-
-impl Drop for QueueLock {
-    fn drop(&mut self) {
-        HOLDS_LOCK.set(self.0.is_none());
-    }
 }
 
 pub(crate) struct HostDevice;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::Contents;
+use super::claims::Claims;
 use super::reservation::Reservation;
 use super::ticks::{Intent, Side, State, Ticks};
 use crate::Result;
@@ -15,6 +16,7 @@ use crate::device::{Attached, DeviceAddress};
 pub struct Mirror {
     sides: Sides,
     ticks: Ticks,
+    claims: Claims,
     /// The ranges to which a raw pointer is in use, once for each pointer.
     pub loans: Vec<Range<usize>>,
 }
@@ -111,12 +113,17 @@ impl Mirror {
         Self {
             sides: Sides { host, len, reservation, devices: SmallVec::new() },
             ticks: Ticks::new(len),
+            claims: Claims::default(),
             loans: Vec::new(),
         }
     }
 
     pub fn ticks(&self) -> &Ticks {
         &self.ticks
+    }
+
+    pub(super) fn claims(&self) -> &Claims {
+        &self.claims
     }
 
     /// Copies the stale parts of `range` to the host, and records the access.
@@ -148,7 +155,8 @@ impl Mirror {
     }
 
     /// As [`Self::acquire_host`], for this thread's stream. That first waits for the writer of what
-    /// it reads, and for all users of what it writes.
+    /// it reads, and for all users of what it writes. Waiting does not cover a kernel that another
+    /// thread has yet to queue, so that thread's stream stays in the ticks beside this one.
     pub fn acquire_device(
         &mut self,
         attached: &'static Attached,
@@ -159,18 +167,23 @@ impl Mirror {
         let side = Side::Device(attached.id);
         let stream = attached.device.stream();
         let address = self.start_on(attached)? + range.start as DeviceAddress;
+        let unqueued = self.claims.add(&range, stream, intent != Intent::Read);
         self.ticks.update(range, |part, state| {
             let is_stale = intent != Intent::Overwrite && !state.is_fresh(side);
             if intent == Intent::Read && !is_stale {
-                device.wait_for(if state.users & stream == 0 { state.writer } else { 0 })?;
+                if !state.is_behind_writer(stream) {
+                    device.wait_for(state.writer & !stream)?;
+                }
                 state.users |= stream;
+                state.writer |= if unqueued.writers == 0 { 0 } else { unqueued.writers | stream };
                 return Ok(());
             }
             device.wait_for(state.users & !stream)?;
             if is_stale {
                 self.sides.refresh_device(attached, &part, state)?;
             }
-            (state.writer, state.users) = (stream, stream);
+            state.users = stream | unqueued.users;
+            state.writer = state.users;
             if intent != Intent::Read {
                 state.written_on(side);
             }

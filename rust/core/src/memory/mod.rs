@@ -3,6 +3,7 @@
 mod address_space;
 mod arenas;
 mod block;
+mod claims;
 mod counting;
 mod free_list;
 mod limit;
@@ -16,6 +17,7 @@ mod storage;
 mod ticks;
 mod working_set;
 
+pub use claims::Launch;
 pub use counting::CountingAllocator;
 pub use limit::{bytes_in_use, ensure_room_for, limit, peak_bytes, set_limit, set_room_maker};
 pub use pool::{Contents, Lease, age_pool, bytes_pooled, pressure, trim_pool};

@@ -12,7 +12,7 @@ use super::mirror::Mirror;
 use super::pool::{self, Contents};
 use super::reservation::Reservation;
 use super::ticks::{Intent, Side};
-use crate::device::{Attached, DeviceAddress, QueueLock, has_gpu};
+use crate::device::{Attached, DeviceAddress, has_gpu};
 use crate::{Access, DType, Layout, Result, Strided, ensure, invalid};
 
 const CLOSED: u32 = 1;
@@ -234,7 +234,7 @@ impl Storage {
     #[cold]
     fn acquire_host_by_ticks(&self, range: Range<usize>, intent: Intent) -> Result<()> {
         self.check(&range)?;
-        let mut slot = self.lock_mirror_between_launches();
+        let mut slot = self.lock_mirror_for(&range);
         let is_needed = |mirror: &&mut Box<Mirror>| {
             intent != Intent::Read || !mirror.ticks().is_fresh(Side::Host, range.clone())
         };
@@ -297,11 +297,17 @@ impl Storage {
         self.mirror.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The queue is unlocked before any copy begins, so a thread that waits for its GPU holds up no
-    /// other array.
-    fn lock_mirror_between_launches(&self) -> MutexGuard<'_, Option<Box<Mirror>>> {
-        let _queue = QueueLock::take();
-        self.lock_mirror()
+    /// Waits, without the lock, until the kernels that the ticks say have written `range` are
+    /// queued.
+    fn lock_mirror_for(&self, range: &Range<usize>) -> MutexGuard<'_, Option<Box<Mirror>>> {
+        loop {
+            let slot = self.lock_mirror();
+            let Some(claim) = slot.as_ref().and_then(|it| it.claims().to_await(range)) else {
+                return slot;
+            };
+            drop(slot);
+            claim.await_end();
+        }
     }
 
     fn check(&self, range: &Range<usize>) -> Result<()> {
@@ -318,7 +324,7 @@ impl Storage {
         action: impl FnOnce(&mut Mirror, Range<usize>) -> Result<T>,
     ) -> Result<T> {
         self.check(&range)?;
-        let mut slot = self.lock_mirror_between_launches();
+        let mut slot = self.lock_mirror_for(&range);
         let has_left = self.counts_pins() && self.state.load(Acquire) & RECYCLED != 0;
         ensure!(!has_left, "an array was closed, or its workspace has released its memory");
         let mirror = slot.get_or_insert_with(|| {
@@ -335,13 +341,10 @@ impl Storage {
     }
 
     fn publish(&self, mirror: &Mirror) {
-        let flags = mirror.ticks().states().map(|state| {
-            let stale = if state.is_fresh(Side::Host) { 0 } else { Self::STALE_ON_HOST };
-            let must_tell = state.fresh_device().is_some() || state.blank.is_some();
-            stale | if must_tell { Self::FRESH_ON_DEVICE } else { 0 }
-        });
-        let flags = flags.fold(0, |all, flags| all | flags);
-        let keep_watched = |old: u8| Some(old & Self::WATCHED | flags);
+        let ticks = mirror.ticks();
+        let stale = if ticks.has_stale_on_host() { Self::STALE_ON_HOST } else { 0 };
+        let flags = stale | if ticks.has_data_elsewhere() { Self::FRESH_ON_DEVICE } else { 0 };
+        let keep_watched = |old: u8| Some(old & Self::WATCHED | flags).filter(|&new| new != old);
         _ = self.residency.fetch_update(AcqRel, Acquire, keep_watched);
     }
 }

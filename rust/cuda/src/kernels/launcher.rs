@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 
-use nd4rs_core::device::{Attached, DeviceAddress, QueueLock};
-use nd4rs_core::memory::{Intent, Storage, scratch};
+use nd4rs_core::device::{Attached, DeviceAddress};
+use nd4rs_core::memory::{Intent, Launch, Storage, scratch};
 use nd4rs_core::{DType, Element, Layout, Order, Output, Result, Tensor, View, with_element};
 
 use crate::driver::{Gpu, Kernel, gpu};
@@ -77,7 +77,7 @@ pub struct Launcher {
     /// The device copies of inputs in plain host memory. They are freed once the launches are
     /// queued.
     borrowed: RefCell<Vec<Storage>>,
-    _queue: QueueLock,
+    _launch: Launch,
 }
 
 /// In a launcher, leaves the work to the CPU unless there is a value.
@@ -95,7 +95,7 @@ pub(crate) use or_decline;
 impl Launcher {
     pub fn new(attached: &'static Attached) -> Result<Self> {
         let (gpu, borrowed) = (gpu(attached.id)?, RefCell::default());
-        Ok(Self { attached, gpu, borrowed, _queue: QueueLock::take() })
+        Ok(Self { attached, gpu, borrowed, _launch: Launch::begin() })
     }
 
     /// For a kernel whose threads read what others write if its output overlaps an input, as the

@@ -103,6 +103,29 @@ class StreamsTest {
     }
 
     @Test
+    void threadsWorkOnTheColumnsOfTwoArraysAtOnce() throws Exception {
+        List<INDArray> arrays =
+                List.of(Nd4j.ones(DataType.FLOAT, 100, threads.size()), Nd4j.ones(DataType.FLOAT, 100, threads.size()));
+        List<Future<?>> work = new ArrayList<>();
+        for (int thread = 0; thread < threads.size(); thread++) {
+            // Each thread writes the array that its neighbour reads.
+            INDArray target = arrays.get(thread % 2).getColumn(thread);
+            INDArray source = arrays.get(1 - thread % 2).getColumn(thread);
+            work.add(on(thread / 2 + 2 * (thread % 2), () -> {
+                for (int round = 0; round < 500; round++) {
+                    target.addi(source);
+                }
+                return null;
+            }));
+        }
+        for (Future<?> next : work) {
+            next.get();
+        }
+        assertArrayEquals(new float[] {501, 1, 501, 1}, arrays.get(0).mean(0).toFloatVector());
+        assertArrayEquals(new float[] {1, 501, 1, 501}, arrays.get(1).mean(0).toFloatVector());
+    }
+
+    @Test
     void theAffinityManagerKnowsWhereThreadsAndArraysAre() throws Exception {
         int last = affinity.getNumberOfDevices() - 1;
         INDArray array = Nd4j.createFromArray(1f, 2f, 3f);
