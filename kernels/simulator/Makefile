@@ -8,6 +8,7 @@ OBJECTS = $(patsubst ../%.cu,$(OUT)/%.o,$(wildcard ../*.cu)) $(patsubst %.cpp,$(
 
 $(OUT)/libcuda.so: $(OBJECTS)
 	$(CXX) -shared -o $@ $^ $(OPENBLAS)/libopenblas.so.0 -Wl,-rpath,$(OPENBLAS)
+	ln -sf libcuda.so $(OUT)/libcuda.so.1
 	ln -sf libcuda.so $(OUT)/libcublas.so.12
 	ln -sf libcuda.so $(OUT)/libcusolver.so.11
 

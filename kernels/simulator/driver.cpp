@@ -1,7 +1,7 @@
 // A stand-in for the CUDA driver, for tests only. It is compiled against NVIDIA's header, so its signatures are theirs.
 //
 // ND4RS_SIMULATED_GPUS is the number of devices, ND4RS_SIMULATED_BYTES the memory of each, and ND4RS_SIMULATED_DRIVER
-// the version.
+// the version. With ND4RS_SIMULATED_FAULT, waiting for a stream finds that a kernel has faulted.
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -134,6 +134,7 @@ CUresult cuGetErrorName(CUresult error, const char** name) {
     *name = error == CUDA_ERROR_OUT_OF_MEMORY     ? "CUDA_ERROR_OUT_OF_MEMORY"
             : error == CUDA_ERROR_NO_DEVICE       ? "CUDA_ERROR_NO_DEVICE"
             : error == CUDA_ERROR_INVALID_CONTEXT ? "CUDA_ERROR_INVALID_CONTEXT"
+            : error == CUDA_ERROR_ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS"
             : error == CUDA_ERROR_NOT_FOUND       ? "CUDA_ERROR_NOT_FOUND"
                                                   : "CUDA_ERROR_INVALID_VALUE";
     return CUDA_SUCCESS;
@@ -218,6 +219,7 @@ CUresult cuStreamCreate(CUstream* stream, unsigned) {
 
 CUresult cuStreamSynchronize(CUstream stream) {
     LOCKED;
+    if (setting("ND4RS_SIMULATED_FAULT", 0) != 0) return CUDA_ERROR_ILLEGAL_ADDRESS;
     return stream->run_to(stream->end()), CUDA_SUCCESS;
 }
 

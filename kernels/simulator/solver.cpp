@@ -1,6 +1,8 @@
 // A stand-in for cuSOLVER, for tests only. It checks its arguments as NVIDIA's manual says, and LAPACK factorises.
 //
-// ND4RS_SIMULATED_SYEVD_MILLIS is how long syevd holds its caller up, as the real one does.
+// ND4RS_SIMULATED_SYEVD_MILLIS is how long syevd holds its caller up, as the real one does. With
+// ND4RS_SIMULATED_SYEVD_OVERFLOW the size of its work space is negative, and with ND4RS_SIMULATED_NO_DOUBLE routines in
+// DOUBLE fail.
 #include <cusolverDn.h>
 
 #include <algorithm>
@@ -11,17 +13,19 @@
 
 using In = const int*;
 
+#define LAPACK(prefix, T) \
+    void prefix##getrf_(In m, In n, T* a, In lda, int* swaps, int* info); \
+    void prefix##potrf_(const char* half, In n, T* a, In lda, int* info); \
+    void prefix##geqrf_(In m, In n, T* a, In lda, T* tau, T* work, In room, int* info); \
+    void prefix##orgqr_(In m, In n, In k, T* a, In lda, const T* tau, T* work, In room, int* info); \
+    void prefix##gesvd_(const char* u_job, const char* vt_job, In m, In n, T* a, In lda, T* values, T* u, In ldu, T* vt, \
+                        In ldvt, T* work, In room, int* info, std::size_t, std::size_t); \
+    void prefix##syev_(const char* job, const char* half, In n, T* a, In lda, T* values, T* work, In room, int* info, \
+                       std::size_t, std::size_t);
+
 extern "C" {
-void sgetrf_(In m, In n, float* a, In lda, int* swaps, int* info);
-void dgetrf_(In m, In n, double* a, In lda, int* swaps, int* info);
-void spotrf_(const char* half, In n, float* a, In lda, int* info);
-void dpotrf_(const char* half, In n, double* a, In lda, int* info);
-void dgeqrf_(In m, In n, double* a, In lda, double* tau, double* work, In room, int* info);
-void dorgqr_(In m, In n, In k, double* a, In lda, const double* tau, double* work, In room, int* info);
-void dgesvd_(const char* u_job, const char* vt_job, In m, In n, double* a, In lda, double* values, double* u, In ldu,
-             double* vt, In ldvt, double* work, In room, int* info, std::size_t, std::size_t);
-void dsyev_(const char* job, const char* half, In n, double* a, In lda, double* values, double* work, In room, int* info,
-            std::size_t, std::size_t);
+LAPACK(s, float)
+LAPACK(d, double)
 }
 
 struct cusolverDnContext {
@@ -46,6 +50,7 @@ template <class T> bool holds(Handle handle, const T* first, int rows, int colum
 // Queues a routine on an m × n matrix, if that, its work space and whatever else it needs are there.
 template <class T>
 Status queue(Handle handle, int m, int n, T* a, int lda, T* work, int room, int* info, bool has_rest, std::function<void()> routine) {
+    if (sizeof(T) == sizeof(double) && simulator::setting("ND4RS_SIMULATED_NO_DOUBLE", 0) != 0) return CUSOLVER_STATUS_NOT_SUPPORTED;
     const bool has_room = room >= room_for(m, n) && holds(handle, work, room) && holds(handle, info, 1);
     if (!simulator::is_current(handle->stream) || !holds(handle, a, m, n, lda) || !has_room || !has_rest) {
         return CUSOLVER_STATUS_INVALID_VALUE;
@@ -60,6 +65,7 @@ const char* letter(cublasFillMode_t half) { return half == CUBLAS_FILL_MODE_LOWE
 Status cusolverDnCreate(Handle* handle) { return *handle = new cusolverDnContext{}, CUSOLVER_STATUS_SUCCESS; }
 Status cusolverDnSetStream(Handle handle, cudaStream_t stream) { return handle->stream = stream, CUSOLVER_STATUS_SUCCESS; }
 
+// Unlike LAPACK, cuSOLVER's gesvd takes no wide matrix, and checks the leading dimensions of vectors that are not wanted.
 #define IN_BOTH_TYPES(Letter, prefix, T) \
     Status cusolverDn##Letter##getrf_bufferSize(Handle, int m, int n, T*, int, int* room) { return size(m, n, room); } \
     Status cusolverDn##Letter##getrf(Handle handle, int m, int n, T* a, int lda, T* work, int* swaps, int* info) { \
@@ -71,50 +77,42 @@ Status cusolverDnSetStream(Handle handle, cudaStream_t stream) { return handle->
     Status cusolverDn##Letter##potrf(Handle handle, cublasFillMode_t half, int n, T* a, int lda, T* work, int room, int* info) { \
         LOCKED; \
         return queue(handle, n, n, a, lda, work, room, info, true, [=] { prefix##potrf_(letter(half), &n, a, &lda, info); }); \
+    } \
+    Status cusolverDn##Letter##geqrf_bufferSize(Handle, int m, int n, T*, int, int* room) { return size(m, n, room); } \
+    Status cusolverDn##Letter##geqrf(Handle handle, int m, int n, T* a, int lda, T* tau, T* work, int room, int* info) { \
+        LOCKED; \
+        return queue(handle, m, n, a, lda, work, room, info, holds(handle, tau, std::min(m, n)), \
+                     [=] { prefix##geqrf_(&m, &n, a, &lda, tau, work, &room, info); }); \
+    } \
+    Status cusolverDn##Letter##orgqr_bufferSize(Handle, int m, int n, int, const T*, int, const T*, int* room) { return size(m, n, room); } \
+    Status cusolverDn##Letter##orgqr(Handle handle, int m, int n, int k, T* a, int lda, const T* tau, T* work, int room, int* info) { \
+        LOCKED; \
+        return queue(handle, m, n, a, lda, work, room, info, m >= n && n >= k && holds(handle, tau, k), \
+                     [=] { prefix##orgqr_(&m, &n, &k, a, &lda, tau, work, &room, info); }); \
+    } \
+    Status cusolverDn##Letter##gesvd_bufferSize(Handle, int m, int n, int* room) { return size(m, n, room); } \
+    Status cusolverDn##Letter##gesvd(Handle handle, signed char u_job, signed char vt_job, int m, int n, T* a, int lda, T* values, \
+                            T* u, int ldu, T* vt, int ldvt, T* work, int room, T*, int* info) { \
+        LOCKED; \
+        const bool has_u = ldu >= m && (u_job == 'N' || holds(handle, u, m, u_job == 'A' ? m : n, ldu)); \
+        const bool has_vt = ldvt >= n && (vt_job == 'N' || holds(handle, vt, n, n, ldvt)); \
+        return queue(handle, m, n, a, lda, work, room, info, m >= n && has_u && has_vt && holds(handle, values, n), [=] { \
+            const char jobs[] = {char(u_job), char(vt_job)}; \
+            prefix##gesvd_(&jobs[0], &jobs[1], &m, &n, a, &lda, values, u, &ldu, vt, &ldvt, work, &room, info, 1, 1); \
+        }); \
+    } \
+    Status cusolverDn##Letter##syevd_bufferSize(Handle, cusolverEigMode_t, cublasFillMode_t, int n, const T*, int, const T*, int* room) { \
+        if (simulator::setting("ND4RS_SIMULATED_SYEVD_OVERFLOW", 0) != 0) return *room = -n, CUSOLVER_STATUS_SUCCESS; \
+        return size(n, n, room); \
+    } \
+    Status cusolverDn##Letter##syevd(Handle handle, cusolverEigMode_t job, cublasFillMode_t half, int n, T* a, int lda, T* values, \
+                            T* work, int room, int* info) { \
+        std::this_thread::sleep_for(std::chrono::milliseconds(simulator::setting("ND4RS_SIMULATED_SYEVD_MILLIS", 0))); \
+        LOCKED; \
+        return queue(handle, n, n, a, lda, work, room, info, holds(handle, values, n), [=] { \
+            prefix##syev_(job == CUSOLVER_EIG_MODE_VECTOR ? "V" : "N", letter(half), &n, a, &lda, values, work, &room, info, 1, 1); \
+        }); \
     }
 
 IN_BOTH_TYPES(S, s, float)
 IN_BOTH_TYPES(D, d, double)
-
-Status cusolverDnDgeqrf_bufferSize(Handle, int m, int n, double*, int, int* room) { return size(m, n, room); }
-
-Status cusolverDnDgeqrf(Handle handle, int m, int n, double* a, int lda, double* tau, double* work, int room, int* info) {
-    LOCKED;
-    return queue(handle, m, n, a, lda, work, room, info, holds(handle, tau, std::min(m, n)),
-                 [=] { dgeqrf_(&m, &n, a, &lda, tau, work, &room, info); });
-}
-
-Status cusolverDnDorgqr_bufferSize(Handle, int m, int n, int, const double*, int, const double*, int* room) { return size(m, n, room); }
-
-Status cusolverDnDorgqr(Handle handle, int m, int n, int k, double* a, int lda, const double* tau, double* work, int room, int* info) {
-    LOCKED;
-    return queue(handle, m, n, a, lda, work, room, info, m >= n && n >= k && holds(handle, tau, k),
-                 [=] { dorgqr_(&m, &n, &k, a, &lda, tau, work, &room, info); });
-}
-
-Status cusolverDnDgesvd_bufferSize(Handle, int m, int n, int* room) { return size(m, n, room); }
-
-// Unlike LAPACK, cuSOLVER takes no wide matrix, and checks the leading dimensions of vectors that are not wanted.
-Status cusolverDnDgesvd(Handle handle, signed char u_job, signed char vt_job, int m, int n, double* a, int lda, double* values,
-                        double* u, int ldu, double* vt, int ldvt, double* work, int room, double*, int* info) {
-    LOCKED;
-    const bool has_u = ldu >= m && (u_job == 'N' || holds(handle, u, m, u_job == 'A' ? m : n, ldu));
-    const bool has_vt = ldvt >= n && (vt_job == 'N' || holds(handle, vt, n, n, ldvt));
-    return queue(handle, m, n, a, lda, work, room, info, m >= n && has_u && has_vt && holds(handle, values, n), [=] {
-        const char jobs[] = {char(u_job), char(vt_job)};
-        dgesvd_(&jobs[0], &jobs[1], &m, &n, a, &lda, values, u, &ldu, vt, &ldvt, work, &room, info, 1, 1);
-    });
-}
-
-Status cusolverDnDsyevd_bufferSize(Handle, cusolverEigMode_t, cublasFillMode_t, int n, const double*, int, const double*, int* room) {
-    return size(n, n, room);
-}
-
-Status cusolverDnDsyevd(Handle handle, cusolverEigMode_t job, cublasFillMode_t half, int n, double* a, int lda, double* values,
-                        double* work, int room, int* info) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(simulator::setting("ND4RS_SIMULATED_SYEVD_MILLIS", 0)));
-    LOCKED;
-    return queue(handle, n, n, a, lda, work, room, info, holds(handle, values, n), [=] {
-        dsyev_(job == CUSOLVER_EIG_MODE_VECTOR ? "V" : "N", letter(half), &n, a, &lda, values, work, &room, info, 1, 1);
-    });
-}

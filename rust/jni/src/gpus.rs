@@ -70,8 +70,8 @@ natives! {
         Ok(solver::raw_handle(gpu(size(id)?)?)? as i64)
     }
 
-    /// Returns one of six counts over all GPUs: uploads, their bytes, downloads, their bytes, kernel
-    /// launches, and waits.
+    /// Returns one of six counts over all GPUs: uploads, their bytes, downloads, their bytes,
+    /// kernel launches, and waits.
     fn gpuTraffic(_, which: i32) -> i64 {
         Ok(nd4rs_cuda::traffic()[size(which)?] as i64)
     }

@@ -1,8 +1,8 @@
 //! Ticks say that a kernel has used a range a moment before that kernel is queued, and a stream can
 //! be waited for only as far as it has been filled. A claim tells other threads of that moment.
 //!
-//! It concerns only threads whose ranges overlap, as when Java reads an element's neighbours too. So
-//! no lock spans a launch, and a thread that waits for its GPU holds up no other array.
+//! It concerns only threads whose ranges overlap, as when Java reads an element's neighbours too.
+//! So no lock spans a launch, and a thread that waits for its GPU holds up no other array.
 
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -31,8 +31,8 @@ thread_local! {
     static OWN: Launches = Launches::default();
 }
 
-/// Lives from before a thread brings a kernel's operands to a device until it has queued the kernel.
-/// One within another counts as part of it.
+/// Lives from before a thread brings a kernel's operands to a device until it has queued the
+/// kernel. One within another counts as part of it.
 pub struct Launch(PhantomData<*const ()>);
 
 impl Launch {

@@ -1,5 +1,5 @@
-//! A caching, stream-ordered allocator. The driver's own calls are slow and can stall the whole GPU,
-//! so blocks are cut from larger segments, which stay until the GPU is full or a trim.
+//! A caching, stream-ordered allocator. The driver's own calls are slow and can stall the whole
+//! GPU, so blocks are cut from larger segments, which stay until the GPU is full or a trim.
 //!
 //! A block is freed while work on it may still be queued. The stream that queued it can reuse the
 //! block at once, and any other waits for that stream first.
@@ -140,8 +140,8 @@ impl Allocator {
         }
         gpu.enter()?;
         statistics::count_wait();
-        // SAFETY: the segments have left the heaps, and once the context is idle no queued work uses
-        // them.
+        // SAFETY: the segments have left the heaps, and once the context is idle no queued work
+        // uses them.
         unsafe {
             call!(cuCtxSynchronize())?;
             unused.into_iter().try_for_each(|segment| call!(cuMemFree_v2(segment)))

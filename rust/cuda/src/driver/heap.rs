@@ -51,8 +51,8 @@ impl Heap {
         Some(gap)
     }
 
-    /// The start and the users of the shortest gap of such a length, by preference one that `stream`
-    /// can use without waiting.
+    /// The start and the users of the shortest gap of such a length, by preference one that
+    /// `stream` can use without waiting.
     pub fn find(
         &self,
         lens: &RangeInclusive<u64>,

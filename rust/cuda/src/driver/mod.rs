@@ -1,21 +1,23 @@
 //! The CUDA driver, as the [`Device`]s of this process.
 
 mod allocator;
+pub(crate) mod api;
 mod heap;
 mod modules;
 mod staging;
 pub mod statistics;
 mod streams;
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_void};
 use std::mem::MaybeUninit;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
+use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
 use nd4rs_core::device::{self, Device, DeviceAddress, MOST_DEVICES, Streams};
-use nd4rs_core::{Error, ErrorKind, Result, ensure, invalid};
+use nd4rs_core::{ErrorKind, Result, ensure, invalid};
 
 use self::allocator::Allocator;
+pub(crate) use self::api::call;
 pub(crate) use self::modules::Kernel;
 use self::modules::Modules;
 pub(crate) use self::streams::Stream;
@@ -34,34 +36,6 @@ pub(crate) struct Handle<T>(pub *mut T);
 unsafe impl<T> Send for Handle<T> {}
 // SAFETY: as for `Send`.
 unsafe impl<T> Sync for Handle<T> {}
-
-pub(crate) fn check(call: &str, result: CUresult) -> Result<()> {
-    let kind = match result {
-        CUresult::CUDA_SUCCESS => return Ok(()),
-        CUresult::CUDA_ERROR_OUT_OF_MEMORY => ErrorKind::DeviceFull,
-        _ => ErrorKind::Internal,
-    };
-    // The driver names the code, because a newer one has codes that cudarc's enum lacks.
-    let mut name: *const c_char = c"an unknown error".as_ptr();
-    let mut found = std::ptr::null();
-    // SAFETY: on success the driver has pointed `found` at a static string.
-    let name = unsafe {
-        if sys::cuGetErrorName(result, &raw mut found) == CUresult::CUDA_SUCCESS {
-            name = found;
-        }
-        CStr::from_ptr(name)
-    };
-    Err(Error::new(kind, format_args!("{call} failed with {}", name.to_string_lossy())))
-}
-
-/// Calls the driver and checks the result.
-macro_rules! call {
-    ($function:ident($($argument:expr),*)) => {
-        $crate::driver::check(stringify!($function), cudarc::driver::sys::$function($($argument),*))
-    };
-}
-
-pub(crate) use call;
 
 /// The value that a call writes through its pointer.
 ///
@@ -120,9 +94,7 @@ pub fn gpu(id: usize) -> Result<&'static Gpu> {
 
 /// The GPUs that [`attach`] would take, or what is missing. It changes no device of this process.
 pub fn usable_gpus() -> Result<Vec<Arc<Gpu>>> {
-    // cudarc panics if a symbol is missing, as it is from a driver that is too old.
-    let (version, found) = std::panic::catch_unwind(find)
-        .unwrap_or_else(|payload| Err(Error::from_panic(payload.as_ref())))?;
+    let (version, found) = find()?;
     libraries::load(version)?;
     Ok(found)
 }
@@ -137,13 +109,9 @@ pub fn attach() -> Result<()> {
 
 /// Returns the driver's version too.
 fn find() -> Result<(i32, Vec<Arc<Gpu>>)> {
-    // SAFETY: loading the driver runs only its own initialisers, and each call writes the one value
-    // that it is lent.
+    api::load()?;
+    // SAFETY: each call writes the one value that it is lent.
     unsafe {
-        ensure!(
-            sys::is_culib_present(),
-            "the NVIDIA driver (libcuda.so.1, or nvcuda.dll) is not installed"
-        );
         let version = made(|version| call!(cuDriverGetVersion(version)))?;
         let (major, minor) = (version / 1000, version % 1000 / 10);
         ensure!(

@@ -3,12 +3,13 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use cudarc::driver::sys::{self, CUevent_flags, CUresult, CUstream_flags};
+use cudarc::driver::sys::{self, CUevent_flags, CUstream_flags};
 use nd4rs_core::Result;
 use nd4rs_core::device::Streams;
 
+use super::api::{NOT_READY, check, status_of};
 use super::staging::Staging;
-use super::{Gpu, Handle, call, check, gpus, lock, made, made_once, statistics};
+use super::{Gpu, Handle, call, gpus, lock, made, made_once, statistics};
 use crate::libraries::Handles;
 
 const COUNT: usize = Streams::BITS as usize;
@@ -86,9 +87,9 @@ impl Event {
     /// Whether the work before its last record is done. That is so if it has never been recorded.
     pub fn has_passed(&self) -> Result<bool> {
         // SAFETY: it is live.
-        match unsafe { sys::cuEventQuery(self.0.0) } {
-            CUresult::CUDA_ERROR_NOT_READY => Ok(false),
-            result => check("cuEventQuery", result).map(|()| true),
+        match unsafe { status_of!(cuEventQuery(self.0.0)) } {
+            NOT_READY => Ok(false),
+            status => check("cuEventQuery", status).map(|()| true),
         }
     }
 

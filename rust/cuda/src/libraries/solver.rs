@@ -3,6 +3,7 @@
 //! extreme enough to need scaling.
 
 use std::ffi::{c_int, c_void};
+use std::ops::Range;
 
 use nd4rs_core::device::DeviceAddress;
 use nd4rs_core::{DType, Layout, Order, Output, Result, Tensor, View};
@@ -19,7 +20,14 @@ const LOWER: c_int = 0;
 
 /// The largest magnitude must lie in this range, so that sums of squares neither overflow nor
 /// vanish.
-const SAFE_MAGNITUDES: std::ops::Range<f64> = 1e-100..1e100;
+const SAFE_MAGNITUDES: Range<f64> = 1e-100..1e100;
+/// The same, for an orthogonal factorisation in FLOAT.
+const SAFE_FLOAT_MAGNITUDES: Range<f64> = 1e-12..1e12;
+
+/// cuSOLVER's 32-bit interface counts elements in an int, and Q may be square.
+const LONGEST_SIDE: usize = c_int::MAX.isqrt() as usize;
+/// It counts syevd's workspace, which is between three and four matrices, in one too.
+const LONGEST_SYEV_SIDE: usize = LONGEST_SIDE / 2;
 
 type RawHandle = *mut c_void;
 type Address = DeviceAddress;
@@ -55,30 +63,59 @@ library! { Cusolver, STATUSES;
         handle: RawHandle, uplo: c_int, n: c_int, a: Address, lda: c_int, work: Address,
         lwork: c_int, info: Address
     );
+    fn cusolverDnSgeqrf_bufferSize(
+        handle: RawHandle, m: c_int, n: c_int, a: Address, lda: c_int, lwork: *mut c_int
+    );
     fn cusolverDnDgeqrf_bufferSize(
         handle: RawHandle, m: c_int, n: c_int, a: Address, lda: c_int, lwork: *mut c_int
+    );
+    fn cusolverDnSgeqrf(
+        handle: RawHandle, m: c_int, n: c_int, a: Address, lda: c_int, tau: Address, work: Address,
+        lwork: c_int, info: Address
     );
     fn cusolverDnDgeqrf(
         handle: RawHandle, m: c_int, n: c_int, a: Address, lda: c_int, tau: Address, work: Address,
         lwork: c_int, info: Address
     );
+    fn cusolverDnSorgqr_bufferSize(
+        handle: RawHandle, m: c_int, n: c_int, k: c_int, a: Address, lda: c_int, tau: Address,
+        lwork: *mut c_int
+    );
     fn cusolverDnDorgqr_bufferSize(
         handle: RawHandle, m: c_int, n: c_int, k: c_int, a: Address, lda: c_int, tau: Address,
         lwork: *mut c_int
+    );
+    fn cusolverDnSorgqr(
+        handle: RawHandle, m: c_int, n: c_int, k: c_int, a: Address, lda: c_int, tau: Address,
+        work: Address, lwork: c_int, info: Address
     );
     fn cusolverDnDorgqr(
         handle: RawHandle, m: c_int, n: c_int, k: c_int, a: Address, lda: c_int, tau: Address,
         work: Address, lwork: c_int, info: Address
     );
+    fn cusolverDnSgesvd_bufferSize(handle: RawHandle, m: c_int, n: c_int, lwork: *mut c_int);
     fn cusolverDnDgesvd_bufferSize(handle: RawHandle, m: c_int, n: c_int, lwork: *mut c_int);
+    fn cusolverDnSgesvd(
+        handle: RawHandle, u_job: i8, vt_job: i8, m: c_int, n: c_int, a: Address, lda: c_int,
+        values: Address, u: Address, ldu: c_int, vt: Address, ldvt: c_int, work: Address,
+        lwork: c_int, unconverged: Address, info: Address
+    );
     fn cusolverDnDgesvd(
         handle: RawHandle, u_job: i8, vt_job: i8, m: c_int, n: c_int, a: Address, lda: c_int,
         values: Address, u: Address, ldu: c_int, vt: Address, ldvt: c_int, work: Address,
         lwork: c_int, unconverged: Address, info: Address
     );
+    fn cusolverDnSsyevd_bufferSize(
+        handle: RawHandle, job: c_int, uplo: c_int, n: c_int, a: Address, lda: c_int,
+        values: Address, lwork: *mut c_int
+    );
     fn cusolverDnDsyevd_bufferSize(
         handle: RawHandle, job: c_int, uplo: c_int, n: c_int, a: Address, lda: c_int,
         values: Address, lwork: *mut c_int
+    );
+    fn cusolverDnSsyevd(
+        handle: RawHandle, job: c_int, uplo: c_int, n: c_int, a: Address, lda: c_int,
+        values: Address, work: Address, lwork: c_int, info: Address
     );
     fn cusolverDnDsyevd(
         handle: RawHandle, job: c_int, uplo: c_int, n: c_int, a: Address, lda: c_int,
@@ -108,6 +145,13 @@ struct Matrix {
     columns: c_int,
 }
 
+/// Picks a routine for a matrix's type.
+macro_rules! routine {
+    ($matrix:expr, $float:ident, $double:ident) => {
+        if $matrix.dtype() == DType::F32 { Cusolver::$float } else { Cusolver::$double }
+    };
+}
+
 impl Matrix {
     fn new(launcher: &Launcher, dtype: DType, rows: c_int, columns: c_int) -> Result<Self> {
         let tensor = Tensor::mirrored(
@@ -118,19 +162,41 @@ impl Matrix {
         Ok(Self { at: launcher.output(tensor.output())?.first, tensor, rows, columns })
     }
 
-    /// There is none if the matrix is of a kind that is declined.
-    fn copy_of(launcher: &Launcher, a: View, dtype: DType) -> Result<Option<Self>> {
-        // cuSOLVER's 32-bit interface counts elements in an int, and Q may be square.
-        let fits = |side: &usize| (1..=c_int::MAX.isqrt() as usize).contains(side);
+    /// A copy in `a`'s real type, and its largest magnitude. There is none if the matrix is of a
+    /// kind that is declined.
+    fn measured_copy_of(launcher: &Launcher, a: View) -> Result<Option<(Self, f64)>> {
+        let fits = |side: &usize| (1..=LONGEST_SIDE).contains(side);
         or_decline!((a.rank() == 2 && a.shape().iter().all(fits)).then_some(()));
-        let matrix = Self::new(launcher, dtype, a.shape()[0] as c_int, a.shape()[1] as c_int)?;
-        or_decline!(launcher.copy(a, matrix.output())?);
+        let matrix = or_decline!(Self::converted(launcher, a, a.dtype().real())?);
         let largest = Tensor::mirrored(DType::F64, &[], Order::RowMajor)?;
         let inputs = [matrix.view()];
         let peak = Reduction { map: Some(&ABS), fold: Fold::Max, finish: None };
         let peak = peak.of(&inputs, &[true, true], &[0.0; _]);
         or_decline!(launcher.reduce(&peak, largest.output())?);
-        Ok(SAFE_MAGNITUDES.contains(&fetch::<f64>(largest.view())?[0]).then_some(matrix))
+        let largest = fetch::<f64>(largest.view())?[0];
+        Ok(SAFE_MAGNITUDES.contains(&largest).then_some((matrix, largest)))
+    }
+
+    fn converted(launcher: &Launcher, a: View, dtype: DType) -> Result<Option<Self>> {
+        let matrix = Self::new(launcher, dtype, a.shape()[0] as c_int, a.shape()[1] as c_int)?;
+        Ok(launcher.copy(a, matrix.output())?.map(|()| matrix))
+    }
+
+    fn copy_of(launcher: &Launcher, a: View) -> Result<Option<Self>> {
+        Ok(Self::measured_copy_of(launcher, a)?.map(|(matrix, _)| matrix))
+    }
+
+    /// For a routine that sums squares. It is in DOUBLE if FLOAT could not hold those.
+    fn copy_for_squares(launcher: &Launcher, a: View) -> Result<Option<Self>> {
+        let (matrix, largest) = or_decline!(Self::measured_copy_of(launcher, a)?);
+        if matrix.dtype() == DType::F64 || SAFE_FLOAT_MAGNITUDES.contains(&largest) {
+            return Ok(Some(matrix));
+        }
+        Self::converted(launcher, a, DType::F64)
+    }
+
+    fn dtype(&self) -> DType {
+        self.view().dtype()
     }
 
     fn view(&self) -> View<'_> {
@@ -147,19 +213,21 @@ impl Matrix {
         launcher.copy(self.view().relaid(&corner), target)
     }
 
-    /// Runs a routine with the workspace that `size` asks for, and returns LAPACK's INFO.
+    /// Runs a routine with the workspace that `size` asks for, and returns LAPACK's INFO. It
+    /// declines if that size has overflowed.
     fn solve(
         &self,
         launcher: &Launcher,
         size: impl FnOnce(&Cusolver, RawHandle, *mut c_int) -> Result<()>,
         run: impl FnOnce(&Cusolver, RawHandle, Address, c_int, Address) -> Result<()>,
-    ) -> Result<c_int> {
+    ) -> Result<Option<c_int>> {
         let (solver, mut lwork) = (&libraries().solver, 0);
         HANDLE.with(launcher.gpu, |handle| size(solver, handle, &raw mut lwork))?;
-        let work = Self::new(launcher, self.view().dtype(), lwork, 1)?;
+        or_decline!((lwork >= 0).then_some(()));
+        let work = Self::new(launcher, self.dtype(), lwork, 1)?;
         let info = Self::new(launcher, DType::I32, 1, 1)?;
         HANDLE.with(launcher.gpu, |handle| run(solver, handle, work.at, lwork, info.at))?;
-        Ok(fetch(info.view())?[0])
+        Ok(Some(fetch(info.view())?[0]))
     }
 }
 
@@ -175,16 +243,11 @@ pub fn getrf(
     factors: Output,
     swaps: Output,
 ) -> Result<Option<Option<usize>>> {
-    let work = or_decline!(Matrix::copy_of(launcher, a, a.dtype().real())?);
+    let work = or_decline!(Matrix::copy_of(launcher, a)?);
     let (m, n) = (work.rows, work.columns);
-    let is_single = a.dtype().real() == DType::F32;
     let pivots = Matrix::new(launcher, DType::I32, 1, m.min(n))?;
-    let size = if is_single {
-        Cusolver::cusolverDnSgetrf_bufferSize
-    } else {
-        Cusolver::cusolverDnDgetrf_bufferSize
-    };
-    let run = if is_single { Cusolver::cusolverDnSgetrf } else { Cusolver::cusolverDnDgetrf };
+    let size = routine!(work, cusolverDnSgetrf_bufferSize, cusolverDnDgetrf_bufferSize);
+    let run = routine!(work, cusolverDnSgetrf, cusolverDnDgetrf);
     // SAFETY: the matrix, the pivots and the workspace have the sizes and the type that the
     // routine needs.
     let info = unsafe {
@@ -196,21 +259,18 @@ pub fn getrf(
             },
         )
     }?;
+    let info = or_decline!(info);
     let written = work.write_to(launcher, factors)?.and(pivots.write_to(launcher, swaps)?);
     Ok(written.map(|()| row_at_fault(info)))
 }
 
 /// Writes nothing, and gives the last row of the minor, if that is not positive definite.
 pub fn potrf(launcher: &Launcher, a: View, factor: Output) -> Result<Option<Option<usize>>> {
-    let work = or_decline!(Matrix::copy_of(launcher, a, a.dtype().real())?);
-    let (n, is_single) = (work.rows, a.dtype().real() == DType::F32);
+    let work = or_decline!(Matrix::copy_of(launcher, a)?);
+    let n = work.rows;
     assert_eq!(n, work.columns);
-    let size = if is_single {
-        Cusolver::cusolverDnSpotrf_bufferSize
-    } else {
-        Cusolver::cusolverDnDpotrf_bufferSize
-    };
-    let run = if is_single { Cusolver::cusolverDnSpotrf } else { Cusolver::cusolverDnDpotrf };
+    let size = routine!(work, cusolverDnSpotrf_bufferSize, cusolverDnDpotrf_bufferSize);
+    let run = routine!(work, cusolverDnSpotrf, cusolverDnDpotrf);
     // SAFETY: the matrix and the workspace have the sizes and the type that the routine needs.
     let info = unsafe {
         work.solve(
@@ -221,6 +281,7 @@ pub fn potrf(launcher: &Launcher, a: View, factor: Output) -> Result<Option<Opti
             },
         )
     }?;
+    let info = or_decline!(info);
     if info == 0 {
         launcher.clear_triangle(work.output(), true)?;
         work.write_to(launcher, factor)?;
@@ -230,36 +291,38 @@ pub fn potrf(launcher: &Launcher, a: View, factor: Output) -> Result<Option<Opti
 
 /// `q` has as many columns as `r` has rows: either all of `a`'s rows, or the shorter of its sides.
 pub fn qr(launcher: &Launcher, a: View, q: Output, r: Output) -> Result<Option<()>> {
-    let work = or_decline!(Matrix::copy_of(launcher, a, DType::F64)?);
+    let work = or_decline!(Matrix::copy_for_squares(launcher, a)?);
     let (m, n, inner) = (work.rows, work.columns, q.shape()[1] as c_int);
-    let (k, full) = (m.min(n), Matrix::new(launcher, DType::F64, m, inner)?);
-    let tau = Matrix::new(launcher, DType::F64, k, 1)?;
+    let (k, full) = (m.min(n), Matrix::new(launcher, work.dtype(), m, inner)?);
+    let tau = Matrix::new(launcher, work.dtype(), k, 1)?;
     let reflectors = full.view().shortened(1, k as usize)?;
+    let factor_size = routine!(work, cusolverDnSgeqrf_bufferSize, cusolverDnDgeqrf_bufferSize);
+    let factor = routine!(work, cusolverDnSgeqrf, cusolverDnDgeqrf);
+    let form_size = routine!(work, cusolverDnSorgqr_bufferSize, cusolverDnDorgqr_bufferSize);
+    let form_q = routine!(work, cusolverDnSorgqr, cusolverDnDorgqr);
     // SAFETY: the matrices and the workspaces have the sizes that the routines need, and m ≥
     // inner ≥ k.
     unsafe {
-        work.solve(
+        let info = work.solve(
             launcher,
-            |solver, handle, lwork| {
-                solver.cusolverDnDgeqrf_bufferSize(handle, m, n, work.at, m, lwork)
-            },
+            |solver, handle, lwork| factor_size(solver, handle, m, n, work.at, m, lwork),
             |solver, handle, workspace, lwork, info| {
-                solver.cusolverDnDgeqrf(handle, m, n, work.at, m, tau.at, workspace, lwork, info)
+                factor(solver, handle, m, n, work.at, m, tau.at, workspace, lwork, info)
             },
         )?;
+        or_decline!(info);
         launcher.copy(View::scalar(&0.0), full.output())?;
         work.write_to(launcher, full.output().relaid(&reflectors))?;
-        full.solve(
+        let info = full.solve(
             launcher,
             |solver, handle, lwork| {
-                solver.cusolverDnDorgqr_bufferSize(handle, m, inner, k, full.at, m, tau.at, lwork)
+                form_size(solver, handle, m, inner, k, full.at, m, tau.at, lwork)
             },
             |solver, handle, workspace, lwork, info| {
-                solver.cusolverDnDorgqr(
-                    handle, m, inner, k, full.at, m, tau.at, workspace, lwork, info,
-                )
+                form_q(solver, handle, m, inner, k, full.at, m, tau.at, workspace, lwork, info)
             },
         )?;
+        or_decline!(info);
     }
     launcher.clear_triangle(work.output(), false)?;
     Ok(full.write_to(launcher, q)?.and(work.write_to(launcher, r)?))
@@ -280,24 +343,27 @@ pub fn svd(
     // the other way round.
     let (transposed, is_wide) = (a.select([1, 0])?, a.shape()[0] < a.shape()[1]);
     let (a, u, v) = if is_wide { (a.relaid(&transposed), v, u) } else { (a, u, v) };
-    let work = or_decline!(Matrix::copy_of(launcher, a, DType::F64)?);
+    let work = or_decline!(Matrix::copy_for_squares(launcher, a)?);
     let (m, n) = (work.rows, work.columns);
     let u_columns = u.map_or(0, |u| u.shape()[1] as c_int);
     let u_job = u.map_or(b'N', |_| if u_columns == m { b'A' } else { b'S' }).cast_signed();
     let vt_job = v.map_or(b'N', |_| b'A').cast_signed();
-    let matrix = |rows, columns| Matrix::new(launcher, DType::F64, rows, columns);
+    let matrix = |rows, columns| Matrix::new(launcher, work.dtype(), rows, columns);
     let s = matrix(n, 1)?;
     let unconverged = matrix(n, 1)?;
     let left = matrix(m, u_columns)?;
     let right = matrix(n, v.map_or(0, |_| n))?;
+    let size = routine!(work, cusolverDnSgesvd_bufferSize, cusolverDnDgesvd_bufferSize);
+    let run = routine!(work, cusolverDnSgesvd, cusolverDnDgesvd);
     // SAFETY: the matrices and the workspace have the sizes that the routine needs for
     // these jobs.
     let info = unsafe {
         work.solve(
             launcher,
-            |solver, handle, lwork| solver.cusolverDnDgesvd_bufferSize(handle, m, n, lwork),
+            |solver, handle, lwork| size(solver, handle, m, n, lwork),
             |solver, handle, workspace, lwork, info| {
-                solver.cusolverDnDgesvd(
+                run(
+                    solver,
                     handle,
                     u_job,
                     vt_job,
@@ -318,7 +384,7 @@ pub fn svd(
             },
         )
     }?;
-    or_decline!((info == 0).then_some(()));
+    or_decline!(info.filter(|&info| info == 0));
     u.map(|u| left.write_to(launcher, u)).transpose()?;
     v.map(|v| right.write_to(launcher, v.relaid(&v.select([1, 0])?))).transpose()?;
     s.write_to(launcher, values)
@@ -331,25 +397,24 @@ pub fn syev(
     values: Output,
     vectors: Option<Output>,
 ) -> Result<Option<()>> {
-    let work = or_decline!(Matrix::copy_of(launcher, a, DType::F64)?);
+    or_decline!(a.shape().iter().all(|&side| side <= LONGEST_SYEV_SIDE).then_some(()));
+    let work = or_decline!(Matrix::copy_for_squares(launcher, a)?);
     let (n, job) = (work.rows, c_int::from(vectors.is_some()));
     assert_eq!(n, work.columns);
-    let own = Matrix::new(launcher, DType::F64, n, 1)?;
+    let own = Matrix::new(launcher, work.dtype(), n, 1)?;
+    let size = routine!(work, cusolverDnSsyevd_bufferSize, cusolverDnDsyevd_bufferSize);
+    let run = routine!(work, cusolverDnSsyevd, cusolverDnDsyevd);
     // SAFETY: the matrix, the values and the workspace have the sizes that the routine needs.
     let info = unsafe {
         work.solve(
             launcher,
-            |solver, handle, lwork| {
-                solver.cusolverDnDsyevd_bufferSize(handle, job, LOWER, n, work.at, n, own.at, lwork)
-            },
+            |solver, handle, lwork| size(solver, handle, job, LOWER, n, work.at, n, own.at, lwork),
             |solver, handle, workspace, lwork, info| {
-                solver.cusolverDnDsyevd(
-                    handle, job, LOWER, n, work.at, n, own.at, workspace, lwork, info,
-                )
+                run(solver, handle, job, LOWER, n, work.at, n, own.at, workspace, lwork, info)
             },
         )
     }?;
-    or_decline!((info == 0).then_some(()));
+    or_decline!(info.filter(|&info| info == 0));
     vectors.map(|vectors| work.write_to(launcher, vectors)).transpose()?;
     own.write_to(launcher, values)
 }

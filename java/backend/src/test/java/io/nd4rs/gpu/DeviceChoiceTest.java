@@ -72,7 +72,7 @@ class DeviceChoiceTest {
 
     @Test
     void theLibrariesOfCuda13AreFoundIfTheDriverCanRunThem() throws Exception {
-        String path = only("libcuda.so", "libcublas.so.13", "libcusolver.so.12");
+        String path = only("libcuda.so.1", "libcublas.so.13", "libcusolver.so.12");
         assertPrints("6.0 from", Map.of("LD_LIBRARY_PATH", path, "ND4RS_SIMULATED_DRIVER", "13000"), CUDA);
     }
 
@@ -81,7 +81,7 @@ class DeviceChoiceTest {
         assumeFalse(Files.exists(Path.of("/usr/local/cuda")), "This machine has the real ones");
         assertPrints(
                 "cannot load libcusolver.so.11",
-                Map.of("LD_LIBRARY_PATH", only("libcuda.so", "libcublas.so.12")),
+                Map.of("LD_LIBRARY_PATH", only("libcuda.so.1", "libcublas.so.12")),
                 CUDA);
     }
 
@@ -92,6 +92,27 @@ class DeviceChoiceTest {
                 "UnsatisfiedLinkError: nd4rs.device is cuda, but the NVIDIA driver (libcuda",
                 Map.of("LD_LIBRARY_PATH", only()),
                 CUDA);
+    }
+
+    @Test
+    void theDriverIsPreferredToTheToolkitsStub() throws Exception {
+        Path noDriver = Path.of(System.getProperty("java.home"), "lib", "libjsig.so");
+        Files.createSymbolicLink(libraries.resolve("libcuda.so"), noDriver.toRealPath());
+        String path = only("libcuda.so.1", "libcublas.so.12", "libcusolver.so.11");
+        assertPrints("6.0 from", Map.of("LD_LIBRARY_PATH", path), CUDA);
+    }
+
+    static final class Fault {
+        public static void main(String[] args) {
+            Nd4j.ones(3).addi(1);
+            System.out.println(assertThrows(IllegalStateException.class, Nd4jRust::synchronize));
+        }
+    }
+
+    @Test
+    void aFaultThatEndsTheContextSaysToRestart() throws Exception {
+        String output = ChildJvm.run(Map.of("ND4RS_SIMULATED_FAULT", "1"), Fault.class, CUDA);
+        assertTrue(output.contains("CUDA_ERROR_ILLEGAL_ADDRESS") && output.contains("restart the JVM"), output);
     }
 
     static final class FillUp {

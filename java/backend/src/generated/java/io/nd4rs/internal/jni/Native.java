@@ -370,8 +370,8 @@ public final class Native {
     public static native long gpuSolverHandle(int id);
 
     /**
-     * Returns one of six counts over all GPUs: uploads, their bytes, downloads, their bytes, kernel
-     * launches, and waits.
+     * Returns one of six counts over all GPUs: uploads, their bytes, downloads, their bytes,
+     * kernel launches, and waits.
      */
     public static native long gpuTraffic(int which);
 
