@@ -7,12 +7,15 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.nd4rs.GpuStatistics;
 import io.nd4rs.Nd4jRust;
 import io.nd4rs.internal.buffer.Placement;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.learning.regularization.L1Regularization;
+import org.nd4j.linalg.learning.regularization.L2Regularization;
 
 /** The host waits for a GPU only when it needs a result. */
 @Tag("gpu")
@@ -60,5 +63,29 @@ class WaitsTest {
         long waits = waitsDuring(() -> upload(array));
         assertTrue(waits <= 1, waits + " waits");
         assertArrayEquals(values, array.data().asInt());
+    }
+
+    private static double penalty(INDArray weights) {
+        return new L1Regularization(1).score(weights, 0, 0) + new L2Regularization(1).score(weights, 0, 0);
+    }
+
+    private static double[] penalties(List<INDArray> layers) {
+        return layers.stream().mapToDouble(WaitsTest::penalty).toArray();
+    }
+
+    @Test
+    void theNormsOfANetworksPenaltiesComeBackTogetherAndAreNeverStale() {
+        // The zeros give them a storage of their own.
+        INDArray parameters =
+                Nd4j.hstack(Nd4j.createFromArray(new float[][] {{3, -4}, {6, 8}, {0, 1}}), Nd4j.zeros(3, 100));
+        List<INDArray> layers = List.of(parameters.getRow(0), parameters.getRow(1), parameters.getRow(2));
+        assertArrayEquals(new double[] {19.5, 64, 1.5}, penalties(layers));
+        parameters.muli(2);
+        assertTrue(waitsDuring(() -> assertArrayEquals(new double[] {64, 228, 4}, penalties(layers))) <= 1);
+
+        assertEquals(64, penalty(layers.get(0)));
+        layers.get(1).putScalar(0, 0);
+        assertEquals(144, penalty(layers.get(1)));
+        assertArrayEquals(new double[] {64, 4, 144}, penalties(List.of(layers.get(0), layers.get(2), layers.get(1))));
     }
 }

@@ -6,6 +6,7 @@ import io.nd4rs.internal.exec.Profiling;
 import io.nd4rs.internal.exec.ShortCall;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.shape.ShapeCache;
+import java.util.function.Supplier;
 import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -73,7 +74,17 @@ public enum Reduction {
     }
 
     private INDArray toScalar(RustNDArray array, DataType type) {
-        return ShortCall.run(op, array, null, RustNDArray.uninitialized(ShapeCache.scalar(type)));
+        return into(array, RustNDArray.uninitialized(ShapeCache.scalar(type)));
+    }
+
+    INDArray into(RustNDArray array, INDArray scalar) {
+        return ShortCall.run(op, array, null, scalar);
+    }
+
+    /** Returns a norm of floating-point numbers. {@code plainly} computes it as the base class does. */
+    Number norm(RustNDArray array, Supplier<Number> plainly) {
+        Number known = PenaltyNorms.ahead(this, array);
+        return widenIfOverflowed(array, known != null ? known : plainly.get());
     }
 
     /** Reduces integers in 64 bits, and keeps every digit of the result. */

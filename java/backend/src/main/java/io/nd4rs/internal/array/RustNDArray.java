@@ -920,16 +920,12 @@ public final class RustNDArray extends NativeArray {
 
     @Override
     public Number norm1Number() {
-        return hasIntegers()
-                ? Reduction.NORM1.inDouble(this)
-                : Reduction.NORM1.widenIfOverflowed(this, super.norm1Number());
+        return hasIntegers() ? Reduction.NORM1.inDouble(this) : Reduction.NORM1.norm(this, super::norm1Number);
     }
 
     @Override
     public Number norm2Number() {
-        return hasIntegers()
-                ? Reduction.NORM2.inDouble(this)
-                : Reduction.NORM2.widenIfOverflowed(this, super.norm2Number());
+        return hasIntegers() ? Reduction.NORM2.inDouble(this) : Reduction.NORM2.norm(this, super::norm2Number);
     }
 
     @Override

@@ -65,6 +65,12 @@ public final class Caller {
         return isAbove(1, "org.deeplearning4j.nn.layers.normalization.BatchNormalization", "activate");
     }
 
+    /** A network's penalty goes on to read all its parameters, so those may be read early. Another caller may be writing them. */
+    public static boolean isPenalty() {
+        return frame().filter(frame -> frame.getClassName().startsWith("org.nd4j.linalg.learning.regularization."))
+                .isPresent();
+    }
+
     /** SameDiff's cache of arrays closes a program's own array after a cast; see {@link CastPlaceholders}. */
     static boolean isArrayCache() {
         return is("org.nd4j.autodiff.samediff.internal.memory.ArrayCacheMemoryMgr");

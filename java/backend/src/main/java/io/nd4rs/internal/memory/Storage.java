@@ -14,6 +14,9 @@ import org.bytedeco.javacpp.Pointer;
  * {@link #close}, so whoever uses the handle or an address must keep it reachable meanwhile.
  */
 public final class Storage {
+    /** For memory that can be written unseen. */
+    public static final long UNKNOWN_WRITE_COUNT = -1;
+
     private static final int MUST_ASK_TO_WRITE = Native.STALE_ON_HOST | Native.FRESH_ON_DEVICE | Native.WATCHED;
 
     private static final Object SEVERAL = new Object();
@@ -111,6 +114,13 @@ public final class Storage {
 
     public long bytes() {
         return bytes;
+    }
+
+    /** Returns a number that differs after any later write, or {@link #UNKNOWN_WRITE_COUNT}. */
+    public long writeCount() {
+        long count = Native.storageWriteCount(handle);
+        Reference.reachabilityFence(this);
+        return count;
     }
 
     /** Returns the buffer in which {@link AddressSpace#index} finds an address inside this storage. */
