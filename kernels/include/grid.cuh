@@ -13,6 +13,7 @@
 
 // A block has a power of two of threads, up to this.
 constexpr int MOST_THREADS = 256;
+constexpr int WARP = 32;
 constexpr int MOST_AXES = 8;
 
 inline i64 first_index() { return i64(blockIdx.x) * blockDim.x + threadIdx.x; }
@@ -59,6 +60,32 @@ template <class T, class Combine> inline T fold_block(T value, Combine combine, 
         __syncthreads();
     }
     value = values[threadIdx.x & (groups - 1)];
+    __syncthreads();
+    return value;
+}
+
+#ifdef __CUDACC_RTC__
+// The value of the thread whose number differs from this one's by the bits of `mask`, which is below WARP.
+template <class T> inline T exchanged(T value, int mask) {
+    auto words = bits_as<Array<u32, sizeof(T) / sizeof(u32)>>(value);
+#pragma unroll
+    for (u32& word : words.items) word = __shfl_xor_sync(~0u, word, mask);
+    return bits_as<T>(words);
+}
+#endif
+
+// As `fold_block`, for each `width` consecutive threads. `combine` must not mind the order of its two operands.
+template <class T, class Combine> inline T fold_neighbours(T value, Combine combine, int width) {
+#pragma unroll 1
+    for (int mask = 1; mask < width && mask < WARP; mask *= 2) value = combine(value, exchanged(value, mask));
+    if (width <= WARP) return value;
+    __shared__ T of_warps[MOST_THREADS / WARP];
+    if (threadIdx.x % WARP == 0) of_warps[threadIdx.x / WARP] = value;
+    __syncthreads();
+    const int first = (threadIdx.x & -width) / WARP;
+    value = of_warps[first];
+#pragma unroll 1
+    for (int warp = 1; warp < width / WARP; warp++) value = combine(value, of_warps[first + warp]);
     __syncthreads();
     return value;
 }

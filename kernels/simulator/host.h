@@ -36,9 +36,20 @@ extern simulator::Index threadIdx, blockIdx, blockDim, gridDim;
     });
 
 inline void __syncthreads() { simulator::barrier(); }
+inline unsigned __umulhi(unsigned a, unsigned b) { return static_cast<unsigned long long>(a) * b >> 32; }
 inline int __popcll(unsigned long long bits) { return __builtin_popcountll(bits); }
 inline int __ffsll(unsigned long long bits) { return __builtin_ffsll(bits); }
 inline void atomicAdd(unsigned long long* total, unsigned long long count) { *total += count; }
 
 inline float from_half(unsigned short bits) { return __builtin_bit_cast(_Float16, bits); }
 inline unsigned short to_half(float value) { return __builtin_bit_cast(unsigned short, _Float16(value)); }
+
+// A warp's shuffle. Here, all of a block's threads must take part.
+template <class T> inline T exchanged(T value, int mask) {
+    static T values[256];
+    values[threadIdx.x] = value;
+    __syncthreads();
+    value = values[threadIdx.x ^ mask];
+    __syncthreads();
+    return value;
+}

@@ -14,6 +14,16 @@ pub trait Primitives {
     fn gemm(&self, gemm: &Gemm, c: Output) -> Result<()>;
     fn im2col(&self, image: View, window: Window, patches: Output) -> Result<()>;
     fn col2im(&self, patches: View, window: Window, image: Output) -> Result<()>;
+
+    /// Takes all of an epilogue's steps in one pass, if the device can. Returns whether it could.
+    fn epilogue(&self, _: &Epilogue, _product: View, _: Output) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// How many elements of patches a convolution should make at once. A CPU's cache holds these.
+    fn patches_at_once(&self) -> usize {
+        256 << 10
+    }
 }
 
 impl Primitives for Host {
@@ -55,7 +65,7 @@ pub fn gemm_then_epilogue(device: &dyn Primitives, gemm: &Gemm, c: Output) -> Re
 }
 
 /// `multiply` writes a product that was summed in `computed`.
-pub(crate) fn with_epilogue(
+pub fn with_epilogue(
     device: &dyn Primitives,
     epilogue: &Epilogue,
     computed: DType,
@@ -72,6 +82,9 @@ pub(crate) fn with_epilogue(
         is_apart.then(|| device.scratch(working, output.shape(), output.order())).transpose()?;
     let result = scratch.as_ref().map_or(output, Tensor::output);
     multiply(result)?;
+    if device.epilogue(epilogue, result.view(), output)? {
+        return Ok(());
+    }
     for step in epilogue.steps() {
         let map = Map::new(step.formula, working, step.params);
         match step.operand {

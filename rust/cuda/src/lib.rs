@@ -11,5 +11,7 @@ mod libraries;
 pub use driver::statistics::{Traffic, traffic};
 pub use driver::{Gpu, attach, gpu, gpus, usable_gpus};
 pub use kernels::launcher::Launcher;
-pub use kernels::{codec, indices, lanes, lrn, map, picks, random, reduce, sparse, windows};
-pub use libraries::{blas, solver};
+pub use kernels::{
+    batch_norm, codec, indices, lanes, lrn, map, map_runs, picks, random, reduce, sparse, windows,
+};
+pub use libraries::{allow_tf32, blas, dnn, solver};

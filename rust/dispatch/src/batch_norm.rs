@@ -1,7 +1,8 @@
-//! Batch normalisation in the fewest passes, which only the CPU has.
+//! Batch normalisation in the fewest passes.
 
 use nd4rs_core::{Output, Result};
 use nd4rs_cpu as cpu;
+use nd4rs_cuda as cuda;
 use nd4rs_spec::{BatchNorm, BatchNormPass};
 
 use crate::Context;
@@ -16,7 +17,8 @@ impl Context {
         output: Output,
     ) -> Result<bool> {
         if nd4rs_core::device::has_gpu() {
-            return Ok(false);
+            let queue = |gpu: &_| cuda::batch_norm::batch_norm(gpu, norm, pass, output);
+            return Ok(self.offload(&[output], queue)?.is_some());
         }
         cpu::batch_norm::batch_norm(self.on_cpu(&[], &[])?, norm, pass, output)
     }

@@ -3,11 +3,14 @@
 
 use nd4rs_core::{DType, Order, Output, Result, Tensor, View};
 use nd4rs_cpu as cpu;
-use nd4rs_cpu::composite::Primitives;
+use nd4rs_cpu::composite::{Primitives, with_epilogue};
 use nd4rs_cuda as cuda;
 use nd4rs_spec::{Conv, ConvPass, Epilogue, Gemm, Map, Pooling, Window};
 
 use crate::Context;
+
+/// Enough to fill a large GPU, and few enough for a small one to hold.
+const PATCHES_AT_ONCE_ON_GPU: usize = 128 << 20;
 
 impl Context {
     pub fn conv(
@@ -17,9 +20,14 @@ impl Context {
         epilogue: &Epilogue,
         output: Output,
     ) -> Result<()> {
-        // A GPU has no kernel for a whole convolution, but has all the steps of the CPU's.
         if self.gpu_for(&[output]).is_some() {
-            return cpu::conv::by_im2col(self, conv, pass, epilogue, output);
+            return with_epilogue(self, epilogue, pass.computed(), output, &|output| {
+                match self.offload(&[output], |gpu| cuda::dnn::conv(gpu, conv, pass, output))? {
+                    Some(()) => Ok(()),
+                    // A GPU has all the steps of the CPU's plainest convolution.
+                    None => cpu::conv::by_im2col(self, conv, pass, Epilogue::NONE, output),
+                }
+            });
         }
         let inputs: Vec<View> = pass.factors().iter().chain(epilogue.operands()).copied().collect();
         cpu::conv::conv(self.on_cpu(&inputs, &[output])?, conv, pass, epilogue, output)
@@ -116,5 +124,14 @@ impl Primitives for Context {
 
     fn col2im(&self, patches: View, window: Window, image: Output) -> Result<()> {
         Context::col2im(self, patches, window, image)
+    }
+
+    fn epilogue(&self, epilogue: &Epilogue, product: View, output: Output) -> Result<bool> {
+        let queue = |gpu: &_| cuda::map_runs::epilogue(gpu, epilogue, product, output);
+        Ok(self.offload(&[output], queue)?.is_some())
+    }
+
+    fn patches_at_once(&self) -> usize {
+        PATCHES_AT_ONCE_ON_GPU
     }
 }

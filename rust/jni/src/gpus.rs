@@ -12,6 +12,13 @@ natives! {
         with_env(env, |env| env.new_string(missing.unwrap_or_default()))
     }
 
+    /// Sets whether a GPU may use TF32 and cuDNN.
+    fn setGpuAllows(_, tf32: bool, cudnn: bool) -> () {
+        nd4rs_cuda::allow_tf32(tf32);
+        nd4rs_cuda::dnn::allow(cudnn);
+        Ok(())
+    }
+
     /// Says which GPUs could be attached, or else what is missing, and attaches none.
     fn surveyGpus(env) -> JString<'local> {
         let finding = match nd4rs_cuda::usable_gpus() {

@@ -11,10 +11,8 @@ use nd4rs_spec::{Conv, Gemm, Grouping, Slide, Window};
 use super::operand::Format;
 use crate::composite::Primitives;
 
-/// Examples go through together until their patches have this many elements, which the cache still
-/// holds,
-const PATCHES_AT_ONCE: usize = 256 << 10;
-/// or else until they have this many windows, which pays for packing the weights again.
+/// Examples go through together until their patches are as many as the device likes, or else until
+/// they have this many windows, which pays for packing the weights again.
 const LEAST_WINDOWS: usize = 768;
 
 pub struct Lowering<'a> {
@@ -145,8 +143,8 @@ impl Lowering<'_> {
     }
 
     fn chunks(&self) -> impl Iterator<Item = Chunk<'_>> {
-        let fitting_cache = PATCHES_AT_ONCE / self.patch_len() / self.windows();
-        let len = fitting_cache.max(LEAST_WINDOWS.div_ceil(self.windows()));
+        let fitting = self.device.patches_at_once() / self.patch_len() / self.windows();
+        let len = fitting.max(LEAST_WINDOWS.div_ceil(self.windows()));
         let examples = self.conv.examples;
         (0..examples).step_by(len).map(move |start| Chunk {
             of: self,

@@ -95,7 +95,8 @@ pub fn gpu(id: usize) -> Result<&'static Gpu> {
 /// The GPUs that [`attach`] would take, or what is missing. It changes no device of this process.
 pub fn usable_gpus() -> Result<Vec<Arc<Gpu>>> {
     let (version, found) = find()?;
-    libraries::load(version)?;
+    let oldest = found.iter().map(|gpu| gpu.generation).min().expect("a GPU was found");
+    libraries::load(version, oldest)?;
     Ok(found)
 }
 

@@ -20,6 +20,7 @@ macro_rules! sources {
 }
 
 static SOURCES: &[(&str, &str)] = sources!(
+    "batch_norm",
     "codec",
     "formulas_f32",
     "formulas_f64",
@@ -31,7 +32,14 @@ static SOURCES: &[(&str, &str)] = sources!(
     "packed_functions",
     "picks",
     "random",
+    "runs_binary",
+    "runs_layers",
+    "runs_unary",
+    "sliding",
+    "softmax",
     "sparse",
+    "totals",
+    "transpose",
     "windows"
 );
 

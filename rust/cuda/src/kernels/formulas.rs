@@ -13,14 +13,13 @@ pub struct Twin {
     pub number: i64,
     /// A kernel of its own for dense FLOAT arrays.
     pub packed: Option<Kernel>,
-    /// Whether it can be the last step of a reduction.
-    pub finishes: bool,
+    pub subject: Subject,
 }
 
 pub const COPY: Twin = Twin {
     number: 0,
     packed: Some(Kernel { module: "packed_arithmetic", name: ["packed", "copy"] }),
-    finishes: true,
+    subject: Subject::Arithmetic,
 };
 
 /// A line for each formula, in the order of their ids: its twin's name, or `-` if it has none.
@@ -34,8 +33,8 @@ static TWINS: LazyLock<Vec<Option<Twin>>> = LazyLock::new(|| {
             _ => None,
         };
         let packed = module.map(|module| Kernel { module, name: ["packed", name] });
-        let finishes = formula.subject() == Subject::Totals;
-        (name != "-").then_some(Twin { number: formula.id() as i64, packed, finishes })
+        let subject = formula.subject();
+        (name != "-").then_some(Twin { number: formula.id() as i64, packed, subject })
     };
     formulas::all().zip(NAMES.lines()).map(twin).collect()
 });

@@ -1,11 +1,19 @@
 //! Kernels that need a whole lane at once.
 
-use nd4rs_core::{DType, Output, Result, View};
+use nd4rs_core::{DType, Order, Output, Result, Tensor, View};
 use nd4rs_spec::{IndexReduction, LEAST_PLAIN_SPREAD, Params};
 
-use super::launcher::{Launcher, Operand, or_decline, suffix, threads_for, widened};
-use super::space::{Space, axes_of};
+use super::launcher::{Launcher, MOST_THREADS, Operand, or_decline, suffix, threads_for, widened};
+use super::runs::{Runs, RunsLayout};
+use super::softmax::softmax;
+use super::space::{Space, axes_of, marked};
 use crate::driver::Kernel;
+
+/// A lane is split only so far that each thread keeps this many elements.
+const LEAST_PER_THREAD: usize = 16;
+/// Enough blocks to fill a multiprocessor a few times.
+const BLOCKS_PER_MULTIPROCESSOR: usize = 12;
+const WORDS_PER_SHARE: usize = 2;
 
 /// The first four work on reals. The searches write an index for each lane, but for the last.
 #[repr(i64)]
@@ -24,6 +32,23 @@ pub enum LaneTask {
     MarkLargest,
 }
 
+impl LaneTask {
+    /// The most times that the kernel folds a lane.
+    fn folds(self) -> usize {
+        match self {
+            Self::Softmax => 2,
+            Self::SoftmaxGradient => 3,
+            Self::Standardise => 6,
+            Self::StandardiseGradient => 8,
+            _ => 1,
+        }
+    }
+
+    fn seeks_an_extreme(self) -> bool {
+        self.folds() == 1 && !matches!(self, Self::FirstMatch | Self::LastMatch)
+    }
+}
+
 #[repr(C)]
 struct LaneArguments {
     task: LaneTask,
@@ -33,6 +58,11 @@ struct LaneArguments {
     output: Operand,
     lanes: Space<3>,
     lane: Space<3>,
+    splits: usize,
+    round: usize,
+    folds: usize,
+    shares: u64,
+    runs: Runs,
 }
 
 /// Softmax, standardisation or the gradient of either.
@@ -43,6 +73,13 @@ pub fn normalise(
     along: &[bool],
     output: Output,
 ) -> Result<Option<()>> {
+    let is_softmax = matches!(task, LaneTask::Softmax | LaneTask::SoftmaxGradient);
+    if is_softmax
+        && inputs[0].dtype().real() == DType::F32
+        && softmax(launcher, inputs, along, output)?.is_some()
+    {
+        return Ok(Some(()));
+    }
     launch(
         launcher,
         task,
@@ -106,25 +143,51 @@ fn launch(
     let (x, gradient, computed) = (inputs[0], inputs[inputs.len() - 1], widened(computed));
     assert!(gradient.shape() == x.shape() && nd4rs_core::broadcasts_to(output.shape(), x.shape()));
     let views = [x, gradient, output.view()];
-    let marked = |mark: bool| {
-        Space::in_order(
-            axes_of(x.shape(), &views).zip(along).filter(|axis| *axis.1 == mark).map(|axis| axis.0),
-        )
-    };
-    let (lanes, lane) = (or_decline!(marked(false)), or_decline!(marked(true)));
+    let space = |mark| Space::in_order(marked(axes_of(x.shape(), &views), along, mark));
+    let (lanes, lane) = (or_decline!(space(false)), or_decline!(space(true)));
+    let most_blocks = launcher.gpu.multiprocessors * BLOCKS_PER_MULTIPROCESSOR;
+    let splits =
+        (most_blocks / lanes.count).min(lane.count / (MOST_THREADS * LEAST_PER_THREAD)).max(1);
+    let folds = task.folds();
+    let shares = (splits > 1)
+        .then(|| {
+            Tensor::mirrored(
+                DType::I64,
+                &[lanes.count, folds, splits, WORDS_PER_SHARE],
+                Order::RowMajor,
+            )
+        })
+        .transpose()?;
+    let x_axes = lanes.axes().chain(lane.axes()).map(|(side, strides)| (side, strides[0]));
+    let in_runs = RunsLayout::new(x_axes, lane.count)
+        .filter(|_| computed == DType::F32 && task.seeks_an_extreme());
     let gradient =
         if inputs.len() > 1 { launcher.input(gradient, computed)? } else { Operand::default() };
-    let x = launcher.input(x, computed)?;
-    let arguments = LaneArguments {
+    let operand = launcher.input(x, computed)?;
+    let mut arguments = LaneArguments {
         task,
         params: *params,
-        x,
+        x: operand,
         gradient,
+        shares: shares
+            .as_ref()
+            .map_or(Ok(0), |it| launcher.output(it.output()).map(|it| it.first))?,
         output: launcher.output(output)?,
         lanes,
         lane,
+        splits,
+        round: 0,
+        folds,
+        runs: in_runs.map_or(Runs::default(), |layout| layout.of(operand, x.dtype(), computed)),
     };
-    let kernel = Kernel { module: "lanes", name: ["lanes", suffix(computed)] };
-    // SAFETY: the spaces give the offsets of views that are on the GPU.
-    unsafe { launcher.over_blocks(kernel, lanes.count, threads_for(lane.count / 4), &arguments) }
+    let name = if in_runs.is_some() { ["search", "runs"] } else { ["lanes", suffix(computed)] };
+    let (kernel, threads) = (Kernel { module: "lanes", name }, threads_for(lane.count / 4));
+    let first_round = if splits > 1 { 0 } else { folds };
+    for round in first_round..=folds {
+        arguments.round = round;
+        // SAFETY: the spaces give the offsets of views that are on the GPU, and a split lane has
+        // room for its shares.
+        unsafe { launcher.over_blocks(kernel, lanes.count * splits, threads, &arguments) }?;
+    }
+    Ok(Some(()))
 }

@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 
 use super::formulas::{COPY, Twin, twin};
 use super::launcher::{Launcher, Operand, as_bits, or_decline, suffix};
+use super::map_runs;
 use super::space::{Space, axes_of};
+use super::transpose::transpose;
 use crate::driver::Kernel;
 
 const VECTOR_BYTES: u64 = 16;
@@ -53,11 +55,25 @@ pub fn map(
 impl Launcher {
     /// Copies, broadcasts and converts.
     pub fn copy(&self, mut source: View, mut target: Output) -> Result<Option<()>> {
-        if source.dtype() == target.dtype() {
-            let bits = as_bits(source.dtype());
-            (source, target) = (source.reinterpreted(bits), target.reinterpreted(bits));
+        if transpose(self, source, target)?.is_some() {
+            return Ok(Some(()));
         }
-        launch(self, COPY, source.dtype().computed_as(), &[source], &[target], &Params::default())
+        let mut computed = source.dtype().computed_as();
+        if source.dtype() == target.dtype() {
+            // The quick kernels work in FLOAT and DOUBLE, whose loads and stores keep any bits, and
+            // which hold a narrower integer exactly. One value is converted on the host instead.
+            let (bits, carrier) = match source.dtype().width() {
+                _ if source.len() == 1 && !source.dtype().is_float() => (source.dtype(), computed),
+                8 => (DType::F64, DType::F64),
+                4 => (DType::F32, DType::F32),
+                _ => (as_bits(source.dtype()), DType::F32),
+            };
+            (source, target) = (source.reinterpreted(bits), target.reinterpreted(bits));
+            computed = carrier;
+        } else if source.dtype().width() <= 2 && target.dtype().real() == DType::F32 {
+            computed = DType::F32;
+        }
+        launch(self, COPY, computed, &[source], &[target], &Params::default())
     }
 }
 
@@ -90,25 +106,20 @@ fn launch(
             || (view.dtype() == computed && space.strides[0][i] == 1 && first % VECTOR_BYTES == 0)
     };
     let (count, params) = (space.count, *params);
-    // SAFETY: each operand's offsets are those of its view, which is on the GPU.
-    unsafe {
-        match twin.packed {
-            Some(kernel)
-                if computed == DType::F32
-                    && space.rank == 1
-                    && views.iter().enumerate().all(is_packed) =>
-            {
-                launcher.over_indices(
-                    kernel,
-                    count / VECTOR_LANES,
-                    &PackedArguments { count, params, operands },
-                )
-            }
-            _ => {
-                let (formula, outputs, inputs) = (twin.number, outputs.len(), inputs.len());
-                let arguments = MapArguments { formula, outputs, inputs, params, operands, space };
-                launcher.over_indices(formula_kernel("map", computed), count, &arguments)
-            }
-        }
+    let is_dense =
+        computed == DType::F32 && space.rank == 1 && views.iter().enumerate().all(is_packed);
+    if let Some(kernel) = twin.packed.filter(|_| is_dense) {
+        let arguments = PackedArguments { count, params, operands };
+        // SAFETY: the operands are on the GPU, and dense alike.
+        return unsafe { launcher.over_indices(kernel, count / VECTOR_LANES, &arguments) };
     }
+    if let [output] = *outputs
+        && map_runs::map(launcher, twin, computed, inputs, output, &params)?.is_some()
+    {
+        return Ok(Some(()));
+    }
+    let (formula, outputs, inputs) = (twin.number, outputs.len(), inputs.len());
+    let arguments = MapArguments { formula, outputs, inputs, params, operands, space };
+    // SAFETY: each operand's offsets are those of its view, which is on the GPU.
+    unsafe { launcher.over_indices(formula_kernel("map", computed), count, &arguments) }
 }

@@ -1,13 +1,15 @@
 //! Reductions along any axes.
 
-use nd4rs_core::{DType, Dims, Layout, Order, Output, Result, Tensor, broadcasts_to};
+use nd4rs_core::{DType, Dims, Order, Output, Result, Tensor, broadcasts_to};
+use nd4rs_spec::formulas::Subject;
 use nd4rs_spec::reduction::{Reduce, Rescue, Term};
 use nd4rs_spec::{Fold, Params};
 
 use super::formulas::{COPY, twin};
 use super::launcher::{Launcher, MOST_THREADS, Operand, WARP, or_decline, threads_for, widened};
 use super::map::formula_kernel;
-use super::space::{Space, axes_of};
+use super::space::{Space, axes_of, marked};
+use super::totals;
 
 /// A lane is split only so far that each thread keeps this many elements.
 const LEAST_PER_THREAD: usize = 32;
@@ -55,23 +57,21 @@ impl Launcher {
     pub(crate) fn reduce(&self, spec: &Reduce, output: Output) -> Result<Option<()>> {
         let Reduce { reduction, inputs, reduced, .. } = *spec;
         let map = or_decline!(twin(reduction.map).filter(|_| inputs.len() <= 2));
-        let finish = or_decline!(twin(reduction.finish).filter(|twin| twin.finishes));
+        let finish = or_decline!(twin(reduction.finish));
+        or_decline!(
+            reduction.finish.is_none_or(|it| it.subject() == Subject::Totals).then_some(())
+        );
         let (shape, computed) = (inputs[0].shape(), widened(spec.computed));
         assert!(
             inputs.iter().all(|input| broadcasts_to(input.shape(), shape)),
             "an operand does not broadcast"
         );
-        let marked = |mark: bool| {
-            axes_of::<2>(shape, inputs)
-                .zip(reduced)
-                .filter(move |axis| *axis.1 == mark)
-                .map(|axis| axis.0)
-        };
+        let marked = |mark| marked(axes_of::<2>(shape, inputs), reduced, mark);
         let kept: Dims = marked(false).map(|axis| axis.0).collect();
         let results = output.reshaped(&kept).expect("a reduction's output has the kept axes");
         let kept_axes =
-            || marked(false).zip(results.strides()).map(|((side, [x, y]), &to)| (side, [x, y, to]));
-        let results = or_decline!(Space::in_memory_order(kept_axes()));
+            marked(false).zip(results.strides()).map(|((side, [x, y]), &to)| (side, [x, y, to]));
+        let results = or_decline!(Space::in_memory_order(kept_axes));
         let lane = or_decline!(Space::in_memory_order(marked(true)));
         let y = inputs.get(1).map_or(Ok(Operand::default()), |&y| self.input(y, computed))?;
         let (x, fold, params) = (self.input(inputs[0], computed)?, reduction.fold, *spec.params);
@@ -100,60 +100,59 @@ impl Launcher {
             results,
             lane,
         };
-        let (first, _, _) = self.shared_out(whole);
-        if first.splits == 1 {
+        let of_inputs =
+            or_decline!(Space::in_order(results.axes().map(|(side, [x, y, _])| (side, [x, y]))));
+        if let Some(totals) = totals::of_shares(self, spec, &of_inputs, &lane)? {
+            return self.merge(whole, &totals, None, output);
+        }
+        let splits = self.shared_out(whole).0.splits;
+        if splits == 1 {
             return self.fold(
                 ReduceArguments { output: self.output(output)?, ..whole },
                 computed,
                 1,
             );
         }
-        // The totals of each share lie in row-major order, and the shares one after another.
         let total = if computed.is_float() { DType::F64 } else { computed };
-        let totals = Tensor::mirrored(total, &[first.splits, results.count], Order::RowMajor)?;
-        let dense = Layout::dense(&kept, Order::RowMajor)?;
-        let with_totals = || kept_axes().zip(dense.strides());
-        let into_totals = or_decline!(Space::in_memory_order(
-            with_totals().map(|((side, [x, y, _]), &at)| (side, [x, y, at]))
-        ));
-        let from_totals = or_decline!(Space::in_memory_order(
-            with_totals().map(|((side, [.., to]), &at)| (side, [at, at, to]))
-        ));
-        let shares =
-            or_decline!(Space::in_order([(first.splits, [results.count as isize; 2])].into_iter()));
-        let partial = self.output(totals.output())?;
+        let for_each_share = || Tensor::mirrored(total, &[splits, results.count], Order::RowMajor);
+        let totals = for_each_share()?;
         // A DOUBLE total holds any sum of FLOAT terms as it is.
         let is_scaled = spec.rescue.is_some() && computed == DType::F64;
-        let scale_of_each = is_scaled
-            .then(|| Tensor::mirrored(total, totals.view().shape(), Order::RowMajor))
-            .transpose()?;
-        let scales =
-            scale_of_each.as_ref().map_or(Ok(none), |scales| self.output(scales.output()))?;
-        let (split_stride, no_formula) = (results.count, COPY.number);
+        let scales = is_scaled.then(for_each_share).transpose()?;
         let split = ReduceArguments {
-            finish: no_formula,
-            split_stride,
-            output: partial,
-            scales,
-            results: into_totals,
+            finish: COPY.number,
+            split_stride: results.count,
+            output: self.output(totals.output())?,
+            scales: scales.as_ref().map_or(Ok(none), |scales| self.output(scales.output()))?,
+            results: with_totals(&results, |[x, y, _], total| [x, y, total]),
             ..whole
         };
-        self.fold(split, computed, first.splits)?;
-        let output = self.output(output)?;
-        self.fold(
-            ReduceArguments {
-                formula: no_formula,
-                x: partial,
-                y: scales,
-                rescue_pass: if is_scaled { RescuePass::Merge } else { RescuePass::None },
-                output,
-                results: from_totals,
-                lane: shares,
-                ..whole
-            },
-            total,
-            1,
-        )
+        self.fold(split, computed, splits)?;
+        self.merge(whole, &totals, scales.as_ref(), output)
+    }
+
+    /// Folds the totals of the shares, which are [share, result], and takes the last step.
+    fn merge(
+        &self,
+        whole: ReduceArguments,
+        totals: &Tensor,
+        scales: Option<&Tensor>,
+        output: Output,
+    ) -> Result<Option<()>> {
+        let totals = totals.view();
+        let shares = (totals.shape()[0], [totals.strides()[0]; 2]);
+        let input = |view| self.address(view).map(|first| Operand::at(first, view));
+        let arguments = ReduceArguments {
+            formula: COPY.number,
+            lane: or_decline!(Space::in_order([shares].into_iter())),
+            results: with_totals(&whole.results, |[.., to], total| [total, total, to]),
+            x: input(totals)?,
+            y: scales.map_or(Ok(Operand::default()), |scales| input(scales.view()))?,
+            rescue_pass: if scales.is_some() { RescuePass::Merge } else { RescuePass::None },
+            output: self.output(output)?,
+            ..whole
+        };
+        self.fold(arguments, totals.dtype(), 1)
     }
 
     /// Chooses how blocks share the work. Also returns the groups of results, and the threads of a
@@ -199,4 +198,14 @@ impl Launcher {
             )
         }
     }
+}
+
+/// The same axes with other strides, which may be those of totals that lie in the space's order.
+fn with_totals(results: &Space<3>, strides: impl Fn([isize; 3], isize) -> [isize; 3]) -> Space<3> {
+    let (mut space, mut dense_stride) = (*results, 1);
+    for axis in 0..space.rank {
+        space.strides[axis] = strides(space.strides[axis], dense_stride);
+        dense_stride *= space.sides[axis] as isize;
+    }
+    space
 }

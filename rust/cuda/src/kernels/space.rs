@@ -14,7 +14,7 @@ pub type Axis<const N: usize> = (usize, [isize; N]);
 pub struct Space<const N: usize> {
     pub count: usize,
     pub rank: usize,
-    sides: [usize; MOST_AXES],
+    pub sides: [usize; MOST_AXES],
     pub strides: [[isize; N]; MOST_AXES],
 }
 
@@ -33,7 +33,21 @@ pub fn axes_of<const N: usize>(
     })
 }
 
+/// Those of the axes that have this mark.
+pub fn marked<const N: usize>(
+    axes: impl DoubleEndedIterator<Item = Axis<N>> + ExactSizeIterator,
+    marks: &[bool],
+    mark: bool,
+) -> impl DoubleEndedIterator<Item = Axis<N>> {
+    axes.zip(marks).filter(move |axis| *axis.1 == mark).map(|axis| axis.0)
+}
+
 impl<const N: usize> Space<N> {
+    /// Outermost first.
+    pub fn axes(&self) -> impl DoubleEndedIterator<Item = Axis<N>> {
+        (0..self.rank).rev().map(|axis| (self.sides[axis], self.strides[axis]))
+    }
+
     /// Counts in row-major order. There is none if too many axes remain once all that can be are
     /// fused.
     pub fn in_order(outermost_first: impl DoubleEndedIterator<Item = Axis<N>>) -> Option<Self> {

@@ -5,6 +5,7 @@ use nd4rs_core::{DType, Output, Result, View};
 use nd4rs_spec::{Pooling, Window};
 
 use super::launcher::{Launcher, Operand, or_decline, suffix, widened};
+use super::sliding;
 use super::space::Space;
 use crate::driver::Kernel;
 
@@ -28,18 +29,12 @@ enum PoolingKind {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy)]
-struct Sliding {
+struct WindowArguments {
     task: WindowTask,
     pooling: PoolingKind,
     /// What the padding holds, or a norm's power.
     value: f64,
     slides: Window,
-}
-
-#[repr(C)]
-struct WindowArguments {
-    sliding: Sliding,
     output: Operand,
     image: Operand,
     windows: Operand,
@@ -49,7 +44,7 @@ struct WindowArguments {
 }
 
 /// The last strides of a view, after its example and its channel, with zeros before them.
-fn inner_strides<const N: usize>(view: Option<View>) -> [isize; N] {
+pub(super) fn inner_strides<const N: usize>(view: Option<View>) -> [isize; N] {
     let mut strides = [0; N];
     if let Some(own) = view.as_ref().map(|view| &view.strides()[2..]) {
         strides[N - own.len()..].copy_from_slice(own);
@@ -57,20 +52,32 @@ fn inner_strides<const N: usize>(view: Option<View>) -> [isize; N] {
     strides
 }
 
-impl Sliding {
-    fn patches(task: WindowTask, slides: Window, fill: f64) -> Self {
-        Self { task, pooling: PoolingKind::Maximum, value: fill, slides }
-    }
+#[derive(Clone, Copy)]
+enum Task {
+    ToPatches { fill: f64 },
+    ToImage,
+    Pool(Pooling),
+    PoolGradient(Pooling),
+}
 
-    fn pooling(task: WindowTask, slides: Window, pooling: Pooling) -> Self {
-        let (pooling, value) = match pooling {
-            Pooling::Max => (PoolingKind::Maximum, 0.0),
-            Pooling::Sum => (PoolingKind::Sum, 0.0),
-            Pooling::Average { counts_padding: false } => (PoolingKind::Average, 0.0),
-            Pooling::Average { counts_padding: true } => (PoolingKind::AverageWithPadding, 0.0),
-            Pooling::Norm { power } => (PoolingKind::Norm, power),
+impl Task {
+    /// As the first three fields of [`WindowArguments`].
+    fn fields(self) -> (WindowTask, PoolingKind, f64) {
+        let (task, pooling) = match self {
+            Self::ToPatches { fill } => return (WindowTask::ToPatches, PoolingKind::Sum, fill),
+            Self::ToImage => (WindowTask::ToImage, Pooling::Sum),
+            Self::Pool(pooling) => (WindowTask::Pool, pooling),
+            Self::PoolGradient(pooling) => (WindowTask::PoolGradient, pooling),
         };
-        Self { task, pooling, value, slides }
+        match pooling {
+            Pooling::Max => (task, PoolingKind::Maximum, 0.0),
+            Pooling::Sum => (task, PoolingKind::Sum, 0.0),
+            Pooling::Average { counts_padding: false } => (task, PoolingKind::Average, 0.0),
+            Pooling::Average { counts_padding: true } => {
+                (task, PoolingKind::AverageWithPadding, 0.0)
+            }
+            Pooling::Norm { power } => (task, PoolingKind::Norm, power),
+        }
     }
 }
 
@@ -83,7 +90,8 @@ pub fn im2col(
 ) -> Result<Option<()>> {
     slide(
         launcher,
-        Sliding::patches(WindowTask::ToPatches, window, fill),
+        Task::ToPatches { fill },
+        window,
         image.dtype().computed_as(),
         Some(image),
         None,
@@ -97,8 +105,15 @@ pub fn col2im(
     window: Window,
     image: Output,
 ) -> Result<Option<()>> {
-    let sliding = Sliding::patches(WindowTask::ToImage, window, 0.0);
-    slide(launcher, sliding, patches.dtype().computed_as(), None, Some(patches), image)
+    slide(
+        launcher,
+        Task::ToImage,
+        window,
+        patches.dtype().computed_as(),
+        None,
+        Some(patches),
+        image,
+    )
 }
 
 pub fn pool(
@@ -108,8 +123,15 @@ pub fn pool(
     window: Window,
     output: Output,
 ) -> Result<Option<()>> {
-    let sliding = Sliding::pooling(WindowTask::Pool, window, pooling);
-    slide(launcher, sliding, pooling.computed(&[image]), Some(image), None, output)
+    slide(
+        launcher,
+        Task::Pool(pooling),
+        window,
+        pooling.computed(&[image]),
+        Some(image),
+        None,
+        output,
+    )
 }
 
 pub fn pool_gradient(
@@ -120,21 +142,29 @@ pub fn pool_gradient(
     window: Window,
     output: Output,
 ) -> Result<Option<()>> {
-    let sliding = Sliding::pooling(WindowTask::PoolGradient, window, pooling);
     let computed = pooling.computed(&[image, gradient]);
-    slide(launcher, sliding, computed, Some(image), Some(gradient), output)
+    slide(
+        launcher,
+        Task::PoolGradient(pooling),
+        window,
+        computed,
+        Some(image),
+        Some(gradient),
+        output,
+    )
 }
 
 /// `windows` are the patches that are read, or the gradient at a pooling's output.
 fn slide(
     launcher: &Launcher,
-    sliding: Sliding,
+    task: Task,
+    window: Window,
     computed: DType,
     image: Option<View>,
     windows: Option<View>,
     output: Output,
 ) -> Result<Option<()>> {
-    let [down, across] = sliding.slides;
+    let [down, across] = window;
     let sides = [down.input, across.input];
     let taps = [down.kernel, across.kernel];
     let places = [down.output, across.output];
@@ -148,28 +178,31 @@ fn slide(
             fits(image, &[&sides])
                 && (fits(windows, &[&places]) || fits(windows, &[&taps, &places]))
         );
-        let steps: &[[usize; 2]] = match sliding.task {
-            WindowTask::ToPatches => {
-                &[[down.dilation, 0], [0, across.dilation], [down.stride, 0], [0, across.stride]]
+        let quickly = match task {
+            Task::ToPatches { fill } => sliding::im2col(launcher, inputs[0], window, fill, output),
+            Task::ToImage => sliding::col2im(launcher, inputs[1], window, output),
+            Task::Pool(pooling) => sliding::pool(launcher, pooling, inputs[0], window, output),
+            Task::PoolGradient(pooling) => {
+                sliding::pool_gradient(launcher, pooling, inputs[0], inputs[1], window, output)
             }
-            _ => &[[1, 0], [0, 1]],
         };
-        let axes =
-            output.shape().iter().zip(output.strides()).enumerate().map(|(axis, (&side, &own))| {
-                let outer = |view: Option<View>| {
-                    view.filter(|_| axis < 2).map_or(0, |view| view.strides()[axis])
-                };
-                let [row, column] = axis.checked_sub(2).map_or([0, 0], |inner| steps[inner]);
-                (side, [own, outer(image), outer(windows), row as isize, column as isize])
-            });
-        let (space, computed) = (or_decline!(Space::in_memory_order(axes)), widened(computed));
+        if quickly?.is_some() {
+            return Ok(Some(()));
+        }
+        let (task, pooling, value) = task.fields();
+        let is_patches = task == WindowTask::ToPatches;
+        let space = or_decline!(output_space(window, is_patches, image, windows, output));
+        let computed = widened(computed);
         let input = |view: Option<View>| {
             view.map_or(Ok(Operand::default()), |view| launcher.input(view, computed))
         };
         let (image_strides, window_strides) = (inner_strides(image), inner_strides(windows));
         let (image, windows, output) = (input(image)?, input(windows)?, launcher.output(output)?);
         let arguments = WindowArguments {
-            sliding,
+            task,
+            pooling,
+            value,
+            slides: window,
             output,
             image,
             windows,
@@ -187,4 +220,28 @@ fn slide(
             )
         }
     })
+}
+
+/// At each element of the output: its offset, those of the two inputs' planes, and a row and a column.
+pub(super) fn output_space(
+    [down, across]: Window,
+    is_patches: bool,
+    image: Option<View>,
+    windows: Option<View>,
+    output: Output,
+) -> Option<Space<5>> {
+    let steps: &[[usize; 2]] = if is_patches {
+        &[[down.dilation, 0], [0, across.dilation], [down.stride, 0], [0, across.stride]]
+    } else {
+        &[[1, 0], [0, 1]]
+    };
+    let axes =
+        output.shape().iter().zip(output.strides()).enumerate().map(|(axis, (&side, &own))| {
+            let outer = |view: Option<View>| {
+                view.filter(|_| axis < 2).map_or(0, |view| view.strides()[axis])
+            };
+            let [row, column] = axis.checked_sub(2).map_or([0, 0], |inner| steps[inner]);
+            (side, [own, outer(image), outer(windows), row as isize, column as isize])
+        });
+    Space::in_memory_order(axes)
 }

@@ -6,7 +6,7 @@ use nd4rs_core::device::DeviceAddress;
 use nd4rs_core::{Access, DType, Order, Output, Result, Strided, Tensor, View};
 use nd4rs_spec::Gemm;
 
-use super::{HandleKind, Statuses, libraries, library};
+use super::{HandleKind, Statuses, allows_tf32, libraries, library};
 use crate::driver::Gpu;
 use crate::kernels::launcher::{Launcher, or_decline};
 use crate::kernels::space::Space;
@@ -14,6 +14,7 @@ use crate::kernels::space::Space;
 // From cublas_api.h and library_types.h.
 const STATUSES: Statuses = Statuses { out_of_memory: 3 };
 const COMPUTE_32F: c_int = 68;
+const COMPUTE_32F_FAST_TF32: c_int = 77;
 const COMPUTE_64F: c_int = 70;
 const GEMM_DEFAULT: c_int = -1;
 const DISALLOW_REDUCED_PRECISION_REDUCTION: c_int = 16;
@@ -139,6 +140,15 @@ impl<'a, A: Access> Matrices<'a, A> {
 
 /// Declines integers, and any epilogue.
 pub fn gemm(launcher: &Launcher, gemm: &Gemm, c: Output) -> Result<Option<()>> {
+    multiply(launcher, gemm, c, allows_tf32())
+}
+
+pub(super) fn multiply(
+    launcher: &Launcher,
+    gemm: &Gemm,
+    c: Output,
+    uses_tf32: bool,
+) -> Result<Option<()>> {
     let Gemm { a, b, alpha, beta, epilogue } = *gemm;
     let ((batch, [m, n, k]), computed) = (gemm.sides(c.layout()), gemm.computed());
     if !computed.is_float() || !epilogue.is_empty() {
@@ -171,7 +181,9 @@ pub fn gemm(launcher: &Launcher, gemm: &Gemm, c: Output) -> Result<Option<()>> {
     let (compute, [alpha, beta]) = if dtype == DType::F64 {
         (COMPUTE_64F, doubles.each_ref().map(|scale| std::ptr::from_ref(scale).cast()))
     } else {
-        (COMPUTE_32F, singles.each_ref().map(|scale| std::ptr::from_ref(scale).cast()))
+        let compute =
+            if uses_tf32 && dtype == DType::F32 { COMPUTE_32F_FAST_TF32 } else { COMPUTE_32F };
+        (compute, singles.each_ref().map(|scale| std::ptr::from_ref(scale).cast()))
     };
     let blas = &libraries().blas;
     let code = type_code(dtype);

@@ -1,19 +1,36 @@
-//! cuBLAS and cuSOLVER. They are loaded here because cudarc looks only for the version that it was
+//! cuBLAS, cuSOLVER and cuDNN. They are loaded here because cudarc looks only for the version that it was
 //! built for.
 
 pub mod blas;
+pub mod dnn;
+mod loading;
+mod orthonormal;
 pub mod solver;
 
 use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use libloading::Library;
 use nd4rs_core::{Error, ErrorKind, Result, invalid};
 
+use self::loading::{Toolkit, open, reason, toolkits_for};
 use crate::driver::{Gpu, Handle, lock, made};
 
-/// In both libraries.
+/// In all three libraries.
 const SUCCESS: c_int = 0;
+
+static ALLOWS_TF32: AtomicBool = AtomicBool::new(false);
+
+/// TF32 lets tensor cores multiply FLOAT, with the factors rounded to 11 bits. It must be set
+/// before the first product.
+pub fn allow_tf32(is_allowed: bool) {
+    ALLOWS_TF32.store(is_allowed, Relaxed);
+}
+
+fn allows_tf32() -> bool {
+    ALLOWS_TF32.load(Relaxed)
+}
 
 /// A library's status codes.
 pub(crate) struct Statuses {
@@ -57,7 +74,7 @@ macro_rules! library {
             $(
                 /// # Safety
                 /// As in NVIDIA's manual.
-                unsafe fn $function(&self, $($parameter: $kind),*) -> Result<()> {
+                pub(crate) unsafe fn $function(&self, $($parameter: $kind),*) -> Result<()> {
                     // SAFETY: the caller's guarantee.
                     let status = unsafe { (self.$function)($($parameter),*) };
                     $statuses.check(stringify!($function), status)
@@ -80,51 +97,18 @@ fn libraries() -> &'static Libraries {
     LIBRARIES.get().expect("the libraries were loaded with the GPUs")
 }
 
-/// The major versions of a toolkit's libraries, and the oldest driver that it runs on.
-struct Toolkit {
-    cublas: u32,
-    cusolver: u32,
-    oldest_driver: i32,
-}
-
-const TOOLKITS: [Toolkit; 2] = [
-    Toolkit { cublas: 13, cusolver: 12, oldest_driver: 13_000 },
-    Toolkit { cublas: 12, cusolver: 11, oldest_driver: 12_000 },
-];
-
-/// Tries the system's search path, then the toolkit's usual folders.
-fn open(name: &str, version: u32) -> Result<Library> {
-    let file = if cfg!(windows) {
-        format!("{name}64_{version}.dll")
-    } else {
-        format!("lib{name}.so.{version}")
-    };
-    let roots = ["CUDA_HOME", "CUDA_PATH"]
-        .into_iter()
-        .filter_map(std::env::var_os)
-        .chain(["/usr/local/cuda".into()]);
-    let folders = roots.flat_map(|root| {
-        ["lib64", "lib", "bin", "bin/x64"].map(|folder| std::path::Path::new(&root).join(folder))
-    });
-    let mut paths =
-        [file.clone().into()].into_iter().chain(folders.map(|folder| folder.join(&file)));
-    // SAFETY: loading runs only the library's own initialisers.
-    paths.find_map(|path| unsafe { Library::new(&path) }.ok()).ok_or_else(|| invalid!("{file}"))
-}
-
-/// Loads both from the newest toolkit that the driver can run.
-pub(crate) fn load(driver: i32) -> Result<()> {
+/// Loads cuBLAS and cuSOLVER from the newest toolkit that the driver and the oldest card can run.
+pub(crate) fn load(driver: i32, generation: (i32, i32)) -> Result<()> {
     let mut missing = Vec::new();
-    for Toolkit { cublas, cusolver, .. } in
-        TOOLKITS.into_iter().filter(|toolkit| toolkit.oldest_driver <= driver)
-    {
+    for Toolkit { cublas, cusolver, .. } in toolkits_for(driver, generation) {
         match open("cublas", cublas).and_then(|blas| Ok((blas, open("cusolver", cusolver)?))) {
             Ok((blas, solver)) => {
                 let bound = blas::Cublas::bind(blas).and_then(|blas| {
                     Ok(Libraries { blas, solver: solver::Cusolver::bind(solver)? })
                 });
-                let bound = bound
-                    .map_err(|cause| invalid!("cuBLAS or cuSOLVER lacks a function: {cause}"))?;
+                let bound = bound.map_err(|cause| {
+                    invalid!("cuBLAS or cuSOLVER lacks a function: {}", reason(&cause))
+                })?;
                 LIBRARIES.get_or_init(|| bound);
                 return Ok(());
             }
@@ -132,8 +116,8 @@ pub(crate) fn load(driver: i32) -> Result<()> {
         }
     }
     Err(invalid!(
-        "cannot load {}: install cuBLAS and cuSOLVER, and put their folder on the library path or \
-         set CUDA_HOME",
+        "cannot load {}: install what is missing, and put its folder on the library path or set \
+         CUDA_HOME",
         missing.join(" or ")
     ))
 }
@@ -143,9 +127,10 @@ pub(crate) fn load(driver: i32) -> Result<()> {
 pub(crate) struct Handles {
     blas: Option<Handle<c_void>>,
     solver: Option<Handle<c_void>>,
+    dnn: Option<Handle<c_void>>,
 }
 
-/// How one of the two handles is kept and made.
+/// How one of the handles is kept and made.
 struct HandleKind {
     slot: fn(&mut Handles) -> &mut Option<Handle<c_void>>,
     /// Writes a handle that queues its work on the stream.

@@ -10,6 +10,7 @@ use nd4rs_core::{DType, Layout, Order, Output, Result, Tensor, View};
 use nd4rs_spec::formulas::arithmetic::ABS;
 use nd4rs_spec::{Fold, Reduction};
 
+use super::orthonormal::has_orthonormal_columns;
 use super::{HandleKind, Statuses, libraries, library};
 use crate::driver::Gpu;
 use crate::kernels::launcher::{Launcher, fetch, or_decline};
@@ -325,6 +326,7 @@ pub fn qr(launcher: &Launcher, a: View, q: Output, r: Output) -> Result<Option<(
         or_decline!(info);
     }
     launcher.clear_triangle(work.output(), false)?;
+    or_decline!(has_orthonormal_columns(launcher, full.view())?.then_some(()));
     Ok(full.write_to(launcher, q)?.and(work.write_to(launcher, r)?))
 }
 
@@ -385,6 +387,9 @@ pub fn svd(
         )
     }?;
     or_decline!(info.filter(|&info| info == 0));
+    for factor in [u.and(Some(&left)), v.and(Some(&right))].into_iter().flatten() {
+        or_decline!(has_orthonormal_columns(launcher, factor.view())?.then_some(()));
+    }
     u.map(|u| left.write_to(launcher, u)).transpose()?;
     v.map(|v| right.write_to(launcher, v.relaid(&v.select([1, 0])?))).transpose()?;
     s.write_to(launcher, values)
@@ -415,6 +420,9 @@ pub fn syev(
         )
     }?;
     or_decline!(info.filter(|&info| info == 0));
+    if vectors.is_some() && !has_orthonormal_columns(launcher, work.view())? {
+        return Ok(None);
+    }
     vectors.map(|vectors| work.write_to(launcher, vectors)).transpose()?;
     own.write_to(launcher, values)
 }

@@ -1,7 +1,7 @@
 package io.nd4rs.benchmarks;
 
 import java.util.List;
-import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -31,11 +31,11 @@ final class CodecWork {
     }
 
     private INDArray gradient() {
-        Random random = new Random(1);
+        SplittableRandom random = new SplittableRandom(1);
         float[] values = new float[length];
         for (int i = 0; i < length; i++) {
-            float size = random.nextDouble() < SHARE_OVER ? LARGE : random.nextFloat() * THRESHOLD / 2;
-            values[i] = random.nextBoolean() ? size : -size;
+            float size = random.nextDouble() < SHARE_OVER ? LARGE : (float) random.nextDouble(THRESHOLD / 2);
+            values[i] = Math.copySign(size, (float) random.nextInt());
         }
         return Nd4j.createFromArray(values);
     }

@@ -43,6 +43,12 @@ final class Contender implements AutoCloseable {
         return reply;
     }
 
+    /** Returns the median call's nanoseconds, and leaves no rest, in which a GPU would lower its clock. */
+    double medianAtOnce(long millis) throws IOException {
+        requests.println("median " + millis);
+        return reply()[0];
+    }
+
     /** Spinning threads, collectors and compilers go on after a call, and would slow whoever comes next. */
     private void awaitQuiet() {
         Optional<Duration> before;

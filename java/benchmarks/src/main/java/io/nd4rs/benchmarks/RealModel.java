@@ -79,6 +79,15 @@ final class RealModel {
         return ALL.stream().map(model -> model.work).collect(Collectors.toList());
     }
 
+    /** One of the networks of {@link #ALL}, with a batch of any size. */
+    static RealModel named(String architecture, boolean trains, int rows) {
+        RealModel known = ALL.stream()
+                .filter(model -> model.architecture().equals(architecture))
+                .findFirst()
+                .orElseThrow();
+        return new RealModel(known.subject, trains, rows);
+    }
+
     static RealModel of(Work work) {
         return ALL.get(allWork().indexOf(work));
     }

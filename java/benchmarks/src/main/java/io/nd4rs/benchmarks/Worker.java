@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
@@ -36,11 +37,15 @@ public final class Worker {
     /** Takes every result, so that the compiler cannot drop the work. */
     static Object sink;
 
+    /** Sets up the work that has a label. */
+    private final Function<String, Supplier<?>> setUps;
+
     private Supplier<?> call;
     private double idleBytes = Double.NaN;
 
-    private Worker(Supplier<?> call) {
+    private Worker(Supplier<?> call, Function<String, Supplier<?>> setUps) {
         this.call = call;
+        this.setUps = setUps;
     }
 
     public static void main(String[] args) {
@@ -60,7 +65,11 @@ public final class Worker {
 
     /** Answers until its input ends, starting with this work. */
     static void serve(Supplier<?> call) throws IOException {
-        Worker worker = new Worker(call);
+        serve(call, label -> Work.labelled(label).setUp.get());
+    }
+
+    static void serve(Supplier<?> call, Function<String, Supplier<?>> setUps) throws IOException {
+        Worker worker = new Worker(call, setUps);
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String request = requests.readLine(); request != null; request = requests.readLine()) {
             String[] words = request.split(" ", 2);
@@ -79,7 +88,7 @@ public final class Worker {
             case "work":
                 Nd4j.getRandom().setSeed(1);
                 idleBytes = statusBytes("VmRSS");
-                call = Work.labelled(argument).setUp.get();
+                call = setUps.apply(argument);
                 return new double[] {1};
             case "time":
                 return new double[] {nanosPerCall(call, Long.parseLong(argument) * 1_000_000)};

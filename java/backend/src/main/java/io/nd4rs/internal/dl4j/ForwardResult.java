@@ -2,6 +2,7 @@ package io.nd4rs.internal.dl4j;
 
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
+import io.nd4rs.internal.memory.Devices;
 import java.util.Arrays;
 import org.nd4j.linalg.activations.IActivation;
 import org.nd4j.linalg.activations.impl.ActivationIdentity;
@@ -48,6 +49,11 @@ final class ForwardResult {
         } else {
             kept.assign(result);
         }
+    }
+
+    /** On a GPU, to read a fingerprint would empty the queue, which costs more than a second forward pass. */
+    static boolean isWorthKeeping(IActivation activation) {
+        return !Devices.ARE_GPUS || needOf(activation) == Need.SHAPE;
     }
 
     /** Returns whether a convolution of these operands would give the derivative nothing new. */

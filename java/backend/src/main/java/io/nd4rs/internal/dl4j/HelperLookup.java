@@ -1,6 +1,5 @@
 package io.nd4rs.internal.dl4j;
 
-import io.nd4rs.internal.memory.Devices;
 import org.deeplearning4j.config.DL4JClassLoading;
 
 /**
@@ -14,8 +13,7 @@ public final class HelperLookup {
     /** Only deeplearning4j-cuda has this, whose other classes have the names of ours. */
     public static final String CUDNN_RESOURCE = "org/deeplearning4j/cuda/BaseCudnnHelper.class";
 
-    /** A GPU is left to DL4J, whose one product for a whole batch takes fewer launches than our cache-sized ones. */
-    private static final boolean HAS_HELPERS = !Devices.ARE_GPUS && findsOurClasses();
+    private static final boolean HAS_HELPERS = findsOurClasses();
 
     private HelperLookup() {}
 

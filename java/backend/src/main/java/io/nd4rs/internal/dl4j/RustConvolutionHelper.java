@@ -94,7 +94,7 @@ public class RustConvolutionHelper extends RustHelper implements ConvolutionHelp
     public INDArray activate(INDArray z, IActivation activation, boolean training) {
         Function<IActivation, ForwardResult> last = keeper;
         keeper = null;
-        if (training && last != null) {
+        if (training && last != null && ForwardResult.isWorthKeeping(activation)) {
             kept = last.apply(activation);
         }
         return null;

@@ -40,6 +40,8 @@ public final class NativeLibrary {
         MemoryLimit.install();
         Native.setUsesPhilox(Settings.isOther(Settings.RANDOM, "nd4j", "philox"));
         Native.setAllowsWinograd(!Settings.isOther(Settings.CONVOLUTION, "auto", "direct"));
+        Native.setGpuAllows(
+                Settings.isOther(Settings.TF32, "false", "true"), !Settings.isOther(Settings.CUDNN, "true", "false"));
         DeviceChoice.apply();
     }
 

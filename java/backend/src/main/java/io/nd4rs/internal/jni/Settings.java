@@ -9,16 +9,18 @@ import org.apache.commons.lang3.StringUtils;
 /** The names of our system properties. */
 public final class Settings {
     public static final String CONVOLUTION = "nd4rs.convolution";
+    public static final String CUDNN = "nd4rs.cudnn";
     public static final String DEVICE = "nd4rs.device";
     public static final String LIBRARY = "nd4rs.library";
     public static final String MAX_BYTES = "nd4rs.maxBytes";
     public static final String PROFILE = "nd4rs.profile";
     public static final String RANDOM = "nd4rs.random";
+    public static final String TF32 = "nd4rs.tf32";
     public static final String THREADS = "nd4rs.threads";
     public static final String TMPDIR = "nd4rs.tmpdir";
 
     public static final List<String> ALL =
-            List.of(CONVOLUTION, DEVICE, LIBRARY, MAX_BYTES, PROFILE, RANDOM, THREADS, TMPDIR);
+            List.of(CONVOLUTION, CUDNN, DEVICE, LIBRARY, MAX_BYTES, PROFILE, RANDOM, TF32, THREADS, TMPDIR);
 
     private static final String PREFIX = "nd4rs.";
 
