@@ -83,7 +83,10 @@ impl Tensor {
         }
     }
 
-    pub fn freeze(self) -> Constant {
+    pub fn freeze(mut self) -> Constant {
+        if let Memory::Mirrored(mirrored) = &mut self.memory {
+            mirrored.residence.freeze();
+        }
         Constant(self)
     }
 }

@@ -16,12 +16,15 @@ pub struct Context {
     host: Host,
     gpu: Cell<Option<&'static Attached>>,
     has_fallen_back: Cell<bool>,
+    /// Set where later kernels may return to the GPU, and so must be able to read all temporaries.
+    will_return: Cell<bool>,
 }
 
 impl Context {
     #[inline]
     pub fn new(host: Host, gpu: Option<&'static Attached>) -> Self {
-        Self { host, gpu: Cell::new(gpu), has_fallen_back: Cell::new(false) }
+        let (has_fallen_back, will_return) = (Cell::new(false), Cell::new(false));
+        Self { host, gpu: Cell::new(gpu), has_fallen_back, will_return }
     }
 
     /// Whether the call was for a GPU, and some of it ran on the CPU.
@@ -32,16 +35,41 @@ impl Context {
 
     /// Whether the next kernel will be offered to a GPU.
     #[inline]
-    pub(crate) fn is_on_gpu(&self) -> bool {
+    pub fn is_on_gpu(&self) -> bool {
         self.gpu.get().is_some()
+    }
+
+    /// Runs one step of a longer call, after which kernels return to the GPU. Also tells whether the
+    /// step fell back, which the call as a whole then does not count.
+    pub fn as_step<T>(&self, step: impl FnOnce() -> T) -> (T, bool) {
+        let (gpu, had_fallen_back) = (self.gpu.get(), self.has_fallen_back.take());
+        let would_return = self.will_return.replace(self.will_return.get() || gpu.is_some());
+        let result = step();
+        self.gpu.set(gpu);
+        self.will_return.set(would_return);
+        (result, self.has_fallen_back.replace(had_fallen_back))
+    }
+
+    /// Runs work on the CPU by choice, which is no fallback. Its results go to the GPU if a kernel
+    /// there reads them.
+    #[inline]
+    pub fn beside_gpu<T>(&self, work: impl FnOnce() -> T) -> T {
+        if !self.is_on_gpu() {
+            return work();
+        }
+        let on_cpu = || {
+            self.gpu.set(None);
+            work()
+        };
+        self.as_step(on_cpu).0
     }
 
     /// A temporary array with arbitrary contents, for the device that the next kernel will run on.
     pub fn scratch(&self, dtype: DType, shape: &[usize], order: Order) -> Result<Tensor> {
-        match self.gpu.get() {
-            Some(_) => Tensor::mirrored(dtype, shape, order),
-            None => self.host.scratch(dtype, shape, order),
+        if self.is_on_gpu() || self.will_return.get() {
+            return Tensor::mirrored(dtype, shape, order);
         }
+        self.host.scratch(dtype, shape, order)
     }
 
     /// Brings operands to the host, for an algorithm that only the host has. The outputs keep their

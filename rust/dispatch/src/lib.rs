@@ -4,17 +4,21 @@
 //! If that declines, it brings the operands to the host and runs the CPU's kernel. Ops that are
 //! composed of these methods therefore run on either, with no code of their own.
 
+mod attention;
 mod batch_norm;
 mod batched_gemm;
 mod codec;
 mod context;
 mod conv;
 mod copy;
+mod dense;
 pub mod exact;
 mod gemm;
+#[cfg(test)]
+mod graph_twin_tests;
 mod host_only;
-mod inference;
 mod lanes;
+mod layer_norm;
 mod linalg;
 mod lrn;
 mod map;

@@ -22,7 +22,7 @@ const TYPES: [DType; 5] = [DType::F32, DType::F64, DType::F16, DType::I8, DType:
 const LARGE: [&[usize]; 5] = [&[70_001], &[3, 20_011], &[20_011, 3], &[301, 203], &[5, 4099, 2]];
 
 /// The last array is the output.
-fn on_gpu(views: &[Output], kernel: impl Fn(&Context, &[View], Output) -> Result<()>) {
+pub(crate) fn on_gpu(views: &[Output], kernel: impl Fn(&Context, &[View], Output) -> Result<()>) {
     static ATTACH: Once = Once::new();
     ATTACH.call_once(|| nd4rs_cuda::attach().unwrap());
     // SAFETY: a sample's strides are positive, so these are its bytes.
@@ -45,7 +45,7 @@ fn on_gpu(views: &[Output], kernel: impl Fn(&Context, &[View], Output) -> Result
 
 /// The kernel gets the inputs, then an output that holds ones and may lie differently on the two
 /// sides.
-fn assert_twins(
+pub(crate) fn assert_twins(
     random: &mut Rng,
     inputs: &[&Sample],
     dtype: DType,

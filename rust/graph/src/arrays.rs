@@ -153,13 +153,15 @@ pub fn marks(rank: usize, is_marked: impl Fn(usize) -> bool) -> AxisMarks {
 /// `values` are in row-major order.
 pub fn listed<'a, T: Element>(cx: &'a Context, shape: &[usize], values: &[T]) -> Result<Array<'a>> {
     let array = Array::new(cx, T::DTYPE, shape)?;
-    cx.write_values(values, array.output())?;
+    cx.beside_gpu(|| cx.write_values(values, array.output()))?;
     Ok(array)
 }
 
 pub fn filled<'a>(cx: &'a Context, dtype: DType, shape: &[usize], value: f64) -> Result<Array<'a>> {
     let array = Array::new(cx, dtype, shape)?;
-    cx.copy(View::scalar(&value), array.output())?;
+    let fill = || cx.copy(View::scalar(&value), array.output());
+    // One value that the host has travels in a kernel's arguments.
+    if array.count() == 1 { cx.beside_gpu(fill) } else { fill() }?;
     Ok(array)
 }
 

@@ -9,8 +9,10 @@ mod model;
 mod node;
 pub mod operators;
 mod passes;
+mod placement;
 mod run;
 
 pub use ir::{Block, Constants, Graph, Id, Port, Side, dtype_of_code};
 pub use model::Model;
 pub use node::{Attribute, Node};
+pub use placement::cpu_fallbacks;

@@ -1,11 +1,11 @@
 //! A graph that is ready to run.
 
-use nd4rs_core::{Error, ErrorKind, Result, View, ensure};
+use nd4rs_core::{Error, ErrorKind, Output, Result, View, device, ensure};
 use nd4rs_dispatch::Context;
 use nd4rs_op::array::Array;
 
 use crate::run::Frame;
-use crate::{Graph, Port, passes};
+use crate::{Graph, Port, passes, placement};
 
 /// Any number of threads may run it at once.
 pub struct Model(Graph);
@@ -19,6 +19,9 @@ impl Model {
     /// Runs no pass, so that tests can compare.
     pub fn as_written(mut graph: Graph) -> Result<Self> {
         passes::mark_last_uses(&mut graph.main);
+        if device::has_gpu() {
+            placement::place_constants(&mut graph.constants)?;
+        }
         Ok(Self(graph))
     }
 
@@ -47,5 +50,15 @@ impl Model {
         }
         let inputs = inputs.iter().map(|&input| Array::of(cx, input)).collect();
         Frame::new(cx, &self.0.constants)?.run(&self.0.main, inputs)
+    }
+
+    /// Copies an output of [`Self::run`], on the side that has it.
+    pub fn deliver(output: &Array, target: Output) -> Result<()> {
+        let cx = output.cx();
+        let copy = || cx.copy(output.view(), target);
+        if output.view().is_fresh_on_host() {
+            return cx.beside_gpu(copy);
+        }
+        placement::counting_fallback(cx, "Identity", copy)
     }
 }

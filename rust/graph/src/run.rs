@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::arrays::apply;
 use crate::call::Call;
 use crate::operators::Run;
-use crate::{Block, Constants, Id, Node};
+use crate::{Block, Constants, Id, Node, placement};
 
 pub(crate) type Results<'a> = SmallVec<[Array<'a>; 1]>;
 
@@ -48,10 +48,11 @@ impl<'a> Frame<'a> {
         for node in &block.nodes {
             let inputs = node.inputs.iter().map(|id| id.map(|id| self.get(id))).collect();
             let call = Call { cx: self.cx, node, inputs };
-            let results = match node.operator.run {
+            let mut work = || match node.operator.run {
                 Run::Control(run) => run(&call, self).map(Results::from_vec),
                 _ => evaluate(&call),
             };
+            let results = if call.cx.is_on_gpu() { placement::run(&call, work) } else { work() };
             let kept = results.and_then(|results| self.keep(node, results));
             kept.map_err(|error| error.within(describe(&call)))?;
             node.last_uses.iter().for_each(|&id| self.values[id] = None);

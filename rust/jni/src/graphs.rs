@@ -4,12 +4,13 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use jni::objects::{JByteArray, JLongArray, JString};
-use nd4rs_core::{Order, Result, View, invalid};
+use nd4rs_core::{Order, Output, Result, View, invalid};
 use nd4rs_dispatch::Context;
 use nd4rs_formats::Bytes;
-use nd4rs_graph::{Model, Port, Side};
+use nd4rs_graph::{Model, Port, Side, cpu_fallbacks};
 
 use crate::boundary::{natives, size, with_env};
+use crate::devices::context;
 use crate::files::loaded::{Loaded, Named};
 use crate::files::reading::reading;
 use crate::files::string;
@@ -32,6 +33,29 @@ impl Closable {
 
 fn ports(model: &Model, are_outputs: bool) -> &[Port] {
     if are_outputs { model.outputs() } else { model.inputs() }
+}
+
+fn run_on_host(model: &Model, cx: &Context, held: &[Held]) -> Result<i64> {
+    let inputs: Vec<View> = held.iter().map(Held::numbers).collect::<Result<_>>()?;
+    let outputs = model.outputs().iter().zip(model.run(cx, &inputs)?);
+    Named::handle_of(outputs.map(|(port, output)| {
+        Ok((port.name.clone(), Loaded::copy_of(output.view(), Order::RowMajor)?))
+    }))
+}
+
+/// Inputs move only when a kernel needs them, and outputs stay where they were made.
+fn run_on_gpu(model: &Model, cx: &Context, held: &[Held]) -> Result<i64> {
+    let placed: Vec<_> = held.iter().map(Held::numbers_with_residence).collect::<Result<_>>()?;
+    let inputs: Vec<View> = placed.iter().map(|(view, home)| view.residing(home)).collect();
+    let outputs = model.outputs().iter().zip(model.run(cx, &inputs)?);
+    let named: Vec<_> = outputs
+        .map(|(port, output)| {
+            let fill = |target: Output| Model::deliver(&output, target);
+            Ok((port.name.clone(), Loaded::placed_like(output.view(), fill)?))
+        })
+        .collect();
+    placed.iter().try_for_each(|(_, home)| home.settle())?;
+    Named::handle_of(named.into_iter())
 }
 
 natives! {
@@ -78,17 +102,20 @@ natives! {
         })
     }
 
-    /// Runs a model on the CPU. Its inputs are in order, as for npzWrite. Returns a handle to named
-    /// arrays, which must go back through namedClose.
-    fn modelRun(env, model: Handle<'local, Closable>, inputs: JLongArray<'local>) -> i64 {
+    /// Runs a model, on the GPU with this id if there are any. Its inputs are in order, as for
+    /// npzWrite. Returns a handle to named arrays, which must go back through namedClose.
+    fn modelRun(env, model: Handle<'local, Closable>, id: i32, inputs: JLongArray<'local>) -> i64 {
         // SAFETY: this method's contract.
         let held = unsafe { Held::all(env, &inputs) }?;
-        let inputs: Vec<View> = held.iter().map(Held::numbers).collect::<Result<_>>()?;
-        let (model, cx) = (model.model()?, Context::default());
-        let outputs = model.outputs().iter().zip(model.run(&cx, &inputs)?);
-        Named::handle_of(outputs.map(|(port, output)| {
-            Ok((port.name.clone(), Loaded::copy_of(output.view(), Order::RowMajor)?))
-        }))
+        let (model, cx) = (model.model()?, context(id.into())?);
+        if cx.is_on_gpu() { run_on_gpu(&model, &cx, &held) } else { run_on_host(&model, &cx, &held) }
+    }
+
+    /// Returns a line for each operator that was for a GPU and ran on the CPU: its name, a space,
+    /// and how often.
+    fn modelFallbacks(env) -> JString<'local> {
+        let lines = cpu_fallbacks().into_iter().map(|(name, count)| format!("{name} {count}\n"));
+        with_env(env, |env| env.new_string(lines.collect::<String>()))
     }
 
     /// Frees a model's memory, once the runs that are under way have ended.

@@ -1,9 +1,11 @@
 //! Arrays that Java lends for a call, each as four words: a storage, an offset and a length in
 //! bytes, and a shape.
 
+use std::ops::Range;
+
 use jni::EnvUnowned;
 use jni::objects::JLongArray;
-use nd4rs_core::memory::{Intent, Pin, Storage};
+use nd4rs_core::memory::{Intent, Pin, Residence, Storage};
 use nd4rs_core::shape_cache::Shape;
 use nd4rs_core::{DType, Layout, Order, Result, View, ensure};
 
@@ -41,15 +43,32 @@ impl Held<'_> {
         words.as_chunks().0.iter().map(hold).collect()
     }
 
-    pub fn view<'a>(&'a self, dtype: DType, layout: &'a Layout) -> Result<View<'a>> {
+    /// The elements and the bytes that they span, before any side has been asked for them.
+    fn unclaimed<'a>(
+        &'a self,
+        dtype: DType,
+        layout: &'a Layout,
+    ) -> Result<(View<'a>, Range<usize>)> {
         // SAFETY: the view borrows `self`, and so the pin.
         let (view, bytes) = unsafe { self.pin.view(self.offset, dtype, layout) }?;
         ensure!(bytes.len() <= self.bytes.len(), "the array no longer fits its buffer");
+        Ok((view, bytes))
+    }
+
+    /// On the host.
+    pub fn view<'a>(&'a self, dtype: DType, layout: &'a Layout) -> Result<View<'a>> {
+        let (view, bytes) = self.unclaimed(dtype, layout)?;
         self.pin.storage().acquire_host(bytes, Intent::Read).map(|()| view)
     }
 
     /// Strings are refused.
     pub fn numbers(&self) -> Result<View<'_>> {
         self.view(self.shape.dtype()?, self.shape.layout())
+    }
+
+    /// As [`Self::numbers`], on whichever side they are. The view must be made to reside there.
+    pub fn numbers_with_residence(&self) -> Result<(View<'_>, Residence<'_>)> {
+        let (view, bytes) = self.unclaimed(self.shape.dtype()?, self.shape.layout())?;
+        Ok((view, Residence::new(self.pin.storage(), bytes, Intent::Read)?))
     }
 }

@@ -19,6 +19,8 @@ pub struct Residence<'a> {
     is_written: AtomicBool,
     is_on_host: AtomicBool,
     is_on_loan: bool,
+    /// Set if the host has the contents, and nothing will write them again.
+    stays_on_host: bool,
 }
 
 impl<'a> Residence<'a> {
@@ -29,7 +31,14 @@ impl<'a> Residence<'a> {
             storage.acquire_host(bytes.clone(), Intent::Write)?;
         }
         let (is_written, is_on_host) = (AtomicBool::new(false), AtomicBool::new(false));
-        Ok(Self { storage, bytes, intent: Mutex::new(intent), is_written, is_on_host, is_on_loan })
+        let (intent, stays_on_host) = (Mutex::new(intent), false);
+        Ok(Self { storage, bytes, intent, is_written, is_on_host, is_on_loan, stays_on_host })
+    }
+
+    /// Ends the writing, so that threads can read on any sides at once and leave each other's fresh.
+    pub(crate) fn freeze(&mut self) {
+        self.stays_on_host = self.is_on_host();
+        self.intend(Intent::Read);
     }
 
     /// Changes the intent, before any kernel has run.
@@ -83,7 +92,7 @@ impl<'a> Residence<'a> {
     }
 
     pub(crate) fn is_on_host(&self) -> bool {
-        self.is_on_host.load(Acquire)
+        self.stays_on_host || self.is_on_host.load(Acquire)
     }
 
     pub(crate) fn keep_contents(&self) {

@@ -27,6 +27,7 @@ static SOURCES: &[(&str, &str)] = sources!(
     "formulas_integer",
     "indices",
     "lanes",
+    "layer_norm",
     "lrn",
     "packed_arithmetic",
     "packed_functions",

@@ -7,6 +7,7 @@ mod formulas;
 pub mod indices;
 pub mod lanes;
 pub(crate) mod launcher;
+pub mod layer_norm;
 pub mod lrn;
 pub mod map;
 pub mod map_runs;

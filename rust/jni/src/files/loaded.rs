@@ -3,7 +3,7 @@
 
 use jni::EnvUnowned;
 use jni::objects::{JLongArray, JString};
-use nd4rs_core::memory::Storage;
+use nd4rs_core::memory::{Contents, Intent, Residence, Storage};
 use nd4rs_core::{Dims, Layout, Order, Output, Result, View, invalid};
 use nd4rs_formats::Bytes;
 use nd4rs_host::Host;
@@ -25,6 +25,20 @@ impl Loaded {
         // SAFETY: the storage is new, aligned for any type, and as long as the dense layout.
         Host::default().copy(array, unsafe { Output::from_raw(storage.host(), dtype, &layout) });
         Ok(Self { storage, code: dtype.code(), order, shape: array.shape().into() })
+    }
+
+    /// A row-major array of the model's type and shape, which `fill` writes on any side.
+    pub fn placed_like(model: View, fill: impl FnOnce(Output) -> Result<()>) -> Result<Self> {
+        let (dtype, order) = (model.dtype(), Order::RowMajor);
+        let layout = Layout::dense(model.shape(), order)?;
+        let storage = Storage::allocate_blank(layout.len() * dtype.width(), Contents::Any)?;
+        {
+            let pin = storage.pin()?;
+            // SAFETY: the output ends before the pin, and is written through its residence.
+            let (output, bytes): (Output, _) = unsafe { pin.view(0, dtype, &layout) }?;
+            fill(output.residing(&Residence::new(&storage, bytes, Intent::Overwrite)?))?;
+        }
+        Ok(Self { storage, code: dtype.code(), order, shape: model.shape().into() })
     }
 
     pub fn describe<'local>(self, env: &mut EnvUnowned<'local>) -> Result<JLongArray<'local>> {

@@ -1,7 +1,6 @@
 package io.nd4rs;
 
 import io.nd4rs.internal.exec.OpTable;
-import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.DeviceTraffic;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -23,7 +22,7 @@ public final class GpuStatistics {
         for (DeviceTraffic kind : DeviceTraffic.values()) {
             traffic.put(kind, kind.total());
         }
-        return new GpuStatistics(traffic, OpTable.countsByName(Native::fallbacksOf));
+        return new GpuStatistics(traffic, OpTable.cpuFallbacks());
     }
 
     /** Returns what has happened between {@code earlier} and these. */
@@ -69,7 +68,7 @@ public final class GpuStatistics {
         return traffic.get(DeviceTraffic.WAITS);
     }
 
-    /** Returns, by the op's name, the number of calls that ran on the CPU in whole or in part. */
+    /** Returns, by the name of the op or of ONNX's operator, the number of calls that ran on the CPU in whole or in part. */
     public Map<String, Long> cpuFallbacks() {
         return fallbacks;
     }

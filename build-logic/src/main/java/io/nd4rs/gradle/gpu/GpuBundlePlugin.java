@@ -15,7 +15,7 @@ import org.gradle.api.tasks.Sync;
 /** `gpuBundle`: the GPU's tests and benchmark in one archive, for a Linux host that has no network and no JDK. */
 public final class GpuBundlePlugin implements Plugin<Project> {
     private static final int LIMIT_MIB = 55;
-    private static final List<String> PARTS = List.of(":backend", ":compat", ":conformance", ":benchmarks");
+    private static final List<String> PARTS = List.of(":backend", ":compat", ":conformance", ":onnx", ":benchmarks");
     private static final String JDK_MODULES =
             "java.base,java.desktop,java.logging,java.management,java.naming,java.sql,java.xml,jdk.unsupported";
 

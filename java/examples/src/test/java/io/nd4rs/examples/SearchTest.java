@@ -62,29 +62,35 @@ class SearchTest {
         }
     }
 
+    static INDArray resultOfOnnxruntime(Path file, Map<String, INDArray> inputs) throws OrtException {
+        OrtEnvironment environment = OrtEnvironment.getEnvironment();
+        Map<String, OnnxTensor> tensors = new HashMap<>();
+        for (Map.Entry<String, INDArray> input : inputs.entrySet()) {
+            tensors.put(
+                    input.getKey(),
+                    OnnxTensor.createTensor(environment, input.getValue().toLongMatrix()));
+        }
+        try (OrtSession oracle = environment.createSession(file.toString());
+                OrtSession.Result result = oracle.run(tensors)) {
+            return Nd4j.createFromArray((float[][][]) result.get(0).getValue());
+        }
+    }
+
+    static void assertAgree(INDArray expected, INDArray found) {
+        assertEquals(
+                0,
+                found.sub(expected).amaxNumber().doubleValue(),
+                1e-5 * expected.amaxNumber().doubleValue());
+    }
+
     @Test
     void theModelAgreesWithOnnxruntimeOnManyThreadsAtOnce() throws IOException, OrtException {
         Path file = model.resolve(SentenceEncoder.WEIGHTS);
-        OrtEnvironment environment = OrtEnvironment.getEnvironment();
         try (SentenceEncoder encoder = new SentenceEncoder(model);
-                OnnxModel ours = OnnxModel.load(file);
-                OrtSession oracle = environment.createSession(file.toString())) {
+                OnnxModel ours = OnnxModel.load(file)) {
             Map<String, INDArray> inputs = encoder.inputsFor(LINES);
-            Map<String, OnnxTensor> tensors = new HashMap<>();
-            for (Map.Entry<String, INDArray> input : inputs.entrySet()) {
-                tensors.put(
-                        input.getKey(),
-                        OnnxTensor.createTensor(environment, input.getValue().toLongMatrix()));
-            }
-            INDArray expected;
-            try (OrtSession.Result result = oracle.run(tensors)) {
-                expected = Nd4j.createFromArray((float[][][]) result.get(0).getValue());
-            }
             INDArray found = ours.run(inputs).get("last_hidden_state");
-            assertEquals(
-                    0,
-                    found.sub(expected).amaxNumber().doubleValue(),
-                    1e-5 * expected.amaxNumber().doubleValue());
+            assertAgree(resultOfOnnxruntime(file, inputs), found);
             IntStream.range(0, 8)
                     .parallel()
                     .forEach(unused ->

@@ -3,6 +3,7 @@ package io.nd4rs.onnx;
 import io.nd4rs.internal.files.FileInput;
 import io.nd4rs.internal.files.FileOutput;
 import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.memory.Devices;
 import io.nd4rs.internal.memory.Reclaimer;
 import java.lang.ref.Reference;
 import java.nio.file.Path;
@@ -16,7 +17,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 
 /**
- * A model from an ONNX file, which runs on the CPU. Any number of threads may use one at once.
+ * A model from an ONNX file, which runs on the calling thread's device. Any number of threads may use one at once.
  *
  * <p>A file that is damaged or cannot be opened gets an {@code ND4JIllegalStateException} that names the cause. One that
  * needs operators that are not built gets an {@code UnsupportedOperationException} that names them all.
@@ -74,7 +75,7 @@ public final class OnnxModel implements AutoCloseable {
     public Map<String, INDArray> run(Map<String, INDArray> given) {
         long[] results = new long[1];
         try {
-            FileOutput.lend(inOrder(given), words -> results[0] = Native.modelRun(handle, words));
+            FileOutput.lend(inOrder(given), words -> results[0] = Native.modelRun(handle, Devices.current(), words));
         } finally {
             Reference.reachabilityFence(this);
         }

@@ -11,11 +11,15 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
 /** ONNX's own cases, which write_cases.py saves. Each must be passed, or be refused as not built. */
+@Tag("anyDevice")
+@EnabledIfSystemProperty(named = "onnx.cases", matches = ".+", disabledReason = "The GPU bundle has no cases")
 class ConformanceTest {
     private static final Path CASES = Path.of(System.getProperty("onnx.cases"));
 

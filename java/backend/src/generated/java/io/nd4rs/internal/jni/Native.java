@@ -543,10 +543,16 @@ public final class Native {
     public static native long[] modelPortForm(long model, boolean isOutput, int index);
 
     /**
-     * Runs a model on the CPU. Its inputs are in order, as for npzWrite. Returns a handle to named
-     * arrays, which must go back through namedClose.
+     * Runs a model, on the GPU with this id if there are any. Its inputs are in order, as for
+     * npzWrite. Returns a handle to named arrays, which must go back through namedClose.
      */
-    public static native long modelRun(long model, long[] inputs);
+    public static native long modelRun(long model, int id, long[] inputs);
+
+    /**
+     * Returns a line for each operator that was for a GPU and ran on the CPU: its name, a space,
+     * and how often.
+     */
+    public static native String modelFallbacks();
 
     /**
      * Frees a model's memory, once the runs that are under way have ended.

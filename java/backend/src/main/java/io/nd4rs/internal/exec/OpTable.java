@@ -98,6 +98,16 @@ public final class OpTable {
         return counts;
     }
 
+    /** Returns how often each op, and each operator of a graph, was for a GPU and ran on the CPU. */
+    public static Map<String, Long> cpuFallbacks() {
+        Map<String, Long> counts = countsByName(Native::fallbacksOf);
+        Native.modelFallbacks().lines().forEach(line -> {
+            int space = line.indexOf(' ');
+            counts.merge(line.substring(0, space), Long.parseLong(line.substring(space + 1)), Long::sum);
+        });
+        return counts;
+    }
+
     /** Returns whether an op uses its caller's generator. */
     static boolean isRandom(int id) {
         return RANDOM.get(id);

@@ -31,7 +31,7 @@ final class Profile implements ProfileMXBean {
 
     @Override
     public Map<String, Long> getCpuFallbacksByOp() {
-        return OpTable.countsByName(Native::fallbacksOf);
+        return OpTable.cpuFallbacks();
     }
 
     @Override
