@@ -14,7 +14,7 @@ run_tests() {
 
 case ${1-} in
     test) run_tests ;;
-    sanitize) TAGS='(gpu | anyDevice) & !slow' run_tests compute-sanitizer --tool "${2:-memcheck}" --error-exitcode 1 ;;
+    sanitize) ND4RS_EXACT_GPU_MEMORY=1 TAGS='(gpu | anyDevice) & !slow' run_tests compute-sanitizer --tool "${2:-memcheck}" --error-exitcode 1 ;;
     bench) "${java[@]}" -Dtorch.worker=python/torch_gpu_worker.py io.nd4rs.benchmarks.GpuBench "${@:2}" ;;
     *) echo "Usage: $0 test | sanitize [memcheck | racecheck | synccheck] | bench [LABEL...]" >&2 && exit 2 ;;
 esac

@@ -39,9 +39,12 @@ struct Matrices {
 
     i64 offset(int number, std::size_t i) const { return number * step + i / rows * leading + i % rows; }
 
-    std::vector<double> read(int number) const {
+    std::vector<double> read(int number, bool as_tf32 = false) const {
         std::vector<double> values(std::size_t(rows) * columns);
         for (std::size_t i = 0; i < values.size(); i++) values[i] = load<double>(operand, offset(number, i));
+        if (as_tf32) {
+            for (double& value : values) value = bits_as<float>(bits_as<u32>(float(value)) + 0x1000 & ~0x1FFFu);
+        }
         return values;
     }
 };
@@ -62,7 +65,8 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
                                           cublasComputeType_t compute, cublasGemmAlgo_t algorithm) {
     LOCKED;
     const bool is_double = c_type == CUDA_R_64F, turns_a = a_turned == CUBLAS_OP_T, turns_b = b_turned == CUBLAS_OP_T;
-    if (a_type != c_type || b_type != c_type || compute != (is_double ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F) ||
+    const bool is_tf32 = compute == CUBLAS_COMPUTE_32F_FAST_TF32 && c_type == CUDA_R_32F;
+    if (a_type != c_type || b_type != c_type || (compute != (is_double ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F) && !is_tf32) ||
         algorithm != CUBLAS_GEMM_DEFAULT) {
         return CUBLAS_STATUS_NOT_SUPPORTED;
     }
@@ -77,8 +81,8 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
     stream->queue([=, alpha = scale(alpha), beta = scale(beta)] {
         for (int number = 0; number < count; number++) {
             std::vector<double> product = c.read(number);
-            dgemm_(turns_a ? "T" : "N", turns_b ? "T" : "N", &m, &n, &k, &alpha, a.read(number).data(), &a.rows,
-                   b.read(number).data(), &b.rows, &beta, product.data(), &m);
+            dgemm_(turns_a ? "T" : "N", turns_b ? "T" : "N", &m, &n, &k, &alpha, a.read(number, is_tf32).data(), &a.rows,
+                   b.read(number, is_tf32).data(), &b.rows, &beta, product.data(), &m);
             for (std::size_t i = 0; i < product.size(); i++) store(c.operand, c.offset(number, i), product[i]);
         }
     });

@@ -24,6 +24,8 @@ mod lrn;
 mod map;
 pub mod norms;
 mod picks;
+#[cfg(test)]
+mod quick_twin_tests;
 mod random;
 mod recurrence;
 mod reduce;

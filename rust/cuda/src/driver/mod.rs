@@ -250,6 +250,7 @@ impl Gpu {
         );
         let mut extra = [BUFFER_POINTER, addresses.0, BUFFER_SIZE, addresses.1, END];
         let (blocks, threads, none) = (blocks as u32, threads as u32, std::ptr::null_mut());
+        log::trace!("launching {} in {blocks} blocks", kernel.name.join("_"));
         statistics::count_launch();
         // SAFETY: the caller's guarantee. The driver copies the arguments before it returns.
         unsafe {

@@ -81,13 +81,15 @@ public final class CudaPlugin implements Plugin<Project> {
 
     private static void registerSimulator(Project root, CondaTools toolkit, File simulator) {
         CondaTools openblas = CondaTools.of(root, "openblas-0.3.30", "libopenblas=0.3.30");
+        CondaTools cudnn = CondaTools.of(root, "cudnn-headers-9.10", "--no-deps", "libcudnn-dev=9.10.2");
         TaskProvider<Exec> build = root.getTasks().register("buildSimulator", Exec.class, task -> {
             task.setDescription("Compiles the kernels for the host, behind stand-ins for NVIDIA's libraries.");
-            task.dependsOn(toolkit.install(), openblas.install());
+            task.dependsOn(toolkit.install(), cudnn.install(), openblas.install());
             task.doFirst(unused -> simulator.mkdirs());
             task.commandLine("make", "--silent", "--jobs", Runtime.getRuntime().availableProcessors());
             task.args("--directory", "kernels/simulator", "OUT=" + simulator);
             task.args("CUDA=" + toolkit.prefix() + "/targets/x86_64-linux/include");
+            task.args("CUDNN=" + cudnn.prefix() + "/include");
             task.args("OPENBLAS=" + openblas.prefix() + "/lib");
         });
         Artifact.SIMULATOR.offer(root, simulator, build);

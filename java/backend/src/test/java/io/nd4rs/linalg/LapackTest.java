@@ -149,6 +149,17 @@ class LapackTest {
         checks().forEach(check -> forEachKind(new int[][] {{129, 129}, {300, 140}, {140, 300}, {300, 300}}, check));
     }
 
+    /** Each reflection leaves only the rounding errors of the last, which soon fall below the normal range. */
+    @Test
+    void theFactorsOfALargeMatrixOfOnesAreOrthonormal() {
+        for (DataType type : List.of(DataType.FLOAT, DataType.DOUBLE)) {
+            for (int side : new int[] {33, 129, 200}) {
+                INDArray ones = Nd4j.ones(DataType.DOUBLE, side, side);
+                checks().forEach(check -> check.of(ones, Lying.F.copy(ones, type), tolerance(type)));
+            }
+        }
+    }
+
     @Test
     void sizesAtWhichNd4jNativeFails() {
         INDArray a = samples.any(100, 100);

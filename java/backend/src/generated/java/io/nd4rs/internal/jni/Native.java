@@ -320,6 +320,11 @@ public final class Native {
     public static native String attachGpus();
 
     /**
+     * Sets whether a GPU may use TF32 and cuDNN.
+     */
+    public static native void setGpuAllows(boolean tf32, boolean cudnn);
+
+    /**
      * Says which GPUs could be attached, or else what is missing, and attaches none.
      */
     public static native String surveyGpus();
