@@ -136,7 +136,10 @@ template <class T, bool IS_PACKED> inline void normalise_lanes(const LayerNormAr
 }
 
 template <class T> inline void layer_norm(const LayerNormArguments& arguments) {
-    if (arguments.is_packed) return normalise_lanes<T, true>(arguments);
+    // DOUBLE is too rare to be worth the code.
+    if constexpr (DTYPE_OF<T> == F32) {
+        if (arguments.is_packed) return normalise_lanes<T, true>(arguments);
+    }
     normalise_lanes<T, false>(arguments);
 }
 

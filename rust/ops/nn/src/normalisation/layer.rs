@@ -39,7 +39,13 @@ impl<'a> LayerNorm<'a> {
 /// Inputs: x, the gain, and perhaps the bias.
 pub fn forward(call: Call) -> Result<Plan> {
     let LayerNorm { x, gain, bias, lanes, channels } = LayerNorm::of(call)?;
+    let has_channels_last = x.rank() == 2 || !call.flag_or(0, true);
     Plan::one(Spec::like(x), move |cx, output| {
+        let last = x.rank() - 1;
+        let is_by_rows = !lanes[..last].contains(&true) && lanes[last] && has_channels_last;
+        if is_by_rows && cx.standardise_rows(x, gain, bias, output)? {
+            return Ok(());
+        }
         cx.standardise(x, &lanes, output)?;
         channels.map(cx, &MULTIPLY, output.view(), gain, output)?;
         bias.map_or(Ok(()), |bias| channels.map(cx, &ADD, output.view(), bias, output))
