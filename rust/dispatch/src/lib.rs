@@ -28,6 +28,8 @@ mod picks;
 mod quick_twin_tests;
 mod random;
 mod recurrence;
+#[cfg(test)]
+mod recurrence_twin_tests;
 mod reduce;
 mod sparse;
 #[cfg(test)]

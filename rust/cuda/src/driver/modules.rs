@@ -33,6 +33,7 @@ static SOURCES: &[(&str, &str)] = sources!(
     "packed_functions",
     "picks",
     "random",
+    "recurrence",
     "runs_binary",
     "runs_layers",
     "runs_unary",

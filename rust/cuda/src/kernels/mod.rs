@@ -13,6 +13,7 @@ pub mod map;
 pub mod map_runs;
 pub mod picks;
 pub mod random;
+pub mod recurrence;
 pub mod reduce;
 mod runs;
 mod sliding;

@@ -2,7 +2,6 @@
 //! for each gradient. Sequences are in the order of their steps.
 
 use nd4rs_core::{DType, Order, Result, View};
-use nd4rs_dispatch::Context;
 use nd4rs_op::array::Array;
 use nd4rs_spec::recurrence::{self, Cell, Masking, Recurrence};
 
@@ -56,8 +55,8 @@ pub fn dense<'a>(array: &Array<'a>, dtype: DType) -> Result<Array<'a>> {
 }
 
 /// Whether a layer with these steps, examples and units is to be fused.
-pub fn suits(cx: &Context, sizes: [usize; 3]) -> bool {
-    cx.has_recurrence() && !sizes.contains(&0)
+pub fn suits(sizes: [usize; 3]) -> bool {
+    !sizes.contains(&0)
 }
 
 impl<'a> Trace<'a> {
@@ -184,8 +183,8 @@ impl<'a> Backward<'a> {
 }
 
 /// Writes the gradient of the weights that `factors` met, and that of a bias, which is the weights
-/// of a factor of one. A deep product is quickest with the factors' columns packed and a row-major
-/// result.
+/// of a factor of one. On the CPU a deep product is quickest with the factors' columns packed and a
+/// row-major result.
 fn write_d_weights(
     factors: &Array,
     d_product: &Array,
@@ -194,7 +193,7 @@ fn write_d_weights(
 ) -> Result<()> {
     let (cx, factors, d_product) = (factors.cx(), factors.rows()?, d_product.rows()?);
     let (rows, features) = (factors.shape()[0], factors.shape()[1]);
-    if rows < DEEP_ROWS {
+    if rows < DEEP_ROWS || cx.is_on_gpu() {
         cx.matmul(factors.transposed()?.view(), d_product.view(), d_weights.output(), 1.0, 0.0)?;
         return d_bias.map_or(Ok(()), |d_bias| d_bias.assign(&d_product.sum(&[0])?.at(0)?));
     }

@@ -51,7 +51,7 @@ impl<'a> Layer<'a> {
 
     /// Unless the steps are to be composed.
     fn fused(&self) -> Result<Option<Fused<'a>>> {
-        if !fused::suits(self.x.cx(), self.output_shape) {
+        if !fused::suits(self.output_shape) {
             return Ok(None);
         }
         let dtype = Array::real_type(&[&self.x, &self.input_weights]);

@@ -180,7 +180,7 @@ pub fn gradients(call: Call) -> Result<Plan> {
             Trace { gates: Array::of_output(cx, gates), hidden, memory }.range(start, len)?;
         let fused = layer.fused(None, start, len)?;
         let x = dense(&layer.x.range(0, start, len)?, layer.dtype)?;
-        let zeros = Array::of(cx, View::scalar(&0_u8)).broadcast(&[examples, units])?;
+        let zeros = Array::zeros(cx, layer.dtype, &[examples, units])?;
         let d_outputs = d_sequence.range(0, start, len)?;
         let backward = fused.run_backward(&trace, &d_outputs, &[zeros.clone(), zeros])?;
 

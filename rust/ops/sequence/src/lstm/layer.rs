@@ -114,7 +114,7 @@ impl<'a> Layer<'a> {
     }
 
     fn is_fused(&self) -> bool {
-        fused::suits(self.x.cx(), self.sizes)
+        fused::suits(self.sizes)
     }
 
     /// Zeros that take no room.

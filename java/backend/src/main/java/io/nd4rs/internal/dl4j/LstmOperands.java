@@ -2,9 +2,11 @@ package io.nd4rs.internal.dl4j;
 
 import io.nd4rs.internal.exec.OpCall;
 import io.nd4rs.internal.exec.OpTable;
+import io.nd4rs.internal.jni.Native;
 import java.util.Arrays;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
 
 /** All that an LSTM's forward pass depends on. Sequences are [example, feature, time]. */
 final class LstmOperands {
@@ -15,6 +17,8 @@ final class LstmOperands {
     static final int FIRST_OUTPUT = 4;
     static final int FIRST_CELL = 5;
     static final int MASK = 6;
+
+    private static final int HAMMING_DISTANCE = 7;
 
     final CellActivations activations;
 
@@ -62,6 +66,28 @@ final class LstmOperands {
 
     boolean startFromZero() {
         return !arrays[FIRST_OUTPUT].any() && !arrays[FIRST_CELL].any();
+    }
+
+    /** Returns whether only the arrays' values can differ from the others'. */
+    boolean haveFormOf(LstmOperands others) {
+        if (!activations.areSameAs(others.activations) || arrays.length != others.arrays.length) {
+            return false;
+        }
+        for (int place = 0; place < arrays.length; place++) {
+            INDArray other = others.arrays[place];
+            if (arrays[place].dataType() != other.dataType() || !Arrays.equals(arrays[place].shape(), other.shape())) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Returns a scalar. It is a FLOAT, which does not round the smallest share of elements to zero, as a half would. */
+    static INDArray differingShare(INDArray one, INDArray other) {
+        INDArray share = Nd4j.scalar(0f);
+        OpCall.of(OpTable.legacy(Native.FAMILY_REDUCE3, HAMMING_DISTANCE), one, other)
+                .into(share);
+        return share;
     }
 
     /** Returns whether the op takes these. DL4J makes sense of some others, and has its own errors for the rest. */

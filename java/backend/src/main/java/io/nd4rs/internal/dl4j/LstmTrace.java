@@ -1,10 +1,6 @@
 package io.nd4rs.internal.dl4j;
 
-import io.nd4rs.internal.exec.OpCall;
-import io.nd4rs.internal.exec.OpTable;
-import io.nd4rs.internal.jni.Native;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -17,8 +13,6 @@ import org.nd4j.linalg.factory.Nd4j;
  * arrays of a workspace share one, and memory with a raw pointer has none.
  */
 final class LstmTrace implements AutoCloseable {
-    private static final int HAMMING_DISTANCE = 7;
-
     private final List<INDArray> owned = new ArrayList<>();
     private final LstmOperands copies;
 
@@ -67,26 +61,17 @@ final class LstmTrace implements AutoCloseable {
 
     /** Returns whether a forward pass with these operands would leave this trace. With a NaN among them it says not. */
     boolean isOf(LstmOperands operands) {
-        if (!copies.activations.areSameAs(operands.activations) || copies.arrays.length != operands.arrays.length) {
+        if (!copies.haveFormOf(operands)) {
             return false;
         }
         for (int place = 0; place < copies.arrays.length; place++) {
-            if (!areEqual(copies.arrays[place], operands.arrays[place])) {
+            if (LstmOperands.differingShare(copies.arrays[place], operands.arrays[place])
+                            .getDouble(0)
+                    != 0) {
                 return false;
             }
         }
         return true;
-    }
-
-    private static boolean areEqual(INDArray copy, INDArray array) {
-        if (copy.dataType() != array.dataType() || !Arrays.equals(copy.shape(), array.shape())) {
-            return false;
-        }
-        // FLOAT does not round the smallest share of differing elements to zero, as a half would.
-        INDArray share = Nd4j.scalar(0f);
-        OpCall.of(OpTable.legacy(Native.FAMILY_REDUCE3, HAMMING_DISTANCE), copy, array)
-                .into(share);
-        return share.getDouble(0) == 0;
     }
 
     void copyLastStatesTo(INDArray lastOutput, INDArray lastCell) {

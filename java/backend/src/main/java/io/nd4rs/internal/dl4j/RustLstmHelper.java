@@ -1,5 +1,6 @@
 package io.nd4rs.internal.dl4j;
 
+import io.nd4rs.internal.memory.Devices;
 import java.util.Arrays;
 import java.util.Map;
 import org.deeplearning4j.nn.api.Layer;
@@ -20,13 +21,17 @@ import org.nd4j.linalg.factory.Nd4j;
  * Runs an LSTM layer as one op each way.
  *
  * <p>DL4J starts backprop by asking for the forward pass again. So a pass that backprop is likely to follow leaves a
- * {@link LstmTrace}, which answers that request if it is still current.
+ * {@link LstmTrace}, which answers that request if it is still current. On a GPU the host would have to wait to learn that, so
+ * there the pass is run again.
  */
 public class RustLstmHelper extends RustHelper implements LSTMHelper {
     private static final long serialVersionUID = 1;
 
     /** That of the last forward pass, until backprop or another pass. */
     private transient LstmTrace kept;
+
+    /** On a GPU, those of the last forward pass, if that was of training and may have begun from stored states. */
+    private transient CarriedStates carried;
 
     private transient boolean lastWasInference;
 
@@ -74,10 +79,19 @@ public class RustLstmHelper extends RustHelper implements LSTMHelper {
                 takeKept().close();
             }
         }
+        if (carried != null) {
+            try (CarriedStates last = carried) {
+                carried = null;
+                operands = isAccepted && forBackprop ? last.meantBy(operands) : operands;
+            }
+        }
         if (!isAccepted) {
             return null;
         }
         if (!forBackprop) {
+            if (Devices.ARE_GPUS && training && CarriedStates.areStoredIn(layer)) {
+                carried = new CarriedStates(operands);
+            }
             return run(operands, training, workspaces);
         }
         return recall(new TracedPass(layer, operands), workspaces);
@@ -93,7 +107,7 @@ public class RustLstmHelper extends RustHelper implements LSTMHelper {
         FwdPassReturn pass = new FwdPassReturn();
         allocateLastStates(pass, operands, workspaces);
         pass.fwdPassOutput = newOutput(operands, workspaces);
-        if (training || inferenceNeedsTrace) {
+        if (!Devices.ARE_GPUS && (training || inferenceNeedsTrace)) {
             kept = new LstmTrace(operands, pass.fwdPassOutput, pass.lastAct, pass.lastMemCell);
         } else {
             operands.forward().into(pass.fwdPassOutput, pass.lastAct, pass.lastMemCell);
@@ -179,6 +193,10 @@ public class RustLstmHelper extends RustHelper implements LSTMHelper {
     @Override
     public Map<String, Long> helperMemoryUse() {
         LstmTrace trace = kept;
+        CarriedStates states = carried;
+        if (states != null) {
+            return Map.of("operands", states.bytes());
+        }
         return trace == null ? Map.of() : Map.of("trace", trace.bytes());
     }
 }
