@@ -1,5 +1,8 @@
-// Batch normalisation in FLOAT. One launch sums over the batch, and a second turns each channel's sums into its
-// coefficients. A formula then applies those to the elements. Sums that leave FLOAT's range are done again in DOUBLE.
+// Batch normalisation in FLOAT: sums over the batch, then each channel's coefficients, and then a formula of those at
+// each element. Sums that leave FLOAT's range are done again in DOUBLE.
+//
+// Where channels are first, one kernel takes the last two steps, and the first too if no channel is split. Otherwise
+// each step is a launch, and map_runs.cuh has the last.
 #include "formulas.cuh"
 #include "shares.cuh"
 
@@ -19,14 +22,24 @@ struct NormArguments {
     Shares shares;
     // x, and the gradient at the result.
     Runs inputs[2];
+    Runs result;
     double epsilon;
     PerChannel mean, variance, gain, shift;
     // The batch's mean and variance, or the gradients at the gain and the shift.
     PerChannel outputs[2];
     void* sums;
-    // Rows of an element for each channel: the inputs of RESCALE or of BATCH_NORM_GRADIENT that follow the arrays.
+    // Each coefficient's row has an element for each channel.
     float* coefficients;
 };
+
+// The inputs of RESCALE or of BATCH_NORM_GRADIENT that follow the arrays.
+using Coefficients = Array<float, 4>;
+
+inline float deviation(const NormArguments& arguments, float variance) { return rust::sqrt(variance + float(arguments.epsilon)); }
+
+inline Coefficients rescaling(const NormArguments& arguments, u32 channel, float mean, float variance) {
+    return {{mean, arguments.gain[channel] / deviation(arguments, variance), arguments.shift[channel]}};
+}
 
 struct Sums {
     double first, second, third;
@@ -36,11 +49,24 @@ struct Sums {
 // So a large mean costs no digits, and a constant channel gives exact zeros.
 struct Moments {
     using Total = Sums;
+    using Formula = layer_RESCALE;
+    static constexpr int INPUTS = 1;
     const NormArguments& arguments;
 
     Sums start(u32, u32 index) const {
         const float origin = load<float>(arguments.inputs[0].operand, arguments.inputs[0].walk.offsets(index)[0]);
         return {rust::is_finite(origin) ? origin : 0, 0, 0};
+    }
+
+    static Sums emptied(Sums sums) { return {sums.first, 0, 0}; }
+
+    // The elements are normalised by the statistics as their outputs hold them, which is what backprop is given.
+    Coefficients finish(u32 channel, Sums sums, bool writes) const {
+        const double offset = sums.second / arguments.shares.lane;
+        const float mean = sums.first + offset, variance = rust::larger(sums.third / arguments.shares.lane - offset * offset, 0.0);
+        const PerChannel(&outputs)[2] = arguments.outputs;
+        if (writes) outputs[0].set(channel, mean), outputs[1].set(channel, variance);
+        return rescaling(arguments, channel, rounded_to(outputs[0].operand.dtype, mean), rounded_to(outputs[1].operand.dtype, variance));
     }
 
     Sums merge(Sums a, Sums b) const { return {a.first, a.second + b.second, a.third + b.third}; }
@@ -67,7 +93,18 @@ struct Gradients {
     struct Total : Sums {
         float mean, factor;
     };
+    using Formula = layer_BATCH_NORM_GRADIENT;
+    static constexpr int INPUTS = 2;
     const NormArguments& arguments;
+
+    static Total emptied(Total sums) { return {{0, 0, 0}, sums.mean, sums.factor}; }
+
+    Coefficients finish(u32 channel, Total sums, bool writes) const {
+        const float spread = deviation(arguments, arguments.variance[channel]);
+        const double at_gain = sums.third / (double(spread) * sums.factor), share = 1.0 / arguments.shares.lane;
+        if (writes) arguments.outputs[0].set(channel, at_gain), arguments.outputs[1].set(channel, sums.second);
+        return {{float(sums.first * share), float(sums.second * share), float(at_gain / spread * share), arguments.gain[channel] / spread}};
+    }
 
     Total start(u32 channel, u32) const { return {{0, 0, 0}, arguments.mean[channel], gap_factor(arguments, channel)}; }
 
@@ -86,64 +123,70 @@ struct Gradients {
     }
 };
 
-template <class Folder, int INPUTS, Direction DIRECTION> inline void sum_batch(const NormArguments& arguments) {
-    fold_shares<INPUTS, DIRECTION>(arguments.shares, arguments.inputs, Folder{arguments}, arguments.sums);
+template <class Folder, Direction DIRECTION> inline void sum_batch(const NormArguments& arguments) {
+    fold_shares<Folder::INPUTS, DIRECTION>(arguments.shares, arguments.inputs, Folder{arguments}, arguments.sums);
 }
 
-// A warp merges the shares of a channel, and its first thread finishes.
-template <class Folder, class Finish> inline void finish_channels(const NormArguments& arguments, Finish finish) {
-    const Folder folder = {arguments};
-    const u32 channels = arguments.shares.results, own = first_index() / WARP, channel = own < channels ? own : 0;
-    auto total = folder.start(channel, 0);
-#pragma unroll 4
-    for (u32 split = threadIdx.x % WARP; split < arguments.shares.splits; split += WARP) {
-        total = folder.merge(static_cast<const typename Folder::Total*>(arguments.sums)[split * channels + channel], total);
-    }
-    total = fold_neighbours(total, [&](auto a, auto b) { return folder.merge(a, b); }, WARP);
-    if (own < channels && threadIdx.x % WARP == 0) finish(channel, total);
+// Gives `width` neighbouring threads the total of a channel's shares.
+template <class Folder> inline auto merged_shares(const Folder& folder, u32 channel, int width) {
+    const Shares& shares = folder.arguments.shares;
+    const auto* sums = static_cast<const typename Folder::Total*>(folder.arguments.sums) + channel;
+    auto total = Folder::emptied(sums[0]);
+#pragma unroll 1
+    for (u32 split = threadIdx.x & (width - 1); split < shares.splits; split += width) total = folder.merge(total, sums[split * shares.results]);
+    return fold_neighbours(total, [&](auto a, auto b) { return folder.merge(a, b); }, width);
 }
 
-inline float deviation(const NormArguments& arguments, float variance) { return rust::sqrt(variance + float(arguments.epsilon)); }
-
-inline void set_rescaling(const NormArguments& arguments, u32 channel, float mean, float variance) {
-    const u32 channels = arguments.shares.results;
-    arguments.coefficients[channel] = mean;
-    arguments.coefficients[channels + channel] = arguments.gain[channel] / deviation(arguments, variance);
-    arguments.coefficients[2 * channels + channel] = arguments.shift[channel];
+inline void set_coefficients(const NormArguments& arguments, u32 channel, Coefficients coefficients) {
+#pragma unroll
+    for (int i = 0; i < 4; i++) arguments.coefficients[i * arguments.shares.results + channel] = coefficients[i];
 }
 
 inline void from_given(const NormArguments& arguments) {
-    FOR_EACH_INDEX(channel, arguments.shares.results) set_rescaling(arguments, channel, arguments.mean[channel], arguments.variance[channel]);
+    FOR_EACH_INDEX(channel, arguments.shares.results) {
+        set_coefficients(arguments, channel, rescaling(arguments, channel, arguments.mean[channel], arguments.variance[channel]));
+    }
 }
 
-// The elements are normalised by the statistics as their outputs hold them, which is what backprop is given.
-inline void from_moments(const NormArguments& arguments) {
-    finish_channels<Moments>(arguments, [&](u32 channel, Sums sums) {
-        const double offset = sums.second / arguments.shares.lane;
-        const float mean = sums.first + offset, variance = rust::larger(sums.third / arguments.shares.lane - offset * offset, 0.0);
-        const PerChannel(&outputs)[2] = arguments.outputs;
-        set_rescaling(arguments, channel, rounded_to(outputs[0].operand.dtype, mean), rounded_to(outputs[1].operand.dtype, variance));
-        outputs[0].set(channel, mean), outputs[1].set(channel, variance);
+// A warp takes a channel.
+template <class Folder> inline void from_sums(const NormArguments& arguments) {
+    const Folder folder = {arguments};
+    const u32 channel = first_index() / WARP;
+    const bool exists = channel < arguments.shares.results;
+    const auto total = merged_shares(folder, exists ? channel : 0, WARP);
+    if (exists && threadIdx.x % WARP == 0) set_coefficients(arguments, channel, folder.finish(channel, total, true));
+}
+
+template <class Folder> inline void normalise_along(const NormArguments& arguments) {
+    constexpr int INPUTS = Folder::INPUTS;
+    const Folder folder = {arguments};
+    const OwnShare own(arguments.shares);
+    const auto total = arguments.shares.splits == 1 ? own.fold<INPUTS>(arguments.inputs, folder) : merged_shares(folder, own.result, arguments.shares.width);
+    const Coefficients coefficients = folder.finish(own.result, total, own.exists && own.split == 0 && own.place == 0);
+    own.for_each<INPUTS>(arguments.inputs, [&](Held(&runs)[INPUTS], u32 first) {
+#pragma unroll 1
+        for (u32 index = first; index < first + RUNS_HELD * own.step() && index < own.end; index += own.step()) {
+            Run<float> results;
+#pragma unroll
+            for (int place = 0; place < RUN; place++) {
+                Values<float> values;
+#pragma unroll
+                for (int i = 0; i < Folder::Formula::INPUTS; i++) values[i] = i < INPUTS ? runs[i % INPUTS][0][place] : coefficients[i - INPUTS];
+                results[place] = Folder::Formula::at(values, Params{});
+            }
+            arguments.result.write(index, own.end, results);
+#pragma unroll
+            for (int i = 0; i < INPUTS * (RUNS_HELD - 1); i++) runs[i % INPUTS][i / INPUTS] = runs[i % INPUTS][i / INPUTS + 1];
+        }
     });
 }
 
-inline void from_gradients(const NormArguments& arguments) {
-    finish_channels<Gradients>(arguments, [&](u32 channel, Gradients::Total sums) {
-        const u32 channels = arguments.shares.results, samples = arguments.shares.lane;
-        const float spread = deviation(arguments, arguments.variance[channel]);
-        const double at_gain = sums.third / (double(spread) * sums.factor);
-        arguments.coefficients[channel] = sums.first / samples;
-        arguments.coefficients[channels + channel] = sums.second / samples;
-        arguments.coefficients[2 * channels + channel] = at_gain / spread / samples;
-        arguments.coefficients[3 * channels + channel] = arguments.gain[channel] / spread;
-        arguments.outputs[0].set(channel, at_gain), arguments.outputs[1].set(channel, sums.second);
-    });
-}
+#define PASS_KERNELS(name, Folder) \
+    KERNEL(name##_along, NormArguments, sum_batch<Folder, ALONG>) \
+    KERNEL(name##_across, NormArguments, sum_batch<Folder, ACROSS>) \
+    KERNEL(name##_coefficients, NormArguments, from_sums<Folder>) \
+    KERNEL(name##_normalise, NormArguments, normalise_along<Folder>)
 
-KERNEL(moments_along, NormArguments, sum_batch<Moments, 1, ALONG>)
-KERNEL(moments_across, NormArguments, sum_batch<Moments, 1, ACROSS>)
-KERNEL(gradients_along, NormArguments, sum_batch<Gradients, 2, ALONG>)
-KERNEL(gradients_across, NormArguments, sum_batch<Gradients, 2, ACROSS>)
+PASS_KERNELS(moments, Moments)
+PASS_KERNELS(gradients, Gradients)
 KERNEL(given_coefficients, NormArguments, from_given)
-KERNEL(moments_coefficients, NormArguments, from_moments)
-KERNEL(gradients_coefficients, NormArguments, from_gradients)

@@ -93,7 +93,7 @@ template <class T, bool IS_PACKED> struct TeamLane {
 };
 
 // In DOUBLE, at a scale where the squares are in range. Every thread of the block must call it.
-template <class T> __noinline__ void normalise_rescaled(const TeamLane<T, false> lane, T first) {
+template <class T> inline void normalise_rescaled(const TeamLane<T, false> lane, T first) {
     const LayerNormArguments& arguments = lane.arguments;
     double peak = 0;
     lane.for_each([&](u32, T x) { peak = rust::max(peak, rust::abs(double(x))); });

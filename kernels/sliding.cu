@@ -79,7 +79,7 @@ template <class Stored> inline void to_patches(const SlidingArguments& arguments
     });
 }
 
-// Visits each tap with its value, its number and whether it is inside. SIDE is that of a square window, or 0 for any.
+// Visits each tap with its value, its row and column, and whether it is inside. SIDE is that of a square window, or 0 for any.
 template <class Stored, int SIDE, class Visit>
 inline void for_each_tap(const SlidingArguments& arguments, i32 plane, i32 down, i32 across, float outside, Visit visit) {
     const i32 rows = SIDE > 0 ? SIDE : arguments.down.kernel, columns = SIDE > 0 ? SIDE : arguments.across.kernel;
@@ -89,9 +89,44 @@ inline void for_each_tap(const SlidingArguments& arguments, i32 plane, i32 down,
 #pragma unroll(SIDE > 0 ? SIDE : 1)
         for (i32 column = 0; column < columns; column++) {
             const bool is_inside = arguments.down.contains(top + row) && arguments.across.contains(left + column);
-            visit(pixel<Stored>(arguments, plane, top + row, left + column, outside), row * columns + column, is_inside);
+            visit(pixel<Stored>(arguments, plane, top + row, left + column, outside), row, column, is_inside);
         }
     }
+}
+
+// A thread writes all the taps of a window, which suits patches whose windows lie side by side. The walk is over the
+// windows, and the first two of their strides are the output's along the taps.
+template <class Stored, int SIDE> inline void unfold(const SlidingArguments& arguments) {
+    const u32 index = blockIdx.x * blockDim.x + threadIdx.x;
+    if (index >= arguments.count) return;
+    const auto at = arguments.walk.offsets<4>(index);
+    const auto write = [&](i32 row, i32 column, float value) {
+        element<Stored>(arguments.output, at[0] + row * arguments.window_strides[0] + column * arguments.window_strides[1]) = Stored(value);
+    };
+    if constexpr (SIDE > 0) {
+        float taps[SIDE][SIDE];
+        for_each_tap<Stored, SIDE>(arguments, at[1], at[3], at[4], arguments.fill, [&](float x, i32 row, i32 column, bool) { taps[row][column] = x; });
+#pragma unroll
+        for (int tap = 0; tap < SIDE * SIDE; tap++) write(tap / SIDE, tap % SIDE, taps[tap / SIDE][tap % SIDE]);
+    } else {
+        for_each_tap<Stored, 0>(arguments, at[1], at[3], at[4], arguments.fill, [&](float x, i32 row, i32 column, bool) { write(row, column, x); });
+    }
+}
+
+// The inverse of `unfold` for windows of this side that move by one, with all of an element's loads under way at once.
+template <class Stored, int SIDE> inline void fold(const SlidingArguments& arguments) {
+    const i32* strides = arguments.window_strides;
+    write_each<Stored, 4>(arguments, [&](i32, i32 plane, i32 row, i32 column) {
+        float sum = 0;
+#pragma unroll
+        for (int tap = 0; tap < SIDE * SIDE; tap++) {
+            const i32 i = row + arguments.down.padding - tap / SIDE, j = column + arguments.across.padding - tap % SIDE;
+            const bool exists = u32(i) < u32(arguments.down.output) && u32(j) < u32(arguments.across.output);
+            const i32 offset = plane + tap / SIDE * strides[0] + tap % SIDE * strides[1] + i * strides[2] + j * strides[3];
+            sum += exists ? float(element<Stored>(arguments.windows, offset)) : 0;
+        }
+        return sum;
+    });
 }
 
 inline i32 divisor_of(const SlidingArguments& arguments, i32 down, i32 across) {
@@ -104,14 +139,14 @@ template <class Stored, int SIDE> inline void pool(const SlidingArguments& argum
     if (arguments.summary == MAXIMUM) {
         write_each<Stored, 4>(arguments, [&](i32 plane, i32, i32 down, i32 across) {
             float largest = lowest;
-            for_each_tap<Stored, SIDE>(arguments, plane, down, across, lowest, [&](float x, i32, bool) { largest = rust::larger(largest, x); });
+            for_each_tap<Stored, SIDE>(arguments, plane, down, across, lowest, [&](float x, i32, i32, bool) { largest = rust::larger(largest, x); });
             return largest;
         });
     } else if (arguments.summary == PLACE) {
         const auto find = [&](i32 plane, i32, i32 down, i32 across) {
             float largest = lowest, place = NO_PLACE;
-            for_each_tap<Stored, SIDE>(arguments, plane, down, across, lowest, [&](float x, i32 tap, bool is_inside) {
-                if (x > largest || (is_inside && place == NO_PLACE)) place = tap;
+            for_each_tap<Stored, SIDE>(arguments, plane, down, across, lowest, [&](float x, i32 row, i32 column, bool is_inside) {
+                if (x > largest || (is_inside && place == NO_PLACE)) place = row * arguments.across.kernel + column;
                 largest = rust::larger_number(largest, x);
             });
             return place;
@@ -120,11 +155,11 @@ template <class Stored, int SIDE> inline void pool(const SlidingArguments& argum
     } else {
         write_each<Stored, 4>(arguments, [&](i32 plane, i32, i32 down, i32 across) {
             float sum = 0;
-            for_each_tap<Stored, SIDE>(arguments, plane, down, across, 0, [&](float x, i32, bool) { sum += x; });
+            for_each_tap<Stored, SIDE>(arguments, plane, down, across, 0, [&](float x, i32, i32, bool) { sum += x; });
             if (arguments.summary == SUM) return sum;
             if (rust::is_finite(sum)) return sum / divisor_of(arguments, down, across);
             double wide = 0;
-            for_each_tap<Stored, 0>(arguments, plane, down, across, 0, [&](float x, i32, bool) { wide += x; });
+            for_each_tap<Stored, 0>(arguments, plane, down, across, 0, [&](float x, i32, i32, bool) { wide += x; });
             return float(wide / divisor_of(arguments, down, across));
         });
     }
@@ -157,11 +192,14 @@ template <class Stored> inline void gather(const SlidingArguments& arguments) {
 
 #define SLIDING_KERNELS(suffix, Stored) \
     KERNEL(patches_##suffix, SlidingArguments, to_patches<Stored>) \
+    KERNEL(unfold_##suffix, SlidingArguments, unfold<Stored, 0>) \
     KERNEL(pool_##suffix, SlidingArguments, pool<Stored, 0>) \
     KERNEL(pool2_##suffix, SlidingArguments, pool<Stored, 2>) \
     KERNEL(pool3_##suffix, SlidingArguments, pool<Stored, 3>) \
     KERNEL(gather_##suffix, SlidingArguments, gather<Stored>)
 
+KERNEL(unfold3_f32, SlidingArguments, unfold<float, 3>)
+KERNEL(fold3_f32, SlidingArguments, fold<float, 3>)
 SLIDING_KERNELS(f32, float)
 SLIDING_KERNELS(f16, Half)
 SLIDING_KERNELS(bf16, Bfloat16)

@@ -1,5 +1,5 @@
 // Softmax and its gradient in FLOAT. Threads hold a piece of a lane in their registers, so a lane of one piece is read
-// once. A longer one takes three launches: to measure each piece, to merge the measures, and to write.
+// once. A longer one takes launches to measure each piece, to merge the measures, and to write.
 #include "number.cuh"
 #include "runs.cuh"
 
@@ -20,6 +20,8 @@ struct SoftmaxArguments {
     Runs x, gradient, output;
     // One for each piece. Merging leaves a lane's in the place of its first piece's.
     Measure* measures;
+    // How many pieces each of the measures stands for that a merge reads.
+    i64 span;
 };
 
 inline float largest_of(float value, int width) {
@@ -29,6 +31,9 @@ inline float largest_of(float value, int width) {
 template <class T> inline T sum_of(T value, int width) {
     return fold_neighbours(value, [](T a, T b) { return a + b; }, width);
 }
+
+// A part that is wholly masked adds nothing to its lane.
+inline float base_for(float largest) { return largest == rust::lowest<float>() ? 0 : largest; }
 
 template <bool IS_GRADIENT> inline void softmax(const SoftmaxArguments& arguments) {
     const u32 width = arguments.width, step = width * RUN, place = threadIdx.x & (width - 1);
@@ -45,8 +50,7 @@ template <bool IS_GRADIENT> inline void softmax(const SoftmaxArguments& argument
         own.largest = fmaxf(own.largest, x[i / RUN][i % RUN]);
     }
     Measure whole = arguments.stage == WRITE ? arguments.measures[number * arguments.pieces] : Measure{largest_of(own.largest, width), 0, 0};
-    // A piece that is wholly masked adds nothing to its lane.
-    const float base = arguments.stage == MEASURE && whole.largest == rust::lowest<float>() ? 0 : whole.largest;
+    const float base = arguments.stage == MEASURE ? base_for(whole.largest) : whole.largest;
 #pragma unroll
     for (int i = 0; i < RUNS_HELD * RUN; i++) {
         float& value = x[i / RUN][i % RUN];
@@ -73,21 +77,16 @@ template <bool IS_GRADIENT> inline void softmax(const SoftmaxArguments& argument
     }
 }
 
-// A block takes a lane.
+// A block merges a measure for each of its threads into the place of the first.
 inline void merge_measures(const SoftmaxArguments& arguments) {
-    Measure* measures = arguments.measures + blockIdx.x * arguments.pieces;
-    float largest = rust::lowest<float>();
-#pragma unroll 16
-    for (u32 i = threadIdx.x; i < arguments.pieces; i += blockDim.x) largest = fmaxf(largest, measures[i].largest);
-    largest = largest_of(largest, blockDim.x);
-    double total = 0, weighted = 0;
-#pragma unroll 16
-    for (u32 i = threadIdx.x; i < arguments.pieces; i += blockDim.x) {
-        const double share = rust::exp(measures[i].largest - largest) * measures[i].total;
-        total += share, weighted += share * measures[i].expected;
-    }
-    total = sum_of(total, blockDim.x), weighted = sum_of(weighted, blockDim.x);
-    if (threadIdx.x == 0) measures[0] = {largest, float(total), float(weighted / total)};
+    const u32 span = arguments.span, groups = (arguments.pieces + span * blockDim.x - 1) / (span * blockDim.x);
+    const u32 piece = (blockIdx.x % groups * blockDim.x + threadIdx.x) * span;
+    Measure* place = arguments.measures + blockIdx.x / groups * arguments.pieces + piece;
+    const Measure own = piece < arguments.pieces ? *place : Measure{rust::lowest<float>(), 0, 0};
+    const float largest = largest_of(own.largest, blockDim.x);
+    const double share = rust::exp(own.largest - base_for(largest)) * own.total;
+    const double total = sum_of(share, blockDim.x), weighted = sum_of(share * own.expected, blockDim.x);
+    if (threadIdx.x == 0) *place = {largest, float(total), float(total == 0 ? 0 : weighted / total)};
 }
 
 KERNEL(softmax_forward, SoftmaxArguments, softmax<false>)

@@ -16,7 +16,7 @@ template <class T, int N> inline void set_outputs(Values<T>& values, Array<T, N>
 #define FORMULA_CASE(number, Formula) \
     case number: set_outputs(values, Formula::at(values, params)); break;
 
-template <class T> __noinline__ Values<T> evaluate(int formula, Values<T> values, const Params& params) {
+template <class T> __noinline__ Values<T> evaluate(int formula, Values<T> values, const Params params) {
     if constexpr (IS_REAL<T>) {
         switch (formula) { NUMBER_FORMULAS(FORMULA_CASE) REAL_FORMULAS(FORMULA_CASE) }
     } else {

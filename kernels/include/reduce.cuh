@@ -42,7 +42,7 @@ template <class T> inline T map_simply(i64 formula, T x, T least_normal) {
 
 // Folds the elements from `at` on, `step` apart, of the lane that starts at `starts`.
 template <class T, class Total>
-inline Total fold_lane(const ReduceArguments& arguments, Array<i64, 3> starts, i64 at, i64 step) {
+__forceinline__ Total fold_lane(const ReduceArguments& arguments, Array<i64, 3> starts, i64 at, i64 step) {
     const i64 formula = arguments.formula;
     const Fold fold = arguments.fold;
     const Space<2>& lane = arguments.lane;

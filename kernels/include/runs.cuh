@@ -15,6 +15,8 @@ using Held = Array<Run<float>, RUNS_HELD>;
 // The first three are for arrays of the type that the kernel works in. A packed run is aligned, and is one load.
 enum Access : u32 { PACKED, REPEATED, STRIDED, IMMEDIATE, PACKED_HALF, PACKED_BFLOAT16, PACKED_SHORT, PACKED_BOOL, CONVERTED };
 
+// Functions that are not inlined take copies: once an argument's address is taken, a kernel reads them all from memory.
+//
 // A run starts at `index`. Its places from `end` on are never touched, and read as any value.
 struct Runs {
     Operand operand;
@@ -28,7 +30,7 @@ struct Runs {
         return reinterpret_cast<As&>(element<Stored>(operand.first, walk.offsets(index)[0]));
     }
 
-    template <class T> static __noinline__ Run<T> read_converted(const Runs& runs, u32 index, u32 end) {
+    template <class T> static __noinline__ Run<T> read_converted(const Runs runs, u32 index, u32 end) {
         Run<T> run = {};
 #pragma unroll 1
         for (int i = RUN - 1; i >= 0; i--) {
@@ -38,7 +40,7 @@ struct Runs {
         return run;
     }
 
-    template <class T> static __noinline__ void write_converted(const Runs& runs, u32 index, u32 end, Run<T> run) {
+    template <class T> static __noinline__ void write_converted(const Runs runs, u32 index, u32 end, Run<T> run) {
 #pragma unroll 1
         for (int i = 0; i < RUN && index + i < end; i++) {
             store(runs.operand, runs.walk.offsets(index + i)[0], run[0]);
@@ -89,7 +91,7 @@ struct Runs {
         return run;
     }
 
-    static __noinline__ Held read_any(const Runs& runs, u32 index, u32 step, u32 end) {
+    static __noinline__ Held read_any(const Runs runs, u32 index, u32 step, u32 end) {
         Held held;
 #pragma unroll
         for (int i = 0; i < RUNS_HELD; i++) held[i] = runs.fetch<float>(index + i * step, end);

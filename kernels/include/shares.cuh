@@ -29,31 +29,55 @@ template <int INPUTS, int N> struct Batch {
     }
 };
 
+// A thread's part of a lane, ALONG.
+struct OwnShare {
+    const Shares& shares;
+    u32 place, split, result, start, end;
+    bool exists;
+
+    explicit OwnShare(const Shares& shares) : shares(shares), place(threadIdx.x & (shares.width - 1)), split(blockIdx.x % shares.splits) {
+        result = (blockIdx.x / shares.splits * blockDim.x + threadIdx.x) / shares.width;
+        exists = result < shares.results;
+        result = exists ? result : 0, start = result * shares.lane, end = exists ? start + shares.lane : 0;
+    }
+
+    u32 step() const { return shares.width * RUN; }
+
+    // Visits the runs of each input, and the index of the first.
+    template <int INPUTS, class Visit> void for_each(const Runs* inputs, Visit visit) const {
+#pragma unroll 1
+        for (u32 index = start + split * RUNS_HELD * step() + place * RUN; index < end; index += shares.splits * RUNS_HELD * step()) {
+            Held runs[INPUTS];
+#pragma unroll
+            for (int input = 0; input < INPUTS; input++) runs[input] = inputs[input].read(index, step(), end);
+            visit(runs, index);
+        }
+    }
+
+    // Gives each of the share's threads its total.
+    template <int INPUTS, class Folder> auto fold(const Runs* inputs, const Folder& folder) const {
+        auto total = folder.start(result, start);
+        for_each<INPUTS>(inputs, [&](const Held(&runs)[INPUTS], u32 index) {
+            Batch<INPUTS, RUNS_HELD * RUN> batch;
+            batch.count = 0;
+#pragma unroll
+            for (int run = 0; run < RUNS_HELD; run++) {
+                const u32 at = index + run * step();
+                batch.count += at + RUN <= end ? RUN : at < end ? end - at : 0;
+#pragma unroll
+                for (int i = 0; i < INPUTS * RUN; i++) batch.elements[run * RUN + i % RUN][i / RUN] = runs[i / RUN][run][i % RUN];
+            }
+            folder.add(total, batch);
+        });
+        return fold_neighbours(total, [&](auto a, auto b) { return folder.merge(a, b); }, shares.width);
+    }
+};
+
 template <int INPUTS, class Folder>
 inline void fold_along(const Shares& shares, const Runs* inputs, const Folder& folder, typename Folder::Total* totals) {
-    const u32 width = shares.width, place = threadIdx.x & (width - 1), step = width * RUN;
-    const u32 split = blockIdx.x % shares.splits, result = (blockIdx.x / shares.splits * blockDim.x + threadIdx.x) / width;
-    const bool exists = result < shares.results;
-    const u32 start = exists ? result * shares.lane : 0, end = exists ? start + shares.lane : 0;
-    auto total = folder.start(exists ? result : 0, start);
-#pragma unroll 1
-    for (u32 index = start + split * RUNS_HELD * step + place * RUN; index < end; index += shares.splits * RUNS_HELD * step) {
-        Held runs[INPUTS];
-#pragma unroll
-        for (int input = 0; input < INPUTS; input++) runs[input] = inputs[input].read(index, step, end);
-        Batch<INPUTS, RUNS_HELD * RUN> batch;
-        batch.count = 0;
-#pragma unroll
-        for (int run = 0; run < RUNS_HELD; run++) {
-            const u32 at = index + run * step;
-            batch.count += at + RUN <= end ? RUN : at < end ? end - at : 0;
-#pragma unroll
-            for (int i = 0; i < INPUTS * RUN; i++) batch.elements[run * RUN + i % RUN][i / RUN] = runs[i / RUN][run][i % RUN];
-        }
-        folder.add(total, batch);
-    }
-    total = fold_neighbours(total, [&](auto a, auto b) { return folder.merge(a, b); }, width);
-    if (exists && place == 0) totals[split * shares.results + result] = total;
+    const OwnShare own(shares);
+    const auto total = own.fold<INPUTS>(inputs, folder);
+    if (own.exists && own.place == 0) totals[own.split * shares.results + own.result] = total;
 }
 
 template <int INPUTS, class Folder>

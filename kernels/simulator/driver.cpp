@@ -1,7 +1,8 @@
 // A stand-in for the CUDA driver, for tests only. It is compiled against NVIDIA's header, so its signatures are theirs.
 //
-// ND4RS_SIMULATED_GPUS is the number of devices, ND4RS_SIMULATED_BYTES the memory of each, and ND4RS_SIMULATED_DRIVER
-// the version. With ND4RS_SIMULATED_FAULT, waiting for a stream finds that a kernel has faulted.
+// ND4RS_SIMULATED_GPUS is the number of devices, ND4RS_SIMULATED_BYTES the memory of each, ND4RS_SIMULATED_GENERATION
+// their major compute capability, and ND4RS_SIMULATED_DRIVER the version. With ND4RS_SIMULATED_FAULT,
+// waiting for a stream finds that a kernel has faulted.
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -150,7 +151,7 @@ CUresult cuCtxSetCurrent(CUcontext context) { return current = context, CUDA_SUC
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
     switch (attribute) {
-        case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return *value = 8, CUDA_SUCCESS;
+        case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return *value = setting("ND4RS_SIMULATED_GENERATION", 8), CUDA_SUCCESS;
         case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return *value = 0, CUDA_SUCCESS;
         // So few that modest arrays make the kernels loop.
         case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return *value = 2, CUDA_SUCCESS;

@@ -28,6 +28,8 @@ void barrier();
 // One thread runs at a time, so a static variable serves as a block's shared memory.
 extern simulator::Index threadIdx, blockIdx, blockDim, gridDim;
 #define __shared__ static
+#undef __forceinline__
+#define __forceinline__ inline
 #define __noinline__ __attribute__((noinline))
 
 #define KERNEL(name, Arguments, ...) \

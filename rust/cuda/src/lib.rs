@@ -12,7 +12,7 @@ pub use driver::statistics::{Traffic, traffic};
 pub use driver::{Gpu, attach, gpu, gpus, usable_gpus};
 pub use kernels::launcher::Launcher;
 pub use kernels::{
-    batch_norm, codec, indices, lanes, layer_norm, lrn, map, map_runs, picks, random, recurrence, reduce,
-    sparse, windows,
+    batch_norm, codec, indices, lanes, layer_norm, lrn, map, map_runs, picks, random, recurrence,
+    reduce, sparse, windows,
 };
 pub use libraries::{allow_tf32, blas, dnn, solver};

@@ -8,9 +8,10 @@ use nd4rs_cuda as cuda;
 use nd4rs_spec::{Conv, ConvPass, Epilogue, Gemm, Map, Pooling, Window};
 
 use crate::Context;
+use crate::conv_by_examples::by_examples;
 
 /// Enough to fill a large GPU, and few enough for a small one to hold.
-const PATCHES_AT_ONCE_ON_GPU: usize = 128 << 20;
+pub(crate) const PATCHES_AT_ONCE_ON_GPU: usize = 128 << 20;
 
 impl Context {
     pub fn conv(
@@ -21,16 +22,28 @@ impl Context {
         output: Output,
     ) -> Result<()> {
         if self.gpu_for(&[output]).is_some() {
+            // DL4J gives a layer that has no bias one of zeros.
+            let epilogue = &Epilogue {
+                bias: epilogue.bias.filter(|bias| !bias.is_blank_zeros()),
+                ..*epilogue
+            };
             return with_epilogue(self, epilogue, pass.computed(), output, &|output| {
-                match self.offload(&[output], |gpu| cuda::dnn::conv(gpu, conv, pass, output))? {
-                    Some(()) => Ok(()),
-                    // A GPU has all the steps of the CPU's plainest convolution.
-                    None => cpu::conv::by_im2col(self, conv, pass, Epilogue::NONE, output),
-                }
+                self.conv_on_gpu(conv, pass, output)
             });
         }
         let inputs: Vec<View> = pass.factors().iter().chain(epilogue.operands()).copied().collect();
         cpu::conv::conv(self.on_cpu(&inputs, &[output])?, conv, pass, epilogue, output)
+    }
+
+    fn conv_on_gpu(&self, conv: &Conv, pass: ConvPass, output: Output) -> Result<()> {
+        let is_done =
+            self.offload(&[output], |gpu| cuda::dnn::conv(gpu, conv, pass, output))?.is_some()
+                || by_examples(self, conv, pass, output)?;
+        if is_done {
+            Ok(())
+        } else {
+            cpu::conv::by_im2col(self, conv, pass, Epilogue::NONE, output)
+        }
     }
 
     /// `patches` is [example, channel, tap row, tap column, window row, window column]. Taps in the

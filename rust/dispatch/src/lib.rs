@@ -10,6 +10,7 @@ mod batched_gemm;
 mod codec;
 mod context;
 mod conv;
+mod conv_by_examples;
 mod copy;
 mod dense;
 pub mod exact;

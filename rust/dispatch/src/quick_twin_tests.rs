@@ -137,6 +137,13 @@ fn extreme_values_in_long_lanes() {
     let shares = |x: &Sample| result_of(x, 80_000, |cx, x, output| cx.softmax(x, &[true], output));
     let masked = shares(&vector(f32::NEG_INFINITY, &[(7, -900.0), (79_999, -900.0)]));
     assert_eq!([masked[7], masked[79_999], masked.iter().sum()], [0.5, 0.5, 1.0]);
+    let many_pieces = Sample::new(&mut Rng::with_seed(0), DType::F32, &[1_100_000], 0..3);
+    assert_close(
+        result_of(&many_pieces, 1_100_000, |cx, x, output| cx.softmax(x, &[true], output))
+            .iter()
+            .sum(),
+        1.0,
+    );
     assert!(shares(&vector(0.0, &[(60_000, f32::NAN)])).iter().all(|share| share.is_nan()));
 }
 
@@ -214,9 +221,9 @@ fn batch_norm() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn pooling_without_dilation() {
+fn windows_without_dilation() {
     let random = &mut Rng::with_seed(24);
-    for round in 0..60 {
+    for round in 0..240 {
         let (side, dtype) = (1 + round % 4, random.choice([DType::F32, DType::F16]).unwrap());
         let window = [(); 2].map(|()| {
             let [input, output, stride] = [14, 7, 4].map(|end| random.usize(1..end));
@@ -225,6 +232,14 @@ fn pooling_without_dilation() {
         let shapes = [window.map(|slide| slide.input), window.map(|slide| slide.output)]
             .map(|sides| [[2, 5], sides].concat());
         let [x, gradient] = shapes.each_ref().map(|shape| Sample::new(random, dtype, shape, -3..4));
+        let patches = [&[2, 5, side, side][..], &shapes[1][2..]].concat();
+        let taps = Sample::new(random, dtype, &patches, -3..4);
+        assert_twins(random, &[&x], dtype, &patches, |cx, v, output| {
+            cx.im2col(v[0], window, 9.0, output)
+        });
+        assert_twins(random, &[&taps], dtype, &shapes[0], |cx, v, output| {
+            cx.col2im(v[0], window, output)
+        });
         let pooling =
             [Pooling::Max, Pooling::Sum, Pooling::Average { counts_padding: random.bool() }]
                 [round % 3];
@@ -241,15 +256,17 @@ fn pooling_without_dilation() {
 #[ignore = "needs a GPU"]
 fn convolutions_of_any_geometry() {
     let random = &mut Rng::with_seed(25);
-    for round in 0..60 {
+    for round in 0..80 {
+        // Large images take a product for each example.
+        let (dimensions, least_side) = [(1, 5), (2, 5), (3, 5), (2, 24)][round % 4];
         let slide = |_| {
             let [kernel, stride, dilation] = [4, 3, 3].map(|end| random.usize(1..end));
             let (input, [before, after]) =
-                (random.usize(5..8), [(); 2].map(|()| random.usize(0..2)));
+                (least_side + random.usize(0..3), [(); 2].map(|()| random.usize(0..2)));
             let output = (before + input + after - (kernel - 1) * dilation - 1) / stride + 1;
             Slide { input, output, kernel, stride, dilation, padding: before as isize }
         };
-        let slides: Vec<Slide> = (0..1 + round % 3).map(slide).collect();
+        let slides: Vec<Slide> = (0..dimensions).map(slide).collect();
         let (grouping, leading) = random
             .choice([
                 (Grouping::Groups(1), [8, 4]),
@@ -265,7 +282,7 @@ fn convolutions_of_any_geometry() {
             &Conv { format, slides, examples: 2, channels: 4, filters: 8, grouping, weight_axes };
         let shapes = [&conv.image_shape()[..], &weights_shape, &conv.result_shape()];
         let dtype = random.choice([DType::F32, DType::F64, DType::F16]).unwrap();
-        let arrays = shapes.map(|shape| Sample::new(random, dtype, shape, -2..3));
+        let arrays = shapes.map(|shape| Sample::new(random, dtype, shape, -1..2));
         for (written, shape) in shapes.into_iter().enumerate() {
             assert_twins(random, &arrays.each_ref(), dtype, shape, |cx, v, output| {
                 let (image, weights, result) = (v[0], v[1], v[2]);

@@ -124,6 +124,10 @@ impl<'a> Residence<'a> {
         self.storage.acquire_host(self.offsets(addresses), Intent::Read)
     }
 
+    pub(crate) fn is_blank_zeros(&self, addresses: Range<usize>) -> bool {
+        self.storage.is_blank_zeros(self.offsets(addresses))
+    }
+
     pub(crate) fn is_fresh_on_host(&self, addresses: Range<usize>) -> bool {
         self.storage.is_fresh(Side::Host, self.offsets(addresses))
     }

@@ -293,6 +293,11 @@ impl Storage {
             .map_or(side == Side::Host, |mirror| mirror.ticks().is_fresh(side, range))
     }
 
+    /// Whether a range was made as zeros for any side to fill, and nothing has written it since.
+    pub fn is_blank_zeros(&self, range: Range<usize>) -> bool {
+        self.lock_mirror().as_ref().is_some_and(|mirror| mirror.ticks().is_blank_zeros(range))
+    }
+
     fn lock_mirror(&self) -> MutexGuard<'_, Option<Box<Mirror>>> {
         self.mirror.lock().unwrap_or_else(PoisonError::into_inner)
     }

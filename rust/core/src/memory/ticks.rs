@@ -163,10 +163,18 @@ impl Ticks {
     }
 
     pub fn is_fresh(&self, side: Side, range: Range<usize>) -> bool {
+        self.all_of(range, |state| state.is_fresh(side))
+    }
+
+    pub fn is_blank_zeros(&self, range: Range<usize>) -> bool {
+        self.all_of(range, |state| state.blank == Some(Contents::Zeros))
+    }
+
+    fn all_of(&self, range: Range<usize>, holds: impl Fn(&State) -> bool) -> bool {
         let first = self.spans.partition_point(|span| span.end <= range.start);
         let last = self.spans.partition_point(|span| span.end < range.end);
         range.is_empty()
-            || self.spans.iter().take(last + 1).skip(first).all(|span| span.state.is_fresh(side))
+            || self.spans.iter().take(last + 1).skip(first).all(|span| holds(&span.state))
     }
 
     pub fn states(&self) -> impl Iterator<Item = &State> {

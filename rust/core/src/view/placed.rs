@@ -28,6 +28,11 @@ impl<'a, A: Access> Strided<'a, A> {
         self.residence.is_none_or(|residence| residence.is_fresh_on_host(self.addresses()))
     }
 
+    /// Whether it is known to hold only zeros, without a look at any side's memory.
+    pub fn is_blank_zeros(&self) -> bool {
+        self.residence.is_some_and(|residence| residence.is_blank_zeros(self.addresses()))
+    }
+
     /// Brings the whole operand that this is part of to the host, as its call intends to use it.
     pub fn bring_to_host(&self) -> Result<()> {
         self.residence.map_or(Ok(()), Residence::claim_for_host)

@@ -36,6 +36,7 @@ impl PerChannel {
 struct NormArguments {
     shares: Shares,
     inputs: [Runs; 2],
+    result: Runs,
     epsilon: f64,
     statistics: [PerChannel; 2],
     gain: PerChannel,
@@ -60,22 +61,31 @@ pub fn batch_norm(
         }
     };
     let batches: SmallVec<[View; 2]> = [Some(x), gradient].into_iter().flatten().collect();
-    let per_channel =
-        [norm.gain, norm.shift].into_iter().chain(written.map(|it| it.map(Output::view)));
-    let mut per_channel = per_channel.flatten().chain(given.into_iter().flatten());
+    let parameters =
+        [norm.gain, norm.shift].into_iter().flatten().chain(given.into_iter().flatten());
+    let mut per_channel = parameters.clone().chain(written.into_iter().flatten().map(Output::view));
     let is_vector =
         |it: View| it.len() == channels && (channels == 1 || it.shape().contains(&channels));
     let is_served = batches.iter().all(|batch| batch.dtype().real() == DType::F32)
         && x.rank() <= HIGHEST_RANK
         && per_channel.all(is_vector)
-        && written.iter().flatten().all(Output::is_placed);
+        && written
+            .iter()
+            .flatten()
+            .all(|it| it.is_placed() && !parameters.clone().any(|read| read.overlaps(it)));
     or_decline!(is_served.then_some(()));
     let is_channel: SmallVec<[bool; HIGHEST_RANK]> =
         (0..x.rank()).map(|axis| axis == norm.channel_axis).collect();
+    let views = [x, gradient.unwrap_or(x), output.view()];
     let space =
-        |mark| Space::in_memory_order(marked(axes_of(x.shape(), &batches), &is_channel, mark));
+        |mark| Space::<3>::in_memory_order(marked(axes_of(x.shape(), &views), &is_channel, mark));
     let (results, lane) = (or_decline!(space(true)), or_decline!(space(false)));
-    let folding = or_decline!(Folding::new(&results, &lane, launcher.gpu.multiprocessors));
+    let mut folding = or_decline!(Folding::new(&results, &lane, launcher.gpu.multiprocessors));
+    let has_sums = !matches!(pass, BatchNormPass::Given { .. });
+    let is_fused = has_sums && folding.is_along();
+    if is_fused {
+        folding.prefer_whole_lanes(launcher.gpu.multiprocessors);
+    }
 
     let input =
         |array: View| launcher.input(array, DType::F32).map(|it| PerChannel::new(it, array));
@@ -104,20 +114,22 @@ pub fn batch_norm(
             *slot = PerChannel::new(launcher.output(array)?, array);
         }
     }
-    let kernel = |step| Kernel { module: "batch_norm", name: [name, step] };
-    // SAFETY: the arrays are on the GPU, and have the sizes that `folding` was made for.
-    unsafe {
-        if !matches!(pass, BatchNormPass::Given { .. }) {
-            launcher.gpu.launch(
-                kernel(folding.direction),
-                folding.blocks,
-                MOST_THREADS,
-                &arguments,
-            )?;
-        }
-        let blocks = channels.div_ceil(MOST_THREADS / WARP);
-        launcher.gpu.launch(kernel("coefficients"), blocks, MOST_THREADS, &arguments)?;
+    if is_fused {
+        arguments.result =
+            folding.layouts[2].of(launcher.output(output)?, output.dtype(), DType::F32);
     }
+    let launch = |step, blocks| {
+        let kernel = Kernel { module: "batch_norm", name: [name, step] };
+        // SAFETY: the arrays are on the GPU, and have the sizes that `folding` was made for.
+        unsafe { launcher.gpu.launch(kernel, blocks, MOST_THREADS, &arguments) }
+    };
+    if has_sums && !(is_fused && folding.shares.splits == 1) {
+        launch(folding.direction, folding.blocks)?;
+    }
+    if is_fused {
+        return launch("normalise", folding.blocks).map(Some);
+    }
+    launch("coefficients", channels.div_ceil(MOST_THREADS / WARP))?;
 
     let formula = if gradient.is_some() { &BATCH_NORM_GRADIENT } else { &RESCALE };
     let mut row_shape = vec![1; x.rank()];

@@ -1,7 +1,7 @@
 //! Formulas at every index, and copies.
 
 use nd4rs_core::walk::MAX_OPERANDS;
-use nd4rs_core::{DType, Output, Result, View, broadcasts_to};
+use nd4rs_core::{DType, Layout, Order, Output, Result, View, broadcasts_to};
 use nd4rs_spec::{Map, Params};
 use smallvec::SmallVec;
 
@@ -14,6 +14,7 @@ use crate::driver::Kernel;
 
 const VECTOR_BYTES: u64 = 16;
 const VECTOR_LANES: usize = 4;
+const WORD_BYTES: usize = 4;
 
 #[repr(C)]
 struct MapArguments {
@@ -57,6 +58,19 @@ impl Launcher {
     pub fn copy(&self, mut source: View, mut target: Output) -> Result<Option<()>> {
         if transpose(self, source, target)?.is_some() {
             return Ok(Some(()));
+        }
+        let words =
+            Layout::dense(&[target.len() * target.dtype().width() / WORD_BYTES], Order::RowMajor)?;
+        let is_narrow_block = source.dtype() == target.dtype()
+            && source.dtype().width() < WORD_BYTES
+            && source.is_dense_like(&target)
+            && words.len() > 1
+            && words.len() * WORD_BYTES == target.len() * target.dtype().width();
+        if is_narrow_block
+            && let (Some(from), Some(to)) =
+                (source.bitcast(DType::F32, &words), target.bitcast(DType::F32, &words))
+        {
+            return self.copy(from, to);
         }
         let mut computed = source.dtype().computed_as();
         if source.dtype() == target.dtype() {

@@ -1,6 +1,7 @@
 //! Arrays as the quick kernels read and write them: four places at a time, with 32-bit offsets.
 
 use nd4rs_core::DType;
+use smallvec::SmallVec;
 
 use super::launcher::{MOST_THREADS, Operand, WARP};
 use super::space::{Axis, Space};
@@ -155,30 +156,31 @@ pub struct Shares {
     pub splits: u32,
 }
 
-/// The lanes of one or two inputs, as `shares.cuh` folds them.
-pub struct Folding {
+/// The lanes of some arrays, as `shares.cuh` folds them.
+pub struct Folding<const N: usize> {
     pub shares: Shares,
     pub blocks: usize,
     /// The end of the kernel's name.
     pub direction: &'static str,
-    pub layouts: [RunsLayout; 2],
+    pub layouts: [RunsLayout; N],
 }
 
-impl Folding {
-    /// Enough to fill a multiprocessor a few times, so that the last wave is short.
-    const BLOCKS_PER_MULTIPROCESSOR: usize = 16;
+impl<const N: usize> Folding<N> {
+    /// Whole waves, whether two, three or four blocks fit at once.
+    const BLOCKS_PER_MULTIPROCESSOR: usize = 24;
     /// A thread's share of a lane must pay for the fold that follows it.
     const LEAST_BATCHES: usize = 4;
 
     /// The totals of a split lie in the order of `results`.
-    pub fn new(results: &Space<2>, lane: &Space<2>, multiprocessors: usize) -> Option<Self> {
+    pub fn new(results: &Space<N>, lane: &Space<N>, multiprocessors: usize) -> Option<Self> {
         let is_across = results.closest() < lane.closest() && results.count >= RUN;
         let (outer, inner) = if is_across { (lane, results) } else { (results, lane) };
         let layout = |i: usize| {
             let axes = outer.axes().chain(inner.axes());
             RunsLayout::new(axes.map(|(side, strides)| (side, strides[i])), inner.count)
         };
-        let layouts = [layout(0)?, layout(1)?];
+        let layouts = (0..N).map(layout).collect::<Option<SmallVec<[_; 3]>>>()?;
+        let layouts = std::array::from_fn(|i| layouts[i]);
         // The runs that a thread reads past the last row must not wrap around.
         if is_across && results.count * (lane.count + MOST_THREADS * RUNS_HELD) > 2 * MOST_PLACES {
             return None;
@@ -195,7 +197,7 @@ impl Folding {
         };
         let groups = results.count.div_ceil(results_per_block);
         let most_splits = lane.count / (places_at_once * Self::LEAST_BATCHES);
-        let wanted_splits = (multiprocessors * Self::BLOCKS_PER_MULTIPROCESSOR).div_ceil(groups);
+        let wanted_splits = multiprocessors * Self::BLOCKS_PER_MULTIPROCESSOR / groups;
         let splits = wanted_splits.min(most_splits).max(1);
         let [results, lane, width, splits_32] =
             [results.count, lane.count, width, splits].map(|count| count as u32);
@@ -205,6 +207,18 @@ impl Folding {
             direction: if is_across { "across" } else { "along" },
             layouts,
         })
+    }
+
+    pub fn is_along(&self) -> bool {
+        self.direction == "along"
+    }
+
+    /// Leaves each lane whole, if the lanes alone keep the GPU busy.
+    pub fn prefer_whole_lanes(&mut self, multiprocessors: usize) {
+        let groups = self.blocks / self.shares.splits as usize;
+        if 2 * groups >= 3 * multiprocessors {
+            (self.blocks, self.shares.splits) = (groups, 1);
+        }
     }
 }
 

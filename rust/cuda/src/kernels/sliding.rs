@@ -96,8 +96,22 @@ pub(super) fn im2col(
     fill: f64,
     patches: Output,
 ) -> Result<Option<()>> {
-    let (summary, image) = (Summary::Taps, Some(image));
-    Sliding { name: PATCHES, summary, fill, window, image, windows: None }.launch(launcher, patches)
+    let innermost = (0..patches.rank())
+        .filter(|&axis| patches.shape()[axis] > 1)
+        .min_by_key(|&axis| patches.strides()[axis].unsigned_abs());
+    let is_unfolded =
+        !matches!(innermost, Some(2 | 3)) && window.iter().all(|slide| slide.dilation == 1);
+    let name = match is_unfolded {
+        true if is_float_3x3(window, image) => "unfold3",
+        true => "unfold",
+        false => PATCHES,
+    };
+    Sliding { name, summary: Summary::Taps, fill, window, image: Some(image), windows: None }
+        .launch(launcher, patches)
+}
+
+fn is_float_3x3(window: Window, array: View) -> bool {
+    array.dtype() == DType::F32 && window.iter().all(|slide| slide.kernel == 3)
 }
 
 pub(super) fn col2im(
@@ -106,7 +120,11 @@ pub(super) fn col2im(
     window: Window,
     image: Output,
 ) -> Result<Option<()>> {
-    Sliding::gathering(Summary::Taps, window, patches).launch(launcher, image)
+    let mut gathering = Sliding::gathering(Summary::Taps, window, patches);
+    if is_float_3x3(window, patches) && window.iter().all(|slide| slide.stride == 1) {
+        gathering.name = "fold3";
+    }
+    gathering.launch(launcher, image)
 }
 
 pub(super) fn pool(
@@ -168,12 +186,16 @@ impl<'a> Sliding<'a> {
             _ => return Ok(None),
         };
         let is_narrow = |view: View| view.reach().len() <= i32::MAX as usize;
-        let is_served = image.into_iter().chain(windows).all(is_narrow)
+        let is_served = image.into_iter().chain(windows).chain([output.view()]).all(is_narrow)
             && (name == PATCHES || window.iter().all(|slide| slide.dilation == 1));
         let ([Some(down), Some(across)], true) = (window.map(NarrowSlide::of), is_served) else {
             return Ok(None);
         };
-        let space = or_decline!(output_space(window, name == PATCHES, image, windows, output));
+        // To unfold, a thread takes a window with all its taps.
+        let unfolds = name.starts_with("unfold");
+        let without_taps = unfolds.then(|| output.select([0, 1, 4, 5])).transpose()?;
+        let walked = without_taps.as_ref().map_or(output, |layout| output.relaid(layout));
+        let space = or_decline!(output_space(window, name == PATCHES, image, windows, walked));
         let address = |view: Option<View>| view.map_or(Ok(0), |view| launcher.address(view));
         let arguments = SlidingArguments {
             walk: or_decline!(Walk::of(&space)),
@@ -185,10 +207,12 @@ impl<'a> Sliding<'a> {
             count: space.count as u32,
             slides: [down, across],
             image_strides: inner_strides(image).map(|stride| stride as i32),
-            window_strides: inner_strides(windows).map(|stride| stride as i32),
+            window_strides: inner_strides(if unfolds { Some(output.view()) } else { windows })
+                .map(|stride| stride as i32),
         };
-        let threads = threads_for(space.count.div_ceil(OUTPUTS_PER_THREAD));
-        let blocks = space.count.div_ceil(threads * OUTPUTS_PER_THREAD);
+        let per_thread = if unfolds { 1 } else { OUTPUTS_PER_THREAD };
+        let threads = threads_for(space.count.div_ceil(per_thread));
+        let blocks = space.count.div_ceil(threads * per_thread);
         let kernel = Kernel { module: "sliding", name: [name, suffix] };
         // SAFETY: the inputs have the sides that the slides name, and the kernel reads only inside
         // those.

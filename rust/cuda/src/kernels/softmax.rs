@@ -31,6 +31,7 @@ struct SoftmaxArguments {
     gradient: Runs,
     output: Runs,
     measures: u64,
+    span: usize,
 }
 
 /// The inputs are x and perhaps a gradient, with the output's shape.
@@ -75,6 +76,7 @@ pub(super) fn softmax(
         measures: measures
             .as_ref()
             .map_or(Ok(0), |it| launcher.output(it.output()).map(|it| it.first))?,
+        span: 1,
         output: result.of(launcher.output(output)?, output.dtype(), DType::F32),
     };
     let name = if inputs.len() == 1 { "forward" } else { "gradient" };
@@ -94,7 +96,12 @@ pub(super) fn softmax(
             return launch(Stage::Whole);
         }
         launch(Stage::Measure)?;
-        launcher.gpu.launch(MERGE, lanes.count, threads_for(pieces), &arguments)?;
+        let (mut span, mergers) = (1, threads_for(pieces));
+        while span < pieces {
+            let blocks = lanes.count * pieces.div_ceil(span * mergers);
+            launcher.gpu.launch(MERGE, blocks, mergers, &SoftmaxArguments { span, ..arguments })?;
+            span *= mergers;
+        }
         launch(Stage::Write)
     }
 }

@@ -13,6 +13,7 @@ use crate::driver::Kernel;
 
 /// Below this, one launch of the general kernel is quicker than two.
 const LEAST_ELEMENTS: usize = 1 << 16;
+const LONGEST_SHORT_COLUMN: usize = 128;
 
 #[repr(C)]
 struct TotalsArguments {
@@ -35,7 +36,16 @@ pub(super) fn of_shares(
 ) -> Result<Option<Tensor>> {
     let (map, fold) = (spec.reduction.map, spec.reduction.fold);
     let is_worth_it = results.count * lane.count >= LEAST_ELEMENTS && lane.count >= RUN * RUNS_HELD;
-    if spec.computed != DType::F32 || matches!(fold, Fold::Product) || !is_worth_it {
+    // The general kernel reads short columns as quickly, and needs no second launch for them.
+    let is_short_column = results.closest() == 1
+        && lane.count <= LONGEST_SHORT_COLUMN
+        && map.is_none()
+        && spec.inputs[0].dtype() == DType::F32;
+    if spec.computed != DType::F32
+        || is_short_column
+        || matches!(fold, Fold::Product)
+        || !is_worth_it
+    {
         return Ok(None);
     }
     let is_lasting = map == Some(&LASTING_SQUARE) || map == Some(&LASTING_SQUARED_GAP);

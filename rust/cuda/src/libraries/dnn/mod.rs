@@ -135,14 +135,23 @@ fn problem_of(conv: &Conv, slides: &[Slide], pass: Pass, dtype: DType) -> Option
     })
 }
 
-/// One pass, without an epilogue. Declines if cuDNN is not there, or has no fit algorithm.
+/// Without tensor cores, cuDNN's plain and repeatable algorithms take about twice as long as
+/// patches and cuBLAS do, for images whose channels are first.
+fn suits_products(conv: &Conv, dtype: DType) -> bool {
+    let has_no_tensor_cores = dtype == DType::F64 || (dtype == DType::F32 && !super::allows_tf32());
+    has_no_tensor_cores
+        && conv.format == Channels::First
+        && conv.groups() == 1
+        && conv.slides.len() == 2
+}
+
+/// One pass, without an epilogue. Declines if cuDNN is not there, is slower, or has no fit algorithm.
 pub fn conv(
     launcher: &Launcher,
     conv: &Conv,
     pass: ConvPass,
     output: Output,
 ) -> Result<Option<()>> {
-    let cudnn = or_decline!(IS_ALLOWED.load(Relaxed).then(api::cudnn).flatten());
     let (pass_kind, factors) = match pass {
         _ if pass.factors().iter().any(|factor| factor.is_empty()) => return Ok(None),
         ConvPass::Forward { image, weights } => (Pass::Forward, [image, weights]),
@@ -152,6 +161,8 @@ pub fn conv(
     let is_alike =
         output.dtype().is_float() && factors.iter().all(|it| it.dtype() == output.dtype());
     let dtype = if is_alike { output.dtype() } else { pass.computed() };
+    or_decline!((IS_ALLOWED.load(Relaxed) && !suits_products(conv, dtype)).then_some(()));
+    let cudnn = or_decline!(api::cudnn());
     let adapted = conv.slides.iter().map(|&slide| symmetric(slide));
     let (slides, corner): (Vec<Slide>, Dims) = or_decline!(adapted.collect::<Option<_>>());
     let problem = or_decline!(problem_of(conv, &slides, pass_kind, dtype));

@@ -120,6 +120,48 @@ impl<'a> BatchNorm<'a> {
         cx.map(&OVER_SCALED_DEVIATION, &inputs, &[output], params)
     }
 
+    fn backward(
+        &self,
+        cx: &Context,
+        [mean, variance]: [View; 2],
+        gradient: View,
+        at_x: Output,
+        at_gain_and_shift: [Option<Output>; 2],
+    ) -> Result<()> {
+        let pass =
+            BatchNormPass::Backward { statistics: [mean, variance], gradient, at_gain_and_shift };
+        if self.is_fused(cx, pass, at_x)? {
+            return Ok(());
+        }
+        let channels = &self.channels;
+        let batch_mean = self.scratch(cx)?;
+        let d_shift = self.scratch(cx)?;
+        let d_gain = self.scratch(cx)?;
+        channels.sum(cx, None, &[gradient], d_shift.output())?;
+        self.gain_gradient(cx, [mean, variance], gradient, d_gain.output())?;
+        for (sums, output) in [&d_gain, &d_shift].into_iter().zip(at_gain_and_shift) {
+            output.map_or(Ok(()), |output| self.write_scaled(cx, sums.view(), 1.0, output))?;
+        }
+
+        // The two sums become the terms that reach x through the mean and the variance.
+        let (mean_term, variance_term) = (d_shift.output(), d_gain.output());
+        self.divide_by_deviation(cx, variance_term, variance)?;
+        for term in [mean_term, variance_term] {
+            self.write_scaled(cx, term.view(), self.samples().recip(), term)?;
+        }
+        channels.mean(cx, self.x, batch_mean.output())?;
+        let scale = self.scale(cx, variance)?;
+        let inputs = [
+            self.x,
+            gradient,
+            batch_mean.view(),
+            mean_term.view(),
+            variance_term.view(),
+            scale.view(),
+        ];
+        cx.map(&BATCH_NORM_GRADIENT, &inputs, &[at_x], &Params::default())
+    }
+
     /// The number of elements in each channel.
     fn samples(&self) -> f64 {
         (self.x.len() / self.channels.count().max(1)) as f64
@@ -177,35 +219,25 @@ pub fn gradients(call: Call) -> Result<Plan> {
         outputs[1..3].iter().try_for_each(|&statistic| cx.zero(statistic))?;
         let at_gain_and_shift =
             [returns_gain.then(|| outputs[3]), returns_shift.then(|| outputs[last])];
-        let pass =
-            BatchNormPass::Backward { statistics: [mean, variance], gradient, at_gain_and_shift };
-        if layer.is_fused(cx, pass, outputs[0])? {
-            return Ok(());
-        }
-        let channels = &layer.channels;
-        let batch_mean = layer.scratch(cx)?;
-        let d_shift = layer.scratch(cx)?;
-        let d_gain = layer.scratch(cx)?;
-        channels.sum(cx, None, &[gradient], d_shift.output())?;
-        layer.gain_gradient(cx, [mean, variance], gradient, d_gain.output())?;
-        if returns_gain {
-            layer.write_scaled(cx, d_gain.view(), 1.0, outputs[3])?;
-        }
-        if returns_shift {
-            layer.write_scaled(cx, d_shift.view(), 1.0, outputs[last])?;
-        }
+        layer.backward(cx, [mean, variance], gradient, outputs[0], at_gain_and_shift)
+    })
+}
 
-        // The two sums become the terms that reach x through the mean and the variance.
-        let (mean_term, variance_term) = (d_shift.output(), d_gain.output());
-        layer.divide_by_deviation(cx, variance_term, variance)?;
-        for term in [mean_term, variance_term] {
-            layer.write_scaled(cx, term.view(), layer.samples().recip(), term)?;
-        }
-        channels.mean(cx, x, batch_mean.output())?;
-        let scale = layer.scale(cx, variance)?;
-        let inputs =
-            [x, gradient, batch_mean.view(), mean_term.view(), variance_term.view(), scale.view()];
-        cx.map(&BATCH_NORM_GRADIENT, &inputs, &outputs[..1], &Params::default())
+/// As [`gradients`], but the outputs are only those at x, the gain and the shift.
+pub fn training_gradients(call: Call) -> Result<Plan> {
+    let layer = BatchNorm::of(without_last_input(call), 2)?;
+    let [x, mean, variance] = call.first_inputs()?;
+    let gradient = last_input(call);
+    ensure_shape(gradient, x.shape())?;
+    let per_channel = || Spec::new(x.dtype(), mean.shape());
+    Plan::many([Spec::like(x), per_channel(), per_channel()], move |cx, outputs| {
+        layer.backward(
+            cx,
+            [mean, variance],
+            gradient,
+            outputs[0],
+            [Some(outputs[1]), Some(outputs[2])],
+        )
     })
 }
 

@@ -20,6 +20,7 @@ pub static OPS: &[Op] = &[
     Op::custom("batchnorm", &PlannedInPlace(batch::forward)).inputs(3).floats(1).ints(2),
     Op::custom("batchnorm_bp", &Planned(batch::gradients)).inputs(4).outputs(3).floats(1).ints(2),
     Op::internal("batchnorm_training", &Planned(batch::training)),
+    Op::internal("batchnorm_training_bp", &Planned(batch::training_gradients)),
     Op::custom("fused_batch_norm", &Planned(batch::fused)).inputs(3).outputs(3).ints(2),
     Op::custom("lrn", &PlannedInPlace(local::forward))
         .floats(3)

@@ -23,7 +23,9 @@ public final class GpuBundlePlugin implements Plugin<Project> {
     private static final String FILL =
             """
             "$0/bin/jlink" --add-modules "$1" --strip-java-debug-attributes --no-header-files --no-man-pages \\
-                --output "$2/jre"
+                --output "$2/linked"
+            # Staging cannot clear a folder whose links it has begun to break.
+            cp -RL "$2/linked" "$2/jre" && rm -rf "$2/linked"
             strip -o "$2/twin-tests" "$3"
             for jar in "$2"/lib/*.jar; do
                 folder=$(mktemp -d)

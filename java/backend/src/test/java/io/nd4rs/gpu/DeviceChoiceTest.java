@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -74,6 +75,26 @@ class DeviceChoiceTest {
     void theLibrariesOfCuda13AreFoundIfTheDriverCanRunThem() throws Exception {
         String path = only("libcuda.so.1", "libcublas.so.13", "libcusolver.so.12");
         assertPrints("6.0 from", Map.of("LD_LIBRARY_PATH", path, "ND4RS_SIMULATED_DRIVER", "13000"), CUDA);
+    }
+
+    @Test
+    void aCardThatCuda13HasLeftBehindGetsTheLibrariesOfCuda12() throws Exception {
+        String path = only("libcuda.so.1", "libcublas.so.12", "libcusolver.so.11");
+        // These load, and lack the functions.
+        for (String name : List.of("libcublas.so.13", "libcusolver.so.12")) {
+            Files.createSymbolicLink(libraries.resolve(name), Path.of(System.getProperty("java.home"), "lib/libjli.so"));
+        }
+        Map<String, String> environment = new HashMap<>(Map.of("LD_LIBRARY_PATH", path, "ND4RS_SIMULATED_DRIVER", "13000"));
+        assertPrints("lacks a function", environment, CUDA);
+        environment.put("ND4RS_SIMULATED_GENERATION", "7");
+        assertPrints("6.0 from", environment, CUDA);
+    }
+
+    @Test
+    void theLoadersOwnMessageIsPassedOn() throws Exception {
+        assumeFalse(Files.exists(Path.of("/usr/local/cuda")), "This machine has the real ones");
+        Files.writeString(libraries.resolve("libcusolver.so.11"), "cut short");
+        assertPrints("file too short", Map.of("LD_LIBRARY_PATH", only("libcuda.so.1", "libcublas.so.12")), CUDA);
     }
 
     @Test

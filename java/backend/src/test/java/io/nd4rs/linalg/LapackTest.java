@@ -154,8 +154,12 @@ class LapackTest {
     void theFactorsOfALargeMatrixOfOnesAreOrthonormal() {
         for (DataType type : List.of(DataType.FLOAT, DataType.DOUBLE)) {
             for (int side : new int[] {33, 129, 200}) {
-                INDArray ones = Nd4j.ones(DataType.DOUBLE, side, side);
-                checks().forEach(check -> check.of(ones, Lying.F.copy(ones, type), tolerance(type)));
+                INDArray ones = Nd4j.ones(type, side, side);
+                List<INDArray> factors = List.of(ones.dup(), ones.dup(), ones.dup(), ones.dup());
+                lapack.geqrf(factors.get(0), ones.like());
+                lapack.gesvd(ones, Nd4j.create(type, side), factors.get(1), factors.get(2));
+                lapack.syev('V', 'U', factors.get(3), Nd4j.create(type, side));
+                factors.forEach(factor -> assertOrthonormalColumns(factor, tolerance(type)));
             }
         }
     }

@@ -17,8 +17,11 @@ final class GpuBench {
     /** A card's times are steady, so a round needs only a few calls. */
     private static final int ROUND_MILLIS = 25;
 
+    /** The JIT needs some thousand calls. */
+    private static final int WARM_UP_MILLIS = 1000;
+
     private static final int PROGRAM_ROUND_MILLIS = 200;
-    private static final int PROGRAM_WARM_UP_MILLIS = 3000;
+    private static final int PROGRAM_WARM_UP_MILLIS = 5000;
 
     private GpuBench() {}
 
@@ -60,7 +63,7 @@ final class GpuBench {
     private static void race(GpuWork work, Contender ours, Contender rival) throws IOException {
         boolean isProgram = work.label.contains("training");
         int round = isProgram ? PROGRAM_ROUND_MILLIS : ROUND_MILLIS;
-        warmUp(ours, work.label, isProgram ? PROGRAM_WARM_UP_MILLIS : round);
+        warmUp(ours, work.label, isProgram ? PROGRAM_WARM_UP_MILLIS : WARM_UP_MILLIS);
         String best = null;
         double leastNanos = Double.POSITIVE_INFINITY;
         for (String way : work.rivals) {

@@ -3,6 +3,7 @@ package io.nd4rs.onnx;
 import io.nd4rs.internal.files.FileInput;
 import io.nd4rs.internal.files.FileOutput;
 import io.nd4rs.internal.jni.Native;
+import io.nd4rs.internal.memory.DeviceFullError;
 import io.nd4rs.internal.memory.Devices;
 import io.nd4rs.internal.memory.Reclaimer;
 import java.lang.ref.Reference;
@@ -74,8 +75,11 @@ public final class OnnxModel implements AutoCloseable {
      */
     public Map<String, INDArray> run(Map<String, INDArray> given) {
         long[] results = new long[1];
+        Runnable call = () -> FileOutput.lend(inOrder(given), words -> results[0] = Native.modelRun(handle, Devices.current(), words));
         try {
-            FileOutput.lend(inOrder(given), words -> results[0] = Native.modelRun(handle, Devices.current(), words));
+            call.run();
+        } catch (DeviceFullError full) {
+            full.retry(call);
         } finally {
             Reference.reachabilityFence(this);
         }

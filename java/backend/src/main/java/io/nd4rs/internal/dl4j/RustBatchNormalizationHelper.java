@@ -107,8 +107,8 @@ public class RustBatchNormalizationHelper extends RustHelper implements BatchNor
         try {
             INDArray inputGradient = workspaces.createUninitialized(
                     ArrayType.ACTIVATION_GRAD, x.dataType(), x.shape(), outputGradient.ordering());
-            call("batchnorm_bp", epsilon, format, x, mean, variance, gamma, beta, outputGradient)
-                    .into(inputGradient, mean.ulike(), variance.ulike(), gammaGradient, betaGradient);
+            call("batchnorm_training_bp", epsilon, format, x, mean, variance, gamma, beta, outputGradient)
+                    .into(inputGradient, gammaGradient, betaGradient);
             if (last == Forward.WITH_RUNNING_STATISTICS) {
                 // The running statistics move towards the batch's, even after a pass that did not use those.
                 takeStatisticsOf(x, format);

@@ -22,12 +22,14 @@ import org.deeplearning4j.nn.conf.layers.misc.FrozenLayerWithBackprop;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.activations.Activation;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 
+@Tag("anyDevice")
 class BatchNormalizationHelperTest {
     private static final LayerWorkspaceMgr NONE = LayerWorkspaceMgr.noWorkspaces();
 
@@ -66,7 +68,7 @@ class BatchNormalizationHelperTest {
     private static void assertHelped(Twins twins) {
         ToLongFunction<String> ops = twins.opsOfAStep();
         assertEquals(1, ops.applyAsLong("batchnorm") + ops.applyAsLong("batchnorm_training"));
-        assertEquals(1, ops.applyAsLong("batchnorm_bp"));
+        assertEquals(1, ops.applyAsLong("batchnorm_training_bp"));
     }
 
     @Test
@@ -83,7 +85,7 @@ class BatchNormalizationHelperTest {
         for (int round = 0; round < 10; round++) {
             Twins twins = around(Twins.forGradientCheck(random), anyLayer(), anyLayer());
             twins.assertGradientsAreTrue("0_mean", "0_var", "0_log10stdev", "1_mean", "1_var", "1_log10stdev");
-            assertEquals(2, twins.opsOfAStep().applyAsLong("batchnorm_bp"));
+            assertEquals(2, twins.opsOfAStep().applyAsLong("batchnorm_training_bp"));
         }
     }
 

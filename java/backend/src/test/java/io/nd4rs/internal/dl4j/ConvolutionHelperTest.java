@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.DoubleBuffer;
 import java.util.ArrayList;
+import io.nd4rs.Nd4jRust;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
@@ -38,6 +39,7 @@ import org.deeplearning4j.nn.conf.weightnoise.IWeightNoise;
 import org.deeplearning4j.nn.conf.weightnoise.WeightNoise;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.activations.Activation;
 import org.nd4j.linalg.activations.IActivation;
@@ -49,6 +51,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.factory.Nd4j;
 
+@Tag("anyDevice")
 class ConvolutionHelperTest {
     private final Random random = new Random(1);
 
@@ -142,7 +145,9 @@ class ConvolutionHelperTest {
                 new ActivationTanH())) {
             Twins twins = around(small().activation(activation).build());
             twins.assertAgree();
-            assertEquals(1, twins.opsOfAStep().applyAsLong("conv2d"));
+            // A GPU could tell that a kept result is current only by emptying its queue.
+            boolean isRepeated = Nd4jRust.gpuCount() > 0 && !(activation instanceof ActivationIdentity);
+            assertEquals(isRepeated ? 2 : 1, twins.opsOfAStep().applyAsLong("conv2d"));
         }
     }
 

@@ -1,7 +1,6 @@
 package io.nd4rs.internal.dl4j;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.nd4rs.GpuStatistics;
 import io.nd4rs.Nd4jRust;
@@ -32,7 +31,6 @@ class GpuLstmHelperTest {
 
     @BeforeEach
     void seed() {
-        assumeTrue(HelperLookup.backendName().equals("CUDA"), "DL4J is given no helpers");
         Nd4j.getRandom().setSeed(1);
     }
 
