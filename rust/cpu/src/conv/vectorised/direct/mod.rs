@@ -24,6 +24,8 @@ const DEPTH_BYTES: usize = 1024;
 
 /// With this many jobs for each thread, it does not matter whether they share out evenly.
 const AMPLE_JOBS: usize = 6;
+/// So many threads would gather the same windows too often if they shared out only the filters.
+const MANY_THREADS: usize = 4;
 
 /// # Safety
 /// The processor has `V`, and the problem is valid, with each plane one run.
@@ -95,6 +97,9 @@ unsafe fn forward<V: RealVector>(problem: &Problem<V::Element>) -> Result<()> {
     if sizes.groups * blocks.parts < AMPLE_JOBS * host.threads() {
         if positions >= sizes.filters.max(2 * V::PANEL * host.threads()) {
             blocks = blocks.evened(host.threads());
+        } else if positions >= sizes.filters && host.threads() >= MANY_THREADS {
+            blocks = Cut::into_parts(positions, V::PANEL, blocks.parts.max(host.threads() / 2));
+            filter_parts = (host.threads() / (sizes.groups * blocks.parts)).max(1);
         } else {
             filter_parts = host.threads().div_ceil(sizes.groups);
         }

@@ -225,7 +225,15 @@ pub unsafe fn solve<V: RealVector>(
     } else if !blocks.parts.is_multiple_of(host.threads()) {
         output_parts = host.threads();
     }
-    let output_parts = Cut::into_parts(pass.outputs, V::PANEL, output_parts);
+    // With more threads than panels, narrower products are better than idle threads.
+    let is_scarce = blocks.parts * pass.outputs.div_ceil(V::PANEL) < host.threads() && output_parts > 1;
+    let output_parts = if is_scarce {
+        let by_outputs = Cut::into_parts(pass.outputs, V::LANES, host.threads() / blocks.parts);
+        blocks = Cut::into_parts(tiles, WIDEST, host.threads() / by_outputs.parts);
+        by_outputs
+    } else {
+        Cut::into_parts(pass.outputs, V::PANEL, output_parts)
+    };
     let pixels = Spectra::shaped(blocks.longest(), pass.inputs.next_multiple_of(V::LANES));
     let own_kernels = Spectra::shaped(if shares_kernels { 0 } else { chunks.longest() }, V::PANEL);
     let products = Spectra::shaped(blocks.longest(), V::PANEL);
