@@ -263,7 +263,9 @@ fn large_convolutions_are_close_and_the_same_on_any_number_of_threads() {
         for sought in ARRAYS {
             let alone = large.on(1, sought);
             large.assert_close(sought, &alone, case);
-            assert!(large.on(5, sought) == alone, "case {case}, array {sought}");
+            for threads in [5, 16] {
+                assert!(large.on(threads, sought) == alone, "case {case}, array {sought}");
+            }
         }
     }
 }

@@ -226,7 +226,8 @@ pub unsafe fn solve<V: RealVector>(
         output_parts = host.threads();
     }
     // With more threads than panels, narrower products are better than idle threads.
-    let is_scarce = blocks.parts * pass.outputs.div_ceil(V::PANEL) < host.threads() && output_parts > 1;
+    let is_scarce =
+        blocks.parts * pass.outputs.div_ceil(V::PANEL) < host.threads() && output_parts > 1;
     let output_parts = if is_scarce {
         let by_outputs = Cut::into_parts(pass.outputs, V::LANES, host.threads() / blocks.parts);
         blocks = Cut::into_parts(tiles, WIDEST, host.threads() / by_outputs.parts);

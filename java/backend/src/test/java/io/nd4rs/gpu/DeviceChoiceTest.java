@@ -82,9 +82,11 @@ class DeviceChoiceTest {
         String path = only("libcuda.so.1", "libcublas.so.12", "libcusolver.so.11");
         // These load, and lack the functions.
         for (String name : List.of("libcublas.so.13", "libcusolver.so.12")) {
-            Files.createSymbolicLink(libraries.resolve(name), Path.of(System.getProperty("java.home"), "lib/libjli.so"));
+            Files.createSymbolicLink(
+                    libraries.resolve(name), Path.of(System.getProperty("java.home"), "lib/libjli.so"));
         }
-        Map<String, String> environment = new HashMap<>(Map.of("LD_LIBRARY_PATH", path, "ND4RS_SIMULATED_DRIVER", "13000"));
+        Map<String, String> environment =
+                new HashMap<>(Map.of("LD_LIBRARY_PATH", path, "ND4RS_SIMULATED_DRIVER", "13000"));
         assertPrints("lacks a function", environment, CUDA);
         environment.put("ND4RS_SIMULATED_GENERATION", "7");
         assertPrints("6.0 from", environment, CUDA);

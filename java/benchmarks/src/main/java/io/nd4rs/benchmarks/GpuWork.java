@@ -53,7 +53,8 @@ final class GpuWork {
                 streaming("sum", 1, x -> summing(square(x), 0, 1)),
                 streaming("sum of each row", 1, x -> summing(square(x), 1)),
                 streaming("sum of each column", 1, x -> summing(square(x), 0)),
-                streaming("mean of each channel", 1, x -> () -> x.reshape(IMAGES).mean(0, 2, 3)),
+                streaming(
+                        "mean of each channel", 1, x -> () -> x.reshape(IMAGES).mean(0, 2, 3)),
                 streaming("argMax", 1, x -> () -> x.argMax()),
                 streaming("softmax of 1,024", 2, x -> softmax(x.reshape(-1, 1024))),
                 streaming("softmax of all", 3, x -> softmax(x.reshape(1, -1))),

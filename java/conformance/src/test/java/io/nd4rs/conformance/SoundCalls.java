@@ -40,7 +40,13 @@ public final class SoundCalls {
                 .ints(1, 0, 1)
                 .floats(0.1)
                 .intoNew();
-        call("batchnorm_training_bp", Nd4j.ones(2, 3, 17), Nd4j.ones(3), Nd4j.ones(3), Nd4j.ones(3), Nd4j.ones(2, 3, 17))
+        call(
+                        "batchnorm_training_bp",
+                        Nd4j.ones(2, 3, 17),
+                        Nd4j.ones(3),
+                        Nd4j.ones(3),
+                        Nd4j.ones(3),
+                        Nd4j.ones(2, 3, 17))
                 .ints(1, 0, 1)
                 .floats(0.1)
                 .intoNew();

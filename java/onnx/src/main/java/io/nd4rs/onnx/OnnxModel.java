@@ -75,7 +75,8 @@ public final class OnnxModel implements AutoCloseable {
      */
     public Map<String, INDArray> run(Map<String, INDArray> given) {
         long[] results = new long[1];
-        Runnable call = () -> FileOutput.lend(inOrder(given), words -> results[0] = Native.modelRun(handle, Devices.current(), words));
+        Runnable call = () -> FileOutput.lend(
+                inOrder(given), words -> results[0] = Native.modelRun(handle, Devices.current(), words));
         try {
             call.run();
         } catch (DeviceFullError full) {

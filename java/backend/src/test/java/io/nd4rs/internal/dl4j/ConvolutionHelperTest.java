@@ -5,9 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.nd4rs.Nd4jRust;
 import java.nio.DoubleBuffer;
 import java.util.ArrayList;
-import io.nd4rs.Nd4jRust;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
