@@ -38,11 +38,18 @@ template <int INPUTS> struct Reducer {
             total = merge(total, sign * extreme);
             return;
         }
-        float sum = 0;
-        batch.for_each([&](auto of) { sum += term(of); });
+        // In pairs, which rounds least.
+        float sums[2 * N];
+#pragma unroll
+        for (int i = 0; i < N; i++) sums[N + i] = i < batch.count ? term(batch.elements[i]) : 0;
+#pragma unroll
+        for (int i = N - 1; i > 0; i--) sums[i] = sums[2 * i] + sums[2 * i + 1];
+        const float sum = sums[1];
         const bool has_vanished = least_square != 0 && sum != 0 && sum < float(least_safe_total<float>(N));
         if (arguments.is_rescued && (has_vanished || !rust::is_finite(sum))) {
             batch.for_each([&](auto of) { total += rescaled_term(arguments.term, of[0], INPUTS == 1 ? 0 : of[INPUTS - 1], 1); });
+        } else if (!rust::is_finite(sum)) {
+            batch.for_each([&](auto of) { total += term(of); });
         } else {
             total += sum;
         }

@@ -129,7 +129,7 @@ struct Runs {
         } else if (how == PACKED_BFLOAT16) {
             write_packed<u16>(index, run, [](T x) { return to_bfloat16(x); });
         } else if (how == PACKED_SHORT) {
-            write_packed<u16>(index, run, [](T x) { return u16(convert<i32>(x)); });
+            write_packed<u16>(index, run, [](T x) { return u16(convert<i64>(x)); });
         } else if (how == PACKED_BOOL) {
             write_packed<bool>(index, run, [](T x) { return x != 0; });
         } else {

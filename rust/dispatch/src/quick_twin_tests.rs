@@ -7,7 +7,7 @@ use fastrand::Rng;
 use nd4rs_core::{DType, Layout, Order, Output, Result, Subview, View};
 use nd4rs_spec::formulas::arithmetic::{ADD, SQUARE, SQUARED_DIFFERENCE};
 use nd4rs_spec::formulas::layer::{BATCH_NORM_GRADIENT, MINUS_PRODUCT, RESCALE};
-use nd4rs_spec::formulas::totals::{MEAN, ROOT};
+use nd4rs_spec::formulas::totals::{ITSELF, MEAN, ROOT};
 use nd4rs_spec::{
     BatchNorm, BatchNormPass, Channels, Conv, ConvPass, Epilogue, Fold, Grouping, IndexReduction,
     Params, Pooling, Reduction, Slide,
@@ -89,6 +89,27 @@ fn large_reductions_and_long_lanes() {
     }
 }
 
+#[test]
+#[ignore = "needs a GPU"]
+fn a_float_beyond_32_bits_wraps_into_a_short_as_on_the_cpu() {
+    let random = &mut Rng::with_seed(26);
+    let x = Sample::new(random, DType::F32, &[6], 3_000_000_000..4_000_000_000);
+    assert_twins(random, &[&x], DType::I16, &[6], |cx, v, output| cx.copy(v[0], output));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn bytes_that_are_aligned_only_on_the_host_are_copied() {
+    let random = &mut Rng::with_seed(27);
+    let [whole, rest, row] = [32, 31, 8].map(|len| Layout::dense(&[len], Order::RowMajor).unwrap());
+    let [x, copy] =
+        [&whole, &row].map(|layout| Sample::new(random, DType::U8, layout.shape(), 0..256));
+    on_gpu(&[x.output().part(1, &rest), copy.output()], |cx, v, output| {
+        cx.copy(v[0].part(3, &row), output)
+    });
+    assert_eq!(copy.values(), x.values()[4..12]);
+}
+
 /// A vector of 80,000 FLOATs that are `usual`, but at some places.
 fn vector(usual: f32, others: &[(usize, f32)]) -> Sample {
     let sample = Sample::new(&mut Rng::with_seed(0), DType::F32, &[80_000], 0..1);
@@ -120,6 +141,10 @@ fn extreme_values_in_long_lanes() {
         })[0]
     };
     assert_close(reduced(&vector(3e38, &[]), None, &MEAN), 3e38);
+    assert_eq!(reduced(&vector(0.1, &[]), None, &MEAN), f64::from(0.1_f32));
+    let cancelling =
+        vector(0.0, &[(0, 3e38), (1, 3e38), (2, -3e38), (3, -3e38), (1024, 3e38), (1026, -3e38)]);
+    assert_eq!(reduced(&cancelling, None, &ITSELF), 0.0);
     for size in [1e30, 1e-30] {
         assert_close(
             reduced(&vector(size, &[]), Some(&SQUARE), &ROOT),

@@ -69,6 +69,9 @@ impl Launcher {
         if is_narrow_block
             && let (Some(from), Some(to)) =
                 (source.bitcast(DType::F32, &words), target.bitcast(DType::F32, &words))
+            // A borrowed storage's bytes may be aligned on the host, and not on the GPU.
+            && (!source.is_placed() || self.address(source)?.is_multiple_of(WORD_BYTES as u64))
+            && self.output(target)?.first.is_multiple_of(WORD_BYTES as u64)
         {
             return self.copy(from, to);
         }
@@ -91,6 +94,39 @@ impl Launcher {
     }
 }
 
+/// The arrays of a formula, on the GPU. The outputs come first.
+pub(super) struct Placed<'a> {
+    pub views: SmallVec<[View<'a>; MAX_OPERANDS]>,
+    pub operands: [Operand; MAX_OPERANDS],
+    pub space: Space<MAX_OPERANDS>,
+}
+
+impl<'a> Placed<'a> {
+    pub fn new(
+        launcher: &Launcher,
+        computed: DType,
+        inputs: &[View<'a>],
+        outputs: &[Output<'a>],
+    ) -> Result<Option<Self>> {
+        let views: SmallVec<[View; MAX_OPERANDS]> =
+            Output::views(outputs).iter().chain(inputs).copied().collect();
+        let shape = outputs[0].shape();
+        assert!(
+            views.iter().all(|view| broadcasts_to(view.shape(), shape)),
+            "an operand does not broadcast"
+        );
+        let space = or_decline!(Space::in_memory_order(axes_of(shape, &views)));
+        let mut operands = [Operand::default(); MAX_OPERANDS];
+        for (i, &view) in views.iter().enumerate().rev() {
+            operands[i] = match outputs.get(i) {
+                Some(&output) => launcher.output(output)?,
+                None => launcher.input(view, computed)?,
+            };
+        }
+        Ok(Some(Self { views, operands, space }))
+    }
+}
+
 fn launch(
     launcher: &Launcher,
     twin: Twin,
@@ -99,21 +135,8 @@ fn launch(
     outputs: &[Output],
     params: &Params,
 ) -> Result<Option<()>> {
-    let views: SmallVec<[View; MAX_OPERANDS]> =
-        Output::views(outputs).iter().chain(inputs).copied().collect();
-    let shape = outputs[0].shape();
-    assert!(
-        views.iter().all(|view| broadcasts_to(view.shape(), shape)),
-        "an operand does not broadcast"
-    );
-    let space = or_decline!(Space::in_memory_order(axes_of(shape, &views)));
-    let mut operands = [Operand::default(); MAX_OPERANDS];
-    for (i, &view) in views.iter().enumerate().rev() {
-        operands[i] = match outputs.get(i) {
-            Some(&output) => launcher.output(output)?,
-            None => launcher.input(view, computed)?,
-        };
-    }
+    let placed = or_decline!(Placed::new(launcher, computed, inputs, outputs)?);
+    let Placed { ref views, operands, space } = placed;
     let is_packed = |(i, view): (usize, &View)| {
         let first = operands[i].first;
         first == 0
@@ -127,9 +150,7 @@ fn launch(
         // SAFETY: the operands are on the GPU, and dense alike.
         return unsafe { launcher.over_indices(kernel, count / VECTOR_LANES, &arguments) };
     }
-    if let [output] = *outputs
-        && map_runs::map(launcher, twin, computed, inputs, output, &params)?.is_some()
-    {
+    if outputs.len() == 1 && map_runs::map(launcher, twin, computed, &placed, &params)?.is_some() {
         return Ok(Some(()));
     }
     let (formula, outputs, inputs) = (twin.number, outputs.len(), inputs.len());

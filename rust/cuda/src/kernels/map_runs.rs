@@ -3,12 +3,11 @@
 use nd4rs_core::{DType, Output, Result, View};
 use nd4rs_spec::formulas::Subject;
 use nd4rs_spec::{Epilogue, Params};
-use smallvec::SmallVec;
 
 use super::formulas::{Twin, twin};
 use super::launcher::{Launcher, or_decline, suffix, threads_for};
+use super::map::Placed;
 use super::runs::{RUN, Runs, RunsLayout};
-use super::space::{Space, axes_of};
 use crate::driver::Kernel;
 
 const MOST_INPUTS: usize = 6;
@@ -51,12 +50,11 @@ pub(super) fn map(
     launcher: &Launcher,
     twin: Twin,
     computed: DType,
-    inputs: &[View],
-    output: Output,
+    placed: &Placed,
     params: &Params,
 ) -> Result<Option<()>> {
-    let kernel = or_decline!(kernel_for(twin, inputs.len(), computed));
-    launch(launcher, kernel, twin, computed, inputs, output, params)
+    let kernel = or_decline!(kernel_for(twin, placed.views.len() - 1, computed));
+    launch(launcher, kernel, twin, computed, placed, params)
 }
 
 /// Takes all the steps in one pass. The output may coincide with the product.
@@ -79,7 +77,8 @@ pub fn epilogue(
         [product, scale.unwrap_or(one), bias.unwrap_or(nothing), residual.unwrap_or(nothing)];
     let params = activation.map_or(&[0.0; _], |activation| activation.1);
     let kernel = Kernel { module: "runs_layers", name: ["epilogue", "f32"] };
-    launch(launcher, kernel, twin, DType::F32, &inputs, output, params)
+    let placed = or_decline!(Placed::new(launcher, DType::F32, &inputs, &[output])?);
+    launch(launcher, kernel, twin, DType::F32, &placed, params)
 }
 
 fn launch(
@@ -87,31 +86,19 @@ fn launch(
     kernel: Kernel,
     twin: Twin,
     computed: DType,
-    inputs: &[View],
-    output: Output,
+    placed: &Placed,
     params: &Params,
 ) -> Result<Option<()>> {
-    let views: SmallVec<[View; MOST_INPUTS + 1]> =
-        [output.view()].into_iter().chain(inputs.iter().copied()).collect();
-    assert!(views.iter().all(|view| nd4rs_core::broadcasts_to(view.shape(), output.shape())));
-    let space =
-        or_decline!(Space::<{ MOST_INPUTS + 1 }>::in_memory_order(axes_of(output.shape(), &views)));
-    let layout_of = |i: usize| {
-        RunsLayout::new(space.axes().map(|(side, strides)| (side, strides[i])), space.count)
-    };
-    let layouts: SmallVec<[RunsLayout; MOST_INPUTS + 1]> =
-        or_decline!((0..views.len()).map(layout_of).collect::<Option<_>>());
-    let mut runs = [Runs::default(); MOST_INPUTS];
-    for (i, &input) in inputs.iter().enumerate() {
-        runs[i] = layouts[i + 1].of(launcher.input(input, computed)?, input.dtype(), computed);
+    let Placed { views, operands, space } = placed;
+    let mut runs = [Runs::default(); 1 + MOST_INPUTS];
+    for (i, view) in views.iter().enumerate() {
+        let axes = space.axes().map(|(side, strides)| (side, strides[i]));
+        runs[i] =
+            or_decline!(RunsLayout::new(axes, space.count)).of(operands[i], view.dtype(), computed);
     }
-    let arguments = RunsArguments {
-        formula: twin.number,
-        count: space.count,
-        params: *params,
-        output: layouts[0].of(launcher.output(output)?, output.dtype(), computed),
-        inputs: runs,
-    };
+    let [output, inputs @ ..] = runs;
+    let arguments =
+        RunsArguments { formula: twin.number, count: space.count, params: *params, output, inputs };
     let threads = threads_for(space.count.div_ceil(RUN * RUNS_PER_THREAD));
     let blocks = space.count.div_ceil(threads * RUN * RUNS_PER_THREAD);
     // SAFETY: each operand's offsets are those of its view, which is on the GPU.
