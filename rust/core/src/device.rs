@@ -86,6 +86,11 @@ pub fn has_gpu() -> bool {
     HAS_GPU.load(Relaxed)
 }
 
+#[inline]
+pub(crate) fn has_several_gpus() -> bool {
+    DEVICES.get().is_some_and(|devices| devices.len() > 1)
+}
+
 /// Without a GPU, device 0 is the host.
 pub fn by_id(id: usize) -> Result<&'static Attached> {
     let devices = DEVICES.get_or_init(|| vec![Attached::new(0, Arc::new(HostDevice))]);

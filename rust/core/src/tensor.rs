@@ -35,7 +35,7 @@ struct Mirrored {
 impl Mirrored {
     #[cold]
     fn new(bytes: usize) -> Result<Box<Self>> {
-        let storage = Arc::new(Storage::allocate_blank(bytes, Contents::Any)?);
+        let storage = Arc::new(Storage::allocate_private(bytes)?);
         // SAFETY: the storage does not move, and outlives the residence, which is lent only for the
         // tensor's life.
         let residence =

@@ -3,6 +3,7 @@
 //! would pay a fault for each.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::block::{Block, HUGE_PAGE, page_size};
@@ -20,6 +21,25 @@ const HUGE_FROM: usize = 8 * HUGE_PAGE;
 
 /// Or an eighth of the limit, if that is less.
 const MOST_WARM_BYTES: usize = 256 << 20;
+
+static SPARE_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+/// The pages of a warm block that an array has taken and not yet filled. No limit counts them, so
+/// they keep their share of [`MOST_WARM_BYTES`] until this is dropped.
+pub(super) struct SparePages(usize);
+
+impl SparePages {
+    fn new(bytes: usize) -> Self {
+        SPARE_BYTES.fetch_add(bytes, Relaxed);
+        Self(bytes)
+    }
+}
+
+impl Drop for SparePages {
+    fn drop(&mut self) {
+        SPARE_BYTES.fetch_sub(self.0, Relaxed);
+    }
+}
 
 /// Mappings with one size of page. No two are adjacent, since each is padded.
 struct Mappings {
@@ -86,9 +106,9 @@ fn lock() -> MutexGuard<'static, Space> {
     SPACE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Returns a block and whether it has its pages. There is none for less than a page, or if the
+/// Returns a block, and its pages if it has them. There is none for less than a page, or if the
 /// system gives no addresses.
-pub(super) fn take(bytes: usize) -> Option<(Block, bool)> {
+pub(super) fn take(bytes: usize) -> Option<(Block, Option<SparePages>)> {
     if !IS_POSSIBLE || bytes < page_size() {
         return None;
     }
@@ -98,9 +118,9 @@ pub(super) fn take(bytes: usize) -> Option<(Block, bool)> {
     let mut space = lock();
     if let Some(block) = space.warm_by_capacity.get_mut(&capacity).and_then(Vec::pop) {
         space.warm_bytes -= capacity;
-        return Some((block, true));
+        return Some((block, Some(SparePages::new(capacity))));
     }
-    space.mappings_for(capacity).cut(capacity, page).map(|block| (block, false))
+    space.mappings_for(capacity).cut(capacity, page).map(|block| (block, None))
 }
 
 pub(super) fn give_untouched(block: Block) {
@@ -122,8 +142,8 @@ pub(super) unsafe fn discard(block: Block) {
 /// # Safety
 /// As for [`discard`].
 pub(super) unsafe fn give_warm(block: Block) {
-    let (capacity, most) = (block.capacity(), MOST_WARM_BYTES.min(limit() / 8));
-    let mut space = lock();
+    let (capacity, mut space) = (block.capacity(), lock());
+    let most = MOST_WARM_BYTES.min(limit() / 8).saturating_sub(SPARE_BYTES.load(Relaxed));
     let mut excess = Vec::new();
     if space.warm_bytes + capacity > most {
         // Other sizes may be those of a phase that is over.

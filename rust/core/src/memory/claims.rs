@@ -2,19 +2,20 @@
 //! be waited for only as far as it has been filled. A claim tells other threads of that moment.
 //!
 //! It concerns only threads whose ranges overlap, as when Java reads an element's neighbours too.
-//! So no lock spans a launch, and a thread that waits for its GPU holds up no other array.
+//! So on one GPU no lock spans a launch, and a thread that waits for it holds up no other array.
+//! Several GPUs take a [`Turn`] each.
 
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::Duration;
 
 use smallvec::SmallVec;
 
-use crate::device::Streams;
+use crate::device::{self, Attached, Streams};
 
 /// A launch usually ends within this many turns. If not, it is compiling or waiting.
 const YIELDS: usize = 200;
@@ -25,6 +26,46 @@ struct Launches {
     ended: Arc<AtomicU64>,
     depth: Cell<usize>,
     has_claimed_to_write: Cell<bool>,
+    turn: Cell<Option<Turn>>,
+}
+
+/// Held from a launch's first claim to write until its end. Such a launch waits for no other, and
+/// if it met one's range on another GPU, it would copy that from there before it was written.
+enum Turn {
+    /// All writes so far were on one GPU, where launches that meet work on the same copy.
+    Shared {
+        _guard: RwLockReadGuard<'static, ()>,
+    },
+    Sole {
+        _guard: RwLockWriteGuard<'static, ()>,
+    },
+}
+
+impl Turn {
+    fn take(gpu: &Attached) -> Self {
+        static TURNS: RwLock<()> = RwLock::new(());
+        static WRITING_GPUS: AtomicU32 = AtomicU32::new(0);
+        let (own, mut all) = (1 << gpu.id, WRITING_GPUS.load(Relaxed));
+        if all & own == 0 {
+            all = WRITING_GPUS.fetch_or(own, Relaxed) | own;
+        }
+        if all == own {
+            Self::Shared { _guard: TURNS.read().unwrap_or_else(PoisonError::into_inner) }
+        } else {
+            Self::Sole { _guard: TURNS.write().unwrap_or_else(PoisonError::into_inner) }
+        }
+    }
+}
+
+/// Comes before a claim to write, with no storage locked.
+pub(super) fn await_turn(gpu: &Attached) {
+    if device::has_several_gpus() {
+        OWN.with(|own| {
+            if own.depth.get() > 0 {
+                own.turn.set(own.turn.take().or_else(|| Some(Turn::take(gpu))));
+            }
+        });
+    }
 }
 
 thread_local! {
@@ -49,6 +90,8 @@ impl Drop for Launch {
             if own.depth.get() == 0 {
                 own.has_claimed_to_write.set(false);
                 own.ended.fetch_add(1, Release);
+                // Last, so that the next to have it finds these claims ended.
+                own.turn.set(None);
             }
         });
     }

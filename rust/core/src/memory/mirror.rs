@@ -41,7 +41,7 @@ impl Sides {
         } else {
             device.allocate(self.len)?
         };
-        self.reservation.iter().for_each(|reserved| reserved.note_device_use());
+        self.reservation.iter().for_each(|reserved| reserved.drop_spare_pages());
         self.devices.push((attached, start));
         Ok(start)
     }
@@ -162,20 +162,26 @@ impl Mirror {
         attached: &'static Attached,
         range: Range<usize>,
         intent: Intent,
+        claims_write: bool,
     ) -> Result<DeviceAddress> {
         let device = &attached.device;
         let side = Side::Device(attached.id);
         let stream = attached.device.stream();
         let address = self.start_on(attached)? + range.start as DeviceAddress;
-        let unqueued = self.claims.add(&range, stream, intent != Intent::Read);
+        let unqueued = self.claims.add(&range, stream, claims_write);
         self.ticks.update(range, |part, state| {
             let is_stale = intent != Intent::Overwrite && !state.is_fresh(side);
             if intent == Intent::Read && !is_stale {
-                if !state.is_behind_writer(stream) {
+                if state.behind & stream == 0 {
                     device.wait_for(state.writer & !stream)?;
                 }
                 state.users |= stream;
-                state.writer |= if unqueued.writers == 0 { 0 } else { unqueued.writers | stream };
+                if unqueued.writers == 0 {
+                    state.behind |= stream;
+                } else {
+                    state.writer |= unqueued.writers | stream;
+                    state.behind = 0;
+                }
                 return Ok(());
             }
             device.wait_for(state.users & !stream)?;
@@ -184,6 +190,7 @@ impl Mirror {
             }
             state.users = stream | unqueued.users;
             state.writer = state.users;
+            state.behind = if unqueued.writers == 0 { stream } else { 0 };
             if intent != Intent::Read {
                 state.written_on(side);
             }

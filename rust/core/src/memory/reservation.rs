@@ -4,6 +4,7 @@
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::address_space::SparePages;
 use super::block::{Block, HUGE_PAGE};
 use super::{address_space, limit, pool};
 use crate::Result;
@@ -21,16 +22,16 @@ struct Usage {
     /// For each part, whether it is counted. It is empty until the first is.
     parts: Vec<bool>,
     counted_bytes: usize,
-    /// Whether the pages are there already, from an array that the host used.
-    is_warm: bool,
+    /// There are some if parts that are not counted have pages, from an array that the host used.
+    spare: Option<SparePages>,
     is_released: bool,
 }
 
 impl Reservation {
     /// There is none where the pool serves better.
     pub fn new(bytes: usize) -> Option<Self> {
-        let (block, is_warm) = address_space::take(bytes)?;
-        Some(Self { block, usage: Mutex::new(Usage { is_warm, ..Usage::default() }) })
+        let (block, spare) = address_space::take(bytes)?;
+        Some(Self { block, usage: Mutex::new(Usage { spare, ..Usage::default() }) })
     }
 
     pub fn start(&self) -> *mut u8 {
@@ -56,19 +57,22 @@ impl Reservation {
             pool::make_way_for(0);
             usage.parts[parts].fill(true);
             usage.counted_bytes += bytes;
+            if usage.counted_bytes == capacity {
+                usage.spare = None;
+            }
         }
         Ok(())
     }
 
     /// Gives back pages that were kept in the hope that the host would fill the array.
-    pub fn note_device_use(&self) {
+    pub fn drop_spare_pages(&self) {
         let mut usage = self.lock();
-        if usage.is_warm && usage.counted_bytes < self.block.capacity() {
-            usage.is_warm = false;
+        if let Some(_spare) = usage.spare.take() {
             let (start, end) = (self.block.addresses().start, self.block.addresses().end);
             for (part, first) in (start..end).step_by(PART).enumerate() {
                 if usage.parts.get(part) != Some(&true) {
-                    // SAFETY: the host has not used the part, and cannot begin to without the lock.
+                    // SAFETY: the host has not used the part, and cannot begin to without the lock:
+                    // no raw pointer is given out while there are spare pages.
                     unsafe { self.block.part(first..end.min(first + PART)).discard_pages() };
                 }
             }
@@ -99,7 +103,7 @@ impl Reservation {
             return;
         }
         let block = self.block.clone();
-        if usage.counted_bytes == 0 && !usage.is_warm {
+        if usage.counted_bytes == 0 && usage.spare.is_none() {
             return address_space::give_untouched(block);
         }
         limit::release(usage.counted_bytes);
@@ -157,7 +161,7 @@ mod tests {
         let second = Reservation::new(BYTES).unwrap();
         assert_eq!(resident_bytes(&second), BYTES);
         fill(&second, 2 * PART..BYTES);
-        second.note_device_use();
+        second.drop_spare_pages();
         assert_eq!(resident_bytes(&second), PART / 2);
     }
 }

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use memmap2::MmapRaw;
 
 use super::block::Block;
+use super::claims;
 use super::mirror::Mirror;
 use super::pool::{self, Contents};
 use super::reservation::Reservation;
@@ -20,7 +21,8 @@ const RECYCLED: u32 = 2;
 const EXPORTED: u32 = 4;
 const CONTESTED: u32 = 8;
 const RETIRED: u32 = 16;
-const ONE_PIN: u32 = 32;
+const PRIVATE: u32 = 32;
+const ONE_PIN: u32 = 64;
 
 enum Backing {
     /// May pass to another storage once this one is closed and unpinned.
@@ -103,6 +105,14 @@ impl Storage {
         Ok(storage)
     }
 
+    /// As [`Self::allocate_blank`], for a temporary. No other thread uses it during a launch that
+    /// writes it, so that launch makes no claim to write, and can still wait for those of others.
+    pub(crate) fn allocate_private(len: usize) -> Result<Self> {
+        let mut storage = Self::allocate_blank(len, Contents::Any)?;
+        *storage.state.get_mut() |= PRIVATE;
+        Ok(storage)
+    }
+
     /// Zeroed memory that many small arrays share. Closing it frees nothing, and in return a pin
     /// costs nothing.
     pub fn allocate_slab(len: usize) -> Result<Self> {
@@ -152,10 +162,14 @@ impl Storage {
         }
     }
 
-    /// Notes that a raw pointer has left our control. The memory then never passes to another
-    /// storage before the drop.
+    /// Notes that a raw pointer is about to leave our control. The memory then never passes to
+    /// another storage before the drop.
     pub fn mark_exported(&self) {
         self.state.fetch_or(EXPORTED, AcqRel);
+        if let Backing::Reserved(reserved) = &self.backing {
+            // Later, a page that seems spare may hold what was written through the pointer.
+            reserved.drop_spare_pages();
+        }
     }
 
     /// As [`Self::close`], while another thread may be about to write without a pin. The memory then
@@ -253,7 +267,13 @@ impl Storage {
         intent: Intent,
     ) -> Result<DeviceAddress> {
         self.count_access(intent);
-        self.with_mirror(range, |mirror, range| mirror.acquire_device(device, range, intent))
+        let claims_write = intent != Intent::Read && self.state.load(Acquire) & PRIVATE == 0;
+        if claims_write {
+            claims::await_turn(device);
+        }
+        self.with_mirror(range, |mirror, range| {
+            mirror.acquire_device(device, range, intent, claims_write)
+        })
     }
 
     /// Gives a range new contents without touching any side's memory. It must not be on loan.

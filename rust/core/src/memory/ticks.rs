@@ -58,6 +58,8 @@ pub struct State {
     pub writer: Streams,
     /// That stream, and those that have read since.
     pub users: Streams,
+    /// The streams that have waited for the last write since it was queued, and need not again.
+    pub behind: Streams,
 }
 
 impl State {
@@ -68,11 +70,6 @@ impl State {
     /// The id of a device that has the contents.
     pub fn fresh_device(&self) -> Option<usize> {
         (self.fresh > 1).then(|| (self.fresh >> 1).trailing_zeros() as usize)
-    }
-
-    /// Whether a stream has already waited for the last write.
-    pub fn is_behind_writer(&self, stream: Streams) -> bool {
-        self.users & stream != 0 && self.writer.count_ones() <= 1
     }
 
     pub fn copied_to(&mut self, side: Side) {
@@ -123,7 +120,7 @@ pub struct Ticks {
 impl Ticks {
     /// Starts with all of `len` bytes fresh on the host only.
     pub fn new(len: usize) -> Self {
-        let state = State { fresh: Side::Host.bit(), blank: None, writer: 0, users: 0 };
+        let state = State { fresh: Side::Host.bit(), blank: None, writer: 0, users: 0, behind: 0 };
         Self { spans: smallvec![Span { end: len, state }], totals: Totals::default() }
     }
 

@@ -19,6 +19,12 @@ const ALIGNMENT: u64 = 512;
 /// A segment is at most this share of the card, so that little is stranded when it fills.
 const SEGMENTS_PER_CARD: u64 = 64;
 
+/// One middling block that lives long keeps only a segment of about this many.
+const MIDDLING_PER_SEGMENT: u64 = 8;
+
+/// The driver rounds larger allocations up to a multiple of this.
+const DRIVER_PAGE: u64 = 2 << 20;
+
 /// Gives each block an allocation of its own, so that a checker of memory sees its ends.
 static IS_EXACT: LazyLock<bool> =
     LazyLock::new(|| std::env::var_os("ND4RS_EXACT_GPU_MEMORY").is_some());
@@ -27,15 +33,17 @@ static IS_EXACT: LazyLock<bool> =
 #[derive(Clone, Copy)]
 enum Size {
     Small,
+    Middling,
     Medium,
     Large,
 }
 
 impl Size {
     fn of(capacity: u64) -> Self {
-        match capacity >> 20 {
-            0 => Self::Small,
-            1..128 => Self::Medium,
+        match capacity >> 10 {
+            0..256 => Self::Small,
+            256..8192 => Self::Middling,
+            8192..131_072 => Self::Medium,
             _ => Self::Large,
         }
     }
@@ -44,17 +52,18 @@ impl Size {
     fn gaps_for(self, capacity: u64) -> RangeInclusive<u64> {
         match self {
             _ if *IS_EXACT => capacity..=capacity,
-            Self::Small | Self::Medium => capacity..=u64::MAX,
+            Self::Small | Self::Middling | Self::Medium => capacity..=u64::MAX,
             Self::Large => capacity..=capacity.saturating_add(capacity / 2),
         }
     }
 
     /// Segments grow with what is held, so that a small program takes little and a large one calls
     /// the driver seldom.
-    fn segment_beside(self, held: u64) -> u64 {
+    fn segment_for(self, capacity: u64, held: u64) -> u64 {
         match self {
             _ if *IS_EXACT => 0,
             Self::Small => (held / 2).clamp(2 << 20, 64 << 20),
+            Self::Middling => MIDDLING_PER_SEGMENT * capacity / DRIVER_PAGE * DRIVER_PAGE,
             Self::Medium => (held / 2).clamp(16 << 20, 512 << 20),
             Self::Large => 0,
         }
@@ -68,7 +77,7 @@ fn capacity_for(bytes: usize) -> u64 {
 #[derive(Default)]
 pub struct Allocator {
     /// By [`Size`]. No call that waits is made under the lock.
-    heaps: Mutex<[Heap; 3]>,
+    heaps: Mutex<[Heap; 4]>,
     bytes_in_use: AtomicUsize,
 }
 
@@ -97,11 +106,11 @@ impl Allocator {
 
     /// Adds a segment that starts with the block.
     fn grow(&self, gpu: &Gpu, capacity: u64) -> Result<DeviceAddress> {
-        let (size, (_, total)) = (Size::of(capacity), gpu.memory()?);
+        let (size, (_, total)) = (Size::of(capacity), gpu.driver_memory()?);
         let held = lock(&self.heaps)[size as usize].bytes();
-        let wanted = size.segment_beside(held).min(total as u64 / SEGMENTS_PER_CARD);
+        let wanted = size.segment_for(capacity, held).min(total as u64 / SEGMENTS_PER_CARD);
         let segment = |len: u64| {
-            // SAFETY: `memory` has entered the GPU, and the call writes the address.
+            // SAFETY: `driver_memory` has entered the GPU, and the call writes the address.
             let start = unsafe { made(|start| call!(cuMemAlloc_v2(start, len as usize))) }?;
             Ok::<_, Error>(start..start + len)
         };
@@ -117,9 +126,10 @@ impl Allocator {
             return error;
         };
         let (id, held) = (gpu.id, self.bytes_in_use());
+        let stranded = self.bytes_held().saturating_sub(held + self.bytes_trimmable());
         error.within(format_args!(
             "GPU {id} has no room for {bytes} bytes: arrays hold {held} of {total}, \
-             and {free} are free"
+             {stranded} are stranded in gaps between them, and {free} are free"
         ))
     }
 
@@ -148,9 +158,13 @@ impl Allocator {
         }
     }
 
-    pub fn bytes_cached(&self) -> usize {
-        let held: u64 = lock(&self.heaps).iter().map(Heap::bytes).sum();
-        (held as usize).saturating_sub(self.bytes_in_use())
+    fn bytes_held(&self) -> usize {
+        lock(&self.heaps).iter().map(Heap::bytes).sum::<u64>() as usize
+    }
+
+    /// What [`Self::trim`] would give back.
+    pub fn bytes_trimmable(&self) -> usize {
+        lock(&self.heaps).iter().flat_map(Heap::free_segments).map(|(_, len)| len as usize).sum()
     }
 
     pub fn bytes_in_use(&self) -> usize {

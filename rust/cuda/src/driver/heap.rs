@@ -94,11 +94,15 @@ impl Heap {
         self.insert(start, merged);
     }
 
-    /// Takes out the segments that are wholly free, and returns their starts.
+    /// The starts and lengths of the segments that are wholly free.
+    pub fn free_segments(&self) -> impl Iterator<Item = (DeviceAddress, u64)> {
+        let segments = self.segments.iter().map(|(&start, &len)| (start, len));
+        segments.filter(|(start, len)| self.gaps.get(start).is_some_and(|gap| gap.len == *len))
+    }
+
+    /// Takes those out, and returns their starts.
     pub fn remove_free_segments(&mut self) -> Vec<DeviceAddress> {
-        let is_free = |start, len| self.gaps.get(start).is_some_and(|gap| gap.len == len);
-        let free = self.segments.iter().filter(|&(start, &len)| is_free(start, len));
-        let starts: Vec<DeviceAddress> = free.map(|(&start, _)| start).collect();
+        let starts: Vec<DeviceAddress> = self.free_segments().map(|(start, _)| start).collect();
         for start in &starts {
             self.remove(*start);
             self.bytes -= self.segments.remove(start).expect("it is a segment");

@@ -196,13 +196,19 @@ impl Gpu {
         self.own_stream()?.synchronize()
     }
 
-    /// The free and the total bytes. What waits in our cache counts as free.
+    /// The free and the total bytes. What a trim would give back counts as free, and the gaps
+    /// between arrays do not.
     pub fn memory(&self) -> Result<(usize, usize)> {
+        let (free, total) = self.driver_memory()?;
+        Ok((free + self.allocator.bytes_trimmable(), total))
+    }
+
+    fn driver_memory(&self) -> Result<(usize, usize)> {
         self.enter()?;
         let (mut free, mut total) = (0, 0);
         // SAFETY: the call writes the two values.
         unsafe { call!(cuMemGetInfo_v2(&raw mut free, &raw mut total)) }?;
-        Ok((free + self.allocator.bytes_cached(), total))
+        Ok((free, total))
     }
 
     /// The bytes that arrays hold here.

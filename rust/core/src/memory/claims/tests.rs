@@ -113,3 +113,42 @@ fn a_read_that_is_not_yet_queued_holds_later_writes_back() {
     drop(launch);
     assert_eq!(thread::scope(|scope| scope.spawn(write_on_other_stream).join().unwrap()), 1);
 }
+
+#[test]
+fn an_upload_beside_an_open_read_is_waited_for_only_once() {
+    static SECOND: LazyLock<Attached> = LazyLock::new(|| Attached::new(1, Arc::new(Recorder)));
+    let storage = storage();
+    let read_on_second = || {
+        STREAM.set(2);
+        storage.acquire_device(&SECOND, 0..64, Intent::Read).unwrap();
+        AWAITED.take()
+    };
+    let read_on_both = || {
+        let second = thread::scope(|scope| scope.spawn(read_on_second).join().unwrap());
+        [acquire(&storage, 0..64, Intent::Read), second]
+    };
+    let launch = Launch::begin();
+    acquire(&storage, 0..64, Intent::Read);
+    read_on_both();
+    drop(launch);
+    assert_eq!(read_on_both(), [0, 0]);
+}
+
+#[test]
+fn a_launch_that_has_written_only_a_temporary_still_waits_for_a_write() {
+    let (storage, is_queued) = (storage(), Mutex::new(false));
+    let launch = Launch::begin();
+    acquire(&storage, 0..64, Intent::Write);
+    thread::scope(|scope| {
+        let other = scope.spawn(|| {
+            let (temporary, _launch) = (Storage::allocate_private(64).unwrap(), Launch::begin());
+            acquire(&temporary, 0..64, Intent::Write);
+            acquire(&storage, 0..64, Intent::Write);
+            *is_queued.lock().unwrap()
+        });
+        thread::sleep(Duration::from_millis(100));
+        *is_queued.lock().unwrap() = true;
+        drop(launch);
+        assert!(other.join().unwrap());
+    });
+}

@@ -10,9 +10,14 @@ import io.nd4rs.internal.buffer.Placement;
 import io.nd4rs.internal.jni.Native;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.bytedeco.javacpp.FloatPointer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -84,6 +89,77 @@ class MemoryAccountTest {
     @Test
     void onlyThePartOfAWorkspaceThatTheHostUsesCounts() throws Exception {
         runOnCardOf(256, LargeWorkspace.class);
+    }
+
+    static final class KeepZeros {
+        private static long residentMegabytes() throws Exception {
+            return Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ", -1)[1]) * 4096 / MB;
+        }
+
+        public static void main(String[] args) throws Exception {
+            float[] batch = new float[MB];
+            List<INDArray> kept = new ArrayList<>();
+            Nd4j.createFromArray(batch).close();
+            long before = residentMegabytes();
+            while (kept.size() < 100) {
+                Nd4j.createFromArray(batch).close();
+                kept.add(Nd4j.zeros(DataType.FLOAT, MB));
+            }
+            long growth = residentMegabytes() - before;
+            assertTrue(growth < 100, growth + " MB for " + kept.size() + " unused arrays");
+        }
+    }
+
+    @Test
+    void unusedArraysDoNotKeepThePagesOfClosedOnes() throws Exception {
+        runOnCardOf(256, KeepZeros.class);
+    }
+
+    static final class WriteThroughPointer {
+        public static void main(String[] args) {
+            Nd4j.createFromArray(new float[MB / 4]).close();
+            INDArray array = Nd4j.zeros(DataType.FLOAT, MB / 4);
+            Placement placement = new Placement(array.data());
+            new FloatPointer(placement.hostPointer()).put(7f);
+            placement.devicePointer();
+            placement.wroteOnHost();
+            assertEquals(7, array.getFloat(0));
+        }
+    }
+
+    @Test
+    void aWriteThroughTheHostPointerOutlastsTheFirstUseOfTheGpu() throws Exception {
+        runOnCardOf(256, WriteThroughPointer.class);
+    }
+
+    static final class FewSurvivors {
+        public static void main(String[] args) {
+            List<INDArray> all = new ArrayList<>();
+            while (all.size() < 900) {
+                all.add(zerosOnGpu(MB));
+            }
+            for (int i = 0; i < all.size(); i++) {
+                if (i % 16 != 0) {
+                    all.get(i).close();
+                }
+            }
+            Nd4j.getMemoryManager().purgeCaches();
+            zerosOnGpu(200 * MB).close();
+            String message = assertThrows(OutOfMemoryError.class, () -> zerosOnGpu(800 * MB))
+                    .getMessage();
+            Matcher figures = Pattern.compile("hold (\\d+) .* (\\d+) are stranded .* (\\d+) are free")
+                    .matcher(message);
+            assertTrue(figures.find(), message);
+            long free = Long.parseLong(figures.group(3));
+            assertTrue(free < 800 * MB, message);
+            assertEquals(1024 * MB, Long.parseLong(figures.group(1)) + Long.parseLong(figures.group(2)) + free);
+            all.forEach(INDArray::close);
+        }
+    }
+
+    @Test
+    void aFewSurvivorsLeaveRoomAndWhatTheyStrandIsNamed() throws Exception {
+        runOnCardOf(1024, FewSurvivors.class);
     }
 
     static final class DropArrays {

@@ -126,6 +126,27 @@ class StreamsTest {
     }
 
     @Test
+    void threadsReduceThroughTemporariesIntoTheColumnsOfOneArray() throws Exception {
+        INDArray table = Nd4j.zeros(DataType.FLOAT, 2, 2);
+        List<Future<?>> work = new ArrayList<>();
+        for (int thread = 0; thread < 2; thread++) {
+            INDArray column = table.getColumn(thread);
+            work.add(on(thread, () -> {
+                // Rows this long are summed in shares.
+                INDArray source = Nd4j.zeros(DataType.FLOAT, 2, 32768);
+                for (int round = 1; round <= 100; round++) {
+                    source.addi(1).sum(column, 1);
+                    assertEquals(32768f * round, column.getFloat(0));
+                }
+                return null;
+            }));
+        }
+        for (Future<?> next : work) {
+            next.get();
+        }
+    }
+
+    @Test
     void theAffinityManagerKnowsWhereThreadsAndArraysAre() throws Exception {
         int last = affinity.getNumberOfDevices() - 1;
         INDArray array = Nd4j.createFromArray(1f, 2f, 3f);
