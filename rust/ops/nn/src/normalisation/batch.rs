@@ -225,8 +225,8 @@ pub fn gradients(call: Call) -> Result<Plan> {
 
 /// As [`gradients`], but the outputs are only those at x, the gain and the shift.
 pub fn training_gradients(call: Call) -> Result<Plan> {
-    let layer = BatchNorm::of(without_last_input(call), 2)?;
     let [x, mean, variance] = call.first_inputs()?;
+    let layer = BatchNorm::of(without_last_input(call), 2)?;
     let gradient = last_input(call);
     ensure_shape(gradient, x.shape())?;
     let per_channel = || Spec::new(x.dtype(), mean.shape());
