@@ -24,13 +24,15 @@ public final class Bench {
         List<ServiceBench> services = ServiceBench.matching(filters.toArray(new String[0]));
         List<String> sweeps = SweepBench.matching(filters.toArray(new String[0]));
         List<String> pretrained = OnnxBench.matching(filters);
-        if (Stream.of(chosen, sparse, services, sweeps, pretrained).allMatch(List::isEmpty)) {
+        List<NarrowProductBench> narrow = NarrowProductBench.matching(filters);
+        if (Stream.of(chosen, sparse, services, sweeps, pretrained, narrow).allMatch(List::isEmpty)) {
             System.err.println("No work matches. Give a part of one of these labels:");
             Work.all().forEach(work -> System.err.println("  " + work.label));
             SparseBench.matching().forEach(work -> System.err.println("  " + work.label));
             ServiceBench.matching().forEach(work -> System.err.println("  " + work.label));
             SweepBench.matching().forEach(label -> System.err.println("  " + label));
             OnnxBench.matching(List.of("onnx")).forEach(label -> System.err.println("  " + label));
+            NarrowProductBench.matching(List.of()).forEach(work -> System.err.println("  " + work.label));
             System.exit(2);
         }
         if (!WordVectors.TEXTS.isDirectory() && chosen.removeIf(work -> work.label.equals("program Word2Vec"))) {
@@ -49,6 +51,9 @@ public final class Bench {
             if (!ofGroup.isEmpty()) {
                 new GroupRace(group, withTorch).run(ofGroup);
             }
+        }
+        for (NarrowProductBench product : narrow) {
+            product.run();
         }
         OnnxBench.run(pretrained);
         SweepBench.run(sweeps);
