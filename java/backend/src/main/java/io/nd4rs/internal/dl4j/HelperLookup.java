@@ -1,6 +1,8 @@
 package io.nd4rs.internal.dl4j;
 
+import java.util.Properties;
 import org.deeplearning4j.config.DL4JClassLoading;
+import org.nd4j.linalg.api.environment.Nd4jEnvironment;
 
 /**
  * Leads DL4J to our helpers. It takes a layer's helper only by a fixed class name, and only from a backend that calls itself
@@ -13,13 +15,18 @@ public final class HelperLookup {
     /** Only deeplearning4j-cuda has this, whose other classes have the names of ours. */
     public static final String CUDNN_RESOURCE = "org/deeplearning4j/cuda/BaseCudnnHelper.class";
 
+    /** It gets no helper, since none is told the probability that a schedule gives. So it seeks one at each use. */
+    private static final String DROPOUT = "org.deeplearning4j.nn.conf.dropout.Dropout";
+
     private static final boolean HAS_HELPERS = findsOurClasses();
 
     private HelperLookup() {}
 
-    /** Returns what DL4J's lookup is told that the backend is. To "CPU" it would seek oneDNN, and log an error. */
-    public static String backendName() {
-        return HAS_HELPERS ? "CUDA" : "none";
+    /** Returns all that DL4J's lookup reads: the backend's name. To "CPU" it would seek oneDNN, and log an error. */
+    public static Properties environmentFor(String seeker) {
+        Properties environment = new Properties();
+        environment.put(Nd4jEnvironment.BACKEND_KEY, HAS_HELPERS && !seeker.equals(DROPOUT) ? "CUDA" : "none");
+        return environment;
     }
 
     private static boolean findsOurClasses() {

@@ -2,6 +2,7 @@ package io.nd4rs.internal.exec;
 
 import java.lang.StackWalker.StackFrame;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.Optional;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.eigen.Eigen;
@@ -50,9 +51,20 @@ public final class Caller {
         return is("org.deeplearning4j.util.ConvolutionUtils");
     }
 
-    /** DL4J takes helpers only from a backend called "CUDA". Others who heard that would go looking for devices. */
-    public static boolean isHelperLookup() {
-        return is("org.deeplearning4j.nn.layers.HelperUtils");
+    /**
+     * DL4J takes helpers only from a backend called "CUDA". Others who heard that would go looking for devices. Returns the name
+     * of the class that seeks a helper, if one does.
+     */
+    public static Optional<String> helperSeeker() {
+        return WALKER.walk(frames -> {
+            Iterator<StackFrame> callers = frames.iterator();
+            StackFrame nearest = callers.next();
+            while (passesOpsOn(nearest) && callers.hasNext()) {
+                nearest = callers.next();
+            }
+            boolean isLookup = nearest.getClassName().equals("org.deeplearning4j.nn.layers.HelperUtils");
+            return isLookup && callers.hasNext() ? Optional.of(callers.next().getClassName()) : Optional.empty();
+        });
     }
 
     /** DL4J asks its helper for a convolution in the same words for backprop, which may need no more than the shape. */

@@ -24,6 +24,7 @@ import io.nd4rs.internal.unbuilt.Unbuilt;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.LongStream;
 import org.bytedeco.javacpp.Pointer;
@@ -202,10 +203,13 @@ public final class RustExecutioner extends DefaultOpExecutioner implements Nativ
 
     @Override
     public Properties getEnvironmentInformation() {
+        Optional<String> seeker = printer == Thread.currentThread() ? Optional.empty() : Caller.helperSeeker();
+        if (seeker.isPresent()) {
+            return HelperLookup.environmentFor(seeker.get());
+        }
         Properties properties = super.getEnvironmentInformation();
         // DL4J and SameDiff choose their code paths by this value.
-        boolean isForHelpers = printer != Thread.currentThread() && Caller.isHelperLookup();
-        properties.put(Nd4jEnvironment.BACKEND_KEY, isForHelpers ? HelperLookup.backendName() : "CPU");
+        properties.put(Nd4jEnvironment.BACKEND_KEY, "CPU");
         properties.put(Nd4jEnvironment.OMP_THREADS_KEY, Native.threads());
         properties.put(Nd4jEnvironment.BLAS_THREADS_KEY, Native.threads());
         properties.put(Nd4jEnvironment.BLAS_VENDOR_KEY, "nd4j-rust");
