@@ -16,6 +16,7 @@ import org.nd4j.linalg.factory.Nd4j;
 /** Runs cases in a child JVM, on the backend of its class path. If a case kills that JVM, another takes over after it. */
 public final class Oracle {
     private static final long PATIENCE_MINUTES = 10;
+    private static final String PEER_BACKEND = "CpuBackend";
 
     private Oracle() {}
 
@@ -47,7 +48,7 @@ public final class Oracle {
     /** Returns nd4j-native's outcome of each case, by name. Logs go in {@code folder}. */
     static Map<String, Outcome> outcomes(Cases which, Path folder)
             throws IOException, InterruptedException, ClassNotFoundException {
-        return outcomes(which, "CpuBackend", System.getProperty("oracle.classpath"), folder);
+        return outcomes(which, PEER_BACKEND, System.getProperty("oracle.classpath"), folder);
     }
 
     static Map<String, Outcome> outcomes(Cases which, String backend, String classPath, Path folder)
@@ -56,8 +57,9 @@ public final class Oracle {
         int count = cases.size();
         List<Outcome> outcomes = new ArrayList<>();
         while (outcomes.size() < count) {
-            Path results = folder.resolve("outcomes-" + outcomes.size());
-            Path log = folder.resolve("log-" + outcomes.size());
+            int first = outcomes.size();
+            Path results = folder.resolve("outcomes-" + first);
+            Path log = folder.resolve("log-" + first);
             String java =
                     Path.of(System.getProperty("java.home"), "bin", "java").toString();
             ProcessBuilder builder = new ProcessBuilder(
@@ -70,7 +72,7 @@ public final class Oracle {
                     classPath,
                     Oracle.class.getName(),
                     results.toString(),
-                    Integer.toString(outcomes.size()),
+                    Integer.toString(first),
                     which.name(),
                     backend);
             builder.environment().put("OMP_NUM_THREADS", "1");
@@ -88,7 +90,10 @@ public final class Oracle {
                     outcomes.add((Outcome) in.readObject());
                 }
             } catch (EOFException died) {
-                outcomes.add(Outcome.CRASH);
+                // An earlier case may have spoiled nd4j-native's heap, so a case is blamed only in a fresh JVM.
+                if (outcomes.size() == first || !backend.equals(PEER_BACKEND)) {
+                    outcomes.add(Outcome.CRASH);
+                }
             }
         }
         Map<String, Outcome> byName = new HashMap<>();
