@@ -6,7 +6,7 @@
 //! shapes.
 //!
 //! faer runs on one thread at a time. Batches, the large updates of LU, Cholesky, QR and triangular
-//! solves, and the reduction of a symmetric matrix are cut up here by size alone and shared out on
+//! solves, the reduction of a symmetric matrix and the SVD are cut up here by size alone and shared out on
 //! the one pool. LU, Cholesky and triangular solves work in FLOAT or DOUBLE, and the rest in DOUBLE.
 
 mod blocks;

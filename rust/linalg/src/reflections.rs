@@ -7,12 +7,14 @@ use faer::linalg::householder::{
     apply_block_householder_sequence_on_the_left_in_place_with_conj as reflect,
     apply_block_householder_sequence_transpose_on_the_left_in_place_with_conj as reflect_back,
 };
-use faer::{Conj, MatMut, MatRef, Par};
+use faer::linalg::matmul::matmul;
+use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
+use faer::{Accum, Conj, MatMut, MatRef, Par};
 use nd4rs_core::Result;
 use nd4rs_host::Host;
 
 use crate::blocks::try_for_column_blocks;
-use crate::stack::{scratch, set_identity};
+use crate::stack::{Stack, clear_above_diagonal, scratch, set_identity};
 
 #[derive(Clone, Copy)]
 pub struct Reflections<'a> {
@@ -60,4 +62,22 @@ impl Reflections<'_> {
         apply(self.vectors, self.factors, Conj::No, target, Par::Seq, MemStack::new(&mut memory));
         Ok(())
     }
+}
+
+/// The factors of the reflections I − v·vᵀ/τ, given each τ. Their vectors lie under the diagonal of
+/// `basis`, the rest of which is overwritten.
+pub fn block_factors(host: &Host, mut basis: MatMut<f64>, divisors: &[f64]) -> Result<Stack<f64>> {
+    let block = recommended_block_size::<f64>(basis.nrows(), basis.ncols());
+    let mut factors = Stack::new(host, &[], block, basis.ncols())?;
+    clear_above_diagonal(basis.as_mut());
+    basis.as_mut().diagonal_mut().fill(1.0);
+    // A block's factor is the inner products of its vectors, with each τ on the diagonal.
+    for (divisors, start) in divisors.chunks(block).zip((0..).step_by(block)) {
+        let columns = start..start + divisors.len();
+        let vectors = basis.as_ref().get(start.., columns.clone());
+        let mut factor = factors.only().get_mut(..divisors.len(), columns);
+        matmul(factor.as_mut(), Accum::Replace, vectors.transpose(), vectors, 1.0, Par::Seq);
+        divisors.iter().enumerate().for_each(|(i, &divisor)| factor[(i, i)] = divisor);
+    }
+    Ok(factors)
 }

@@ -6,15 +6,13 @@ use std::sync::Mutex;
 use faer::dyn_stack::MemStack;
 use faer::linalg::evd::{EvdError, tridiagonal_self_adjoint_evd};
 use faer::linalg::householder::make_householder_in_place;
-use faer::linalg::matmul::matmul;
-use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
-use faer::{Accum, ColMut, MatMut, Par};
+use faer::{ColMut, MatMut, Par};
 use nd4rs_core::Result;
 use nd4rs_core::memory::scratch;
 use nd4rs_host::{Host, parallel, simd};
 
-use crate::reflections::Reflections;
-use crate::stack::{Stack, column_of};
+use crate::reflections::{Reflections, block_factors};
+use crate::stack::column_of;
 
 /// Each part of a step has a vector of partial sums, which the caller adds up alone.
 const MOST_PARTS: usize = 16;
@@ -44,8 +42,10 @@ pub fn decompose(
         Default::default(),
     );
     if let (Ok(()), Some(vectors)) = (outcome, vectors) {
-        a.as_mut().diagonal_mut().fill(0.0);
-        turn_back(host, a.get_mut(1.., ..size - 1), &divisors, vectors.get_mut(1.., ..))?;
+        let mut basis = a.get_mut(1.., ..size - 1);
+        let mut factors = block_factors(host, basis.as_mut(), &divisors)?;
+        Reflections { vectors: basis.as_ref(), factors: factors.only().as_ref() }
+            .apply(host, vectors.get_mut(1.., ..))?;
     }
     Ok(outcome)
 }
@@ -159,26 +159,4 @@ fn pass_column(column: &mut [f64], old_v: &[f64], old_w: &[f64], v: &[f64], sums
     }
     // Seeing the scalar sum, a compiler would keep the lanes in narrow vectors.
     sums[0] += std::hint::black_box(lanes).iter().sum::<f64>();
-}
-
-/// Applies the reflections whose vectors lie under the diagonal of `basis`, which has zeros above.
-fn turn_back(
-    host: &Host,
-    mut basis: MatMut<f64>,
-    divisors: &[f64],
-    target: MatMut<f64>,
-) -> Result<()> {
-    let size = basis.nrows();
-    let block = recommended_block_size::<f64>(size, size);
-    let mut factors = Stack::new(host, &[], block, size)?;
-    basis.as_mut().diagonal_mut().fill(1.0);
-    // A block's factor is the inner products of its vectors, with each τ on the diagonal.
-    for (divisors, start) in divisors.chunks(block).zip((0..).step_by(block)) {
-        let columns = start..start + divisors.len();
-        let vectors = basis.as_ref().get(start.., columns.clone());
-        let mut factor = factors.only().get_mut(..divisors.len(), columns);
-        matmul(factor.as_mut(), Accum::Replace, vectors.transpose(), vectors, 1.0, Par::Seq);
-        divisors.iter().enumerate().for_each(|(i, &divisor)| factor[(i, i)] = divisor);
-    }
-    Reflections { vectors: basis.as_ref(), factors: factors.only().as_ref() }.apply(host, target)
 }

@@ -66,42 +66,87 @@ fn qr_of_any_shape_and_rank() {
     }
 }
 
+/// With vectors and without. Orthogonal factors that give `a` back prove the values.
+fn assert_svd_is_right(a: &Mat<f64>, is_full: bool) -> Mat<f64> {
+    let ((rows, columns), count) = (a.shape(), a.nrows().min(a.ncols()));
+    let [left, right] = if is_full { [rows, columns] } else { [count; 2] };
+    let shapes: [&[usize]; 3] = [&[count], &[rows, left], &[columns, right]];
+    let [values, u, v] = factors(a, shapes, |host, a, [values, u, v]| {
+        svd::factor(host, a, values, Some(u), Some(v)).unwrap()
+    });
+    [&u, &v].into_iter().for_each(assert_orthonormal);
+    assert!(values.col(0).iter().rev().is_sorted() && values[(count - 1, 0)] >= 0.0);
+    let scaled = u.subcols(0, count) * values.col(0).as_diagonal();
+    assert_near(scaled * v.subcols(0, count).transpose(), a);
+    let [alone] = factors(a, [&[count]], |host, a, [values]| {
+        svd::factor(host, a, values, None, None).unwrap()
+    });
+    assert_near(alone, &values);
+    let [_, only_u] = factors(a, [shapes[0], shapes[1]], |host, a, [values, u]| {
+        svd::factor(host, a, values, Some(u), None).unwrap()
+    });
+    assert_near(only_u, &u);
+    values
+}
+
 #[test]
 fn svd_of_tall_and_wide_matrices() {
-    for (rows, columns, is_full) in [(400, 80, false), (80, 400, false), (340, 80, true)] {
-        let (a, count) = (sample(rows, columns, !is_full), rows.min(columns));
-        let [left, right] = if is_full { [rows, columns] } else { [count; 2] };
-        let shapes: [&[usize]; 3] = [&[count], &[rows, left], &[columns, right]];
-        let [values, u, v] = factors(&a, shapes, |host, a, [values, u, v]| {
-            svd::factor(host, a, values, Some(u), Some(v)).unwrap()
-        });
-        [&u, &v].into_iter().for_each(assert_orthonormal);
-        let scaled = u.subcols(0, count) * values.col(0).as_diagonal();
-        assert_near(scaled * v.subcols(0, count).transpose(), &a);
-        let [alone] = factors(&a, [&[count]], |host, a, [values]| {
-            svd::factor(host, a, values, None, None).unwrap()
-        });
-        assert_near(alone, &values);
+    for (rows, columns) in [(400, 80), (80, 400), (201, 131), (131, 201)] {
+        for is_full in [false, true] {
+            assert_svd_is_right(&sample(rows, columns, !is_full), is_full);
+        }
     }
 }
 
 #[test]
-fn singular_values_alone_are_those_found_with_vectors() {
-    const SIZE: usize = 200;
+fn svd_of_awkward_square_matrices() {
+    const SIZE: usize = 140;
+    let square = |element: &dyn Fn(usize, usize) -> f64| Mat::from_fn(SIZE, SIZE, element);
     let full = sample(SIZE, SIZE, true);
-    let graded = Mat::from_fn(SIZE, SIZE, |i, j| full[(i, j)] * 0.7_f64.powi((i + j) as i32));
-    let shift = Mat::from_fn(SIZE, SIZE, |i, j| f64::from(j == i + 1));
-    let clustered = Mat::<f64>::identity(SIZE, SIZE) + &full * 1e-9;
-    let ones = Mat::ones(SIZE, SIZE);
-    for a in [full, sample(SIZE, SIZE, false), graded, shift, clustered, ones] {
-        let [values, _] = factors(&a, [&[SIZE], &[SIZE, SIZE]], |host, a, [values, u]| {
-            svd::factor(host, a, values, Some(u), None).unwrap()
-        });
-        let [alone] = factors(&a, [&[SIZE]], |host, a, [values]| {
-            svd::factor(host, a, values, None, None).unwrap()
-        });
-        assert_near(alone, &values);
+    let mut awkward = vec![
+        sample(SIZE, SIZE, false),
+        Mat::<f64>::identity(SIZE, SIZE) + &full * 1e-9,
+        square(&|i, j| f64::from(j == i + 1)),
+        square(&|i, j| f64::from(j == i + 1) + f64::from(i == j && i % 5 != 2)),
+        square(&|i, j| f64::from(j == i + 1) + 1e-3 * f64::from(i == j)),
+        square(&|i, j| 1.0 / (1 + i + j) as f64),
+        Mat::ones(SIZE, SIZE),
+        Mat::zeros(SIZE, SIZE),
+    ];
+    for ratio in [0.9_f64, 0.7, 0.05] {
+        let fall = |steps: usize| ratio.powi(steps as i32);
+        awkward.push(square(&|i, j| full[(i, j)] * fall(i + j)));
+        awkward.push(square(&|i, j| full[(i, j)] * fall(2 * SIZE - i - j)));
+        awkward.push(square(&|i, j| f64::from(j == i || j == i + 1) * fall(SIZE - i)));
+        let valley = |i: usize| fall(2 * i.min(SIZE - i));
+        awkward.push(square(&|i, j| f64::from(j == i || j == i + 1) * valley(i)));
     }
+    awkward.iter().for_each(|a| _ = assert_svd_is_right(a, false));
+
+    let power = |place: usize| 0.01_f64.powi(place as i32);
+    let values = assert_svd_is_right(&square(&|i, j| -f64::from(i == j) * power(i)), false);
+    assert!((0..SIZE).all(|place| values[(place, 0)] == power(place)));
+}
+
+#[test]
+fn svd_of_bidiagonal_matrices_of_any_grading() {
+    const SIZE: usize = 130;
+    let mut random = fastrand::Rng::with_seed(2);
+    for round in 0..60 {
+        let (mut a, mut depth) = (Mat::zeros(SIZE, SIZE), 0.0_f64);
+        let pace = [0.5, 3.0, 15.0, 100.0][round % 4];
+        for place in 0..2 * SIZE - 1 {
+            depth = (depth + pace * (2.0 * random.f64() - 1.0)).abs().min(320.0);
+            let is_zero = round % 3 == 0 && random.u8(..20) == 0;
+            a[(place / 2, place.div_ceil(2))] = if is_zero { 0.0 } else { 0.1_f64.powf(depth) };
+        }
+        assert_svd_is_right(&a, false);
+    }
+}
+
+#[test]
+fn svd_of_a_matrix_whose_steps_are_shared() {
+    assert_svd_is_right(&sample(300, 290, true), false);
 }
 
 #[test]

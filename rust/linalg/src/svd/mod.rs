@@ -1,5 +1,10 @@
 //! The singular value decomposition.
 
+mod iteration;
+mod reduction;
+mod rotations;
+mod shared;
+
 use faer::dyn_stack::MemStack;
 use faer::linalg::svd::{ComputeSvdVectors, SvdParams, svd, svd_scratch};
 use faer::perm::{swap_cols_idx, swap_rows_idx};
@@ -51,9 +56,9 @@ pub(crate) fn decompose(
         return Ok(());
     }
     let (rows, columns) = a.shape();
-    if rows.max(columns) < 2 * count || !qr::is_large(rows, columns) {
-        decompose_whole(a.as_ref(), values.as_mut(), u, v)?;
-    } else if rows > columns {
+    if !qr::is_large(rows, columns) {
+        decompose_alone(a.as_ref(), values.as_mut(), u, v)?;
+    } else if rows >= columns {
         decompose_tall(host, a, values.as_mut(), u, v)?;
     } else {
         let mut tall = Stack::new(host, &[], columns, rows)?;
@@ -64,7 +69,7 @@ pub(crate) fn decompose(
     Ok(())
 }
 
-/// With a = Q·R, most of the work is in Q, which threads share. Only R's square is left to faer.
+/// If `a` is much taller than wide, it is quicker to decompose only R of a = Q·R.
 fn decompose_tall(
     host: &Host,
     mut a: MatMut<f64>,
@@ -73,20 +78,24 @@ fn decompose_tall(
     v: MatMut<f64>,
 ) -> Result<()> {
     let side = a.ncols();
+    if a.nrows() < 2 * side {
+        return shared::decompose(host, a, values, u, v);
+    }
     let mut factors = qr::triangulate(host, a.as_mut())?;
     let mut r = Stack::new(host, &[], side, side)?;
     r.only().copy_from_triangular_upper(a.as_ref().get(..side, ..));
     if u.ncols() == 0 {
-        return decompose_whole(r.only().as_ref(), values, u, v);
+        return shared::decompose(host, r.only(), values, u, v);
     }
     set_identity(u.as_mut());
     let mut corner = u.as_mut().get_mut(..side, ..side);
     corner.fill(0.0);
-    decompose_whole(r.only().as_ref(), values, corner, v)?;
+    shared::decompose(host, r.only(), values, corner, v)?;
     qr::reflections(a.as_ref(), &mut factors).apply(host, u)
 }
 
-fn decompose_whole(
+/// By faer, on this thread.
+fn decompose_alone(
     a: MatRef<f64>,
     mut values: MatMut<f64>,
     u: MatMut<f64>,
