@@ -99,7 +99,7 @@ public final class Placement {
 
     private Region exported() {
         Region memory = buffer.region();
-        Native.storageMarkExported(memory.storage().handle());
+        memory.storage().markExported();
         return memory;
     }
 

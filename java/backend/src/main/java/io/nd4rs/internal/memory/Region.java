@@ -101,7 +101,7 @@ public final class Region {
     /** Readies the memory for a raw address, which shows the contents until the next op on a GPU. */
     public Region exported() {
         storage.acquireHost(offset, bytes, Native.WRITE);
-        Native.storageMarkExported(storage.handle());
+        storage.markExported();
         return this;
     }
 

@@ -40,6 +40,9 @@ public final class Storage {
     /** Not volatile: Rust checks again, a direct read checks afterwards, and a direct write is announced. */
     private boolean closed;
 
+    /** Whether Rust has been told of a raw address. Not volatile, since telling it twice does no harm. */
+    private boolean isExported;
+
     /** The thread that has written elements directly, or SEVERAL, or null. It changes under the lock. */
     private Object writer;
 
@@ -135,6 +138,15 @@ public final class Storage {
         int mustAsk = intent == Native.READ ? Native.STALE_ON_HOST : MUST_ASK_TO_WRITE;
         if ((residencyWindow.get(AddressSpace.index(handle)) & mustAsk) != 0) {
             Native.storageAcquireHost(handle, offset, length, intent);
+        }
+        Reference.reachabilityFence(this);
+    }
+
+    /** Must come before a raw address is handed out. From then on the memory may be written unseen. */
+    public void markExported() {
+        if (!isExported) {
+            Native.storageMarkExported(handle());
+            isExported = true;
         }
         Reference.reachabilityFence(this);
     }
