@@ -19,6 +19,9 @@ const WORK_PER_RUN: usize = 8;
 /// Runs shorter than this are not worth a loop of their own.
 const SHORTEST_RUN: usize = 3;
 
+/// So few picks are not worth the inner loop, so each takes a pass over the tile.
+const FEW_PICKS: usize = 4;
+
 /// From this length a run is copied by `memcpy`.
 const LONG_RUN: usize = 32;
 
@@ -322,6 +325,17 @@ impl<'a> Pairs<'a> {
                                 (0..size.columns)
                                     .map(pair)
                                     .for_each(|(to, from)| action.on_element(to, from));
+                            }
+                        }
+                    }
+                    return;
+                }
+                if numbers.len() <= FEW_PICKS && numbers.len() < size.columns {
+                    for row in 0..size.rows {
+                        for (to, from) in numbers.clone().map(&places) {
+                            for column in 0..size.columns {
+                                let target = at(target, row, column).offset(to);
+                                action.on_element(target, at(source, row, column).offset(from));
                             }
                         }
                     }

@@ -450,6 +450,30 @@ mod tests {
 
     #[test]
     #[cfg_attr(miri, ignore = "too slow")]
+    fn extremes_of_short_rows_are_found_in_any_place_and_keep_a_nan() {
+        let (host, mut random) = (&Host::with_threads(3), fastrand::Rng::with_seed(8));
+        for columns in [15, 16, 17, 32, 40, 255, 256, 257] {
+            let rows = columns + 70;
+            let mut values: Vec<f32> = (0..rows * columns).map(|_| random.f32()).collect();
+            let special = |row| if row % 7 == 3 { f32::NAN } else { 2.0 + row as f32 };
+            (0..rows).for_each(|row| values[row * columns + row % columns] = special(row));
+            let [matrix, vector] = [&[rows, columns][..], &[rows]]
+                .map(|shape| Layout::dense(shape, Order::RowMajor).unwrap());
+            for (fold, sign) in [(Fold::Max, 1.0), (Fold::Min, -1.0)] {
+                let signed: Vec<f32> = values.iter().map(|value| sign * value).collect();
+                let (inputs, mut found) = ([View::of_slice(&signed, &matrix)], vec![0.0_f32; rows]);
+                let spec = Reduction { fold, ..SUM }.of(&inputs, &[false, true], NO_PARAMS);
+                reduce(host, &spec, Output::of_slice(&mut found, &vector)).unwrap();
+                for (row, found) in found.into_iter().enumerate() {
+                    let expected = sign * special(row);
+                    assert!(found == expected || (found.is_nan() && expected.is_nan()), "{row}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    #[cfg_attr(miri, ignore = "too slow")]
     fn a_long_float_sum_stays_accurate() {
         let (values, mut sum) = (vec![0.1_f32; 3_000_000], [0.0_f32]);
         let [long, one] =

@@ -7,7 +7,7 @@
 
 use nd4rs_core::memory::scratch;
 use nd4rs_core::{DType, Element, Output, Result, View};
-use nd4rs_host::Host;
+use nd4rs_host::{Host, simd};
 use nd4rs_spec::formulas::norm::RESCALED_TERM;
 use nd4rs_spec::formulas::totals::MEAN_OR_MINUS_ROOT;
 use nd4rs_spec::reduction::{Rescue, Term};
@@ -59,9 +59,12 @@ impl Summed<'_> {
     #[inline]
     pub fn needs_rescue<Total: Element>(&self, totals: &[Total]) -> bool {
         let least = least_safe_total(self.computed, self.count);
-        totals
-            .iter()
-            .fold(false, |any, total| any | self.scale_for(total.to_f64(), least).is_some())
+        // Marks as wide as the totals stay in vectors, where truths would go through mask registers.
+        let mark = |total: &Total| u64::from(self.scale_for(total.to_f64(), least).is_some());
+        simd::dispatch(
+            #[inline(always)]
+            || totals.iter().fold(0, |marks, total| marks | mark(total)) != 0,
+        )
     }
 
     /// Returns false, having done nothing, if the totals are all in range. They are dense, DOUBLE

@@ -1,4 +1,4 @@
-//! Folds tiles whose rows are too short to fill a vector.
+//! Folds tiles whose rows are so short that the end of each would cost more than its values.
 
 use std::mem::MaybeUninit;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
@@ -13,6 +13,9 @@ use super::{Combine, Foldable, combine_groups, fold_rows, gather};
 /// The elements that are turned at once.
 const TURNED_LEN: usize = 1024;
 
+/// Up to this length, rows are narrowed to a group each.
+const LONGEST_NARROWED: usize = 16 * GROUP;
+
 /// Folds as many of the first rows as it can, and returns their number.
 ///
 /// # Safety
@@ -23,20 +26,68 @@ pub(super) unsafe fn fold<T: Foldable, F: Combine>(
     totals: Patch,
     size: TileSize,
 ) -> usize {
-    if size.columns >= GROUP || size.rows < 2 * GROUP {
+    let longest = if F::ROUNDS { GROUP - 1 } else { LONGEST_NARROWED };
+    if size.columns > longest || size.rows < GROUP {
         return 0;
     }
-    let total_width = size_of::<T::Total>() as isize;
+    let (is_thin, total_width) = (size.columns < GROUP, size_of::<T::Total>() as isize);
+    if is_thin && size.rows < 2 * GROUP {
+        return 0;
+    }
     // SAFETY: the caller's guarantees, and each function's own condition.
     unsafe {
         match (totals.row_stride, totals.column_stride) {
-            (stride, 0) if stride == total_width => fold_each_row::<T, F>(values, totals, size),
-            (0, stride) if stride == total_width && values.is_packed(size) => {
+            (stride, 0) if stride == total_width && is_thin => {
+                fold_each_row::<T, F>(values, totals, size)
+            }
+            (stride, 0) if stride == total_width => narrow_each_row::<T, F>(values, totals, size),
+            (0, stride) if stride == total_width && is_thin && values.is_packed(size) => {
                 fold_each_column::<T, F>(values, totals, size)
             }
             _ => 0,
         }
     }
+}
+
+/// Folds each row into one group, and those as thin rows. The last group overlaps the one before, so
+/// this is for folds that may meet a value twice.
+///
+/// # Safety
+/// As for [`fold_each_row`], with at least a group in each row.
+unsafe fn narrow_each_row<T: Foldable, F: Combine>(
+    values: Patch,
+    totals: Patch,
+    size: TileSize,
+) -> usize {
+    let mut room = [MaybeUninit::<[T; GROUP]>::uninit(); TURNED_LEN / GROUP];
+    let rows = size.rows / GROUP * GROUP;
+    for top in (0..rows).step_by(room.len()) {
+        let part = TileSize { rows: room.len().min(rows - top), columns: GROUP };
+        let row_of =
+            |patch: Patch, row| patch.first.wrapping_offset(row as isize * patch.row_stride);
+        simd::dispatch(
+            #[inline(always)]
+            || {
+                for (narrowed, row) in room.iter_mut().zip(top..top + part.rows) {
+                    simd::keep_loop_whole();
+                    // SAFETY: the row is inside the tile.
+                    let run = unsafe { from_raw_parts(row_of(values, row).cast(), size.columns) };
+                    let mut lanes: [T; GROUP] = *run.last_chunk().expect("a row has a group");
+                    for group in run[..run.len() - 1].as_chunks().0 {
+                        simd::keep_loop_whole();
+                        lanes = combine_groups::<T, F>(lanes, group);
+                    }
+                    narrowed.write(lanes);
+                }
+            },
+        );
+        let narrowed = Patch::packed(room.as_mut_ptr().cast(), T::DTYPE, GROUP);
+        // SAFETY: the part's rows are written, and each has a total.
+        unsafe {
+            fold_each_row::<T, F>(narrowed, Patch { first: row_of(totals, top), ..totals }, part)
+        };
+    }
+    rows
 }
 
 /// Turns the tile, so that neighbouring rows fold side by side.

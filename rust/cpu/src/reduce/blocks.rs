@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use nd4rs_core::walk::Walk;
 use nd4rs_core::{Dims, Element, Layout, Order, Output, Result, View};
-use nd4rs_host::{Host, parallel};
+use nd4rs_host::{Host, parallel, simd};
 use nd4rs_spec::offset_of;
 
 use super::{Folder, Job, MAX_TASKS};
@@ -111,7 +111,11 @@ impl Job<'_> {
             for number in numbers.take_while(|&n| n < blocks.count && !needs_rescue.load(Relaxed)) {
                 let (mut walk, run) = blocks.block(number);
                 // SAFETY: this row of the scratch is the task's own, and no block is longer.
-                unsafe { std::slice::from_raw_parts_mut(first, run.len()) }.fill(identity);
+                let cleared = unsafe { std::slice::from_raw_parts_mut(first, run.len()) };
+                simd::dispatch(
+                    #[inline(always)]
+                    || cleared.fill(identity),
+                );
                 walk.rebase(self.inputs.len(), first.cast());
                 for index in 0..blocks.column_parts {
                     let columns = parallel::part(walk.axes()[0].len, blocks.column_parts, index);
