@@ -11,6 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 
@@ -36,6 +37,36 @@ class ArrayShapeTest {
         assertEquals(6, view.getDouble(1, 2));
         assertRefused("outside", () -> view.putScalar(3, 0, -1));
         assertEquals(twelve(), whole);
+    }
+
+    @Test
+    void flatteningGivesTheViewThatNd4jsOwnRuleDoes() {
+        INDArray whole = twelve();
+        List<INDArray> arrays = List.of(
+                whole,
+                whole.transpose(),
+                whole.get(NDArrayIndex.interval(1, 3)),
+                whole.getRow(2),
+                whole.getRow(2, true),
+                whole.getColumn(1),
+                whole.getColumn(1, true),
+                whole.reshape(2, 1, 6),
+                Nd4j.create("a", "bc", "d", "").reshape(2, 2));
+        for (INDArray array : arrays) {
+            for (char order : "cfc".toCharArray()) {
+                long[] shape = {array.length()};
+                INDArray expected = Shape.newShapeNoCopy(array, shape, order == 'f');
+                if (expected == null) {
+                    assertRefused("enforceView", () -> array.reshape(order, true, shape));
+                    continue;
+                }
+                INDArray found = array.reshape(order, true, shape);
+                assertArrayEquals(expected.shapeInfoJava(), found.shapeInfoJava());
+                assertEquals(
+                        List.of(expected, expected.offset(), expected.isView(), expected.closeable()),
+                        List.of(found, found.offset(), found.isView(), found.closeable()));
+            }
+        }
     }
 
     @Test

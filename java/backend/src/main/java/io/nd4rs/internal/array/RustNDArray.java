@@ -416,8 +416,9 @@ public final class RustNDArray extends NativeArray {
     /** The base class writes the length into a caller's {-1}. */
     @Override
     public INDArray reshape(char order, boolean enforceView, long... shape) {
-        boolean isFlat = shape != null && shape.length == 1 && shape[0] == -1;
-        return super.reshape(order, enforceView, isFlat ? new long[] {length()} : shape);
+        boolean isFlat = shape != null && shape.length == 1 && (shape[0] == -1 || shape[0] == length());
+        INDArray view = isFlat ? Views.flat(this, order) : null;
+        return view != null ? view : super.reshape(order, enforceView, isFlat ? new long[] {length()} : shape);
     }
 
     @Override

@@ -33,6 +33,19 @@ public final class Views {
         return true;
     }
 
+    /**
+     * Returns the vector that the base class's reshape would, or null unless the elements lie packed in this order. DL4J's
+     * updaters ask for several for each parameter and step, which showed in small networks.
+     */
+    static INDArray flat(RustNDArray array, char order) {
+        DataBuffer buffer = array.decompressedData();
+        InternedShape flat = array.internedShape().flat(order == 'f' ? 'f' : 'c');
+        if (flat == null) {
+            return null;
+        }
+        return RustNDArray.over(RegionBuffer.own(buffer).view(buffer.offset(), flat.length()), flat);
+    }
+
     /** The base class passes the order on as a number of rows. */
     static INDArray ravel(RustNDArray array, char order) {
         Nd4j.getCompressor().autoDecompress(array);

@@ -32,6 +32,7 @@ public final class InternedShape extends CacheEntry {
     private InternedShape denseRowMajor;
     private InternedShape denseColumnMajor;
     private InternedShape transposed;
+    private InternedShape flat;
 
     /** Takes {@code words} over. */
     InternedShape(long[] words) {
@@ -114,6 +115,20 @@ public final class InternedShape extends CacheEntry {
         return known;
     }
 
+    /** Returns the shape of all elements as a vector, or null unless there are several and they lie packed in this order. */
+    public InternedShape flat(char order) {
+        InternedShape known = flat;
+        if (isCurrent(known) && known.information.getOrder() == order) {
+            return known;
+        }
+        if (length < 2 || Strides.elementWise(Shape.shape(words), Shape.stride(words), order) != 1) {
+            return null;
+        }
+        known = ShapeCache.dense(type, new long[] {length}, order);
+        flat = known;
+        return known;
+    }
+
     /** Returns the shape of a new row-major array with this type, and these sides but one. */
     public InternedShape without(int axis) {
         return ShapeCache.dense(type, ArrayUtil.removeIndex(Shape.shape(words), axis), 'c');
@@ -148,5 +163,6 @@ public final class InternedShape extends CacheEntry {
         denseRowMajor = null;
         denseColumnMajor = null;
         transposed = null;
+        flat = null;
     }
 }
