@@ -25,6 +25,7 @@ public final class OnnxBench {
     private static final String GROUP = "onnx ";
     private static final double TARGET = 1;
     private static final double FLOOR = 0.8;
+    private static final int LOADINGS = 3;
 
     private OnnxBench() {}
 
@@ -43,7 +44,11 @@ public final class OnnxBench {
     static void run(List<String> labels) throws IOException {
         List<Double> speedUps = new ArrayList<>();
         for (String label : labels) {
-            speedUps.add(race(label, pathOf(label.substring(GROUP.length()))));
+            String model = label.substring(GROUP.length());
+            speedUps.add(race(label, pathOf(model)));
+            if (model.equals(MODELS.get(0))) {
+                ChangingLengths.run(pathOf(model));
+            }
         }
         if (!labels.isEmpty()) {
             double mean = Table.geometricMean(speedUps);
@@ -57,6 +62,11 @@ public final class OnnxBench {
         jvm.command().add(path);
         ProcessBuilder python =
                 new ProcessBuilder(System.getProperty("torch.python"), System.getProperty("onnx.worker"), path);
+        double[][] loadings = new double[2][LOADINGS];
+        for (int round = 0; round < LOADINGS; round++) {
+            loadings[0][round] = loadingNanos(jvm);
+            loadings[1][round] = loadingNanos(python);
+        }
         try (Contender ours = new Contender("nd4j-rust", false, jvm)) {
             double[] ourLoading = ours.reply();
             try (Contender theirs = new Contender("onnxruntime", false, python)) {
@@ -66,8 +76,7 @@ public final class OnnxBench {
                 Map<Contender, double[]> times = Race.run(
                         List.of(ours, theirs), runner -> runner.ask("median " + Group.MODELS.roundMillis())[0]);
                 double speedUp = Table.printRow(label, FLOOR, times.get(ours), times.get(theirs), theirs.name);
-                String[] loadings = {Table.duration(ourLoading[0]), Table.duration(theirLoading[0])};
-                Table.printNote(ourLoading[0] > theirLoading[0], "loads in %s against %s", loadings[0], loadings[1]);
+                printLoading(Race.median(loadings[0]), Race.median(loadings[1]));
                 Table.printMemory(
                         "growth over the idle runtime",
                         ours.ask("memory")[1] - ourLoading[1],
@@ -75,6 +84,16 @@ public final class OnnxBench {
                 return speedUp;
             }
         }
+    }
+
+    private static double loadingNanos(ProcessBuilder worker) throws IOException {
+        try (Contender fresh = new Contender("a loader", false, worker)) {
+            return fresh.reply()[0];
+        }
+    }
+
+    private static void printLoading(double ours, double theirs) {
+        Table.printNote(ours > theirs, "loads in %s against %s", Table.duration(ours), Table.duration(theirs));
     }
 
     /** Our own worker. Its argument is a model's path, without the ending. */
