@@ -8,7 +8,6 @@ pub mod parallel;
 pub mod simd;
 pub mod staging;
 pub mod transfer;
-#[cfg(target_arch = "x86_64")]
 mod transpose;
 
 use std::sync::atomic::AtomicUsize;

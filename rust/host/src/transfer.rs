@@ -80,7 +80,6 @@ const SHORT_ROW: usize = 128;
 /// As for [`rearrange`], and `W` is as wide as the elements.
 unsafe fn rearrange_words<W: Copy>(from: Patch, to: Patch, TileSize { rows, columns }: TileSize) {
     let width = size_of::<W>() as isize;
-    #[cfg(target_arch = "x86_64")]
     if from.column_stride != to.column_stride {
         use crate::transpose::{Lines, transpose};
         let by_rows = |patch: Patch| Lines { first: patch.first, stride: patch.row_stride };

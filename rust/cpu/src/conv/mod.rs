@@ -1,4 +1,4 @@
-//! Convolutions. On x86 the kernels are in `vectorised`. Elsewhere, and where one plain product
+//! Convolutions. The kernels are in `vectorised`. Without vectors, and where one plain product
 //! is all that is needed, a convolution is im2col with a matrix product.
 
 pub mod im2col;
@@ -6,7 +6,6 @@ mod lowering;
 mod operand;
 #[cfg(test)]
 mod tests;
-#[cfg(target_arch = "x86_64")]
 mod vectorised;
 
 use std::sync::atomic::AtomicBool;
@@ -33,7 +32,6 @@ pub fn conv(
     epilogue: &Epilogue,
     output: Output,
 ) -> Result<()> {
-    #[cfg(target_arch = "x86_64")]
     if let Some(algorithm) = vectorised::Algorithm::choose(conv, ALLOWS_WINOGRAD.load(Relaxed)) {
         return vectorised::conv(host, algorithm, conv, pass, epilogue, output);
     }

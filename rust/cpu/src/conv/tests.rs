@@ -3,10 +3,12 @@
 use fastrand::Rng;
 use nd4rs_core::{DType, Dims, Layout, Order, Output, View};
 use nd4rs_host::Host;
+use nd4rs_host::simd::{self, Level};
 use nd4rs_spec::formulas::arithmetic::CLIP;
 use nd4rs_spec::{Channels, Conv, ConvPass, Epilogue, Grouping, Slide, leading_params};
 use nd4rs_testing::{Sample, indices, rounds};
 
+use super::vectorised::Algorithm;
 use super::{by_im2col, conv};
 
 /// The image, the weights and the result, in this sequence.
@@ -274,14 +276,9 @@ fn large_convolutions_are_close_and_the_same_on_any_number_of_threads() {
 #[cfg_attr(miri, ignore = "too slow")]
 fn a_value_that_is_not_finite_reaches_only_its_own_windows() {
     let (random, conv) = (&mut Rng::with_seed(33), &three_by_three(1, [32, 32], [12, 12], 1));
-    #[cfg(target_arch = "x86_64")]
-    {
-        use super::vectorised::Algorithm;
-        let chosen = [true, false].map(|allows_winograd| Algorithm::choose(conv, allows_winograd));
-        assert!(matches!(
-            chosen,
-            [Some(Algorithm::Winograd), Some(Algorithm::Direct)] | [None, None]
-        ));
+    let chosen = [true, false].map(|allows_winograd| Algorithm::choose(conv, allows_winograd));
+    if simd::level() != Level::Baseline {
+        assert_eq!(chosen, [Some(Algorithm::Winograd), Some(Algorithm::Direct)]);
     }
     for (spoiled, value) in ARRAYS.into_iter().zip([f32::NAN, f32::INFINITY, f32::NEG_INFINITY]) {
         let mut large = Large::new(conv, random);

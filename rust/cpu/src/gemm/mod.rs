@@ -1,13 +1,11 @@
-//! Matrix products. On x86 the kernels are our own, and elsewhere the `gemm` crate's. Results do
-//! not depend on the number of threads.
+//! Matrix products. The kernels are our own, but on Arm those for floats are the `gemm` crate's.
+//! Results do not depend on the number of threads.
 
 #[cfg(target_arch = "x86_64")]
 mod blocked;
-#[cfg(target_arch = "x86_64")]
 mod integers;
 #[cfg(all(test, not(miri)))]
 mod large_tests;
-#[cfg(target_arch = "x86_64")]
 mod panels;
 mod portable;
 pub(crate) mod product;
@@ -18,7 +16,6 @@ mod streams;
 mod thin;
 #[cfg(target_arch = "x86_64")]
 mod tiles;
-#[cfg(target_arch = "x86_64")]
 pub(crate) mod vector;
 
 #[cfg(target_arch = "x86_64")]
@@ -104,16 +101,18 @@ pub fn gemm(host: &Host, gemm: &Gemm, c: Output) -> Result<()> {
         return gemm_then_epilogue(host, gemm, c);
     }
     let (Gemm { a, b, alpha, beta, .. }, dtype) = (*gemm, gemm.computed());
-    #[cfg(target_arch = "x86_64")]
     if !dtype.is_float() && integers::suits(c.dtype(), sides) {
         // The scales wrap as the sums do, where INT's own conversion would saturate.
         let [alpha, beta] = [alpha, beta].map(|scale| f64::from(scale as i64 as i32));
         let gemm = &Gemm { alpha, beta, ..*gemm };
-        return match thin::Thin::of(gemm, DType::I32, sides) {
-            Some(thin) => thin.multiply(host, gemm, c),
-            None => integers::multiply(host, gemm, c),
-        };
-    } else if let Some(thin) = thin::Thin::of(gemm, dtype, sides) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(thin) = thin::Thin::of(gemm, DType::I32, sides) {
+            return thin.multiply(host, gemm, c);
+        }
+        return integers::multiply(host, gemm, c);
+    }
+    #[cfg(target_arch = "x86_64")]
+    if let Some(thin) = thin::Thin::of(gemm, dtype, sides) {
         return thin.multiply(host, gemm, c);
     }
     let multiply = match dtype {

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-#[cfg(target_arch = "x86_64")]
 use nd4rs_core::walk::{Patch, TileSize};
 use nd4rs_core::{Element, View};
 use nd4rs_spec::number::Number;
@@ -59,7 +58,6 @@ pub(super) fn matrix_of<T: Element>(view: &View, batch: &[usize], number: usize)
     Matrix { first, ..Matrix::strided_as(view) }
 }
 
-#[cfg(target_arch = "x86_64")]
 impl Matrix<u8> {
     /// As [`matrix_of`], for a view of any type: the strides count bytes.
     pub(super) fn bytes_of(view: &View, batch: &[usize], number: usize) -> Self {
@@ -73,7 +71,6 @@ impl Matrix<u8> {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
 impl<T: Element> Matrix<T> {
     #[inline(always)]
     pub(super) fn transposed_if(self, is_transposed: bool) -> Self {

@@ -6,7 +6,6 @@ use nd4rs_spec::Gemm;
 
 use super::block::Block;
 use super::operands::Sequence;
-#[cfg(target_arch = "x86_64")]
 use super::packed::Packed;
 use crate::gemm::gemm;
 
@@ -46,7 +45,6 @@ impl Chain<'_> {
         if self.steps == 0 || self.examples() == 0 || self.units == 0 {
             return Ok(());
         }
-        #[cfg(target_arch = "x86_64")]
         if let Some(packed) = Packed::if_worthwhile(host, *self)? {
             // SAFETY: the caller's guarantees.
             return unsafe { packed.run(host, finish) };

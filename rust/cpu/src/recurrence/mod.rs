@@ -6,9 +6,7 @@ mod chain;
 mod gru;
 mod lstm;
 mod operands;
-#[cfg(target_arch = "x86_64")]
 mod packed;
-#[cfg(target_arch = "x86_64")]
 mod tiles;
 
 use nd4rs_core::{Read, Result, Subview, Write};

@@ -1,4 +1,4 @@
-//! A chain on x86, whose weights are packed once for all its steps.
+//! A chain whose weights are packed once for all its steps.
 //!
 //! Threads take examples of their own through all steps, if there are enough. Otherwise each takes
 //! some units of every step, so that its share of the weights stays in its cache.

@@ -1,13 +1,11 @@
 //! The innermost loop of a step's product: a few examples by a panel of two vectors of units.
 
-use std::arch::x86_64::{__m256, __m256d, __m512, __m512d};
-
 use nd4rs_core::DType;
 use nd4rs_core::walk::Patch;
-use nd4rs_host::simd::{self, Level};
+use nd4rs_host::simd;
 use nd4rs_spec::number::Number;
 
-use crate::gemm::vector::Vector;
+use crate::gemm::vector::{Vector, with_real_vector};
 
 pub(super) const MOST_ROWS: usize = 6;
 const VECTORS: usize = 2;
@@ -37,13 +35,7 @@ impl Kernels {
     /// For FLOAT or DOUBLE, if the processor has vectors. The order of a sum depends on the number
     /// of examples in all, and not on how they are cut into tiles.
     pub(super) fn of(dtype: DType, examples: usize) -> Option<Self> {
-        match (simd::level(), dtype) {
-            (Level::Avx512, DType::F32) => Some(Self::with::<__m512>(examples)),
-            (Level::Avx512, DType::F64) => Some(Self::with::<__m512d>(examples)),
-            (Level::Avx2, DType::F32) => Some(Self::with::<__m256>(examples)),
-            (Level::Avx2, DType::F64) => Some(Self::with::<__m256d>(examples)),
-            _ => None,
-        }
+        with_real_vector!(dtype, V => Self::with::<V>(examples))
     }
 
     fn with<V: Vector>(examples: usize) -> Self {

@@ -1,4 +1,4 @@
-//! Convolutions on x86: chooses an algorithm, and runs it.
+//! Convolutions in vectors: chooses an algorithm, and runs it.
 //!
 //! The choice, and all else that affects rounding, depends only on sizes. No algorithm keeps
 //! anything between calls. Weights are read where they lie, or transformed into the cache as they
@@ -16,10 +16,8 @@ mod tile;
 mod vector;
 mod winograd;
 
-use std::arch::x86_64::{__m256, __m256d, __m512, __m512d};
-
 use nd4rs_core::memory::scratch;
-use nd4rs_core::{DType, Element, Layout, Order, Output, Result, View};
+use nd4rs_core::{Element, Layout, Order, Output, Result, View};
 use nd4rs_host::Host;
 use nd4rs_host::simd::{self, Level};
 use nd4rs_spec::{Channels, Conv, ConvPass, Epilogue};
@@ -29,6 +27,7 @@ use self::finish::Finish;
 use self::problem::Sizes;
 use self::vector::RealVector;
 use crate::composite::with_epilogue;
+use crate::gemm::vector::with_real_vector;
 
 /// With fewer windows in the batch, most lanes would be idle.
 const FEWEST_WINDOWS: usize = 8;
@@ -46,7 +45,7 @@ impl Algorithm {
         let sizes = Sizes::of(conv);
         let is_one_product =
             conv.format == Channels::Last && sizes.groups == 1 && sizes.is_pointwise();
-        if simd::level() < Level::Avx2 || sizes.multiplications() == 0 || sizes.pixels() == 0 {
+        if simd::level() == Level::Baseline || sizes.multiplications() == 0 || sizes.pixels() == 0 {
             None
         } else if depthwise::suits(&sizes) {
             Some(Self::Depthwise)
@@ -74,13 +73,8 @@ pub fn conv(
         ConvPass::BackwardWeights { .. } => [*Epilogue::NONE, *epilogue],
         _ => finish::split(epilogue, computed, conv.format.axis(rank), rank),
     };
-    let run = match (simd::level(), computed) {
-        (Level::Avx512, DType::F32) => run::<__m512>,
-        (Level::Avx512, _) => run::<__m512d>,
-        (Level::Avx2, DType::F32) => run::<__m256>,
-        (Level::Avx2, _) => run::<__m256d>,
-        _ => unreachable!("an algorithm is chosen only with AVX2"),
-    };
+    let run = with_real_vector!(computed, V => run::<V> as Run);
+    let run = run.expect("an algorithm is chosen only with vectors");
     with_epilogue(host, &rest, computed, output, &|output| {
         // SAFETY: the level is the processor's or lower.
         unsafe {
@@ -91,6 +85,8 @@ pub fn conv(
         Ok(())
     })
 }
+
+type Run = unsafe fn(&Host, Algorithm, &Conv, ConvPass, &Epilogue, Output) -> Result<bool>;
 
 /// Returns false if Winograd's algorithm met a value that is not finite, and so spoiled the output.
 ///

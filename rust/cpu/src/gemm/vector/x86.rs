@@ -1,40 +1,13 @@
-//! The x86 vectors that products are worked in.
+//! The vectors of AVX2 and AVX-512.
 
 use std::arch::x86_64::*;
 
 use nd4rs_core::{bf16, f16};
-use nd4rs_spec::number::Number;
 
-/// # Safety
-/// Every method needs the vector's instruction set, and must be inlined into [`Vector::enabled`] to
-/// be quick. Pointers are valid for all lanes, or for those of the mask.
-pub(crate) trait Vector: Copy {
-    type Element: Number;
-    type Mask: Copy;
-    const LANES: usize;
-    /// The most vectors in a column of a tile, such that the tile and one column of `a` fit the
-    /// registers.
-    const TALLEST: usize;
-    /// The bytes of `a` that are packed at once: under half the second-level cache of the
-    /// processors with this vector.
-    const PACKED_BYTES: usize;
-
-    unsafe fn enabled<R>(kernel: impl FnOnce() -> R) -> R;
-    unsafe fn splat(value: Self::Element) -> Self;
-    unsafe fn load(first: *const Self::Element) -> Self;
-    unsafe fn store(self, first: *mut Self::Element);
-    /// `count` is from 1 to the number of lanes.
-    unsafe fn first_lanes(count: usize) -> Self::Mask;
-    /// The other lanes are zero.
-    unsafe fn load_masked(first: *const Self::Element, mask: Self::Mask) -> Self;
-    unsafe fn store_masked(self, first: *mut Self::Element, mask: Self::Mask);
-    unsafe fn times(self, other: Self) -> Self;
-    unsafe fn times_plus(self, other: Self, term: Self) -> Self;
-    unsafe fn sum(self) -> Self::Element;
-}
+use super::Vector;
 
 /// A vector that can be loaded from elements of `S`, each of which it holds exactly.
-pub(super) trait Widens<S>: Vector {
+pub trait Widens<S>: Vector {
     /// # Safety
     /// As for [`Vector::load`].
     unsafe fn widen(first: *const S) -> Self;

@@ -1,7 +1,8 @@
-//! Transposes blocks in registers, which compilers do not find by themselves.
+//! With AVX2 or AVX-512.
 
 use std::arch::x86_64::*;
 
+use super::{Lines, starts};
 use crate::simd::{self, Level};
 
 /// The words of four bytes in a cache line.
@@ -9,20 +10,6 @@ const SQUARE: usize = 16;
 
 /// With a shorter side, too much of a square would be idle.
 const FEWEST_FOR_SQUARES: usize = 12;
-
-/// Runs of words that lie side by side, so many bytes from each other.
-#[derive(Clone, Copy)]
-pub struct Lines {
-    pub first: *mut u8,
-    pub stride: isize,
-}
-
-impl Lines {
-    #[inline(always)]
-    fn at<W>(self, line: usize, word: usize) -> *mut W {
-        self.first.wrapping_offset(line as isize * self.stride).cast::<W>().wrapping_add(word)
-    }
-}
 
 /// Writes word `j` of each line `i` of `from` to word `i` of line `j` of `to`. Returns false,
 /// having done nothing, if the words, the sides or the processor do not suit.
@@ -47,12 +34,6 @@ pub unsafe fn transpose<W>(from: Lines, to: Lines, lines: usize, len: usize) -> 
         }
     };
     true
-}
-
-/// Covers `0..len` with runs of `run`, of which the last may repeat part of the one before.
-#[inline(always)]
-fn starts(len: usize, run: usize) -> impl Iterator<Item = usize> {
-    (0..len.div_ceil(run)).map(move |number| (number * run).min(len - run))
 }
 
 /// Reads and writes each cache line once, so lines that share a cache set do not evict each other.

@@ -1,13 +1,16 @@
-//! Products of integers on x86, modulo 2³². One instruction multiplies the one, two or four
+//! Products of integers modulo 2³². One instruction multiplies the one, two or four
 //! factors in each word of a vector, and adds their products to it. Nothing rounds or saturates, so
 //! the work may be cut in any way.
 
-use std::arch::x86_64::*;
+#[cfg_attr(target_arch = "aarch64", path = "neon.rs")]
+#[cfg_attr(target_arch = "x86_64", path = "x86.rs")]
+mod instructions;
 
 use nd4rs_core::{DType, Order, Output, Result, View};
 use nd4rs_host::{Host, parallel, simd};
 use nd4rs_spec::Gemm;
 
+use self::instructions::{ARE_BYTES_SIGNED, kernel_for, multiplies_bytes};
 use super::panels::{self, Bias, PANEL, Panels};
 use super::product::{Matrix, Product, matrix_of};
 use super::staged;
@@ -27,7 +30,10 @@ const MIN_BLOCK_WORK: usize = 1 << 19;
 /// enough to pay for packing.
 pub(super) fn suits(result: DType, [m, n, k]: [usize; 3]) -> bool {
     let wraps = !result.is_float() && result != DType::Bool && result.width() <= 4;
-    wraps && m * n >= 16 && (m * n).saturating_mul(k) >= 2048 && simd::level() >= simd::Level::Avx2
+    wraps
+        && m * n >= 16
+        && (m * n).saturating_mul(k) >= 2048
+        && simd::level() != simd::Level::Baseline
 }
 
 /// Multiplies a tile, whose `a` and `b` are in [`Panels`] that are `k` words deep.
@@ -51,30 +57,13 @@ macro_rules! kernel {
     }};
 }
 
-/// The kernel for factors of this width. Only a processor with VNNI is asked for bytes.
-fn kernel_for(width: usize) -> Kernel {
-    match (simd::level() == simd::Level::Avx512, width) {
-        (_, 1) => {
-            kernel!(__m512i, "avx512f,avx512vnni", 8, |sum, a, b| _mm512_dpbusd_epi32(sum, a, b))
-        }
-        (true, 2) => kernel!(__m512i, "avx512f,avx512bw", 8, |sum, a, b| {
-            _mm512_add_epi32(sum, _mm512_madd_epi16(a, b))
-        }),
-        (true, _) => kernel!(__m512i, "avx512f", 8, |sum, a, b| a.times_plus(b, sum)),
-        (false, 2) => kernel!(__m256i, "avx2", 4, |sum, a, b| {
-            _mm256_add_epi32(sum, _mm256_madd_epi16(a, b))
-        }),
-        (false, _) => kernel!(__m256i, "avx2", 4, |sum, a, b| a.times_plus(b, sum)),
-    }
-}
+use kernel;
 
 /// The product is one that [`suits`] accepts, and its scales are values of INT.
 pub(super) fn multiply(host: &Host, gemm: &Gemm, c: Output) -> Result<()> {
     use DType::{Bool, I8, I16, I32, U8};
-    let has_vnni = simd::level() == simd::Level::Avx512 && is_x86_feature_detected!("avx512vnni");
-    // Without VNNI, bytes are widened, because `pmaddubsw` saturates.
     let types = match [gemm.a.dtype(), gemm.b.dtype()] {
-        [a @ (I8 | U8), b @ (I8 | U8)] if has_vnni => [a, b, I32],
+        [a @ (I8 | U8), b @ (I8 | U8)] if multiplies_bytes() => [a, b, I32],
         [Bool | I8 | U8 | I16, Bool | I8 | U8 | I16] => [I16, I16, I32],
         _ => [I32; 3],
     };
@@ -93,9 +82,8 @@ fn multiply_batch(host: &Host, [a, b, c]: &[View; 3], alpha: i32, beta: i32) -> 
     let is_transposed =
         if m.min(n) < kernel.rows { n > m } else { column_stride.abs() < row_stride.abs() };
     let (a, b, m, n) = if is_transposed { (b, a, n, m) } else { (a, b, m, n) };
-    // VNNI takes unsigned bytes on the left and signed ones on the right.
-    let shifts =
-        [128 * i32::from(a.dtype() == DType::I8), -128 * i32::from(b.dtype() == DType::U8)];
+    let [is_a_signed, is_b_signed] = ARE_BYTES_SIGNED;
+    let shifts = [shift_of(a.dtype(), is_a_signed), shift_of(b.dtype(), is_b_signed)];
 
     let count: usize = batch.iter().product();
     let work = (count * m.max(TALLEST) * n.max(PANEL)).saturating_mul(k.div_ceil(per_word));
@@ -140,12 +128,16 @@ fn multiply_batch(host: &Host, [a, b, c]: &[View; 3], alpha: i32, beta: i32) -> 
                         unsafe { panels.pack(lines, count.next_multiple_of(TALLEST), bias, spare) };
                         panels
                     };
-                    let bias =
-                        Bias { shift: s, is_signed: false, scale: -t, term: k as i32 * s * t };
+                    let bias = Bias {
+                        shift: s,
+                        is_signed: is_a_signed,
+                        scale: -t,
+                        term: k as i32 * s * t,
+                    };
                     let left_panels = pack(a.from(top, start), m, packed_a, bias);
                     for left in columns.clone().step_by(PACKED_COLUMNS) {
                         let n = PACKED_COLUMNS.min(columns.end - left);
-                        let bias = Bias { shift: t, is_signed: true, scale: -s, term: 0 };
+                        let bias = Bias { shift: t, is_signed: is_b_signed, scale: -s, term: 0 };
                         let right_panels =
                             pack(b.from(start, left).transposed(), n, packed_b, bias);
                         let scales = [alpha, if start == 0 { beta } else { 1 }];
@@ -160,6 +152,15 @@ fn multiply_batch(host: &Host, [a, b, c]: &[View; 3], alpha: i32, beta: i32) -> 
         }
     });
     Ok(())
+}
+
+/// What takes bytes into the range that the instruction reads. Wider factors need nothing.
+fn shift_of(dtype: DType, must_be_signed: bool) -> i32 {
+    match (dtype, must_be_signed) {
+        (DType::I8, false) => 128,
+        (DType::U8, true) => -128,
+        _ => 0,
+    }
 }
 
 fn greatest_common_divisor(x: usize, y: usize) -> usize {
