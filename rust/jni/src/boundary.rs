@@ -14,6 +14,14 @@ pub fn guard<'local, T: Default>(
     mut env: EnvUnowned<'local>,
     body: impl FnOnce(&mut EnvUnowned<'local>) -> Result<T>,
 ) -> T {
+    #[cfg(windows)]
+    if !crate::stack::has_room() {
+        Jvm::of(&env)
+            .throw(c"java/lang/StackOverflowError", "too little stack is left for a kernel");
+        return T::default();
+    }
+    #[cfg(windows)]
+    let body = |env: &mut EnvUnowned<'local>| crate::stack::in_new_frame(|| body(env));
     let error = match catch_unwind(AssertUnwindSafe(|| body(&mut env))) {
         Ok(Ok(value)) => return value,
         Ok(Err(error)) => error,

@@ -23,6 +23,8 @@ mod runs;
 mod runtime;
 mod shapes;
 mod sparse;
+#[cfg(windows)]
+mod stack;
 mod supplied;
 mod text;
 

@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::block::{Block, HUGE_PAGE, page_size};
+use super::block::Block;
 use super::free_list::{FreeList, Warmth};
 use super::limit::limit;
 use super::pool;
+use super::system::{HUGE_PAGE, page_size};
 
 /// Elsewhere, addresses are charged as memory or pages cannot be given back.
 const IS_POSSIBLE: bool = cfg!(target_os = "linux") && !pool::IS_OFF;

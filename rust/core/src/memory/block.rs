@@ -4,30 +4,16 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::ops::Range;
 use std::sync::Arc;
 
-use memmap2::{MmapOptions, MmapRaw};
-
-pub(super) const HUGE_PAGE: usize = 2 << 20;
-
-/// Only there do pages that were given back come again as zeros.
-#[cfg(unix)]
-const DISCARDING_ZEROES: bool = cfg!(any(target_os = "linux", target_os = "android"));
+use super::system::{Mapping, page_size};
 
 const CACHE_LINE: usize = 64;
 
 /// Enough for any element. Asking the allocator for more would pad every small block.
 const SMALL_ALIGNMENT: usize = 16;
 
-pub(super) fn page_size() -> usize {
-    #[cfg(unix)]
-    // SAFETY: the call has no preconditions, and every system knows this name.
-    return unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize };
-    #[cfg(not(unix))]
-    return 4096;
-}
-
 enum Source {
     Heap(*mut u8, Layout),
-    Mapping(#[cfg_attr(not(unix), expect(dead_code, reason = "only dropped"))] MmapRaw),
+    Mapping(Mapping),
 }
 
 // SAFETY: a source owns its bytes, and itself never reads or writes them.
@@ -74,30 +60,19 @@ impl Block {
 
     /// Zeros in a mapping of their own, which start at a multiple of `page`.
     pub fn map(capacity: usize, page: usize) -> Option<Self> {
-        Self::map_with(&mut MmapOptions::new(), capacity, page)
+        Mapping::new(capacity.checked_add(page)?, page).map(|it| Self::within(it, capacity, page))
     }
 
     /// As [`Self::map`], for more addresses than there may be memory.
     pub fn reserve(capacity: usize, page: usize) -> Option<Self> {
-        let block = Self::map_with(MmapOptions::new().no_reserve_swap(), capacity, page)?;
-        #[cfg(target_os = "linux")]
-        if let (Source::Mapping(mapping), true) = (&*block.source, page < HUGE_PAGE) {
-            // Or one array's page would bring in those of its neighbours, uncounted.
-            let _ = mapping.advise(memmap2::Advice::NoHugePage);
-        }
-        Some(block)
+        let mapping = Mapping::overcommitted(capacity.checked_add(page)?, page)?;
+        Some(Self::within(mapping, capacity, page))
     }
 
-    fn map_with(options: &mut MmapOptions, capacity: usize, page: usize) -> Option<Self> {
-        let padded = capacity.checked_add(page)?;
-        let mapping = MmapRaw::from(options.len(padded).map_anon().ok()?);
-        #[cfg(target_os = "linux")]
-        if page >= HUGE_PAGE {
-            // Only a hint: a kernel without huge pages refuses it, and all works the same.
-            let _ = mapping.advise(memmap2::Advice::HugePage);
-        }
-        let start = mapping.as_mut_ptr().map_addr(|address| address.next_multiple_of(page));
-        Some(Self { start, capacity, source: Arc::new(Source::Mapping(mapping)) })
+    /// The mapping has a page to spare.
+    fn within(mapping: Mapping, capacity: usize, page: usize) -> Self {
+        let start = mapping.start().map_addr(|address| address.next_multiple_of(page));
+        Self { start, capacity, source: Arc::new(Source::Mapping(mapping)) }
     }
 
     pub fn start(&self) -> *mut u8 {
@@ -123,22 +98,16 @@ impl Block {
         Self { start, capacity: addresses.len(), source: Arc::clone(&self.source) }
     }
 
-    /// Gives the pages that lie wholly inside back, where the system allows it. Returns whether they
-    /// now read as zeros.
+    /// Gives the pages that lie wholly inside back. Returns whether they now read as zeros.
     ///
     /// # Safety
     /// The contents are dead, and no Rust reference to them exists.
     pub unsafe fn discard_pages(&self) -> bool {
-        #[cfg(unix)]
-        if let Source::Mapping(mapping) = &*self.source {
-            let (Range { start, end }, page) = (self.addresses(), page_size());
-            let pages = start.next_multiple_of(page)..end - end % page;
-            let offset = pages.start - mapping.as_ptr().addr();
-            let advice = memmap2::UncheckedAdvice::DontNeed;
-            // SAFETY: the caller's guarantee. The pages are whole, so no neighbour shares one.
-            let advise = || unsafe { mapping.unchecked_advise_range(advice, offset, pages.len()) };
-            return !pages.is_empty() && advise().is_ok() && DISCARDING_ZEROES;
-        }
-        false
+        let Source::Mapping(mapping) = &*self.source else { return false };
+        let (Range { start, end }, page) = (self.addresses(), page_size());
+        let pages = start.next_multiple_of(page)..end - end % page;
+        // SAFETY: the caller's guarantee. The pages are whole, so no neighbour shares one.
+        !pages.is_empty()
+            && unsafe { mapping.discard(self.start.with_addr(pages.start), pages.len()) }
     }
 }

@@ -14,6 +14,7 @@ mod residence;
 pub mod scratch;
 mod shelves;
 mod storage;
+mod system;
 mod ticks;
 mod working_set;
 

@@ -7,9 +7,10 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::address_space;
 use super::arenas::{Arenas, Cut, JUST_FREED};
-use super::block::{Block, HUGE_PAGE, page_size};
+use super::block::Block;
 use super::limit::{self, bytes_in_use, limit};
 use super::shelves::{self, Shelves};
+use super::system::{HUGE_PAGE, page_size};
 use super::working_set::{MEMORY_PERIODS, WorkingSet};
 use crate::{Error, ErrorKind, Result};
 

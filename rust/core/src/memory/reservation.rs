@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::address_space::SparePages;
-use super::block::{Block, HUGE_PAGE};
+use super::block::Block;
+use super::system::HUGE_PAGE;
 use super::{address_space, limit, pool};
 use crate::Result;
 
@@ -121,7 +122,7 @@ impl Reservation {
 #[cfg(all(test, target_os = "linux", not(miri)))]
 mod tests {
     use super::*;
-    use crate::memory::block::page_size;
+    use crate::memory::system::page_size;
 
     fn resident_bytes(reservation: &Reservation) -> usize {
         let capacity = reservation.block.capacity();

@@ -5,13 +5,12 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use memmap2::MmapRaw;
-
 use super::block::Block;
 use super::claims;
 use super::mirror::Mirror;
 use super::pool::{self, Contents};
 use super::reservation::Reservation;
+use super::system::FileMapping;
 use super::ticks::{Intent, Side};
 use crate::device::{Attached, DeviceAddress, has_gpu};
 use crate::{Access, DType, Layout, Result, Strided, ensure, invalid};
@@ -31,9 +30,7 @@ enum Backing {
     Lasting(Block),
     /// As `Pooled`, but it is memory only where the mirror has let the host use it.
     Reserved(Arc<Reservation>),
-    File {
-        _mapping: Box<MmapRaw>,
-    },
+    File(Box<FileMapping>),
     /// Belongs to somebody else.
     Borrowed,
 }
@@ -130,13 +127,9 @@ impl Storage {
             .read(true)
             .write(true)
             .open(path)
-            .and_then(|file| MmapRaw::map_raw(&file))
+            .and_then(|file| FileMapping::new(&file))
             .map_err(|cause| invalid!("cannot map {}: {cause}", path.display()))?;
-        Ok(Self::new(
-            mapping.as_mut_ptr(),
-            mapping.len(),
-            Backing::File { _mapping: Box::new(mapping) },
-        ))
+        Ok(Self::new(mapping.start(), mapping.len(), Backing::File(Box::new(mapping))))
     }
 
     /// # Safety
@@ -201,6 +194,7 @@ impl Storage {
                 Backing::Pooled(block) => pool::give(block.clone()),
                 Backing::Reserved(reserved) if stays_private => reserved.vacate(),
                 Backing::Reserved(reserved) => reserved.release(),
+                Backing::File(mapping) => mapping.release_file(),
                 _ => {}
             }
         }
@@ -208,7 +202,7 @@ impl Storage {
 
     #[inline]
     fn counts_pins(&self) -> bool {
-        matches!(self.backing, Backing::Pooled(_) | Backing::Reserved(_))
+        matches!(self.backing, Backing::Pooled(_) | Backing::Reserved(_) | Backing::File(_))
     }
 
     /// Holds off the reuse of this memory for the length of a call.
@@ -302,7 +296,7 @@ impl Storage {
     /// Whether the host may touch any of this range unannounced.
     pub fn is_on_loan(&self, range: &Range<usize>) -> bool {
         let meets = |loan: &Range<usize>| loan.start < range.end && range.start < loan.end;
-        matches!(self.backing, Backing::Borrowed | Backing::File { .. })
+        matches!(self.backing, Backing::Borrowed | Backing::File(_))
             || self.lock_mirror().as_ref().is_some_and(|mirror| mirror.loans.iter().any(meets))
     }
 

@@ -1,5 +1,5 @@
 use super::*;
-use crate::memory::block::{HUGE_PAGE, page_size};
+use crate::memory::system::{HUGE_PAGE, page_size};
 
 fn discard(arenas: &mut Arenas, age: u8, most: usize) {
     let mut below = usize::MAX;

@@ -14,7 +14,7 @@ impl Storage {
     ///
     /// A call announces its outputs before it runs, so it must not keep the count of their storage.
     pub fn write_count(&self) -> Option<u64> {
-        let is_foreign = matches!(self.backing, Backing::Borrowed | Backing::File { .. });
+        let is_foreign = matches!(self.backing, Backing::Borrowed | Backing::File(_));
         if is_foreign || self.state.load(Acquire) & (EXPORTED | CLOSED) != 0 {
             return None;
         }

@@ -38,7 +38,7 @@ class MemoryTest {
         public static void main(String[] args) {
             INDArray ones = Nd4j.ones(3, 7);
             List<INDArray> kept = new ArrayList<>();
-            long before = Pointer.physicalBytes();
+            long before = Processes.residentBytes();
             long peak = 0;
             for (int i = 0; i < 10_000_000; i++) {
                 INDArray array = ones.mul(i);
@@ -46,7 +46,7 @@ class MemoryTest {
                     kept.add(array);
                 }
                 if (i % 10_000 == 0) {
-                    peak = Math.max(peak, Math.max(nativeBytes(), Pointer.physicalBytes() - before));
+                    peak = Math.max(peak, Math.max(nativeBytes(), Processes.residentBytes() - before));
                 }
             }
             System.out.println("Peak native memory: " + peak / MB + " MB");
@@ -81,9 +81,9 @@ class MemoryTest {
     void closingAGigabyteReturnsItToTheSystem() {
         Nd4j.getMemoryManager().purgeCaches();
         INDArray large = Nd4j.ones(DataType.FLOAT, 256 * MB);
-        long before = Pointer.physicalBytes();
+        long before = Processes.residentBytes();
         large.close();
-        assertTrue(before - Pointer.physicalBytes() > 1000 * MB);
+        assertTrue(before - Processes.residentBytes() > 1000 * MB);
     }
 
     @Test

@@ -2,19 +2,35 @@ package io.nd4rs;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.sun.jna.Function;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.bytedeco.javacpp.Pointer;
+import org.junit.jupiter.api.condition.OS;
 
-/** What Linux says of this process. */
+/** What the system says of this process. All but the resident bytes are for Linux. */
 public final class Processes {
     private Processes() {}
 
     public static long residentBytes() {
-        return statusBytes("VmRSS");
+        if (OS.WINDOWS.isCurrentOs()) {
+            return workingSetBytes();
+        }
+        return OS.LINUX.isCurrentOs() ? statusBytes("VmRSS") : Pointer.physicalBytes();
+    }
+
+    /** JavaCPP asks in a way that wine does not answer. */
+    private static long workingSetBytes() {
+        long thisProcess = -1;
+        // PROCESS_MEMORY_COUNTERS: two words of four bytes, the peak working set, the present one, and six more.
+        long[] counters = new long[9];
+        Object[] arguments = {thisProcess, counters, counters.length * Long.BYTES};
+        assertTrue(Function.getFunction("psapi", "GetProcessMemoryInfo").invokeInt(arguments) != 0);
+        return counters[2];
     }
 
     public static long peakResidentBytes() {
