@@ -5,9 +5,11 @@ import io.nd4rs.gradle.common.CondaTools;
 import io.nd4rs.gradle.common.Folders;
 import io.nd4rs.gradle.common.Host;
 import io.nd4rs.gradle.common.LifecyclePlugin;
+import io.nd4rs.gradle.common.Needs;
 import io.nd4rs.gradle.rust.Cargo;
 import io.nd4rs.gradle.rust.CopyTestProgram;
 import java.io.File;
+import java.nio.file.Path;
 import java.util.Map;
 import org.gradle.api.Action;
 import org.gradle.api.Plugin;
@@ -85,9 +87,12 @@ public final class CudaPlugin implements Plugin<Project> {
         TaskProvider<Exec> build = root.getTasks().register("buildSimulator", Exec.class, task -> {
             task.setDescription("Compiles the kernels for the host, behind stand-ins for NVIDIA's libraries.");
             task.dependsOn(toolkit.install(), cudnn.install(), openblas.install());
+            Needs.program(task, "make");
             task.doFirst(unused -> simulator.mkdirs());
             task.commandLine("make", "--silent", "--jobs", Runtime.getRuntime().availableProcessors());
-            task.args("--directory", "kernels/simulator", "OUT=" + simulator);
+            // A target's name cannot have a space, as the checkout's path may.
+            Path sources = root.file("kernels/simulator").toPath();
+            task.args("--directory", sources, "OUT=" + sources.relativize(simulator.toPath()));
             task.args("CUDA=" + toolkit.prefix() + "/targets/x86_64-linux/include");
             task.args("CUDNN=" + cudnn.prefix() + "/include");
             task.args("OPENBLAS=" + openblas.prefix() + "/lib");
