@@ -20,8 +20,8 @@ jobs:
         with: { micromamba-binary-path: /usr/local/bin/micromamba }
       - run: .ci/run
 
-  # Built on x86-64 against glibc 2.17, and tested on each processor.
-  linux:
+  # All six libraries are built on Linux, as on any other machine, and then tested where they belong.
+  release:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
@@ -29,52 +29,39 @@ jobs:
         with: { distribution: temurin, java-version: 17 }
       - uses: mamba-org/setup-micromamba@v2
         with: { micromamba-binary-path: /usr/local/bin/micromamba }
-      - run: ./dev :backend:test -Pplatforms=linux-x86_64,linux-arm64
+      - run: ./dev release "-PprojectUrl=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - uses: actions/upload-artifact@v4
-        with:
-          name: library-linux
-          path: java/backend/build/resources/main/io/nd4rs/internal/jni
-
-  linux-arm64:
-    needs: linux
-    runs-on: ubuntu-24.04-arm
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-java@v4
-        with: { distribution: temurin, java-version: 17 }
-      - uses: actions/download-artifact@v4
-        with: { name: library-linux, path: build/libraries }
-      - run: ./gradlew :backend:test -Plibraries=build/libraries
-
-  musl:
-    runs-on: ubuntu-24.04
-    container: rust:alpine
-    steps:
-      # JavaCPP's library is linked against glibc.
-      - run: apk add bash gcompat libstdc++ musl-dev openjdk17-jdk util-linux
-      - uses: actions/checkout@v4
-      - run: ./gradlew :backend:test
+        with: { name: maven-repository, path: build/release }
       - uses: actions/upload-artifact@v4
-        with:
-          name: library-musl
-          path: java/backend/build/resources/main/io/nd4rs/internal/jni
+        with: { name: libraries, path: java/backend/build/resources/main/io/nd4rs/internal/jni }
 
-  desktop:
+  test:
+    needs: release
     strategy:
       fail-fast: false
       matrix:
-        os: [macos-15, macos-15-intel, windows-2022]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2022]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-java@v4
         with: { distribution: temurin, java-version: 17 }
-      - run: ./gradlew :backend:test
+      - uses: actions/download-artifact@v4
+        with: { name: libraries, path: build/libraries }
+      - run: ./gradlew :backend:test -Plibraries=build/libraries
         shell: bash
-      - uses: actions/upload-artifact@v4
-        with:
-          name: library-${{ matrix.os }}
-          path: java/backend/build/resources/main/io/nd4rs/internal/jni
+
+  musl:
+    needs: release
+    runs-on: ubuntu-24.04
+    container: rust:alpine
+    steps:
+      # JavaCPP's library is linked against glibc.
+      - run: apk add bash gcompat libstdc++ openjdk17-jdk util-linux
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with: { name: libraries, path: build/libraries }
+      - run: ./gradlew :backend:test -Plibraries=build/libraries
 
   android:
     runs-on: ubuntu-24.04
@@ -88,16 +75,3 @@ jobs:
         with:
           name: android-arm64
           path: target/aarch64-linux-android/release/libnd4rs.so
-
-  release:
-    needs: [check, linux, linux-arm64, musl, desktop]
-    runs-on: ubuntu-24.04
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-java@v4
-        with: { distribution: temurin, java-version: 17 }
-      - uses: actions/download-artifact@v4
-        with: { pattern: library-*, merge-multiple: true, path: build/libraries }
-      - run: ./gradlew release -Plibraries=build/libraries "-PprojectUrl=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
-      - uses: actions/upload-artifact@v4
-        with: { name: maven-repository, path: build/release }

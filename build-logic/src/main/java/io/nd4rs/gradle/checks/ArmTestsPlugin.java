@@ -1,19 +1,17 @@
 package io.nd4rs.gradle.checks;
 
 import io.nd4rs.gradle.common.Artifact;
-import io.nd4rs.gradle.common.Catalog;
 import io.nd4rs.gradle.common.CondaTools;
 import io.nd4rs.gradle.common.Host;
 import io.nd4rs.gradle.common.LifecyclePlugin;
 import io.nd4rs.gradle.jvm.JavaModulePlugin;
+import io.nd4rs.gradle.jvm.JunitConsole;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.gradle.api.Plugin;
 import org.gradle.api.Project;
-import org.gradle.api.artifacts.Configuration;
-import org.gradle.api.artifacts.dsl.DependencyHandler;
 import org.gradle.api.file.FileCollection;
 import org.gradle.api.tasks.Exec;
 
@@ -41,7 +39,7 @@ public final class ArmTestsPlugin implements Plugin<Project> {
     @Override
     public void apply(Project backend) {
         backend.getPluginManager().apply(JavaModulePlugin.class);
-        CondaTools qemu = CondaTools.of(backend, "qemu-10.2.2", "qemu-execve-aarch64=10.2.2");
+        CondaTools qemu = CondaTools.qemu(backend);
         File armRoot = Host.cached("debian-arm64");
         backend.getTasks().register("installArmJava", Exec.class, task -> {
             task.onlyIf(unused -> !new File(armRoot, "complete").exists());
@@ -49,8 +47,7 @@ public final class ArmTestsPlugin implements Plugin<Project> {
         });
 
         FileCollection library = Artifact.library("linux-arm64").neededBy(backend);
-        FileCollection classpath =
-                JavaModulePlugin.sources(backend, "test").getRuntimeClasspath().plus(junitConsole(backend));
+        FileCollection classpath = JunitConsole.classpath(backend);
         backend.getTasks().register("testOnArm", Exec.class, task -> {
             task.dependsOn(qemu.install(), "installArmJava", library, classpath);
             task.workingDir(backend.getRootDir());
@@ -62,22 +59,10 @@ public final class ArmTestsPlugin implements Plugin<Project> {
         LifecyclePlugin.include(backend, "checkAll", "testOnArm");
     }
 
-    /** JUnit's own launcher, for a JVM that Gradle cannot start. */
-    private static Configuration junitConsole(Project backend) {
-        Catalog catalog = new Catalog(backend);
-        Configuration console = backend.getConfigurations().create("junitConsole");
-        DependencyHandler dependencies = backend.getDependencies();
-        dependencies.add(console.getName(), dependencies.platform(catalog.library("junit-bom")));
-        dependencies.add(console.getName(), catalog.library("junit-console"));
-        return console;
-    }
-
     private static List<String> launcherArguments(FileCollection library, FileCollection classpath) {
         List<String> arguments = new ArrayList<>();
         Collections.addAll(arguments, "-Dnd4rs.library=" + library.getAsPath(), "-cp", classpath.getAsPath());
-        Collections.addAll(arguments, "org.junit.platform.console.ConsoleLauncher", "execute");
-        Collections.addAll(arguments, "--details=summary", "--disable-banner", "--fail-if-no-tests");
-        JavaModulePlugin.SPECIAL_TAGS.forEach(tag -> arguments.add("--exclude-tag=" + tag));
+        arguments.addAll(JunitConsole.arguments());
         CLASSES.forEach(name -> arguments.add("--select-class=io.nd4rs." + name));
         return arguments;
     }

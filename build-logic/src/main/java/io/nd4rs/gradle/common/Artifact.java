@@ -15,6 +15,7 @@ public record Artifact(String producer, String name) {
     public static final Artifact LICENCES = new Artifact(":", "licences");
     public static final Artifact LIMITS = new Artifact(":", "limits");
     public static final Artifact SIMULATOR = new Artifact(":", "simulator");
+    public static final Artifact WINE_LIBRARIES = new Artifact(":", "wineLibraries");
     public static final Artifact SOUND_CALLS = new Artifact(":conformance", "soundCalls");
     public static final Artifact QUICK_RESOURCES = new Artifact(":backend", "quickResources");
 

@@ -8,11 +8,15 @@ import org.gradle.api.tasks.TaskProvider;
 
 /** Tools from conda-forge: the task that installs them with micromamba, and the folder that they have to themselves. */
 public record CondaTools(TaskProvider<Exec> install, File prefix) {
+    public static final String WINDOWS_JAVA = "Library/lib/jvm/bin/java.exe";
+
     /** The name is that of the folder, so it must change whenever the arguments do. */
     public static CondaTools of(Project project, String name, String... arguments) {
         File prefix = Host.cached(name);
         TaskProvider<Exec> install = project.getTasks().register("install-" + name, Exec.class, task -> {
-            task.onlyIf(unused -> !new File(prefix, "conda-meta/history").exists());
+            File history = new File(prefix, "conda-meta/history");
+            task.onlyIf(unused -> !history.exists());
+            Needs.programUnless(task, "micromamba", history::exists);
             task.commandLine("micromamba", "create", "--yes", "--quiet", "--prefix", prefix);
             task.args("--override-channels", "--channel", "conda-forge");
             task.args(List.of(arguments));
@@ -27,6 +31,15 @@ public record CondaTools(TaskProvider<Exec> install, File prefix) {
     /** A Python that has SciPy, for the tests and the benchmark of sparse arrays. */
     public static CondaTools scipy(Project project) {
         return ofPackage(project, "scipy", "1.17.1");
+    }
+
+    public static CondaTools qemu(Project project) {
+        return of(project, "qemu-10.2.2", "qemu-execve-aarch64=10.2.2");
+    }
+
+    /** Its program is {@link #WINDOWS_JAVA}. */
+    public static CondaTools windowsJdk(Project project) {
+        return of(project, "windows-jdk-17", "--platform", "win-64", "openjdk=17", "vc14_runtime");
     }
 
     public File program(String name) {

@@ -14,7 +14,7 @@ public final class LifecyclePlugin implements Plugin<Project> {
         project.getPluginManager().apply(BasePlugin.class);
         register(project, "format", "Formats the code.");
         register(project, "quick", "Formats, lints and tests what differs from the upstream branch, or from -Pbase.");
-        register(project, "checkAll", "Runs every check, the slow ones too. Needs micromamba.");
+        register(project, "checkAll", "Runs every check, the slow ones too.");
         register(project, "gpuCheck", "Runs the CUDA path's tests on a real GPU, and fails if there is none.");
         register(project, "soak", "Runs the sanitizer, Miri, the JNI checker, each SIMD level and the long tests.");
         include(project, "checkAll", "check");

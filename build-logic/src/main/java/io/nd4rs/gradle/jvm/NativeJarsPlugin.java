@@ -73,7 +73,7 @@ public final class NativeJarsPlugin implements Plugin<Project> {
         List<String> asked =
                 Stream.of(named.split(",", -1)).filter(name -> !name.isEmpty()).toList();
         if (!known.containsAll(asked)) {
-            throw new GradleException("-Pplatforms takes " + String.join(" and ", known) + ", but names " + named);
+            throw new GradleException("-Pplatforms takes " + String.join(", ", known) + ", but names " + named);
         }
         return asked;
     }

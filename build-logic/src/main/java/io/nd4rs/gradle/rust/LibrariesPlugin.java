@@ -5,12 +5,13 @@ import io.nd4rs.gradle.common.Folders;
 import io.nd4rs.gradle.common.Host;
 import io.nd4rs.gradle.common.LifecyclePlugin;
 import java.io.File;
+import java.util.Map;
 import org.gradle.api.Plugin;
 import org.gradle.api.Project;
 import org.gradle.api.tasks.Exec;
 import org.gradle.api.tasks.TaskProvider;
 
-/** Every build of the Rust library, each offered as an {@link Artifact#library}, and other platforms' type checks. */
+/** Every build of the Rust library, each offered as an {@link Artifact#library}, and Android's type check. */
 public final class LibrariesPlugin implements Plugin<Project> {
     private static final String CRATE = "nd4rs-jni";
 
@@ -22,12 +23,27 @@ public final class LibrariesPlugin implements Plugin<Project> {
         hostLibrary(root, "cargoBuildQuick", "quick", "dev");
         hostLibrary(root, "cargoBuildSampling", "sampling", "dev", "samples");
 
-        for (PortableLibrary library : PortableLibrary.ALL) {
-            LifecyclePlugin.include(root, "checkAll", library.register(root, CRATE));
-        }
+        portableLibraries(root);
         LifecyclePlugin.include(root, "check", typeCheck(root, "android-arm64", "aarch64-linux-android"));
-        LifecyclePlugin.include(root, "checkAll", typeCheck(root, "macosx-arm64", "aarch64-apple-darwin"));
-        LifecyclePlugin.include(root, "checkAll", typeCheck(root, "windows-x86_64", "x86_64-pc-windows-msvc"));
+    }
+
+    private static void portableLibraries(Project root) {
+        GlibcLinker arm = GlibcLinker.of(root, "aarch64", "aarch64");
+        MingwLinker mingw = MingwLinker.of(root);
+        Linker zig = ZigLinker.of(root);
+        Map<PortableLibrary, Linker> linkers = Map.of(
+                PortableLibrary.LINUX, GlibcLinker.of(root, "x86_64", "64"),
+                PortableLibrary.ARM, arm,
+                PortableLibrary.MUSL, zig,
+                PortableLibrary.WINDOWS, mingw,
+                PortableLibrary.MAC, zig,
+                PortableLibrary.INTEL_MAC, zig);
+        for (PortableLibrary library : PortableLibrary.ALL) {
+            LifecyclePlugin.include(root, "checkAll", library.register(root, CRATE, linkers.get(library)));
+        }
+        ForeignKernelTests.onArm(root, arm);
+        ForeignKernelTests.onMusl(root);
+        ForeignKernelTests.onWindows(root, mingw);
     }
 
     /** Registers a build for this machine, with a cargo profile and features of the library's crate. */

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -32,7 +33,7 @@ class Word2VecTest {
 
     @ParameterizedTest
     @CsvSource({"true, true, 0", "true, false, 5", "false, true, 0", "false, false, 5", "false, true, 3"})
-    void aWordsNeighboursShareItsTopic(boolean skipGram, boolean hierarchic, int negatives, @TempDir Path folder) {
+    void aWordsNeighboursShareItsTopic(boolean skipGram, boolean hierarchic, int negatives) throws IOException {
         Word2Vec model = TrainWord2Vec.configured(Topics.sentences(2000, 1))
                 .elementsLearningAlgorithm(skipGram ? new SkipGram<>() : new CBOW<>())
                 .useHierarchicSoftmax(hierarchic)
@@ -40,10 +41,11 @@ class Word2VecTest {
                 .learningRate(0.05)
                 .build();
         model.fit();
-        WordVectorSerializer.writeWord2VecModel(
-                model, folder.resolve("model.zip").toFile());
-        Word2Vec restored = WordVectorSerializer.readWord2VecModel(
-                folder.resolve("model.zip").toFile());
+        // DL4J's reader never closes the file, so on Windows a temporary folder could not be cleared.
+        File file = File.createTempFile("vectors", ".zip");
+        file.deleteOnExit();
+        WordVectorSerializer.writeWord2VecModel(model, file);
+        Word2Vec restored = WordVectorSerializer.readWord2VecModel(file);
 
         for (List<String> topic : Topics.WORDS) {
             String neighbours = TrainWord2Vec.neighbours(restored, topic.get(0));
