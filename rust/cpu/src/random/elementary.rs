@@ -100,7 +100,8 @@ mod tests {
             for (exact, wide, narrow) in [
                 (x.ln(), ln::<f64>(x), ln::<f32>(x)),
                 (angle.sin(), wide.0, narrow.0),
-                (angle.cos(), wide.1, narrow.1),
+                // A compiler would join the two into `sincos`, which in MinGW is x87's rough one.
+                (std::hint::black_box(angle).cos(), wide.1, narrow.1),
             ] {
                 assert!(
                     exact.to_bits().abs_diff(wide.to_bits()) <= 2,
