@@ -83,6 +83,13 @@ impl Tensor {
         }
     }
 
+    /// Its elements without a copy, if they are many and in plain host memory.
+    pub fn into_storage(self) -> std::result::Result<Storage, Self> {
+        let Memory::Host(lease) = self.memory else { return Err(self) };
+        Storage::of_lease(lease, self.layout.len() * self.dtype.width())
+            .map_err(|lease| Self { memory: Memory::Host(lease), ..self })
+    }
+
     pub fn freeze(mut self) -> Constant {
         if let Memory::Mirrored(mirrored) = &mut self.memory {
             mirrored.residence.freeze();

@@ -36,7 +36,11 @@ impl Context {
     }
 
     pub fn dense(&self, dense: &Dense, output: Output) -> Result<()> {
-        if self.is_on_gpu() && dense.panels.shape()[0] == 1 {
+        // One panel may be any matrix. The CPU's kernel is only for those that were laid out for it.
+        let &[count, _, width] = dense.panels.shape() else { panic!("panels have three axes") };
+        let is_laid_out = width <= cpu::dense::panel_width(dense.panels.dtype())
+            && dense.panels.is_dense(Order::RowMajor);
+        if count == 1 && (self.is_on_gpu() || !is_laid_out) {
             return self.dense_as_gemm(dense, output);
         }
         let factors = [dense.rows, dense.panels];

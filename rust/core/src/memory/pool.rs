@@ -315,6 +315,11 @@ impl Lease {
     pub fn start(&self) -> *mut u8 {
         self.0.as_ref().expect("a lease has its block until it is dropped").start()
     }
+
+    /// The block must come back through [`give`].
+    pub(super) fn into_block(mut self) -> Block {
+        self.0.take().expect("a lease has its block until it is dropped")
+    }
 }
 
 impl Drop for Lease {

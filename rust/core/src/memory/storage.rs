@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::block::Block;
 use super::claims;
 use super::mirror::Mirror;
-use super::pool::{self, Contents};
+use super::pool::{self, Contents, Lease};
 use super::reservation::Reservation;
 use super::system::FileMapping;
 use super::ticks::{Intent, Side};
@@ -86,6 +86,15 @@ impl Storage {
         let block = pool::take(len, contents)?;
         let backing = if len <= pool::SMALL { Backing::Lasting } else { Backing::Pooled };
         Ok(Self::new(block.start(), len, backing(block)))
+    }
+
+    /// Takes over a lease of `len` bytes, unless that is small and so not from the pool.
+    pub(crate) fn of_lease(lease: Lease, len: usize) -> std::result::Result<Self, Lease> {
+        if len <= pool::SMALL {
+            return Err(lease);
+        }
+        let block = lease.into_block();
+        Ok(Self::new(block.start(), len, Backing::Pooled(block)))
     }
 
     /// Memory for any side to fill. With a GPU it starts blank, so its first use copies nothing,

@@ -59,6 +59,22 @@ impl<'a> Array<'a> {
         Ok(array)
     }
 
+    /// The temporary, if this is all of it in row-major order, and nothing else shares it.
+    pub fn into_tensor(self) -> std::result::Result<Tensor, Self> {
+        let fills = |tensor: &Tensor| {
+            self.offset == 0
+                && self.view().is_dense(Order::RowMajor)
+                && self.layout.len() == tensor.view().len()
+                && tensor.view().is_dense(Order::RowMajor)
+        };
+        match &self.whole {
+            Whole::Temporary(tensor) if Rc::strong_count(tensor) == 1 && fills(tensor) => {}
+            _ => return Err(self),
+        }
+        let Whole::Temporary(tensor) = self.whole else { unreachable!("it is a temporary") };
+        Ok(Rc::into_inner(tensor).expect("nothing shares it"))
+    }
+
     pub fn cx(&self) -> &'a Context {
         self.cx
     }
