@@ -10,6 +10,7 @@ mod node;
 pub mod operators;
 mod passes;
 mod placement;
+pub mod program;
 mod run;
 
 pub use ir::{Block, Constants, Graph, Id, Port, Side, dtype_of_code};

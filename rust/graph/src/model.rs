@@ -5,7 +5,7 @@ use nd4rs_dispatch::Context;
 use nd4rs_op::array::Array;
 
 use crate::run::Frame;
-use crate::{Graph, Port, passes, placement};
+use crate::{Graph, Node, Port, passes, placement};
 
 /// Any number of threads may run it at once.
 pub struct Model(Graph);
@@ -35,7 +35,7 @@ impl Model {
 
     /// The operator of each node that is outside any inner block.
     pub fn operators(&self) -> impl Iterator<Item = &'static str> {
-        self.0.main.nodes.iter().map(|node| node.operator.name)
+        self.0.main.nodes.iter().map(Node::label)
     }
 
     /// An output may have any strides, and may be a view of an input or of the model.

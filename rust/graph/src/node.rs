@@ -1,8 +1,12 @@
 //! One use of an operator.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
 use nd4rs_core::{Constant, DType, Error, Result, View, invalid};
 
 use crate::operators::Operator;
+use crate::program::OpCall;
 use crate::{Block, Id, dtype_of_code};
 
 pub enum Attribute {
@@ -14,6 +18,10 @@ pub enum Attribute {
     Texts(Vec<String>),
     Tensor(Box<Constant>),
     Block(Block),
+    /// The op of the registry that the node stands for, and its arguments.
+    Op(Box<OpCall>),
+    /// Raised by a run, for the graph's owner to see.
+    Signal(Arc<AtomicBool>),
 }
 
 pub struct Node {
@@ -56,6 +64,8 @@ impl Node {
         texts -> &[String], "strings": Attribute::Texts(values) => values;
         tensor -> View<'_>, "a tensor": Attribute::Tensor(value) => value.view();
         block -> &Block, "a graph": Attribute::Block(value) => value;
+        op -> &OpCall, "an op": Attribute::Op(value) => value;
+        signal -> &AtomicBool, "a signal": Attribute::Signal(value) => value;
     }
 
     pub(crate) fn int_or(&self, name: &str, default: i64) -> Result<i64> {
@@ -90,6 +100,11 @@ impl Node {
 impl Node {
     pub(crate) fn is(&self, operator: &str) -> bool {
         self.operator.name == operator
+    }
+
+    /// That of its op of the registry if it has one, and else its operator's.
+    pub(crate) fn label(&self) -> &'static str {
+        OpCall::of(self).map_or(self.operator.name, |call| call.op.name)
     }
 
     pub(crate) fn input(&self, place: usize) -> Option<Id> {

@@ -39,7 +39,7 @@ pub(crate) fn run<T>(call: &Call, work: impl FnOnce() -> T) -> T {
     if is_for_host(call) {
         return call.cx.beside_gpu(work);
     }
-    counting_fallback(call.cx, call.operator.name, work)
+    counting_fallback(call.cx, call.label(), work)
 }
 
 pub(crate) fn counting_fallback<T>(

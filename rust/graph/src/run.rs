@@ -95,5 +95,5 @@ fn describe(call: &Call) -> String {
     const MOST_LISTED: usize = 8;
     let inputs = call.inputs.iter().flatten().take(MOST_LISTED);
     let inputs: Vec<String> = inputs.map(|input| format!("{:?}", input.view())).collect();
-    format!("node '{}', {}({})", call.name, call.operator.name, inputs.join(", "))
+    format!("node '{}', {}({})", call.name, call.label(), inputs.join(", "))
 }

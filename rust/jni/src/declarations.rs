@@ -62,6 +62,7 @@ fn constants() -> Vec<(String, usize)> {
         .iter()
         .chain(frame::WORDS)
         .chain(crate::text::WORDS)
+        .chain(crate::programs::WORDS)
         .map(|&(name, value)| (name.to_owned(), value));
     fixed
         .chain(
@@ -95,6 +96,7 @@ fn java_source() -> String {
         crate::graphs::METHODS,
         files::writing::METHODS,
         crate::sparse::METHODS,
+        crate::programs::METHODS,
     ]
     .into_iter()
     .flatten()

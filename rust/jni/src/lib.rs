@@ -17,6 +17,7 @@ mod lifetime;
 mod logging;
 mod memory;
 mod profile;
+mod programs;
 mod random;
 mod reclaiming;
 mod runs;

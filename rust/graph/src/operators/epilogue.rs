@@ -2,7 +2,7 @@
 
 use nd4rs_core::{DType, Output, Result};
 use nd4rs_op::array::Array;
-use nd4rs_spec::formulas::activation::{SIGMOID, SWISH, TANH};
+use nd4rs_spec::formulas::activation::{GELU, SIGMOID, SWISH, TANH};
 use nd4rs_spec::formulas::arithmetic::{ADD, CLIP};
 use nd4rs_spec::{Epilogue, Formula, Params, formulas, leading_params};
 
@@ -29,6 +29,7 @@ impl Activation {
             "Relu" => (&CLIP, RELU_BOUNDS),
             "Clip" => (&CLIP, bounds?),
             "Gelu" => (gelu_formula(node).ok()?, [0.0; 2]),
+            "QuickGelu" => (&GELU, [0.0; 2]),
             "Sigmoid" => (&SIGMOID, [0.0; 2]),
             "Swish" if node.attributes.is_empty() => (&SWISH, [0.0; 2]),
             "Tanh" => (&TANH, [0.0; 2]),

@@ -58,7 +58,7 @@ impl Operator {
         Self { name, most_inputs: 1, least_opset: 1, attributes: "", run }
     }
 
-    const fn unary(name: &'static str, formula: &'static Formula) -> Self {
+    pub(crate) const fn unary(name: &'static str, formula: &'static Formula) -> Self {
         Self::new(name, Run::Map(formula))
     }
 
@@ -66,11 +66,11 @@ impl Operator {
         Self::unary(name, formula).inputs(2)
     }
 
-    const fn one(name: &'static str, run: One) -> Self {
+    pub(crate) const fn one(name: &'static str, run: One) -> Self {
         Self::new(name, Run::One(run))
     }
 
-    const fn many(name: &'static str, run: Many) -> Self {
+    pub(crate) const fn many(name: &'static str, run: Many) -> Self {
         Self::new(name, Run::Many(run))
     }
 

@@ -5,9 +5,9 @@ use nd4rs_core::Result;
 use super::editor::Editor;
 use super::pattern::Pattern::{Any, Number};
 use super::pattern::{Found, either, node_in, of};
-use crate::Attribute;
 use crate::operators::activations::lane_axis;
 use crate::operators::fused::SCALED_ATTENTION;
+use crate::{Attribute, Id};
 
 const QUERIES: usize = 0;
 const KEYS: usize = 1;
@@ -27,6 +27,7 @@ pub fn recognise() -> impl FnMut(&mut Editor, usize) -> Result<()> {
     let pattern = of("MatMul", [either([weights, guarded.named(GUARDED)]), Any(VALUES)]);
     move |editor, place| {
         if let Some(found) = pattern.find(editor, place)
+            && !has_other_readers(editor, &found)
             && let Some(scale) = scale_of(editor, &found)
             && let Some(softmax) = node_in(editor, &found, WEIGHTS)
             && let Ok(axis) = lane_axis(softmax)
@@ -46,6 +47,13 @@ pub fn recognise() -> impl FnMut(&mut Editor, usize) -> Result<()> {
         }
         Ok(())
     }
+}
+
+/// Scores or weights that something else reads, as a gradient does, would be worked out twice.
+fn has_other_readers(editor: &Editor, found: &Found) -> bool {
+    let Some(softmax) = node_in(editor, found, WEIGHTS) else { return true };
+    let is_shared = |id: Option<Id>| id.is_none_or(|id| editor.sole_producer(id).is_none());
+    is_shared(softmax.input(0)) || is_shared(found[GUARDED].or(found[WEIGHTS]))
 }
 
 /// There is none unless it is a constant. A product that is scaled by zero would lose its NaNs.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use nd4rs_core::{Constant, Order, Result, Subview, View};
+use nd4rs_core::{Order, Result, Subview, Tensor, View};
 use nd4rs_dispatch::Context;
 
 use super::editor::Editor;
@@ -25,7 +25,7 @@ pub fn prepare_weights() -> impl FnMut(&mut Editor, usize) -> Result<()> {
         let panels =
             match prepared.get(&(id, is_transposed)).filter(|&&it| editor.constant(it).is_some()) {
                 Some(&panels) => panels,
-                None => editor.add_constant(panels_of(&weights)?)?,
+                None => editor.add_constant(panels_of(&weights)?.freeze())?,
             };
         prepared.insert((id, is_transposed), panels);
         editor.replace(
@@ -47,7 +47,7 @@ fn transposition_of(node: &Node) -> Option<bool> {
     (node.is("MatMul") || is_plain_gemm().ok()?).then(|| node.flag("transB").ok())?
 }
 
-fn panels_of(weights: &Subview) -> Result<Constant> {
+pub fn panels_of(weights: &Subview) -> Result<Tensor> {
     let (cx, dtype) = (Context::default(), weights.view().dtype());
     let (depth, columns) = (weights.shape()[0], weights.shape()[1]);
     let width = cx.panel_width(dtype).min(columns);
@@ -61,5 +61,5 @@ fn panels_of(weights: &Subview) -> Result<Constant> {
             all.at(0, whole)?.range(1, 0, rest)?.output(),
         )?;
     }
-    Ok(panels.freeze())
+    Ok(panels)
 }

@@ -4,7 +4,7 @@
 mod activations;
 mod attention;
 mod batch_norm;
-mod dense;
+pub(crate) mod dense;
 mod editor;
 mod epilogue;
 mod fold;

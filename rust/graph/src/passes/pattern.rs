@@ -1,12 +1,14 @@
 //! Finds arithmetic among the nodes that lead to a value.
 
+use nd4rs_core::DType;
 use nd4rs_dispatch::elements_of;
 
 use super::editor::Editor;
 use crate::{Id, Node};
 
-/// How far a constant may be from a pattern's number, which a FLOAT can only come near.
+/// How far a constant may be from a pattern's number, which its type can only come near.
 const TOLERANCE: f64 = 1e-6;
+const DOUBLE_TOLERANCE: f64 = 1e-15;
 
 #[derive(Clone)]
 pub enum Pattern {
@@ -75,7 +77,9 @@ impl Pattern {
         match self {
             &Self::Any(slot) => (*found[slot].get_or_insert(id) == id).then_some(found),
             Self::Number(number) => {
-                ((editor.scalar(id)? - number).abs() <= TOLERANCE * number.abs()).then_some(found)
+                let is_double = editor.constant(id)?.dtype() == DType::F64;
+                let tolerance = if is_double { DOUBLE_TOLERANCE } else { TOLERANCE };
+                ((editor.scalar(id)? - number).abs() <= tolerance * number.abs()).then_some(found)
             }
             Self::Named(slot, inner) => {
                 Self::Any(*slot).matched(editor, id, inner.matched(editor, id, found)?)

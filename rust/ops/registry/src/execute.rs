@@ -172,7 +172,7 @@ pub fn output_specs(
 
 /// Also checks that arrays can have the shapes that the plan asks for.
 #[inline]
-fn plan_without_outputs<'a>(op: &Op, call: Call<'a>) -> Result<Plan<'a>> {
+pub(crate) fn plan_without_outputs<'a>(op: &Op, call: Call<'a>) -> Result<Plan<'a>> {
     check_counts(op, &call)?;
     let plan = op.behaviour.plan(call)?;
     for spec in plan.specs() {

@@ -1,6 +1,7 @@
 //! Every op table, and the one path from a call's operands to a kernel.
 
 pub mod census;
+mod evaluate;
 mod execute;
 mod operand;
 mod placement;
@@ -14,6 +15,7 @@ use std::sync::LazyLock;
 use nd4rs_core::{Result, invalid};
 use nd4rs_op::{Behaviour, Call, Op, Plan};
 
+pub use evaluate::{evaluate, shape_of_result};
 pub use execute::{execute, execute_supplied, output_specs};
 pub use operand::Operand;
 

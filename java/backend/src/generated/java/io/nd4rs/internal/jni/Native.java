@@ -30,6 +30,11 @@ public final class Native {
     public static final int EXTENT_COUNT = 2;
     public static final int EXTENT_FIRST = 3;
     public static final int EXTENT_WORDS = 4;
+    public static final int RECORD_INPUT = 0;
+    public static final int RECORD_WEIGHTS = 1;
+    public static final int RECORD_NUMBER = 2;
+    public static final int RECORD_OP = 3;
+    public static final int RECORD_OUTPUT = 4;
     public static final int FAMILY_BROADCAST = 0;
     public static final int FAMILY_BROADCAST_BOOL = 1;
     public static final int FAMILY_INDEX_REDUCE = 2;
@@ -703,4 +708,38 @@ public final class Native {
      * Writes SciPy's npz file.
      */
     public static native void sparseWriteNpz(long handle, String path);
+
+    /**
+     * Compiles a graph from its records. Returns a handle to a program, which must go back through
+     * programRelease.
+     */
+    public static native long programCompile(long[] records);
+
+    /**
+     * Returns two words for each factor, which is weights that may be laid out in panels: its place
+     * among the inputs, and 1 if it is transposed.
+     */
+    public static native long[] programFactors(long program);
+
+    /**
+     * Returns whether any run so far would have used the panels of a factor.
+     */
+    public static native boolean programWantsPanels(long program, int factor);
+
+    /**
+     * Lays out one matrix, given as for npzWrite, in panels. Returns as programRun does.
+     */
+    public static native long programPanels(long[] weights, boolean isTransposed);
+
+    /**
+     * Runs a program, on the GPU with this id if there are any. Its inputs are as for npzWrite, and
+     * the panels or again the weights of each factor follow them. Returns a handle to named arrays,
+     * which must go back through namedClose.
+     */
+    public static native long programRun(long program, int id, long[] inputs);
+
+    /**
+     * Frees a program.
+     */
+    public static native void programRelease(long program);
 }

@@ -43,6 +43,18 @@ final class CustomCall {
         }
     }
 
+    /** What an op of a graph sends, given its inputs. */
+    CustomCall(INDArray[] inputs, CustomOp op) {
+        this.op = op;
+        this.inputs = inputs.clone();
+        id = OpTable.named(op.opName());
+        isDirect = false;
+        ints = op.iArgs();
+        floats = op.tArgs();
+        flags = op.bArgs();
+        types = op.dArgs();
+    }
+
     static INDArray[] arrays(List<INDArray> list) {
         return list.toArray(new INDArray[0]);
     }

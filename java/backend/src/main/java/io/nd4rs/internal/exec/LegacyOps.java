@@ -26,6 +26,9 @@ import org.nd4j.linalg.indexing.conditions.Conditions.ConditionMode;
 final class LegacyOps {
     private static final int ASSIGN = OpTable.legacy(Native.FAMILY_TRANSFORM_ANY, 0);
 
+    /** The place of a reduction's flag. */
+    private static final int ALL_PAIRS = 2;
+
     private final Op op;
     private final OpContext context;
     private final INDArray x;
@@ -63,7 +66,7 @@ final class LegacyOps {
         if (op instanceof BaseTransformOp) {
             return transform((BaseTransformOp) op);
         } else if (op instanceof ScalarOp) {
-            return scalar((ScalarOp) op);
+            return run(scalarCall((ScalarOp) op), z);
         } else if (op instanceof TransformOp) {
             return transform((TransformOp) op);
         } else if (op instanceof ReduceOp) {
@@ -76,6 +79,26 @@ final class LegacyOps {
             return draw(random == null ? Nd4j.getRandom() : random);
         }
         throw unbuilt();
+    }
+
+    /**
+     * Returns the call that {@link #execute} would make, or null if it would do more than that. It reads nothing of x, y and z
+     * but their types.
+     */
+    OpCall describe() {
+        if (Masks.keptBy(op) != null) {
+            return null;
+        } else if (op instanceof ScalarOp) {
+            return ((ScalarOp) op).dimensions() == null ? scalarCall((ScalarOp) op) : null;
+        } else if (op instanceof TransformOp) {
+            int id = id(transformFamily(((TransformOp) op).getOpType()));
+            ((TransformOp) op).validateDataTypes(context, false);
+            return transformCall(id, extraArguments());
+        } else if (op instanceof ReduceOp) {
+            OpCall call = reduceCall((ReduceOp) op);
+            return leavesAllAxes() || call.flags[ALL_PAIRS] ? null : call.types(z.dataType());
+        }
+        return op instanceof IndexAccumulation ? indexCall((IndexAccumulation) op, x, extraArguments()) : null;
     }
 
     private UnsupportedOperationException unbuilt() {
@@ -132,13 +155,13 @@ final class LegacyOps {
         return run(OpCall.of(OpTable.named("where_np"), mask, values.castTo(x.dataType()), x), z);
     }
 
-    private INDArray scalar(ScalarOp scalarOp) {
+    private OpCall scalarCall(ScalarOp scalarOp) {
         int id = id(scalarOp.getOpType() == Op.Type.SCALAR_BOOL ? Native.FAMILY_SCALAR_BOOL : Native.FAMILY_SCALAR);
         if (scalarOp.dimensions() != null) {
-            return run(OpCall.of(id, x, y).axes(axesIn(scalarOp.dimensions())).floats(extraArguments()), z);
+            return OpCall.of(id, x, y).axes(axesIn(scalarOp.dimensions())).floats(extraArguments());
         }
         INDArray scalar = scalarOp.scalar();
-        return run(OpCall.of(id, x).floats(extraArguments()).scalar(scalar.getNumber(0L)), z);
+        return OpCall.of(id, x).floats(extraArguments()).scalar(scalar.getNumber(0L));
     }
 
     private INDArray transform(TransformOp transform) {
@@ -151,9 +174,11 @@ final class LegacyOps {
         }
         transform.validateDataTypes(context, false);
         double[] extras = extraArguments();
-        return extras.length == 0
-                ? ShortCall.run(id, x, y, output)
-                : run((y == null ? OpCall.of(id, x) : OpCall.of(id, x, y)).floats(extras), output);
+        return extras.length == 0 ? ShortCall.run(id, x, y, output) : run(transformCall(id, extras), output);
+    }
+
+    private OpCall transformCall(int id, double[] extras) {
+        return (y == null ? OpCall.of(id, x) : OpCall.of(id, x, y)).floats(extras);
     }
 
     private int transformFamily(Op.Type type) {
@@ -189,26 +214,34 @@ final class LegacyOps {
         return run(OpCall.of(id, x, y).axes(broadcast.getDimension()), z);
     }
 
-    @SuppressWarnings("deprecation") // isComplexAccumulation has no replacement.
     private INDArray reduce(ReduceOp reduction) {
+        OpCall call = reduceCall(reduction);
+        if (leavesAllAxes()) {
+            return run(OpCall.of(ASSIGN, x), z);
+        }
+        if (hasOwnOutput()) {
+            return run(call, z);
+        }
+        return run(call.types(resultType(reduction)), null);
+    }
+
+    /** TensorFlow's "no axes" leaves the array as it is. */
+    private boolean leavesAllAxes() {
+        return op instanceof BaseReduceOp && ((BaseReduceOp) op).isEmptyReduce();
+    }
+
+    @SuppressWarnings("deprecation") // isComplexAccumulation has no replacement.
+    private OpCall reduceCall(ReduceOp reduction) {
         int family = reduceFamily(reduction);
         int id = id(family);
         reduction.validateDataTypes(context);
-        // TensorFlow's "no axes" leaves the array as it is.
-        if (op instanceof BaseReduceOp && ((BaseReduceOp) op).isEmptyReduce()) {
-            return run(OpCall.of(ASSIGN, x), z);
-        }
-        OpCall call = (family == Native.FAMILY_REDUCE3 ? OpCall.of(id, x, y) : OpCall.of(id, x))
-                .axes(axesIn(reduction.dimensions()))
+        return (family == Native.FAMILY_REDUCE3 ? OpCall.of(id, x, y) : OpCall.of(id, x))
+                .axes(axesIn(leavesAllAxes() ? null : reduction.dimensions()))
                 .floats(extraArguments())
                 .flags(
                         reduction.isKeepDims(),
                         op instanceof Variance && ((Variance) op).isBiasCorrected(),
                         reduction.isComplexAccumulation());
-        if (hasOwnOutput()) {
-            return run(call, z);
-        }
-        return run(call.types(resultType(reduction)), null);
     }
 
     /** Variance looks for a SameDiff variable if its input is not floating-point, and fails without one. */
@@ -246,11 +279,14 @@ final class LegacyOps {
     }
 
     private INDArray indexReduce(IndexAccumulation reduction, INDArray input, double[] extras) {
-        OpCall call = OpCall.of(id(Native.FAMILY_INDEX_REDUCE), input)
+        return run(indexCall(reduction, input, extras), hasOwnOutput() ? z : null);
+    }
+
+    private OpCall indexCall(IndexAccumulation reduction, INDArray input, double[] extras) {
+        return OpCall.of(id(Native.FAMILY_INDEX_REDUCE), input)
                 .axes(axesIn(reduction.dimensions()))
                 .floats(extras)
                 .flags(reduction.isKeepDims());
-        return run(call, hasOwnOutput() ? z : null);
     }
 
     private INDArray draw(Random random) {

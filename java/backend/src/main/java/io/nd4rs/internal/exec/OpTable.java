@@ -113,6 +113,16 @@ public final class OpTable {
         return RANDOM.get(id);
     }
 
+    /** Returns whether the op of this name only gives results, and those from its inputs and arguments alone. */
+    static boolean isPure(String name) {
+        Integer id = BY_NAME.get(name);
+        if (id == null || isRandom(id)) {
+            return false;
+        }
+        String own = name(id);
+        return !own.contains("dropout") && !own.startsWith("print_") && !own.startsWith("encode_");
+    }
+
     /** Returns whether planning is much of the work of a call with this many inputs. */
     static boolean hasCostlyPlan(int id, int inputs) {
         return inputs > 0 && inputs <= COSTLY_PLAN_INPUTS[id];

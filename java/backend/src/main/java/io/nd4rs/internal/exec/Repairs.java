@@ -34,6 +34,9 @@ final class Repairs {
         }
     };
 
+    /** A row that looks at the inputs of an op in a graph. Any other may be given stand-ins for those, and only moves them. */
+    private interface ReadingRow extends BiConsumer<CustomOp, CustomCall> {}
+
     private Repairs() {}
 
     private static String nameOf(Class<?> type) {
@@ -69,7 +72,7 @@ final class Repairs {
             case "WeightedCrossEntropyLoss":
                 return OperandRepairs::weightedCrossEntropy;
             case "WhereNumpy":
-                return OperandRepairs::whereNumpy;
+                return (ReadingRow) OperandRepairs::whereNumpy;
             case "LSTMLayer":
                 return LstmRepairs::layer;
             case "LSTMLayerBp":
@@ -78,11 +81,11 @@ final class Repairs {
             case "ArgMin":
                 return OperandRepairs::byMagnitude;
             case "ClipByNorm":
-                return ArgumentRepairs::clipByNorm;
+                return (ReadingRow) ArgumentRepairs::clipByNorm;
             case "CtcLoss":
                 return ArgumentRepairs::ctcLoss;
             case "CompatSparseToDense":
-                return ArgumentRepairs::sparseToDense;
+                return (ReadingRow) ArgumentRepairs::sparseToDense;
             case "Create":
                 return ArgumentRepairs::create;
             case "Eye":
@@ -92,7 +95,7 @@ final class Repairs {
             case "OneHot":
                 return ArgumentRepairs::oneHot;
             case "Repeat":
-                return ArgumentRepairs::repeat;
+                return (ReadingRow) ArgumentRepairs::repeat;
             case "Split":
                 return ArgumentRepairs::split;
             case "Svd":
@@ -104,7 +107,7 @@ final class Repairs {
             case "BatchToSpace":
                 return WindowRepairs::batchToSpace;
             case "Col2Im":
-                return WindowRepairs::col2im;
+                return (ReadingRow) WindowRepairs::col2im;
             case "DepthwiseConv2D":
                 return WindowRepairs::depthwise;
             case "MaxPooling2D":
@@ -145,6 +148,14 @@ final class Repairs {
             default:
                 return null;
         }
+    }
+
+    static boolean hasRow(CustomOp op) {
+        return CUSTOM.get(op.getClass()) != null;
+    }
+
+    static boolean readsInputs(CustomOp op) {
+        return CUSTOM.get(op.getClass()) instanceof ReadingRow;
     }
 
     /** Changes the call to what the op means. */

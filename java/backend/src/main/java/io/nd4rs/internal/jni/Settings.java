@@ -15,19 +15,20 @@ public final class Settings {
     public static final String MAX_BYTES = "nd4rs.maxBytes";
     public static final String PROFILE = "nd4rs.profile";
     public static final String RANDOM = "nd4rs.random";
+    public static final String SAMEDIFF = "nd4rs.samediff";
     public static final String TF32 = "nd4rs.tf32";
     public static final String THREADS = "nd4rs.threads";
     public static final String TMPDIR = "nd4rs.tmpdir";
 
     public static final List<String> ALL =
-            List.of(CONVOLUTION, CUDNN, DEVICE, LIBRARY, MAX_BYTES, PROFILE, RANDOM, TF32, THREADS, TMPDIR);
+            List.of(CONVOLUTION, CUDNN, DEVICE, LIBRARY, MAX_BYTES, PROFILE, RANDOM, SAMEDIFF, TF32, THREADS, TMPDIR);
 
     private static final String PREFIX = "nd4rs.";
 
     private Settings() {}
 
     /** Returns whether a property that has two values has the one that is not its default. */
-    static boolean isOther(String property, String usual, String other) {
+    public static boolean isOther(String property, String usual, String other) {
         String value = System.getProperty(property, usual).strip();
         if (!value.equalsIgnoreCase(usual) && !value.equalsIgnoreCase(other)) {
             throw new IllegalArgumentException(

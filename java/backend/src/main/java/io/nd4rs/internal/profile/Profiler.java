@@ -2,6 +2,7 @@ package io.nd4rs.internal.profile;
 
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.jni.Settings;
+import io.nd4rs.internal.samediff.SameDiffHooks;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Switches the profile on. Otherwise none of its other classes is loaded, and an op only reads one flag. */
@@ -25,6 +26,8 @@ public final class Profiler {
             return;
         }
         Native.countCalls(true);
+        // The profile is by op, and the engine fuses those.
+        SameDiffHooks.turnEngineOff();
         Profile profile = new Profile();
         // The logging framework may have shut down by then.
         Runtime.getRuntime().addShutdownHook(new Thread(() -> System.err.print(profile.getTable()), "nd4rs-profile"));

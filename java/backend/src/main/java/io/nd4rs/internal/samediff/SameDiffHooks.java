@@ -2,6 +2,7 @@ package io.nd4rs.internal.samediff;
 
 import io.nd4rs.internal.buffer.RustAffinityManager;
 import io.nd4rs.internal.exec.OpListing;
+import io.nd4rs.internal.jni.Settings;
 import java.util.Properties;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.context.Nd4jContext;
@@ -12,6 +13,7 @@ public final class SameDiffHooks implements OpListing.Observer, Runnable {
     private static final String FACTORY = "io.nd4rs.internal.samediff.WatchingFactory";
 
     private static volatile boolean isSameDiffInUse;
+    private static volatile boolean isEngineOff;
 
     private SameDiffHooks() {}
 
@@ -21,6 +23,9 @@ public final class SameDiffHooks implements OpListing.Observer, Runnable {
      * just set is older than this call, and SameDiff may have read it already.
      */
     public static void install() {
+        if (Settings.isOther(Settings.SAMEDIFF, "engine", "session")) {
+            turnEngineOff();
+        }
         SameDiffHooks hooks = new SameDiffHooks();
         OpListing.observe(hooks);
         RustAffinityManager.observe(hooks);
@@ -35,6 +40,15 @@ public final class SameDiffHooks implements OpListing.Observer, Runnable {
         if (!FACTORY.equals(context.getProperty(key))) {
             WatchingFactory.bind();
         }
+    }
+
+    /** From now on, graphs run op by op in SameDiff's own session. */
+    public static void turnEngineOff() {
+        isEngineOff = true;
+    }
+
+    static boolean isEngineOff() {
+        return isEngineOff;
     }
 
     static void noteSameDiffInUse() {
