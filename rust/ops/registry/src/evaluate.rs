@@ -7,8 +7,7 @@ use smallvec::SmallVec;
 
 use crate::execute::plan_without_outputs;
 
-/// Runs an op into new row-major arrays of these types. It refuses a call that would do more than
-/// give its results, or whose results would depend on the old values of its outputs.
+/// Runs an op into new row-major arrays of these types. It refuses an op that would change an input.
 pub fn evaluate(
     cx: &Context,
     op: &Op,
@@ -19,7 +18,6 @@ pub fn evaluate(
     ensure!(op.changed_inputs == 0, "it changes an input");
     let call = Call { inputs, outputs: &[], changed: &[], arguments, cx };
     let plan = plan_without_outputs(op, call)?;
-    ensure!(!op.behaviour.traits(&call).reads_outputs, "it reads its outputs");
     ensure!(plan.specs().len() == dtypes.len(), "it has {} outputs", plan.specs().len());
     let allocate = |(spec, &dtype): (&Spec, _)| cx.scratch(dtype, &spec.shape, Order::RowMajor);
     let results: SmallVec<[Tensor; 1]> =

@@ -1,4 +1,4 @@
-"""Gives a PyTorch network the weights of the DL4J network that has its layers in the same order."""
+"""Gives a PyTorch network the weights of our network that has its layers in the same order."""
 
 import itertools
 from collections.abc import Iterator
@@ -43,6 +43,11 @@ def load_dense(dense: nn.Linear, layer: Layer) -> None:
     assign(dense.bias, layer["b"].flatten())
 
 
+def load_layer_norm(norm: nn.LayerNorm, layer: Layer) -> None:
+    assign(norm.weight, layer["gamma"])
+    assign(norm.bias, layer["beta"])
+
+
 def reordered_gates(rows: torch.Tensor) -> torch.Tensor:
     candidate, forget, output, admit = rows.chunk(4)
     return torch.cat([admit, forget, candidate, output])
@@ -67,6 +72,10 @@ def load(network: nn.Module, path: str) -> None:
             load_norm(module, next(layers))
         elif isinstance(module, nn.Linear):
             load_dense(module, next(layers))
+        elif isinstance(module, nn.LayerNorm):
+            load_layer_norm(module, next(layers))
+        elif isinstance(module, nn.Embedding):
+            assign(module.weight, next(layers)["W"])
         elif isinstance(module, nn.LSTM):
             load_lstm(module, layers)
 

@@ -1,4 +1,4 @@
-"""The networks of Architectures.java, with the same layers in the same order. Each gives logits."""
+"""The networks of Architectures.java and Encoder.java, with the same layers in the same order. Each gives logits."""
 
 from collections.abc import Callable
 
@@ -6,6 +6,7 @@ import torch
 from torch import nn
 
 PHOTO_CLASSES, THUMBNAIL_CLASSES, SYMBOLS = 1000, 10, 96
+NORM_EPSILON = 1e-12
 
 
 def relu() -> nn.Module:
@@ -78,9 +79,41 @@ class Lstm(nn.Module):  # type: ignore[misc]
         return self.head(self.layers(texts)[0])
 
 
+class EncoderLayer(nn.Module):  # type: ignore[misc]
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.projections = nn.ModuleList(nn.Linear(width, width) for _ in range(3))
+        self.mixing = nn.Linear(width, width)
+        self.first_norm = nn.LayerNorm(width, NORM_EPSILON)
+        self.perceptron = nn.Sequential(nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, width))
+        self.second_norm = nn.LayerNorm(width, NORM_EPSILON)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        heads = [project(x).unflatten(-1, (self.heads, -1)).transpose(1, 2) for project in self.projections]
+        mixed = nn.functional.scaled_dot_product_attention(*heads).transpose(1, 2).flatten(2)
+        x = self.first_norm(x + self.mixing(mixed))
+        return self.second_norm(x + self.perceptron(x))
+
+
+class Encoder(nn.Module):  # type: ignore[misc]
+    """Its texts are rows by tokens."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = nn.Embedding(30_522, 384).requires_grad_(False)
+        self.places = nn.Embedding(128, 384)
+        self.layers = nn.Sequential(*(EncoderLayer(384, 12) for _ in range(6)))
+        self.head = nn.Linear(384, 10)
+
+    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
+        return self.head(self.layers(self.table(tokens) + self.places.weight).mean(1))
+
+
 ARCHITECTURES: dict[str, Callable[[], nn.Module]] = {
     "ResNet50": resnet50,
     "MobileNet": mobilenet,
     "VGG": vgg,
     "LSTM-256": Lstm,
+    "encoder": Encoder,
 }

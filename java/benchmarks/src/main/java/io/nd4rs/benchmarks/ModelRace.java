@@ -10,12 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.commons.io.FileUtils;
-import org.deeplearning4j.nn.api.Model;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
 
 /**
- * Races one real-size model against eager PyTorch, which starts from DL4J's weights and data and must give its outputs.
+ * Races one real-size model against eager PyTorch, which starts from our weights and data and must give our outputs.
  * Each side, and each of PyTorch's layouts, has a fresh process, so that the peak memory is its own.
  */
 final class ModelRace implements AutoCloseable {
@@ -77,7 +76,7 @@ final class ModelRace implements AutoCloseable {
         ModelTable.Side ourSide = new ModelTable.Side(times.get(ours), ours.ask("memory"));
         ModelTable.Side theirSide = new ModelTable.Side(times.get(torch), torch.ask("memory"));
 
-        Table.printRow(model.work.label, GROUP.floor, ourSide.times, theirSide.times, torch.name);
+        Table.printRow(model.work.label, model.target(), ourSide.times, theirSide.times, torch.name);
         Table.printNote(false, "%,d parameters each; outputs differ by %.0e of their range", parameters, difference);
         if (model.trains) {
             Table.printLoss(losses.get(ours), losses.get(torch));
@@ -89,13 +88,13 @@ final class ModelRace implements AutoCloseable {
 
     /** Writes what torch_model_worker.py reads, and returns the number of parameters with the running statistics. */
     static long export(RealModel model, Path folder) {
-        Model network = model.newNetwork();
+        Network network = model.newNetwork();
         List<DataSet> batches = model.newBatches();
-        ArrayFiles.writeNpz(network.paramTable(), folder.resolve("weights.npz"), false);
+        ArrayFiles.writeNpz(network.weights(), folder.resolve("weights.npz"), false);
         ArrayFiles.writeNpz(byNumber(batches, DataSet::getFeatures), folder.resolve("features.npz"), false);
         ArrayFiles.writeNpz(byNumber(batches, DataSet::getLabels), folder.resolve("labels.npz"), false);
-        ArrayFiles.writeNpy(RealModel.output(network, batches.get(0)), folder.resolve("output.npy"));
-        return network.numParams();
+        ArrayFiles.writeNpy(network.output(batches.get(0)), folder.resolve("output.npy"));
+        return network.parameterCount();
     }
 
     private static Map<String, INDArray> byNumber(List<DataSet> batches, Function<DataSet, INDArray> part) {

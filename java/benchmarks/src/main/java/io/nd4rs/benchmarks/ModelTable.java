@@ -11,6 +11,7 @@ final class ModelTable {
             + " | Peak MB, ours and theirs | Growth in MB, ours and theirs |\n|---|--:|--:|--:|---|--:|--:|";
 
     private final List<String> rows = new ArrayList<>();
+    private final List<String> rowsJudgedAlone = new ArrayList<>();
     private final List<Double> speedUps = new ArrayList<>();
 
     /** What one process measured. */
@@ -30,16 +31,21 @@ final class ModelTable {
     void add(RealModel model, Side ours, Side theirs, String layout) {
         double[] ratios = Table.sortedRatios(ours.times, theirs.times);
         double speedUp = Race.median(ratios);
-        speedUps.add(speedUp);
+        boolean isAlone = model.isJudgedAlone();
+        if (!isAlone) {
+            speedUps.add(speedUp);
+        }
+        String figure = marked(Table.factor(speedUp), isAlone && speedUp < model.target());
         String spread = Table.factor(ratios[0]) + " to " + Table.factor(ratios[ratios.length - 1]);
-        rows.add(row(
-                model.title(),
-                Table.duration(Race.median(ours.times)),
-                Table.duration(Race.median(theirs.times)),
-                Table.factor(speedUp) + " (" + spread.replace("x", "") + ")",
-                layout,
-                model.trains ? megabytes(ours.peakBytes, theirs.peakBytes) : "",
-                model.trains ? megabytes(ours.grownBytes, theirs.grownBytes) : ""));
+        (isAlone ? rowsJudgedAlone : rows)
+                .add(row(
+                        model.title() + (isAlone ? ", with a target of " + model.target() + "x" : ""),
+                        Table.duration(Race.median(ours.times)),
+                        Table.duration(Race.median(theirs.times)),
+                        figure + " (" + spread.replace("x", "") + ")",
+                        layout,
+                        model.trains ? megabytes(ours.peakBytes, theirs.peakBytes) : "",
+                        model.trains ? megabytes(ours.grownBytes, theirs.grownBytes) : ""));
     }
 
     private static String megabytes(double ours, double theirs) {
@@ -54,6 +60,7 @@ final class ModelTable {
             printSummary("Geometric mean", Table.geometricMean(speedUps), Group.MODELS.targetAgainstTorch);
             printSummary("Worst", Collections.min(speedUps), Group.MODELS.floor);
         }
+        rowsJudgedAlone.forEach(System.out::println);
     }
 
     private static void printSummary(String name, double speedUp, double target) {

@@ -10,11 +10,6 @@ import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.deeplearning4j.nn.api.Model;
-import org.deeplearning4j.nn.api.NeuralNetwork;
-import org.deeplearning4j.nn.graph.ComputationGraph;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
-import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
 
 /** The training or the inference of a real-size network. A step is one batch. Every process makes the same weights and data. */
@@ -25,13 +20,23 @@ final class RealModel {
     static final int JOB_STEPS = 2;
 
     private static final Subject RESNET = new Subject(
-            "ResNet50", Architectures::resNet50, rows -> Samples.images(4, rows, PHOTO_SIDE, PHOTO_CLASSES));
+            "ResNet50",
+            () -> Network.of(Architectures.resNet50()),
+            rows -> Samples.images(4, rows, PHOTO_SIDE, PHOTO_CLASSES));
     private static final Subject MOBILENET = new Subject(
-            "MobileNet", Architectures::mobileNet, rows -> Samples.images(4, rows, PHOTO_SIDE, PHOTO_CLASSES));
-    private static final Subject VGG =
-            new Subject("VGG", Architectures::vgg, rows -> Samples.images(16, rows, THUMBNAIL_SIDE, THUMBNAIL_CLASSES));
-    private static final Subject LSTM =
-            new Subject("LSTM-256", Architectures::lstm, rows -> Samples.texts(4, rows, TEXT_LENGTH, SYMBOLS));
+            "MobileNet",
+            () -> Network.of(Architectures.mobileNet()),
+            rows -> Samples.images(4, rows, PHOTO_SIDE, PHOTO_CLASSES));
+    private static final Subject VGG = new Subject(
+            "VGG",
+            () -> Network.of(Architectures.vgg()),
+            rows -> Samples.images(16, rows, THUMBNAIL_SIDE, THUMBNAIL_CLASSES));
+    private static final Subject LSTM = new Subject(
+            "LSTM-256", () -> Network.of(Architectures.lstm()), rows -> Samples.texts(4, rows, TEXT_LENGTH, SYMBOLS));
+    private static final Subject ENCODER = new Subject(
+            "encoder",
+            Encoder::new,
+            rows -> Samples.tokens(4, rows, Encoder.LENGTH, Encoder.VOCABULARY, Encoder.CLASSES));
 
     static final List<RealModel> ALL = List.of(
             inference(RESNET),
@@ -39,15 +44,17 @@ final class RealModel {
             inference(MOBILENET),
             training(VGG, 64),
             training(LSTM, 32),
-            inference(LSTM));
+            inference(LSTM),
+            inference(ENCODER),
+            training(ENCODER, 8));
 
     /** A network, and its batches for a number of rows. */
     private static final class Subject {
         final String name;
-        final Supplier<Model> network;
+        final Supplier<Network> network;
         final IntFunction<List<DataSet>> batches;
 
-        Subject(String name, Supplier<Model> network, IntFunction<List<DataSet>> batches) {
+        Subject(String name, Supplier<Network> network, IntFunction<List<DataSet>> batches) {
             this.name = name;
             this.network = network;
             this.batches = batches;
@@ -102,15 +109,28 @@ final class RealModel {
 
     /** As the manual has it. */
     String title() {
-        return subject.name + " " + mode() + ", batch " + rows;
+        return (subject == ENCODER ? "SameDiff " : "") + subject.name + " " + mode() + ", batch " + rows;
     }
 
     boolean takesImages() {
-        return subject != LSTM;
+        return subject != LSTM && subject != ENCODER;
+    }
+
+    /** SameDiff's models have targets of their own. DL4J's are judged together. */
+    boolean isJudgedAlone() {
+        return subject == ENCODER;
+    }
+
+    /** The least speed-up over PyTorch that it may have. */
+    double target() {
+        if (!isJudgedAlone()) {
+            return Group.MODELS.floor;
+        }
+        return trains ? 1 : 1.5;
     }
 
     /** Also seeds the generator, so it must come before {@link #newBatches}. */
-    Model newNetwork() {
+    Network newNetwork() {
         return subject.network.get();
     }
 
@@ -118,25 +138,19 @@ final class RealModel {
         return subject.batches.apply(rows);
     }
 
-    static INDArray output(Model network, DataSet batch) {
-        return network instanceof ComputationGraph
-                ? ((ComputationGraph) network).outputSingle(batch.getFeatures())
-                : ((MultiLayerNetwork) network).output(batch.getFeatures());
-    }
-
     private Supplier<?> program() {
-        Model network = newNetwork();
+        Network network = newNetwork();
         List<DataSet> batches = newBatches();
         return new Program(
                 JOB_STEPS,
                 step -> {
                     DataSet batch = batches.get(step % batches.size());
                     if (trains) {
-                        ((NeuralNetwork) network).fit(batch);
+                        network.fit(batch);
                     } else {
-                        output(network, batch);
+                        network.output(batch);
                     }
                 },
-                network::score);
+                network::loss);
     }
 }

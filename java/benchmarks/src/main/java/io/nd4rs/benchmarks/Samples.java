@@ -57,6 +57,18 @@ final class Samples {
         });
     }
 
+    /** Each row is a text of tokens by their numbers, and its class is its first token's remainder. */
+    static List<DataSet> tokens(int count, int rows, int length, int vocabulary, int classes) {
+        Random random = new Random(SEED);
+        return several(count, () -> {
+            long[] tokens = random.longs((long) rows * length, 0, vocabulary).toArray();
+            int[] labels = IntStream.range(0, rows)
+                    .map(row -> (int) (tokens[row * length] % classes))
+                    .toArray();
+            return new DataSet(Nd4j.createFromArray(tokens).reshape(rows, length), oneHot(classes, labels));
+        });
+    }
+
     private static INDArray series(int[] letters, int rows, int alphabet) {
         return oneHot(alphabet, letters)
                 .dup('c')

@@ -30,12 +30,13 @@ import org.slf4j.LoggerFactory;
 final class Session extends InferenceSession {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
-    /** After the engine has wasted work on a call that was sound, it is left out of so many. */
+    /** After the engine has wasted work on a call that was sound, it is left out of so many for the same outputs. */
     private static final int RESTING_CALLS = 32;
 
     /** Sessions are made as graphs are built, so this waits for the first call. */
     private Engine engine;
 
+    private List<String> restingOutputs = List.of();
     private int restingCalls;
 
     // The last call, if the engine answered it.
@@ -63,7 +64,7 @@ final class Session extends InferenceSession {
                 && otherPlaceholders.isEmpty()
                 && (requiredActivations == null || requiredActivations.isEmpty())
                 && !isWatched(listeners);
-        Schedule schedule = isPlain && !isResting() ? schedule(variables) : null;
+        Schedule schedule = isPlain && !isRestingFrom(variables) ? schedule(variables) : null;
         if (schedule != null && run(schedule)) {
             lastValues = schedule.values();
             nodeValueOutputs.keySet().removeIf(id -> lastValues.containsKey(id.getVariable()));
@@ -74,6 +75,7 @@ final class Session extends InferenceSession {
         ExecutionResult result =
                 super.output(variables, placeholders, otherPlaceholders, batch, requiredActivations, listeners, at);
         if (schedule != null) {
+            restingOutputs = List.copyOf(variables);
             restingCalls = RESTING_CALLS;
         }
         return result;
@@ -88,9 +90,8 @@ final class Session extends InferenceSession {
                 || Nd4j.order() != 'c';
     }
 
-    private boolean isResting() {
-        restingCalls = Math.max(restingCalls - 1, -1);
-        return restingCalls >= 0;
+    private boolean isRestingFrom(List<String> variables) {
+        return restingCalls > 0 && variables.equals(restingOutputs) && restingCalls-- > 0;
     }
 
     /** Returns null if the engine cannot take the call. */
