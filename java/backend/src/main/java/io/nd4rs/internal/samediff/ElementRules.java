@@ -8,6 +8,8 @@ import static io.nd4rs.internal.samediff.Tensors.number;
 import static io.nd4rs.internal.samediff.Tensors.sigmoid;
 import static io.nd4rs.internal.samediff.Tensors.sumLike;
 
+import java.util.List;
+import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.ScalarOp;
@@ -22,6 +24,7 @@ final class ElementRules {
     static void addTo(Rules rules) {
         rules.every("eye fill equals_with_eps hardtanhderivative truncatediv", ZERO);
         rules.symbolic("identity_n", (op, gradients) -> gradients);
+        rules.symbolic("erf", (op, gradients) -> List.of(erfSlope(op.arg()).mul(gradients.get(0))));
         rules.every("applygradientdescent noop seluderivative", null);
         rules.each("divide_no_nan", pass -> sumLike(divideOrZero(pass.dy(), pass.x(1)), pass.x()), pass -> sumLike(
                         divideOrZero(pass.dy().mul(pass.y()), pass.x()), pass.x())
@@ -52,6 +55,11 @@ final class ElementRules {
         rules.each("lin_space", pass -> fractions(pass).rsubi(1).muli(pass.dy()).sum(), pass -> fractions(pass)
                 .muli(pass.dy())
                 .sum());
+    }
+
+    /** 2/√π · exp(−x²), in three passes. The class's own takes six, which is much of a transformer's step. */
+    private static SDVariable erfSlope(SDVariable x) {
+        return x.getSameDiff().math.exp(x.mul(x).rsub(Math.log(2 / Math.sqrt(Math.PI))));
     }
 
     private static INDArray angle(Pass pass) {

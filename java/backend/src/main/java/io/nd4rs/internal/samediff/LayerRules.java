@@ -3,15 +3,12 @@ package io.nd4rs.internal.samediff;
 import static io.nd4rs.internal.samediff.Tensors.axisOf;
 import static io.nd4rs.internal.samediff.Tensors.indicator;
 import static io.nd4rs.internal.samediff.Tensors.number;
-import static io.nd4rs.internal.samediff.Tensors.product;
 import static io.nd4rs.internal.samediff.Tensors.reshape;
 import static io.nd4rs.internal.samediff.Tensors.rows;
 import static io.nd4rs.internal.samediff.Tensors.sumAlong;
 import static io.nd4rs.internal.samediff.Tensors.sumLike;
-import static io.nd4rs.internal.samediff.Tensors.transposed;
 
 import java.util.Arrays;
-import java.util.function.UnaryOperator;
 import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.ops.transforms.Transforms;
@@ -79,9 +76,13 @@ final class LayerRules {
         if (pass.input() == 2) {
             return rows(atSums).sum(0);
         }
-        UnaryOperator<INDArray> oriented = weights -> hasRowForEachOutput ? transposed(weights) : weights;
-        return pass.input() == 0
-                ? product(rows(atSums), transposed(oriented.apply(pass.x(1))))
-                : oriented.apply(product(transposed(rows(pass.x(0))), rows(atSums)));
+        if (pass.input() == 0) {
+            return Call.of("matmul", atSums, pass.x(1))
+                    .ints(0, hasRowForEachOutput ? 0 : 1)
+                    .into(pass.target());
+        }
+        return Call.of("matmul", pass.x(0), atSums)
+                .ints(1, 0, hasRowForEachOutput ? 1 : 0)
+                .into(pass.target());
     }
 }
