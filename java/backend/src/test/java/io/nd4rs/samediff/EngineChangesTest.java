@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.bytedeco.javacpp.FloatPointer;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -50,6 +51,11 @@ class EngineChangesTest {
             .add("y", 1.0);
 
     private Map<String, INDArray> inputs = Map.of("x", Nd4j.randn(DataType.FLOAT, 20, SIDE));
+
+    @BeforeAll
+    static void seed() {
+        Nd4j.getRandom().setSeed(1);
+    }
 
     private static INDArray newWeights() {
         return Nd4j.randn(DataType.FLOAT, SIDE, SIDE).divi(8);
@@ -167,12 +173,18 @@ class EngineChangesTest {
                 () -> {
                     x.rename("features");
                     inputs = Map.of("features", inputs.get("x").neg());
-                },
-                () -> graph.convertDataTypes(Map.of(
-                        "features", DataType.DOUBLE,
-                        "retired", DataType.DOUBLE,
-                        "bias", DataType.DOUBLE,
-                        "scale", DataType.DOUBLE)));
+                });
+    }
+
+    @Test
+    void typesMayChange() {
+        settledOutput();
+        graph.convertDataTypes(Map.of(
+                "x", DataType.DOUBLE,
+                "weights", DataType.DOUBLE,
+                "bias", DataType.DOUBLE,
+                "scale", DataType.DOUBLE));
+        assertEquals(DataType.DOUBLE, settledOutput().dataType());
     }
 
     @Test

@@ -224,6 +224,13 @@ class EngineTest {
     }
 
     @Test
+    void theSessionKeepsAConvertedPlaceholderThatAnIdentityShares() {
+        graph.math.tanh(graph.math.tanh(graph.identity(x).add(1))).add("y", x);
+        graph.enableDebugMode();
+        assertLeftToTheSession(Map.of("x", inputs.get("x").castTo(DataType.DOUBLE)), "y");
+    }
+
+    @Test
     void theProfilerSeesANanOnTheWay() {
         graph.math.isNaN("y", graph.math.sqrt(x.neg()));
         OpExecutioner executioner = Nd4j.getExecutioner();
