@@ -57,6 +57,11 @@ final class RandomGraph {
         return new HashMap<>(Map.of("x", pick(List.of(x, x.dup('c'), x.dup('f')))));
     }
 
+    /** Returns an input with at least so many elements. */
+    INDArray largeInput(int elements) {
+        return Nd4j.randn(type, elements / (length * width) + 1, length, width);
+    }
+
     private <T> T pick(List<T> choices) {
         return choices.get(random.nextInt(choices.size()));
     }

@@ -14,19 +14,25 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.nd4j.autodiff.listeners.At;
+import org.nd4j.autodiff.listeners.BaseListener;
+import org.nd4j.autodiff.listeners.Operation;
 import org.nd4j.autodiff.listeners.records.History;
 import org.nd4j.autodiff.loss.LossReduce;
 import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.autodiff.samediff.TrainingConfig;
 import org.nd4j.autodiff.samediff.internal.InferenceSession;
+import org.nd4j.autodiff.samediff.internal.SameDiffOp;
 import org.nd4j.autodiff.util.SameDiffUtils;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.DynamicCustomOp;
 import org.nd4j.linalg.api.ops.impl.layers.recurrent.config.LSTMLayerConfig;
 import org.nd4j.linalg.api.ops.impl.layers.recurrent.weights.LSTMLayerWeights;
+import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.dataset.adapter.SingletonMultiDataSetIterator;
+import org.nd4j.linalg.dataset.api.MultiDataSet;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.config.Sgd;
 
@@ -164,6 +170,50 @@ class TrainingTest {
         fit(batch);
         expected.forEach((name, values) ->
                 assertValues(graph.getArrForVarName(name), values.ravel().toDoubleVector()));
+    }
+
+    @Test
+    void fitClosesLargeResultsButOnlyAfterTheirLastUse() {
+        for (int seed = 0; seed < 30; seed++) {
+            RandomGraph made = new RandomGraph(seed);
+            SameDiff trained = made.graph;
+            // The loss is as large as the input, and is read after its op has run.
+            trained.setLossVariables(trained.math.sin(trained.getVariable(made.outputs[0])
+                    .mul(trained.var(Nd4j.scalar(trained.getVariable("x").dataType(), 0.5)))));
+            trained.setTrainingConfig(TrainingConfig.builder()
+                    .updater(new Sgd(1))
+                    .dataSetFeatureMapping("x")
+                    .markLabelsUnused()
+                    .build());
+            INDArray batch = made.largeInput(1 << 15);
+            List<String> weights = new ArrayList<>(trained.getVariablesArrays().arrayNames());
+            Map<String, INDArray> expected = trained.calculateGradients(Map.of("x", batch), weights);
+            expected.replaceAll(
+                    (name, gradient) -> trained.getArrForVarName(name).sub(gradient));
+            // The call above has turned the cache off, and with it all releases.
+            trained.getFunction("grad").setEnableCache(true);
+            List<INDArray> results = new ArrayList<>();
+            trained.fit(new DataSet(batch, null), new BaseListener() {
+                @Override
+                public boolean isActive(Operation operation) {
+                    return true;
+                }
+
+                @Override
+                public void activationAvailable(
+                        SameDiff graph, At at, MultiDataSet data, SameDiffOp op, String name, INDArray result) {
+                    results.add(result);
+                }
+            });
+            assertTrue(
+                    results.stream().anyMatch(it -> it != null && it.wasClosed()) && !batch.wasClosed(),
+                    "seed " + seed);
+            for (String name : expected.keySet()) {
+                INDArray error = trained.getArrForVarName(name).sub(expected.get(name));
+                double largest = expected.get(name).amaxNumber().doubleValue();
+                assertEquals(0, error.amaxNumber().doubleValue(), 1e-3 * (1 + largest), seed + " " + name);
+            }
+        }
     }
 
     /** That is the graph which a listener is handed, and which {@code CheckpointListener} saves within an epoch. */

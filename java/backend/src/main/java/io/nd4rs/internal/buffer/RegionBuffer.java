@@ -35,6 +35,9 @@ public abstract class RegionBuffer extends BaseDataBuffer {
     /** Of a root only. */
     private transient boolean wasCast;
 
+    /** Of a root only. */
+    private transient boolean isPassing;
+
     /** Of a root only: a cache shares it, so it must neither change nor close. */
     private transient boolean frozen;
 
@@ -211,6 +214,15 @@ public abstract class RegionBuffer extends BaseDataBuffer {
     /** Returns whether an array over this memory has been assigned to one of another type. */
     public final boolean wasCast() {
         return root.wasCast;
+    }
+
+    public final void markAsPassing() {
+        root.isPassing = true;
+    }
+
+    /** Returns whether this memory is a result that a gradient graph has made on its way. */
+    public final boolean isPassing() {
+        return root.isPassing;
     }
 
     /** Returns the workspace that this buffer has outlived, if any. Circular workspaces have no scope to outlive. */

@@ -14,6 +14,7 @@ public final class OpObjects {
 
     /** Runs a legacy op, and returns its z. Only a random op uses the generator, and null means this thread's. */
     public static INDArray execute(Op op, OpContext context, Random random) {
+        PassingResults.note(op, context);
         if (!Profiling.wantsOps()) {
             return new LegacyOps(op, context).execute(random);
         }
@@ -21,6 +22,7 @@ public final class OpObjects {
     }
 
     public static INDArray[] execute(CustomOp op, OpContext context) {
+        PassingResults.note(op, context);
         if (op instanceof ComposedOp) {
             ((ComposedOp) op).run(context);
             return context.getOutputArrays().toArray(new INDArray[0]);

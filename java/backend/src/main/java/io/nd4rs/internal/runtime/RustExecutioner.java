@@ -15,6 +15,7 @@ import io.nd4rs.internal.exec.OpListing;
 import io.nd4rs.internal.exec.OpObjects;
 import io.nd4rs.internal.exec.OpTable;
 import io.nd4rs.internal.exec.OpWatch;
+import io.nd4rs.internal.exec.PassingResults;
 import io.nd4rs.internal.exec.Profiling;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.memory.Bandwidth;
@@ -277,7 +278,7 @@ public final class RustExecutioner extends DefaultOpExecutioner implements Nativ
     @Override
     public int useCount(DataBuffer buffer) {
         boolean isShared = buffer instanceof RegionBuffer && ((RegionBuffer) buffer).isShared();
-        return isShared || CastPlaceholders.mayBeOne(buffer) ? 2 : 1;
+        return isShared || CastPlaceholders.mayBeOne(buffer) || PassingResults.includes(buffer) ? 2 : 1;
     }
 
     @Override

@@ -135,17 +135,22 @@ final class Schedule {
         waiting.push(new Step(node));
     }
 
-    /** The classes that are named are those that SameDiff's session runs by itself. */
+    /** The classes that are named, here and below, are those that SameDiff's session runs by itself. */
     private static boolean isTaken(DifferentialFunction op) {
-        boolean isForSession = op instanceof BaseCompatOp
-                || op instanceof BaseTensorOp
-                || op instanceof Invoke
-                || op instanceof Assign
+        boolean isForSession = passesArraysOn(op)
                 || op instanceof Assert
-                || op instanceof CreateView
                 || op instanceof ExternalErrorsFunction
                 || op instanceof GradientBackwardsMarker;
         return !isForSession && GraphCall.isPure(op);
+    }
+
+    /** Returns whether an op, other than an identity, may give an array that it was given, or keep one. */
+    static boolean passesArraysOn(DifferentialFunction op) {
+        return op instanceof BaseCompatOp
+                || op instanceof BaseTensorOp
+                || op instanceof Invoke
+                || op instanceof Assign
+                || op instanceof CreateView;
     }
 
     private void advance(Step step) {

@@ -1,6 +1,8 @@
 package io.nd4rs.internal.samediff;
 
+import io.nd4rs.internal.exec.PassingResults;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -19,7 +21,7 @@ import org.nd4j.linalg.api.ops.DynamicCustomOp;
  * walks back from the losses, and adds a variable "grad". As the holder of the copy's arrays, this sees both variables come.
  * Between them each op has a stand-in, which only notes what the walk asks for. Then {@link Backpropagation} builds it.
  */
-final class Takeover extends SingleThreadArrayHolder {
+final class Takeover extends SingleThreadArrayHolder implements PassingResults.Holder {
     private static final String BEFORE_THE_WALK = "one-var";
     private static final String AFTER_THE_WALK = "grad";
 
@@ -28,6 +30,7 @@ final class Takeover extends SingleThreadArrayHolder {
     private final IdentityHashMap<SameDiffOp, DifferentialFunction> replaced = new IdentityHashMap<>();
     private final List<SDVariable> losses = new ArrayList<>();
     private final Set<String> asked = new HashSet<>();
+    private boolean releasesOnlyAfterLastUse;
 
     private Takeover(SameDiff graph) {
         this.graph = graph;
@@ -90,6 +93,12 @@ final class Takeover extends SingleThreadArrayHolder {
         replaced.forEach(SameDiffOp::setOp);
         replaced.clear();
         new Backpropagation(graph, losses).build(asked);
+        releasesOnlyAfterLastUse = Arrays.stream(graph.ops()).noneMatch(Schedule::passesArraysOn);
+    }
+
+    @Override
+    public boolean releasesOnlyAfterLastUse() {
+        return releasesOnlyAfterLastUse;
     }
 
     private final class StandIn extends DynamicCustomOp {
