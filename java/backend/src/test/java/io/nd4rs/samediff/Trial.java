@@ -68,13 +68,13 @@ final class Trial {
         List<List<INDArray>> slopes;
         try {
             reference = new Scene();
-            outputs = floating(builder.build(reference, false)).stream()
-                    .map(SDVariable::name)
-                    .collect(Collectors.toList());
+            SDVariable[] results = builder.build(reference, false);
+            outputs = floating(results).stream().map(SDVariable::name).collect(Collectors.toList());
             Arrays.stream(reference.graph.ops()).forEach(op -> ops.add(op.opName()));
             weights = evaluate().stream()
                     .map(output -> reference.draw(output.shape(), Random::nextGaussian))
                     .collect(Collectors.toList());
+            compareWithSession(Arrays.stream(results).map(SDVariable::name).toArray(String[]::new));
             slopes = reference.moves.stream().map(this::slopes).collect(Collectors.toList());
         } catch (RuntimeException e) {
             fail(Verdict.CANNOT_RUN, e.toString());
@@ -110,6 +110,14 @@ final class Trial {
         return outputs.stream()
                 .map(name -> values.get(name).castTo(DataType.DOUBLE).dup())
                 .collect(Collectors.toList());
+    }
+
+    private void compareWithSession(String[] names) {
+        Nd4j.getRandom().setSeed(SEED);
+        Map<String, INDArray> results = reference.graph.output(Map.of(), names);
+        Nd4j.getRandom().setSeed(SEED);
+        BothWays.bySession(reference.graph, Map.of(), names)
+                .forEach((name, value) -> BothWays.assertClose(value.getTensorValue(), results.get(name), label));
     }
 
     /** Returns each output's derivative along a move. A few ops give only FLOAT, which takes a longer step. */
