@@ -94,3 +94,28 @@ fn mean(call: &OpCall) -> Option<Alias> {
     (is_of_rows && call.flags.first() == Some(&1))
         .then(|| Alias::named("ReduceMean").with("axes", Attribute::Ints(vec![-1])))
 }
+
+/// What `conv2d` is with these integers and this shape of weights, and the axes of those that are
+/// the filters, the channels and the kernel's sides. There is none if the channels are last.
+pub fn convolution(ints: &[i64], weights: &[usize]) -> Option<([usize; 4], Alias)> {
+    let (&[kernel, strides, pads, dilations], &[mode, 0, format]) =
+        (ints.as_chunks::<2>().0.first_chunk()?, ints.get(8..)?)
+    else {
+        return None;
+    };
+    let axes = *[[3, 2, 0, 1], [0, 1, 2, 3], [0, 3, 1, 2]].get(usize::try_from(format).ok()?)?;
+    let sides: &[usize; 4] = weights.try_into().ok()?;
+    let conv = Alias::named("Conv")
+        .with("strides", Attribute::Ints(strides.into()))
+        .with("dilations", Attribute::Ints(dilations.into()));
+    // In "same" mode, ND4J centres windows that leave gaps, and ONNX does not.
+    let leaves_gaps = kernel[0] < strides[0] || kernel[1] < strides[1];
+    match mode {
+        _ if kernel != [axes[2], axes[3]].map(|axis| sides[axis] as i64) => None,
+        0 => Some((axes, conv.with("pads", Attribute::Ints([pads, pads].concat())))),
+        1 if !leaves_gaps => {
+            Some((axes, conv.with("auto_pad", Attribute::Text("SAME_UPPER".into()))))
+        }
+        _ => None,
+    }
+}

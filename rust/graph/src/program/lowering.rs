@@ -6,7 +6,7 @@ use std::sync::Arc;
 use nd4rs_core::{DType, Dims, Order, Result, View, invalid};
 use nd4rs_dispatch::Context;
 
-use super::aliases::{Alias, alias_of};
+use super::aliases::{Alias, alias_of, convolution};
 use super::operators::{OP, PANELS, PERMUTED, RESHAPED, TURNED};
 use super::records::{CALL, OpCall, Record, Records};
 use super::{Factor, Program};
@@ -40,8 +40,13 @@ impl Value {
         Some(Weights { is_transposed: weights.is_transposed != turns, ..weights })
     }
 
-    fn has_shape(&self, shape: &[usize]) -> bool {
-        self.weights.as_ref().is_some_and(|it| !it.is_transposed && it.shape.as_slice() == shape)
+    /// If it is weights as they were given.
+    fn shape(&self) -> Option<&[usize]> {
+        self.weights.as_ref().filter(|it| !it.is_transposed).map(|it| it.shape.as_slice())
+    }
+
+    fn is_row_of(&self, len: usize) -> bool {
+        matches!(self.shape(), Some(&[side] | &[1, side]) if side == len)
     }
 }
 
@@ -192,18 +197,25 @@ impl Lowering {
             ("matmul", [y]) => self.add_product(call, x, y),
             ("xw_plus_b", [weights, bias]) => {
                 let matrix = weights.matrix(call.ints.first() == Some(&1));
-                let fits = |it: &Weights| {
-                    bias.has_shape(&[it.columns()]) || bias.has_shape(&[1, it.columns()])
-                };
-                match matrix.filter(fits) {
+                match matrix.filter(|it| bias.is_row_of(it.columns())) {
                     Some(matrix) => self.add_dense(x, &matrix, Some(bias)),
+                    None => self.add_as(&OP, call, inputs),
+                }
+            }
+            ("conv2d", [weights, bias @ ..]) => {
+                let fits = |(axes, _): &([usize; 4], Alias)| {
+                    let filters = weights.shape().map_or(0, |shape| shape[axes[0]]);
+                    bias.len() <= 1 && bias.iter().all(|bias| bias.is_row_of(filters))
+                };
+                match weights.shape().and_then(|it| convolution(&call.ints, it)).filter(fits) {
+                    Some((axes, conv)) => self.add_convolution(conv, axes, inputs),
                     None => self.add_as(&OP, call, inputs),
                 }
             }
             // Its flag puts the channels first. It takes no bias that would only broadcast.
             ("biasadd", [bias])
                 if call.flags.first().is_none_or(|&flag| flag == 0)
-                    && x.last_side.is_some_and(|side| bias.has_shape(&[side])) =>
+                    && x.last_side.is_some_and(|side| bias.shape() == Some(&[side])) =>
             {
                 self.add_under(Alias::named("Add"), call, ids(inputs))
             }
@@ -261,6 +273,14 @@ impl Lowering {
         let factors = vec![factor(x, turns_x)?, factor(y, turns_y)?];
         call.ints.clear();
         self.add_under(Alias::named("MatMul"), call, factors)
+    }
+
+    fn add_convolution(&mut self, conv: Alias, axes: [usize; 4], inputs: &[Value]) -> Result<()> {
+        let (mut ids, axes) = (ids(inputs), Attribute::Ints(axes.map(|axis| axis as i64).into()));
+        ids[1] = self.push(Alias::named("Transpose").operator, &[ids[1]], vec![("perm", axes)])?;
+        let id = self.push(conv.operator, &ids, conv.attributes)?;
+        self.define(id, inputs[0].dtype);
+        Ok(())
     }
 
     /// Only `xw_plus_b` has a bias of its own, and it takes no x but a matrix.

@@ -108,6 +108,20 @@ fn attention_is_one_node_unless_its_weights_are_read_again() {
 }
 
 #[test]
+fn a_convolution_takes_its_residual_and_its_activation() {
+    let operators = |ints: &[i64]| {
+        let mut graph = Writer::new(DType::F32);
+        let (x, weights, bias) = (graph.input(), graph.weights(&[3, 3, 4, 4]), graph.weights(&[4]));
+        let features = graph.call("conv2d", &[x, weights, bias], [ints, &[], &[]]);
+        let sum = graph.op("add", &[x, features]);
+        let y = graph.with_scalar("relu_scalar", sum, 0.0);
+        graph.operators(&[y])
+    };
+    assert_eq!(operators(&[3, 3, 1, 1, 1, 1, 1, 1, 0, 0, 0]), "Transpose Conv");
+    assert_eq!(operators(&[3, 3, 1, 1, 1, 1, 1, 1, 0, 1, 0]), "conv2d add relu_scalar");
+}
+
+#[test]
 fn layer_norm_is_recognised() {
     let mut graph = Writer::new(DType::F32);
     let (x, gain, shift) = (graph.input(), graph.weights(&[4]), graph.weights(&[4]));

@@ -178,12 +178,12 @@ class EngineChangesTest {
 
     @Test
     void typesMayChange() {
+        // SameDiff works out the new types in an order that is right only for an op on the converted variables
+        // themselves.
+        shifted.rename("earlier");
+        x.mmul("y", weights);
         settledOutput();
-        graph.convertDataTypes(Map.of(
-                "x", DataType.DOUBLE,
-                "weights", DataType.DOUBLE,
-                "bias", DataType.DOUBLE,
-                "scale", DataType.DOUBLE));
+        graph.convertDataTypes(Map.of("x", DataType.DOUBLE, "weights", DataType.DOUBLE, "bias", DataType.DOUBLE));
         assertEquals(DataType.DOUBLE, settledOutput().dataType());
     }
 

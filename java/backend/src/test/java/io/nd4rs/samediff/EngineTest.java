@@ -17,6 +17,7 @@ import io.nd4rs.internal.samediff.Engine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -30,11 +31,14 @@ import org.nd4j.autodiff.listeners.Operation;
 import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.autodiff.samediff.internal.SameDiffOp;
+import org.nd4j.enums.WeightsFormat;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.OpContext;
 import org.nd4j.linalg.api.ops.executioner.OpExecutioner;
+import org.nd4j.linalg.api.ops.impl.layers.convolution.config.Conv2DConfig;
+import org.nd4j.linalg.api.ops.impl.layers.convolution.config.PaddingMode;
 import org.nd4j.linalg.exception.ND4JOpProfilerException;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.profiler.ProfilerConfig;
@@ -56,6 +60,39 @@ class EngineTest {
             for (int run = 0; run < 3; run++) {
                 assertDoesNotThrow(() -> assertAgree(made.graph, made.newInputs(), made.outputs), "seed " + seed);
             }
+        }
+    }
+
+    @Test
+    @Tag("anyDevice")
+    void convolutionsAgreeWithTheSession() {
+        Random random = new Random(1);
+        for (int trial = 0; trial < 150; trial++) {
+            int[] it = random.ints(8, 1, 4).toArray();
+            Conv2DConfig config = Conv2DConfig.builder()
+                    .kH(it[0])
+                    .kW(it[1])
+                    .sH(it[2])
+                    .sW(it[3])
+                    .pH(it[4] - 1)
+                    .pW(it[5] - 1)
+                    .dH(it[6])
+                    .dW(it[7])
+                    .paddingMode(random.nextBoolean() ? PaddingMode.VALID : PaddingMode.SAME)
+                    .weightsFormat(List.of(WeightsFormat.values()).get(random.nextInt(3)))
+                    .dataFormat(random.nextInt(4) == 0 ? "NHWC" : "NCHW")
+                    .build();
+            long[] shape = Map.of(
+                            WeightsFormat.YXIO, new long[] {it[0], it[1], 7, 5},
+                            WeightsFormat.OIYX, new long[] {5, 7, it[0], it[1]},
+                            WeightsFormat.OYXI, new long[] {5, it[0], it[1], 7})
+                    .get(config.getWeightsFormat());
+            SameDiff layer = SameDiff.create();
+            SDVariable images = layer.constant(Nd4j.randn(DataType.FLOAT, 2, 7, 8 + random.nextInt(3), 7));
+            SDVariable kernel = layer.var(Nd4j.randn(DataType.FLOAT, shape));
+            SDVariable biased = layer.cnn.conv2d(images, kernel, layer.var(Nd4j.randn(DataType.FLOAT, 5)), config);
+            layer.nn.relu("y", biased.add(layer.cnn.conv2d(images.neg(), kernel.mul(2), config)), 0);
+            assertDoesNotThrow(() -> assertAgree(layer, Map.of(), "y"), config.toString());
         }
     }
 
@@ -160,7 +197,11 @@ class EngineTest {
         graph.nn.biasAdd("broadcast", x.mmul(weights), graph.var(Nd4j.ones(DataType.FLOAT, 1)), false);
         x.reshape(-1, 4).rename("uneven");
         x.permute(0, 0).rename("twice");
-        for (String output : List.of("short bias", "broadcast", "uneven", "twice", "absent")) {
+        SDVariable image = graph.constant(Nd4j.ones(DataType.FLOAT, 1, 1, 2, 2));
+        SDVariable kernel = graph.var(Nd4j.ones(DataType.FLOAT, 3, 3, 1, 1));
+        graph.cnn.conv2d(
+                "no window", image, kernel, Conv2DConfig.builder().kH(3).kW(3).build());
+        for (String output : List.of("no window", "short bias", "broadcast", "uneven", "twice", "absent")) {
             assertFailsAsTheSessionDoes(inputs, output);
         }
         INDArray closed = Nd4j.rand(DataType.FLOAT, 200, 3);

@@ -116,6 +116,7 @@ class GpuTrainingTest {
         DataSet batch = Transformer.batch(new Random(1));
         INDArray before = graph.outputSingle(Map.of(Transformer.DIGITS, batch.getFeatures()), Transformer.LOGITS);
         assertNoFallback(() -> graph.fit(batch));
+        assertNoFallback(() -> graph.output(Map.of(Transformer.DIGITS, batch.getFeatures()), Transformer.LOGITS));
         assertNotEquals(
                 before, graph.outputSingle(Map.of(Transformer.DIGITS, batch.getFeatures()), Transformer.LOGITS));
     }

@@ -27,8 +27,9 @@ public final class Engine {
     private final Map<Records, Program> programs = new ConcurrentHashMap<>();
     private final AtomicLong words = new AtomicLong();
 
-    /** For weights as they are, and transposed. */
-    private final Map<INDArray, Panels[]> panels = new MapMaker().weakKeys().makeMap();
+    /** For weights as they are, and transposed. With one segment, any use of the map drops those of collected weights. */
+    private final Map<INDArray, Panels[]> panels =
+            new MapMaker().weakKeys().concurrencyLevel(1).makeMap();
 
     private Engine(SameDiff graph) {
         this.graph = graph;
