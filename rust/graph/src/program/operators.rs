@@ -51,8 +51,6 @@ fn run<'a>(call: &Call<'a>) -> Result<Vec<Array<'a>>> {
     let results = it.with_arguments(|arguments| {
         nd4rs_ops::evaluate(call.cx, it.op, &views(call), arguments, &it.results)
     })?;
-    // SameDiff has rules of its own for the shapes of empty arrays.
-    ensure!(results.iter().all(|result| !result.view().is_empty()), "a result is empty");
     Ok(results.into_iter().map(|result| Array::owning(call.cx, result)).collect())
 }
 

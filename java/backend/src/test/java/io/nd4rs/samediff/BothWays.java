@@ -52,6 +52,7 @@ final class BothWays {
     static void assertClose(INDArray expected, INDArray actual, String name) {
         assertEquals(expected.dataType(), actual.dataType(), name);
         assertArrayEquals(expected.shape(), actual.shape(), name);
+        assertEquals(expected.isEmpty(), actual.isEmpty(), name);
         double[] values = valuesOf(expected);
         double largest = Arrays.stream(values)
                 .filter(Double::isFinite)

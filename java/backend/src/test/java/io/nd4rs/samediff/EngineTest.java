@@ -238,11 +238,28 @@ class EngineTest {
     }
 
     @Test
-    void emptyArraysAreLeftToTheSession() {
-        x.mmul("y", weights);
-        assertLeftToTheSession(Map.of("x", Nd4j.create(DataType.FLOAT, 0, 3)), "y");
-        graph.where(x.gt(5)).rename("nowhere");
-        assertLeftToTheSession(inputs, "nowhere");
+    @Tag("anyDevice")
+    void emptyArraysAgreeWithTheSession() {
+        graph.where(x.gt(5)).castTo(DataType.FLOAT).rename("nowhere").sum("total");
+        graph.concat("joined", 0, graph.stridedSlice(x.shape(), new long[] {1}, new long[] {1}, 1), x.shape());
+        assertAgree(graph, inputs, "nowhere", "total", "joined");
+        for (int seed = 0; seed < 150; seed++) {
+            RandomGraph made = new RandomGraph(seed);
+            Map<String, INDArray> none = Map.of("x", made.emptyInput());
+            try {
+                bySession(made.graph, none, made.outputs);
+            } catch (RuntimeException refusal) {
+                assertThrows(refusal.getClass(), () -> made.graph.output(none, made.outputs), "seed " + seed);
+                continue;
+            }
+            assertDoesNotThrow(() -> assertAgree(made.graph, none, made.outputs), "seed " + seed);
+        }
+    }
+
+    @Test
+    void anArrayWithNoShapeIsLeftToTheSession() {
+        graph.constant(Nd4j.empty(DataType.FLOAT)).add("y", bias);
+        assertLeftToTheSession(inputs, "y");
     }
 
     @Test

@@ -62,6 +62,10 @@ final class RandomGraph {
         return Nd4j.randn(type, elements / (length * width) + 1, length, width);
     }
 
+    INDArray emptyInput() {
+        return Nd4j.create(type, 0, length, width);
+    }
+
     private <T> T pick(List<T> choices) {
         return choices.get(random.nextInt(choices.size()));
     }

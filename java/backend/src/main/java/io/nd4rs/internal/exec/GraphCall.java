@@ -138,7 +138,7 @@ public final class GraphCall {
         if (op instanceof ScalarOp && argument.isScalar()) {
             ((ScalarOp) op).setScalar(argument);
             return true;
-        } else if (op instanceof BaseReduceOp && argument.dataType().isIntType()) {
+        } else if (op instanceof BaseReduceOp && argument.dataType().isIntType() && !argument.isEmpty()) {
             op.setDimensions(argument.toIntVector());
             ((BaseReduceOp) op).setEmptyReduce(false);
             return true;

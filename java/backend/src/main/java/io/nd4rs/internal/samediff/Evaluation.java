@@ -101,8 +101,8 @@ final class Evaluation {
         OpContext context = Nd4j.getExecutioner().buildContext();
         context.setArgs(arraysOf(step.inputs), op.iArgs(), op.dArgs(), op.tArgs(), op.bArgs());
         List<LongShapeDescriptor> shapes = op.calculateOutputShape(context);
-        if (shapes.size() != step.results.length || shapes.stream().anyMatch(LongShapeDescriptor::isEmpty)) {
-            throw new Declined(step.node.getName(), "lacks a result, or has an empty one");
+        if (shapes.size() != step.results.length || shapes.stream().anyMatch(it -> it.isEmpty() && it.rank() == 0)) {
+            throw new Declined(step.node.getName(), "lacks a result, or has one with no shape");
         }
         for (int i = 0; i < step.results.length; i++) {
             context.setOutputArray(

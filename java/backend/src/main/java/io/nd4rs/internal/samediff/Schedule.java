@@ -114,7 +114,7 @@ final class Schedule {
 
     private Value leaf(SDVariable variable) {
         INDArray array = variable.isPlaceHolder() ? placeholders.get(variable.name()) : variable.getArr();
-        if (!(array instanceof NativeArray) || array.isEmpty() || array.isCompressed() || array.isS()) {
+        if (!(array instanceof NativeArray) || array.isCompressed() || array.isS() || isShapeless(array)) {
             throw new Declined(variable.name(), "has no numbers");
         }
         if (variable.isPlaceHolder() && array.dataType() != variable.dataType()) {
@@ -122,6 +122,11 @@ final class Schedule {
                     .assign(array);
         }
         return new Value(variable.getVariableType(), array.dataType(), array);
+    }
+
+    /** {@code Nd4j.empty()} has neither elements nor axes, and ops treat it in ways of their own. */
+    private static boolean isShapeless(INDArray array) {
+        return array.isEmpty() && array.rank() == 0;
     }
 
     private void await(String result, SameDiffOp node) {

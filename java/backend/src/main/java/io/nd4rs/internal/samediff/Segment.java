@@ -65,7 +65,7 @@ final class Segment {
     /** The passes recognise formulas by their numbers, and products by their weights' shapes. So those are part of the key. */
     private void addInput(Value value) {
         INDArray array = value.array;
-        boolean isReal = value.type == DataType.FLOAT || value.type == DataType.DOUBLE;
+        boolean isReal = (value.type == DataType.FLOAT || value.type == DataType.DOUBLE) && !array.isEmpty();
         boolean isNumber = isReal && value.kind == VariableType.CONSTANT && array.rank() == 0;
         boolean isWeights = isReal && (value.kind == VariableType.CONSTANT || value.kind == VariableType.VARIABLE);
         write(isNumber ? Native.RECORD_NUMBER : isWeights ? Native.RECORD_WEIGHTS : Native.RECORD_INPUT);
