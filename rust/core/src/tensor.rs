@@ -84,6 +84,7 @@ impl Tensor {
     }
 
     /// Its elements without a copy, if they are many and in plain host memory.
+    #[expect(clippy::result_large_err, reason = "the error is the tensor, given back")]
     pub fn into_storage(self) -> std::result::Result<Storage, Self> {
         let Memory::Host(lease) = self.memory else { return Err(self) };
         Storage::of_lease(lease, self.layout.len() * self.dtype.width())

@@ -60,6 +60,7 @@ impl<'a> Array<'a> {
     }
 
     /// The temporary, if this is all of it in row-major order, and nothing else shares it.
+    #[expect(clippy::result_large_err, reason = "the error is the array, given back")]
     pub fn into_tensor(self) -> std::result::Result<Tensor, Self> {
         let fills = |tensor: &Tensor| {
             self.offset == 0
