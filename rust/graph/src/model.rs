@@ -33,6 +33,10 @@ impl Model {
         &self.0.outputs
     }
 
+    pub(crate) fn constants(&self) -> &crate::Constants {
+        &self.0.constants
+    }
+
     /// The operator of each node that is outside any inner block.
     pub fn operators(&self) -> impl Iterator<Item = &'static str> {
         self.0.main.nodes.iter().map(Node::label)

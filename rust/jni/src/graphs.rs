@@ -7,7 +7,8 @@ use jni::objects::{JByteArray, JLongArray, JString};
 use nd4rs_core::{Order, Output, Result, View, invalid};
 use nd4rs_dispatch::Context;
 use nd4rs_formats::Bytes;
-use nd4rs_graph::{Model, Port, Side, cpu_fallbacks};
+use nd4rs_graph::{Model, Originals, Port, Side, cpu_fallbacks};
+use nd4rs_onnx::Contents;
 
 use crate::boundary::{natives, size, with_env};
 use crate::devices::context;
@@ -17,15 +18,36 @@ use crate::files::string;
 use crate::handle::{Handle, Released, into_handle};
 use crate::held::Held;
 
+/// A model, and what it takes to give the file's graph back.
+struct Imported {
+    model: Model,
+    outline: Vec<u8>,
+    originals: Originals,
+}
+
+impl Imported {
+    fn new(Contents { graph, outline }: Contents) -> Result<Self> {
+        Originals::with_model(graph).map(|(originals, model)| Self { model, outline, originals })
+    }
+}
+
+impl std::ops::Deref for Imported {
+    type Target = Model;
+
+    fn deref(&self) -> &Model {
+        &self.model
+    }
+}
+
 /// Each run holds the model too, so one that is under way outlasts a close.
-struct Closable(Mutex<Option<Arc<Model>>>);
+struct Closable(Mutex<Option<Arc<Imported>>>);
 
 impl Closable {
-    fn handle_of(model: Model) -> i64 {
+    fn handle_of(model: Imported) -> i64 {
         into_handle(Self(Mutex::new(Some(Arc::new(model)))))
     }
 
-    fn model(&self) -> Result<Arc<Model>> {
+    fn model(&self) -> Result<Arc<Imported>> {
         let model = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
         model.ok_or_else(|| invalid!("The model is closed"))
     }
@@ -61,7 +83,7 @@ fn run_on_gpu(model: &Model, cx: &Context, held: &[Held]) -> Result<i64> {
 natives! {
     /// Loads an ONNX file. Returns a handle to a model, which must go back through modelRelease.
     fn modelReadFile(env, path: JString<'local>) -> i64 {
-        let load = |path: &str| Model::new(nd4rs_onnx::read_file(Path::new(path))?);
+        let load = |path: &str| Imported::new(nd4rs_onnx::read_file(Path::new(path))?);
         reading(&string(env, &path)?, load).map(Closable::handle_of)
     }
 
@@ -71,13 +93,13 @@ natives! {
         // SAFETY: the two types of byte differ only in how they are read.
         let signed = unsafe { std::slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), bytes.len()) };
         with_env(env, |env| file.get_region(env, 0, signed))?;
-        let load = |_: &str| Model::new(nd4rs_onnx::read_bytes(&bytes)?);
+        let load = |_: &str| Imported::new(nd4rs_onnx::read_bytes(&bytes)?);
         reading("an ONNX file in memory", load).map(Closable::handle_of)
     }
 
     /// Returns the number of a model's outputs, or else of its inputs.
     fn modelPortCount(_, model: Handle<'local, Closable>, isOutput: bool) -> i32 {
-        Ok(ports(&*model.model()?, isOutput).len() as i32)
+        Ok(ports(&model.model()?.model, isOutput).len() as i32)
     }
 
     /// Returns the name of one of those, and after a zero character its type and shape in words.
@@ -100,6 +122,21 @@ natives! {
             let form = JLongArray::new(env, words.len())?;
             form.set_region(env, 0, &words).map(|()| form)
         })
+    }
+
+    /// Returns the outline of a model's file, which rust/onnx/src/outline.rs describes.
+    fn modelOutline(env, model: Handle<'local, Closable>) -> JByteArray<'local> {
+        let model = model.model()?;
+        with_env(env, |env| env.byte_array_from_slice(&model.outline))
+    }
+
+    /// Returns a handle to one named array, which must go back through namedClose: a copy of the
+    /// constant that has this id in the outline.
+    fn modelConstant(_, model: Handle<'local, Closable>, id: i32) -> i64 {
+        let (model, cx) = (model.model()?, Context::default());
+        let constant = model.originals.get(&model, &cx, size(id)?)?;
+        let copy = Loaded::copy_of(constant.view(), Order::RowMajor)?;
+        Named::handle_of(std::iter::once(Ok((String::new(), copy))))
     }
 
     /// Runs a model, on the GPU with this id if there are any. Its inputs are in order, as for

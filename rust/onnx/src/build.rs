@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use nd4rs_core::memory::scratch;
-use nd4rs_core::{Result, ensure, invalid, unsupported};
+use nd4rs_core::{Constant, Result, ensure, invalid, unsupported};
 use nd4rs_graph::operators::{self, OPSETS, Operator};
-use nd4rs_graph::{Attribute, Block, Constants, Graph, Node, Port, Side, dtype_of_code};
+use nd4rs_graph::{Attribute, Block, Constants, Graph, Id, Node, Port, Side, dtype_of_code};
 
 use crate::scope::Scope;
 use crate::source::{Source, Span};
@@ -21,6 +21,8 @@ struct Builder<'p, 's> {
     /// By domain, name and overload.
     functions: HashMap<[&'p str; 3], &'p proto::Function>,
     constants: Constants,
+    /// The file's name for each value. Those of functions and inner graphs may repeat.
+    names: Vec<&'p str>,
     node_count: usize,
     /// All are named at once, so the building goes on after the first.
     lacking: BTreeSet<String>,
@@ -39,7 +41,8 @@ fn standard_opset(opsets: &[proto::Opset]) -> Result<Option<i64>> {
     }
 }
 
-pub fn graph(model: &proto::Model, source: Source) -> Result<Graph> {
+/// Also returns the name of each value.
+pub fn graph<'p>(model: &'p proto::Model, source: Source) -> Result<(Graph, Vec<&'p str>)> {
     let graph = model
         .graph
         .as_ref()
@@ -53,6 +56,7 @@ pub fn graph(model: &proto::Model, source: Source) -> Result<Graph> {
         source,
         functions: functions.collect(),
         constants: Constants::default(),
+        names: Vec::new(),
         node_count: 0,
         lacking: BTreeSet::new(),
     };
@@ -66,7 +70,7 @@ pub fn graph(model: &proto::Model, source: Source) -> Result<Graph> {
     let (main, inputs) = built?;
     let inputs = inputs.into_iter().map(port).collect::<Result<_>>()?;
     let outputs = graph.outputs.iter().map(port).collect::<Result<_>>()?;
-    Ok(Graph { constants: builder.constants, main, inputs, outputs })
+    Ok((Graph { constants: builder.constants, main, inputs, outputs }, builder.names))
 }
 
 fn port(value: &proto::Value) -> Result<Port> {
@@ -87,6 +91,11 @@ fn port(value: &proto::Value) -> Result<Port> {
 }
 
 impl<'p> Builder<'p, '_> {
+    fn add_value(&mut self, name: &'p str, constant: Option<Constant>) -> Result<Id> {
+        scratch::push(&mut self.names, name)?;
+        self.constants.add(constant)
+    }
+
     /// Also returns the inputs that need a value. Old files list their weights as inputs too.
     fn block(
         &mut self,
@@ -97,14 +106,14 @@ impl<'p> Builder<'p, '_> {
             return Err(unsupported!("ONNX's sparse weights"));
         }
         for tensor in &graph.initialisers {
-            let id = self.constants.add(Some(tensors::constant(tensor, &mut self.source)?))?;
-            scope.define(&tensor.name, Some(id))?;
+            let constant = tensors::constant(tensor, &mut self.source)?;
+            scope.define(&tensor.name, Some(self.add_value(&tensor.name, Some(constant))?))?;
         }
         let inputs: Vec<_> =
             graph.inputs.iter().filter(|input| !scope.defines(&input.name)).collect();
         let mut block = Block::default();
         for input in &inputs {
-            block.inputs.push(self.constants.add(None)?);
+            block.inputs.push(self.add_value(&input.name, None)?);
             scope.define(&input.name, block.inputs.last().copied())?;
         }
         self.add_nodes(&graph.nodes, &mut scope, &mut block.nodes)?;
@@ -156,10 +165,18 @@ impl<'p> Builder<'p, '_> {
         for (place, name) in function.inputs.iter().enumerate() {
             body.define(name, call.inputs.get(place).map_or(Ok(None), |it| scope.optional(it))?)?;
         }
+        let first_own = self.names.len();
         self.add_nodes(&function.nodes, &mut body, built)?;
-        let mut results =
-            call.outputs.iter().zip(&function.outputs).filter(|pair| !pair.0.is_empty());
-        results.try_for_each(|(name, inner)| scope.define(name, Some(body.needed(inner)?)))
+        for (name, inner) in call.outputs.iter().zip(&function.outputs) {
+            if !name.is_empty() {
+                let id = body.needed(inner)?;
+                scope.define(name, Some(id))?;
+                if id >= first_own {
+                    self.names[id] = name;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn add_node(
@@ -183,7 +200,7 @@ impl<'p> Builder<'p, '_> {
         }
         let mut outputs = Vec::new();
         for name in &node.outputs {
-            let id = (!name.is_empty()).then(|| self.constants.add(None)).transpose()?;
+            let id = (!name.is_empty()).then(|| self.add_value(name, None)).transpose()?;
             id.map_or(Ok(()), |_| scope.define(name, id))?;
             outputs.push(id);
         }

@@ -4,6 +4,7 @@
 mod build;
 mod decode;
 mod order;
+mod outline;
 pub mod proto;
 mod scope;
 mod source;
@@ -18,19 +19,28 @@ use nd4rs_graph::Graph;
 
 use self::source::Source;
 
+/// A file's graph.
+pub struct Contents {
+    pub graph: Graph,
+    /// Its nodes and names, in a form that outlasts the passes.
+    pub outline: Vec<u8>,
+}
+
 /// External data must be in the file's folder.
-pub fn read_file(path: &Path) -> Result<Graph> {
+pub fn read_file(path: &Path) -> Result<Contents> {
     ensure!(!path.is_dir(), "it is a folder, so name the model's file in it");
     read(Source::new(&mut File::open(path).map_err(io_error)?, Some(path))?)
 }
 
 /// There can be no external data.
-pub fn read_bytes(file: &[u8]) -> Result<Graph> {
+pub fn read_bytes(file: &[u8]) -> Result<Contents> {
     read(Source::new(&mut Cursor::new(file), None)?)
 }
 
-fn read(mut source: Source) -> Result<Graph> {
-    build::graph(&decode::model(&mut source)?, source)
+fn read(mut source: Source) -> Result<Contents> {
+    let model = decode::model(&mut source)?;
+    let (graph, names) = build::graph(&model, source)?;
+    Ok(Contents { outline: outline::of(&graph, &names)?, graph })
 }
 
 fn io_error(cause: std::io::Error) -> Error {

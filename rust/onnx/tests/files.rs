@@ -139,7 +139,7 @@ fn external_data_is_read_only_from_the_models_folder() {
     let (path, data) = (folder.join("model/a.onnx"), [[0; 4], 2.5_f32.to_le_bytes()].concat());
     let load = |location: &str| {
         fs::write(&path, with_external_data(location)).unwrap();
-        nd4rs_onnx::read_file(&path)
+        nd4rs_onnx::read_file(&path).map(|contents| contents.graph)
     };
     for (name, len) in [("model/data", 8), ("model/short", 7), ("outside", 8)] {
         fs::write(folder.join(name), &data[..len]).unwrap();
@@ -160,6 +160,7 @@ fn external_data_is_read_only_from_the_models_folder() {
         fs::create_dir(folder.join("snapshot")).unwrap();
         symlink("../model/a.onnx", folder.join("snapshot/b.onnx")).unwrap();
         symlink("../model/data", folder.join("snapshot/weights")).unwrap();
-        assert_eq!(result_of(nd4rs_onnx::read_file(&folder.join("snapshot/b.onnx")), 1.0), [3.5]);
+        let linked = nd4rs_onnx::read_file(&folder.join("snapshot/b.onnx"));
+        assert_eq!(result_of(linked.map(|contents| contents.graph), 1.0), [3.5]);
     }
 }

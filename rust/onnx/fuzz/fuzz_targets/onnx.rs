@@ -3,7 +3,7 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    if let Ok(graph) = nd4rs_onnx::read_bytes(file) {
+    if let Ok(nd4rs_onnx::Contents { graph, .. }) = nd4rs_onnx::read_bytes(file) {
         assert_eq!(graph.inputs.len(), graph.main.inputs.len());
         assert_eq!(graph.outputs.len(), graph.main.outputs.len());
     }

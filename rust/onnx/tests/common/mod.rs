@@ -95,7 +95,7 @@ pub fn file(graph: proto::Graph) -> proto::Model {
 }
 
 pub fn read(file: &proto::Model) -> Result<Graph> {
-    nd4rs_onnx::read_bytes(&file.encode_to_vec())
+    nd4rs_onnx::read_bytes(&file.encode_to_vec()).map(|contents| contents.graph)
 }
 
 pub fn run(model: &Model, inputs: &[Floats]) -> Result<Vec<Floats>> {

@@ -553,6 +553,17 @@ public final class Native {
     public static native long[] modelPortForm(long model, boolean isOutput, int index);
 
     /**
+     * Returns the outline of a model's file, which rust/onnx/src/outline.rs describes.
+     */
+    public static native byte[] modelOutline(long model);
+
+    /**
+     * Returns a handle to one named array, which must go back through namedClose: a copy of the
+     * constant that has this id in the outline.
+     */
+    public static native long modelConstant(long model, int id);
+
+    /**
      * Runs a model, on the GPU with this id if there are any. Its inputs are in order, as for
      * npzWrite. Returns a handle to named arrays, which must go back through namedClose.
      */
