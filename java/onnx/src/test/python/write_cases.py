@@ -1,7 +1,8 @@
 """Writes ONNX's conformance cases whose values ND4J has types for into a folder.
 
-Each is a model, a copy that takes any inputs, and its inputs and outputs as safetensors. A line of
-cases.tsv has its name, its two tolerances, and whether onnxruntime passes it.
+Each is a model, and its inputs and outputs as safetensors. A line of cases.tsv has its name, its two
+tolerances, and whether onnxruntime passes it. One copy of the model takes any inputs. Another holds
+all inputs but the first as initialisers, as real models do, and a third has those in DOUBLE.
 """
 
 import sys
@@ -43,6 +44,18 @@ def rival_passes(case, inputs, outputs):
     return True
 
 
+def with_initialisers(model, inputs, float_type):
+    copy = onnx.ModelProto()
+    copy.CopyFrom(model)
+    for name, array in list(inputs.items())[1:]:
+        values = array.astype(float_type) if array.dtype == np.float32 else array
+        copy.graph.initializer.append(numpy_helper.from_array(values, name))
+    for port in copy.graph.input:
+        if port.type.tensor_type.elem_type == TensorProto.FLOAT:
+            port.type.tensor_type.elem_type = onnx.helper.np_dtype_to_tensor_dtype(np.dtype(float_type))
+    return copy
+
+
 def main(folder):
     warnings.simplefilter("ignore")
     onnxruntime.set_default_logger_severity(4)
@@ -55,6 +68,8 @@ def main(folder):
         given, expected = case.data_sets[0]
         inputs, outputs = by_name(graph.input, given), by_name(graph.output, expected)
         onnx.save(case.model, folder / f"{case.name}.onnx")
+        onnx.save(with_initialisers(case.model, inputs, np.float32), folder / f"{case.name}.fixed.onnx")
+        onnx.save(with_initialisers(case.model, inputs, np.float64), folder / f"{case.name}.double.onnx")
         save_file(inputs, folder / f"{case.name}.inputs.safetensors")
         trusted = rival_outputs(case, inputs) if case.name == DISPUTED else outputs
         save_file(trusted, folder / f"{case.name}.outputs.safetensors")

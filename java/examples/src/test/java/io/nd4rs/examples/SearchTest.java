@@ -11,6 +11,7 @@ import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
 import io.nd4rs.onnx.OnnxModel;
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -22,6 +23,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 
@@ -95,6 +97,19 @@ class SearchTest {
                     .parallel()
                     .forEach(unused ->
                             assertEquals(0, found.distance1(ours.run(inputs).get("last_hidden_state"))));
+        }
+    }
+
+    @Test
+    void soDoesItsSameDiffGraphAfterSavingAndLoading() throws IOException, OrtException {
+        Path file = model.resolve(SentenceEncoder.WEIGHTS);
+        File saved = folder.resolve("minilm.fb").toFile();
+        try (SentenceEncoder encoder = new SentenceEncoder(model);
+                OnnxModel ours = OnnxModel.load(file)) {
+            ours.toSameDiff().save(saved, false);
+            Map<String, INDArray> inputs = encoder.inputsFor(LINES);
+            INDArray found = SameDiff.load(saved, false).outputSingle(inputs, "last_hidden_state");
+            assertAgree(resultOfOnnxruntime(file, inputs), found);
         }
     }
 

@@ -1,19 +1,13 @@
 package io.nd4rs.onnx;
 
-import io.nd4rs.internal.files.FileInput;
-import io.nd4rs.internal.files.FileOutput;
-import io.nd4rs.internal.jni.Native;
-import io.nd4rs.internal.memory.DeviceFullError;
-import io.nd4rs.internal.memory.Devices;
-import io.nd4rs.internal.memory.Reclaimer;
-import java.lang.ref.Reference;
+import io.nd4rs.internal.files.NativeModel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import org.nd4j.autodiff.samediff.SameDiff;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 
@@ -29,33 +23,24 @@ public final class OnnxModel implements AutoCloseable {
         Nd4j.getBackend();
     }
 
-    private final long handle;
+    private final NativeModel model;
     private final List<Port> inputs;
     private final List<Port> outputs;
 
-    private OnnxModel(long handle) {
-        this.handle = handle;
-        Reclaimer.watch(this, handle, Native::modelRelease);
-        inputs = ports(false);
-        outputs = ports(true);
+    private OnnxModel(NativeModel model) {
+        this.model = model;
+        inputs = model.ports(false, Port::new);
+        outputs = model.ports(true, Port::new);
     }
 
     /** Any external data must be in the file's folder. No file is needed once this returns. */
     public static OnnxModel load(Path file) {
-        return new OnnxModel(Native.modelReadFile(file.toString()));
+        return new OnnxModel(NativeModel.read(file));
     }
 
     /** For a file that has no external data. */
     public static OnnxModel load(byte[] file) {
-        return new OnnxModel(Native.modelReadBytes(Objects.requireNonNull(file)));
-    }
-
-    private List<Port> ports(boolean areOutputs) {
-        return IntStream.range(0, Native.modelPortCount(handle, areOutputs))
-                .mapToObj(index -> new Port(
-                        Native.modelPortText(handle, areOutputs, index),
-                        Native.modelPortForm(handle, areOutputs, index)))
-                .collect(Collectors.toUnmodifiableList());
+        return new OnnxModel(NativeModel.read(Objects.requireNonNull(file)));
     }
 
     /** Weights that the file lists as inputs too are not among these. */
@@ -74,17 +59,24 @@ public final class OnnxModel implements AutoCloseable {
      * @throws IllegalArgumentException if an input is missing, is not the model's, or has the wrong type or shape
      */
     public Map<String, INDArray> run(Map<String, INDArray> given) {
-        long[] results = new long[1];
-        Runnable call = () -> FileOutput.lend(
-                inOrder(given), words -> results[0] = Native.modelRun(handle, Devices.current(), words));
-        try {
-            call.run();
-        } catch (DeviceFullError full) {
-            full.retry(call);
-        } finally {
-            Reference.reachabilityFence(this);
+        return model.run(inOrder(given));
+    }
+
+    /**
+     * Returns a new graph that gives the same outputs for inputs of any size, to fine-tune, extend or save. It has copies
+     * of the weights, and outlives this model.
+     *
+     * <p>Inputs become placeholders and floating-point weights become trainable variables. They, the outputs and the values
+     * between have the file's names. An operator that ND4J's ops cannot spell becomes one op of this backend's, which has
+     * no gradient.
+     *
+     * @throws UnsupportedOperationException naming all that cannot be converted, such as an input of no declared type
+     */
+    @SuppressWarnings("try")
+    public SameDiff toSameDiff() {
+        try (MemoryWorkspace unused = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
+            return new Converter(new Outline(model), inputs, outputs).convert();
         }
-        return FileInput.takeNamed(results[0]);
     }
 
     private List<INDArray> inOrder(Map<String, INDArray> given) {
@@ -107,7 +99,6 @@ public final class OnnxModel implements AutoCloseable {
     /** Frees the weights, once the runs that are under way have ended. Otherwise they go when this is collected. */
     @Override
     public void close() {
-        Native.modelClose(handle);
-        Reference.reachabilityFence(this);
+        model.close();
     }
 }

@@ -5,15 +5,18 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.nd4rs.ArrayFiles;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
@@ -31,6 +34,36 @@ class ConformanceTest {
 
     @Test
     void mostPassAndTheRestAreRefused() throws IOException {
+        assertMostPass(".onnx", OnnxModel::run);
+    }
+
+    @Test
+    void soTheyDoAsSameDiffGraphs() throws IOException {
+        assertMostPass(".onnx", (model, inputs) -> outputsOf(model.toSameDiff(), model, inputs));
+    }
+
+    /** Far more nodes have a spelling once their axes, sizes and bounds are constants. */
+    @Test
+    void soTheyDoWithInitialisersAfterSavingAndLoading() throws IOException {
+        assertMostPass(".fixed.onnx", (model, inputs) -> outputsOf(reloaded(model.toSameDiff()), model, inputs));
+    }
+
+    static SameDiff reloaded(SameDiff graph) {
+        try {
+            return SameDiff.fromFlatBuffers(graph.asFlatBuffers(false));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Map<String, INDArray> outputsOf(SameDiff graph, OnnxModel model, Map<String, INDArray> inputs) {
+        inputs.keySet().retainAll(graph.inputs());
+        return graph.output(inputs, model.outputs().stream().map(Port::name).toArray(String[]::new));
+    }
+
+    private interface Way extends BiFunction<OnnxModel, Map<String, INDArray>, Map<String, INDArray>> {}
+
+    private static void assertMostPass(String ending, Way way) throws IOException {
         List<String> faults = new ArrayList<>();
         int passed = 0;
         int passedByRival = 0;
@@ -40,18 +73,18 @@ class ConformanceTest {
             String[] cells = line.split("\t", -1);
             int rivalPasses = Boolean.parseBoolean(cells[3]) ? 1 : 0;
             passedByRival += rivalPasses;
-            if (cells[0].equals(NEAR_MISS)) {
-                run(NEAR_MISS, 0x1p-9, 0);
-                continue;
-            }
             try {
-                run(cells[0], Double.parseDouble(cells[1]), Double.parseDouble(cells[2]));
+                if (cells[0].equals(NEAR_MISS)) {
+                    run(NEAR_MISS, ending, way, 0x1p-9, 0);
+                    continue;
+                }
+                run(cells[0], ending, way, Double.parseDouble(cells[1]), Double.parseDouble(cells[2]));
                 passed++;
                 passedByBoth += rivalPasses;
             } catch (UnsupportedOperationException e) {
                 System.out.println(cells[0] + " " + cells[3] + " is refused: " + e.getMessage());
             } catch (AssertionError | RuntimeException e) {
-                faults.add(cells[0] + " " + cells[3] + ": " + e.getMessage());
+                faults.add(cells[0] + " " + cells[3] + ": " + e);
             }
         }
         System.out.printf(
@@ -60,10 +93,10 @@ class ConformanceTest {
         assertTrue(passedByRival > 1000 && passedByBoth >= 0.85 * passedByRival, passedByBoth + " of " + passedByRival);
     }
 
-    private static void run(String name, double relative, double absolute) {
-        try (OnnxModel model = OnnxModel.load(CASES.resolve(name + ".onnx"))) {
+    private static void run(String name, String ending, Way way, double relative, double absolute) {
+        try (OnnxModel model = OnnxModel.load(CASES.resolve(name + ending))) {
             Map<String, INDArray> found =
-                    model.run(ArrayFiles.readSafetensors(CASES.resolve(name + ".inputs.safetensors")));
+                    way.apply(model, ArrayFiles.readSafetensors(CASES.resolve(name + ".inputs.safetensors")));
             ArrayFiles.readSafetensors(CASES.resolve(name + ".outputs.safetensors"))
                     .forEach((output, expected) -> assertNear(expected, found.get(output), relative, absolute));
         }

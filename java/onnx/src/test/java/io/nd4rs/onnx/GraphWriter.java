@@ -4,21 +4,25 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Random;
+import java.util.stream.IntStream;
 
 /** Writes small ONNX files, for tests that have none at hand. Fields have the numbers of {@code onnx.proto}. */
 final class GraphWriter {
     static final long FLOAT = 1;
-    private static final long LONG = 7;
+    static final long LONG = 7;
     private static final int OPSET = 20;
     private static final int INT_ATTRIBUTE = 2;
     private static final int INTS_ATTRIBUTE = 7;
 
     private final Message graph = new Message();
     private final Random random = new Random(1);
+    private final Queue<String> wantedNames = new ArrayDeque<>();
     private int values;
     private long weightBytes;
 
@@ -26,6 +30,20 @@ final class GraphWriter {
     String input(String name) {
         graph.put(11, new Message().put(1, name));
         return name;
+    }
+
+    /** Each of its sides may vary. */
+    String input(String name, long type, int rank) {
+        Message shape = new Message();
+        IntStream.range(0, rank).forEach(axis -> shape.put(1, new Message().put(2, "side" + axis)));
+        Message tensor = new Message().put(1, type).put(2, shape);
+        graph.put(11, new Message().put(1, name).put(2, new Message().put(1, tensor)));
+        return name;
+    }
+
+    /** The next values get these names. */
+    void willName(String... names) {
+        wantedNames.addAll(List.of(names));
     }
 
     /** Seeded FLOATs, spread evenly between two bounds. */
@@ -100,7 +118,7 @@ final class GraphWriter {
     }
 
     private String newName() {
-        return "value" + values++;
+        return wantedNames.isEmpty() ? "value" + values++ : wantedNames.remove();
     }
 
     private static ByteBuffer littleEndian(int bytes) {

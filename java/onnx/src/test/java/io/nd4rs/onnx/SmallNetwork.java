@@ -15,7 +15,7 @@ enum SmallNetwork {
     RESNET {
         @Override
         String write(GraphWriter graph) {
-            String x = graph.node("Relu", convolution(graph, graph.input("x"), 3, 8, 7, 2));
+            String x = graph.node("Relu", convolution(graph, graph.input("x", GraphWriter.FLOAT, 4), 3, 8, 7, 2));
             x = graph.node(
                     "MaxPool",
                     Map.of("kernel_shape", List.of(3, 3), "strides", List.of(2, 2), "pads", List.of(1, 1, 1, 1)),
@@ -40,14 +40,14 @@ enum SmallNetwork {
     BERT {
         @Override
         String write(GraphWriter graph) {
-            String ids = graph.input("ids");
+            String ids = graph.input("ids", GraphWriter.LONG, 2);
             String length = graph.node("Gather", graph.node("Shape", ids), graph.index(1));
             String places = graph.node("Range", graph.index(0), length, graph.index(1));
             String x = graph.node(
                     "Add",
                     graph.node("Gather", graph.weights(-1, 1, WORDS, WIDTH), ids),
                     graph.node("Gather", graph.weights(-1, 1, 64, WIDTH), places));
-            String mask = graph.node("Unsqueeze", graph.input("mask"), graph.list(1, 2));
+            String mask = graph.node("Unsqueeze", graph.input("mask", GraphWriter.LONG, 2), graph.list(1, 2));
             String isSeen = graph.node("Cast", Map.of("to", GraphWriter.FLOAT), mask);
             String bias = graph.node("Mul", graph.node("Sub", graph.scalar(1), isSeen), graph.scalar(-1e30f));
             for (int layer = 0; layer < 2; layer++) {
@@ -86,7 +86,7 @@ enum SmallNetwork {
     }
 
     /** LONGs below a bound, which the host has. */
-    private static INDArray scattered(int bound, long... shape) {
+    static INDArray scattered(int bound, long... shape) {
         long count = LongStream.of(shape).reduce(1, Math::multiplyExact);
         long[] values = LongStream.range(0, count).map(i -> i * i % 101 % bound).toArray();
         return Nd4j.createFromArray(values).reshape(shape);

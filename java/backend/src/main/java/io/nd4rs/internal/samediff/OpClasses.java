@@ -33,6 +33,7 @@ public final class OpClasses {
         List<DifferentialFunction> prototypes = List.of(
                 new CreateView(),
                 new CtcLoss(),
+                new OnnxOperator(),
                 new LstmLayerReader(),
                 new LogSoftMaxReader(),
                 new ResizeBilinearReader(),
