@@ -1,25 +1,44 @@
 //! Operators that run blocks.
 
 use nd4rs_core::memory::scratch;
-use nd4rs_core::{Bool, DType, Result, ensure, unsupported};
+use nd4rs_core::{Bool, DType, Dims, Result, ensure, unsupported};
 use nd4rs_op::array::Array;
 use nd4rs_op::resolve_axis;
 
-use crate::arrays::{Arrays, filled, joined, listed, size};
+use crate::arrays::{Arrays, filled, joined, listed, size, sizes};
 use crate::call::Call;
 use crate::node::missing;
 use crate::operators::Operator;
 use crate::run::Frame;
-use crate::{Block, Node};
+use crate::{Block, Node, dtype_of_code};
 
 pub static OPERATORS: &[Operator] = &[
     Operator::control("If", branch).attributes("then_branch else_branch"),
-    Operator::control("Loop", repeat).variadic().attributes("body"),
+    Operator::control("Loop", repeat).variadic().attributes("body declared_outputs"),
     Operator::control("Scan", scan).variadic().since(9).attributes(
-        "body num_scan_inputs scan_input_axes scan_input_directions scan_output_axes \
-         scan_output_directions",
+        "body declared_outputs num_scan_inputs scan_input_axes scan_input_directions \
+         scan_output_axes scan_output_directions",
     ),
 ];
+
+/// An attribute that a front end adds to a loop or a scan. For each of the body's outputs it has the
+/// type's code or 0, the rank and the sides. They are all that tells what no rounds gather.
+pub const DECLARED_OUTPUTS: &str = "declared_outputs";
+
+/// The type and the shape of one of the body's outputs, counted from the last.
+fn declared(node: &Node, from_end: usize) -> Result<(DType, Dims)> {
+    let (mut words, mut forms) = (node.ints(DECLARED_OUTPUTS)?.unwrap_or_default(), Vec::new());
+    while let [code, rank, rest @ ..] = words
+        && let Some((sides, others)) = rest.split_at_checked(size(*rank)?)
+    {
+        forms.push((*code, sides));
+        words = others;
+    }
+    match forms.into_iter().nth_back(from_end) {
+        Some((code @ 1.., sides)) => Ok((dtype_of_code(code)?, sizes(sides)?)),
+        _ => Err(unsupported!("the scan outputs of no rounds, if their type is not declared")),
+    }
+}
 
 fn block<'a>(node: &'a Node, name: &str) -> Result<&'a Block> {
     node.block(name)?.ok_or_else(|| missing(name))
@@ -56,11 +75,19 @@ impl<'a> Rounds<'a> {
     }
 
     /// The last states, and then each other output with its rounds along a new axis.
-    fn into_results(mut self, axes: &[i64], directions: &[i64]) -> Result<Vec<Array<'a>>> {
+    fn into_results(mut self, call: &Call<'a>) -> Result<Vec<Array<'a>>> {
+        let (axes, count) =
+            (call.ints("scan_output_axes")?.unwrap_or_default(), self.gathered.len());
+        let directions = call.ints("scan_output_directions")?.unwrap_or_default();
         for (place, mut list) in self.gathered.into_iter().enumerate() {
-            let first =
-                list.first().ok_or_else(|| unsupported!("the scan outputs of no rounds"))?;
-            let axis = resolve_axis(axes.get(place).copied().unwrap_or(0), first.rank() + 1)?;
+            let axis_in = |rank| resolve_axis(axes.get(place).copied().unwrap_or(0), rank);
+            let Some(first) = list.first() else {
+                let (dtype, mut shape) = declared(call, count - 1 - place)?;
+                shape.insert(axis_in(shape.len() + 1)?, 0);
+                self.states.push(Array::new(call.cx, dtype, &[0])?.shaped(&shape)?);
+                continue;
+            };
+            let axis = axis_in(first.rank() + 1)?;
             if directions.get(place) == Some(&1) {
                 list.reverse();
             }
@@ -93,7 +120,7 @@ fn repeat<'a>(call: &Call<'a>, frame: &mut Frame<'a>) -> Result<Vec<Array<'a>>> 
         condition = outputs.remove(0);
         rounds.take(outputs)?;
     }
-    rounds.into_results(&[], &[])
+    rounds.into_results(call)
 }
 
 fn scan<'a>(call: &Call<'a>, frame: &mut Frame<'a>) -> Result<Vec<Array<'a>>> {
@@ -121,5 +148,5 @@ fn scan<'a>(call: &Call<'a>, frame: &mut Frame<'a>) -> Result<Vec<Array<'a>>> {
         }
         rounds.take(frame.run(body, inputs)?)?;
     }
-    rounds.into_results(list("scan_output_axes")?, list("scan_output_directions")?)
+    rounds.into_results(call)
 }

@@ -14,6 +14,7 @@ mod placement;
 pub mod program;
 mod run;
 
+pub use control::DECLARED_OUTPUTS;
 pub use ir::{Block, Constants, Graph, Id, Port, Side, dtype_of_code};
 pub use model::Model;
 pub use node::{Attribute, Node};

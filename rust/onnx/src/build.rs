@@ -5,7 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use nd4rs_core::memory::scratch;
 use nd4rs_core::{Constant, Result, ensure, invalid, unsupported};
 use nd4rs_graph::operators::{self, OPSETS, Operator};
-use nd4rs_graph::{Attribute, Block, Constants, Graph, Id, Node, Port, Side, dtype_of_code};
+use nd4rs_graph::{
+    Attribute, Block, Constants, DECLARED_OUTPUTS, Graph, Id, Node, Port, Side, dtype_of_code,
+};
 
 use crate::scope::Scope;
 use crate::source::{Source, Span};
@@ -88,6 +90,19 @@ fn port(value: &proto::Value) -> Result<Port> {
     };
     let shape = tensor.shape.as_ref().map(|shape| shape.sides.iter().map(side_of).collect());
     Ok(Port { dtype: dtype.map_err(|error| error.within(format_args!("'{name}'")))?, name, shape })
+}
+
+/// A side that may vary is 0, as on onnxruntime.
+fn declared_outputs(body: &proto::Graph) -> Result<Attribute> {
+    let mut words = Vec::new();
+    for output in &body.outputs {
+        let kind = output.kind.as_ref().and_then(|kind| kind.tensor.as_ref());
+        let sides = kind.and_then(|it| it.shape.as_ref()).map_or(&[][..], |it| &it.sides);
+        scratch::reserve(&mut words, 2 + sides.len())?;
+        words.extend([kind.map_or(0, |it| it.dtype.into()), sides.len() as i64]);
+        words.extend(sides.iter().map(|side| side.size.unwrap_or(0).max(0)));
+    }
+    Ok(Attribute::Ints(words))
 }
 
 impl<'p> Builder<'p, '_> {
@@ -197,6 +212,11 @@ impl<'p> Builder<'p, '_> {
             given.into_iter().filter(|it| operator.is_ok() || it.1.graph.is_some())
         {
             attributes.push((name.clone(), self.attribute(attribute, scope)?));
+        }
+        // It comes last, so that a node of an outline goes by the one that it brings.
+        let body = node.attributes.iter().find(|it| it.name == "body");
+        if let Some(body) = body.and_then(|it| it.graph.as_ref()) {
+            attributes.push((DECLARED_OUTPUTS.into(), declared_outputs(body)?));
         }
         let mut outputs = Vec::new();
         for name in &node.outputs {

@@ -54,3 +54,35 @@ fn an_empty_cache_and_unread_indices_are_no_obstacle() {
     let inputs = [(vec![1, 5, 0], vec![]), (vec![1, 1, 4], vec![1.0, 7.0, 3.0, 2.0])];
     assert_eq!(result_of(17, graph("cache x", nodes, "y"), &inputs), [7.0, 3.0]);
 }
+
+#[test]
+fn no_rounds_gather_an_empty_array_of_the_declared_form() {
+    let mut body = graph("round on a", "b = Neg a; c = Exp a", "on b c");
+    let sides = vec![proto::Side { size: Some(2), name: String::new() }];
+    let tensor = Some(proto::TensorKind { dtype: FLOAT, shape: Some(proto::Shape { sides }) });
+    body.outputs[2].kind = Some(proto::Kind { tensor });
+    let mut outer = graph("x", "count = Constant value_int=0", "y all");
+    outer.nodes.push(with_graph(node("y all = Loop count 1 x"), "body", body));
+    outer.initialisers.push(common::tensor("1", (vec![], vec![1.0])));
+    let (model, x) = (Model::new(read(&file(outer)).unwrap()).unwrap(), random(&[2], 1));
+    assert_eq!(run(&model, std::slice::from_ref(&x)).unwrap(), [x, (vec![0, 2], vec![])]);
+}
+
+/// These are onnxruntime's results.
+#[test]
+fn a_pooling_window_may_be_larger_than_the_image() {
+    let pooled = |operator: &str| {
+        let nodes = format!("y = {operator} kernel_shape=3,");
+        result_of(19, graph("x", &nodes, "y"), &[(vec![1, 1, 2], vec![1.0, 5.0])])
+    };
+    assert_eq!(pooled("MaxPool x strides=2,"), [5.0]);
+    assert_eq!(pooled("AveragePool x strides=2, count_include_pad=1"), [3.0]);
+    assert!(pooled("MaxPool x strides=1,").is_empty());
+}
+
+#[test]
+fn a_transposed_convolutions_shape_may_start_with_examples_and_channels() {
+    let inputs = [(vec![1, 1, 2], vec![1.0, 2.0]), (vec![1, 1, 2], vec![1.0, 10.0])];
+    let nodes = "y = ConvTranspose x w strides=2, output_shape=1,1,4";
+    assert_eq!(result_of(17, graph("x w", nodes, "y"), &inputs), [1.0, 10.0, 2.0, 20.0]);
+}

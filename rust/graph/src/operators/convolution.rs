@@ -10,12 +10,13 @@ use super::epilogue::{BIAS, with_steps};
 use super::norms::by_channel;
 use super::windows::{Windows, sides_of, sizes_in};
 use crate::Node;
-use crate::arrays::{Arrays, size};
+use crate::arrays::{Arrays, size, sizes};
 use crate::call::Call;
 
 pub const ATTRIBUTES: &str = "auto_pad dilations group kernel_shape pads strides";
 
 pub static OPERATORS: &[Operator] = &[
+    Operator::one("Col2Im", sum_patches).inputs(3).attributes("dilations pads strides"),
     Operator::one("Conv", |call| convolve(call, call.at(0)?, call.at(1)?, call.optional(BIAS)))
         .inputs(3)
         .attributes(ATTRIBUTES),
@@ -68,7 +69,7 @@ pub fn convolve<'a>(
     bias: Option<&Array<'a>>,
 ) -> Result<Array<'a>> {
     let (windows, groups) = windows_of(call, images, weights)?;
-    let slide_of = |(axis, &side)| Ok(windows.over(axis, side, false)?.0);
+    let slide_of = |(axis, &side)| windows.within(axis, side);
     let slides = images.shape()[2..].iter().enumerate().map(slide_of).collect::<Result<_>>()?;
     let conv = spec(slides, images.shape()[0], weights, groups);
     ensure!(conv.channels == images.shape()[1], "the weights are for {} channels", conv.channels);
@@ -81,7 +82,12 @@ fn spread<'a>(call: &Call<'a>) -> Result<Array<'a>> {
     let (windows, groups) = windows_of(call, images, weights)?;
     let counts = &images.shape()[2..];
     let extras = sizes_in(call, "output_padding", counts.len(), 0)?;
-    let asked = call.ints("output_shape")?.map(|_| sizes_in(call, "output_shape", counts.len(), 1));
+    // Some exporters put the examples and the channels first.
+    let sides_in = |given: &[i64]| {
+        let skipped = if given.len() == images.rank() { 2 } else { 0 };
+        Ok(sizes_in(call, "output_shape", skipped + counts.len(), 1)?[skipped..].to_vec())
+    };
+    let asked: Option<Result<_>> = call.ints("output_shape")?.map(sides_in);
     let asked = asked.transpose()?;
     let slide_of =
         |axis| windows.under(axis, counts[axis], extras[axis], asked.as_ref().map(|it| it[axis]));
@@ -90,4 +96,38 @@ fn spread<'a>(call: &Call<'a>) -> Result<Array<'a>> {
     ensure!(conv.filters == images.shape()[1], "the weights are for {} channels", conv.filters);
     let pass = ConvPass::BackwardData { result: images.view(), weights: weights.view() };
     run(call, (&conv, pass), &conv.image_shape(), call.optional(BIAS))
+}
+
+/// Adds each window's taps to the pixels that they lie on.
+fn sum_patches<'a>(call: &Call<'a>) -> Result<Array<'a>> {
+    let (patches, sides) = (call.at(0)?, sizes(&call.at(1)?.values()?)?);
+    let (kernels, [examples, depth, _]) = (sizes(&call.at(2)?.values()?)?, patches.sides()?);
+    let windows = Windows::new(call, &kernels)?;
+    let taps = kernels.iter().fold(1_usize, |taps, &side| taps.saturating_mul(side));
+    ensure!(sides.len() == kernels.len() && depth % taps == 0, "the patches do not fit the block");
+    let shape = [&[examples, depth / taps], &sides[..]].concat();
+    let result = Array::zeros(call.cx, patches.dtype(), &shape)?;
+    let slides: Vec<Slide> =
+        (0..sides.len()).map(|axis| windows.within(axis, sides[axis])).collect::<Result<_>>()?;
+    let counts: Vec<usize> = slides.iter().map(|slide| slide.output).collect();
+    let by_tap = patches.shaped(&[&shape[..2], &[taps], &counts].concat())?;
+    for tap in (0..taps).take_while(|_| patches.count() > 0) {
+        let (mut terms, mut pixels) = (by_tap.subview(|all| all.at(2, tap))?, result.clone());
+        let mut rest = tap;
+        for (axis, slide) in slides.iter().enumerate().rev() {
+            // That of the first window, which may lie in the padding.
+            let place = (rest % slide.kernel * slide.dilation) as isize - slide.padding;
+            let before = |end: isize| {
+                ((end - place).max(0) as usize).div_ceil(slide.stride).min(slide.output)
+            };
+            let (first, len) = (before(0), before(slide.input as isize) - before(0));
+            let start = if len > 0 { place + (first * slide.stride) as isize } else { 0 };
+            terms = terms.range(axis + 2, first, len)?;
+            pixels = pixels
+                .subview(|all| all.stepped(axis + 2, start as usize, len, slide.stride as isize))?;
+            rest /= slide.kernel;
+        }
+        pixels.increase(&terms)?;
+    }
+    Ok(result)
 }

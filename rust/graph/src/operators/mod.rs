@@ -18,6 +18,8 @@ mod quantisation;
 mod recurrent;
 mod reductions;
 mod resize;
+mod sampling;
+mod selection;
 mod shapes;
 mod windows;
 
@@ -119,6 +121,8 @@ pub fn all() -> impl Iterator<Item = &'static Operator> {
         recurrent::OPERATORS,
         reductions::OPERATORS,
         resize::OPERATORS,
+        sampling::OPERATORS,
+        selection::OPERATORS,
         shapes::OPERATORS,
     ]
     .into_iter()

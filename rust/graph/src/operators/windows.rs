@@ -91,8 +91,17 @@ impl Windows {
         Slide { input, output, kernel, stride, dilation, padding }
     }
 
+    /// The windows on a side, none of which reaches past its padding.
+    pub fn within(&self, axis: usize, side: usize) -> Result<Slide> {
+        let (reach, pads) = (self.reach(axis), self.explicit_pads(axis));
+        let fits = self.is_same() || side + pads[0] + pads[1] >= reach;
+        ensure!(fits, "a window of {reach} does not fit a side of {side}");
+        Ok(self.over(axis, side, false)?.0)
+    }
+
     /// The windows on a side, and the padding after it. With `rounds_up`, the last may reach past
-    /// that, if it starts inside the image.
+    /// that, if it starts inside the image. So may the only one, by less than a stride, since
+    /// onnxruntime rounds the count towards 1.
     pub fn over(&self, axis: usize, side: usize, rounds_up: bool) -> Result<(Slide, usize)> {
         let (reach, stride) = (self.reach(axis), self.strides[axis]);
         if self.is_same() {
@@ -103,9 +112,11 @@ impl Windows {
         }
         let [before, after] = self.explicit_pads(axis);
         let padded = side + before + after + if rounds_up { stride - 1 } else { 0 };
-        ensure!(padded >= reach, "a window of {reach} does not fit a side of {side}");
-        let mut count = (padded - reach) / stride + 1;
-        if rounds_up && (count - 1) * stride >= side + before {
+        let (room, step) = (padded as isize - reach as isize, stride as isize);
+        let count = if rounds_up { room.div_euclid(step) } else { room / step } + 1;
+        ensure!(count >= 0, "a window of {reach} does not fit a side of {side}");
+        let mut count = count as usize;
+        if rounds_up && count > 0 && (count - 1) * stride >= side + before {
             count -= 1;
         }
         Ok((self.slide(axis, [side, count], before as isize), after))
