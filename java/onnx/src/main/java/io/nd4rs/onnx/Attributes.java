@@ -26,6 +26,10 @@ final class Attributes {
         return found;
     }
 
+    boolean has(String name) {
+        return node.getAttributeList().stream().anyMatch(it -> it.getName().equals(name));
+    }
+
     int integer(String name, int fallback) {
         return find(name, AttributeType.INT)
                 .map(it -> Math.toIntExact(it.getI()))

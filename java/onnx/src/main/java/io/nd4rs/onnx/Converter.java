@@ -136,8 +136,8 @@ final class Converter {
         List<String> ids = NodeFile.outputsOf(proto);
         for (int i = 0; i < ids.size(); i++) {
             boolean isFirst = ids.get(i).equals(proto.getOutput(0));
-            int rank = isFirst ? Facts.rankOf(node) : Value.ANY_RANK;
-            values.put(ids.get(i), Value.varying(named(ids.get(i), results.get(i)), rank, Facts.listsSides(node)));
+            SDVariable result = named(ids.get(i), results.get(i));
+            values.put(ids.get(i), isFirst ? Facts.about(node, result) : Value.varying(result, Value.ANY_RANK, false));
         }
     }
 

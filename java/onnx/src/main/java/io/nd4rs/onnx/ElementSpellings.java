@@ -33,7 +33,6 @@ final class ElementSpellings {
             Map.entry("Log", SDMath::log),
             Map.entry("Log1p", SDMath::log1p),
             Map.entry("Reciprocal", SDMath::reciprocal),
-            Map.entry("Sign", SDMath::sign),
             Map.entry("Sin", SDMath::sin),
             Map.entry("Sinh", SDMath::sinh),
             Map.entry("Sqrt", SDMath::sqrt),
@@ -50,6 +49,7 @@ final class ElementSpellings {
     static void addTo(Spellings all) {
         FUNCTIONS.forEach((name, function) -> all.add(name, FLOATS, node -> function.apply(node.sd.math, node.x(0))));
         all.add("Abs", NUMBERS, node -> node.sd.math.abs(node.x(0)));
+        all.add("Sign", NUMBERS, node -> node.sd.math.sign(node.x(0)));
         all.add("Neg", NUMBERS, node -> node.x(0).neg());
         all.add("Cast", ANY, node -> node.x(0));
         all.add("CastLike", ANY, node -> node.x(0));
@@ -67,8 +67,12 @@ final class ElementSpellings {
         all.add("Sum", NUMBERS, node -> folded(node, SDVariable::add));
         all.add("Mean", FLOATS, node -> folded(node, SDVariable::add)
                 .div(node.number((double) node.places().count())));
+        all.add(
+                "Mod",
+                DataType::isIntType,
+                node -> node.attributes.flag("fmod") ? null : node.sd.math.floorMod(node.x(0), node.x(1)));
         all.add("Pow", FLOATS, ElementSpellings::power);
-        all.add("Clip", FLOATS, ElementSpellings::clipped);
+        all.add("Clip", NUMBERS, ElementSpellings::clipped);
         all.add("Where", ANY, ElementSpellings::chosen);
         // ND4J's own logic does not broadcast.
         all.add("And", ANY, node -> bit(node, 0).mul(bit(node, 1)));
@@ -127,7 +131,18 @@ final class ElementSpellings {
         Optional<Double> least = node.item(1, node.attributes.real("min", Double.NEGATIVE_INFINITY));
         Optional<Double> most = node.item(2, node.attributes.real("max", Double.POSITIVE_INFINITY));
         boolean areKnown = least.isPresent() && most.isPresent() && least.get() < most.get();
-        return areKnown ? node.sd.math.clipByValue(node.x(0), least.get(), most.get()) : null;
+        if (areKnown && node.type(0).isFPType()) {
+            return node.sd.math.clipByValue(node.x(0), least.get(), most.get());
+        }
+        if (node.attributes.has("min") || node.attributes.has("max")) {
+            return null;
+        }
+        SDVariable raised = node.has(1) ? node.sd.math.max(node.x(0), scalar(node, 1)) : node.x(0);
+        return node.has(2) ? node.sd.math.min(raised, scalar(node, 2)) : raised;
+    }
+
+    private static SDVariable scalar(Node node, int place) {
+        return node.rank(place) == 0 ? node.x(place) : node.x(place).sum();
     }
 
     /** ND4J's op wants one shape, and a product with ones broadcasts every number as it is. */

@@ -17,34 +17,47 @@ final class LayerSpellings {
     /** ONNX's default, which is a FLOAT. */
     private static final double EPSILON = 1e-5f;
 
-    /** No axes means all. */
-    private interface Reduction {
-        SDVariable of(SameDiff sd, SDVariable x, boolean keepsAxes, int... axes);
-    }
-
     private LayerSpellings() {}
 
     static void addTo(Spellings all) {
-        all.add("MatMul", FLOATS, node -> node.sd.mmul(node.x(0), node.x(1)));
+        all.add("MatMul", FLOATS, LayerSpellings::product);
         all.add("Gemm", FLOATS, LayerSpellings::gemm);
         all.add("Softmax", FLOATS, node -> alongLanes(node, node.sd.nn::softmax));
         all.add("LogSoftmax", FLOATS, node -> alongLanes(node, LayerSpellings::logSoftmax));
-        all.add("ReduceSum", Spellings.NUMBERS, reducing(SameDiff::sum));
-        all.add("ReduceMean", FLOATS, reducing(SameDiff::mean));
-        all.add("ReduceMax", FLOATS, reducing(SameDiff::max));
-        all.add("ReduceMin", FLOATS, reducing(SameDiff::min));
-        all.add("ReduceProd", FLOATS, reducing(SameDiff::prod));
-        all.add("ReduceL1", FLOATS, reducing(SameDiff::norm1));
-        all.add("ReduceL2", FLOATS, reducing(SameDiff::norm2));
-        all.add("ReduceSumSquare", FLOATS, reducing(SameDiff::squaredNorm));
-        all.add("ReduceLogSum", FLOATS, reducing((sd, x, keepsAxes, axes) -> sd.math.log(sd.sum(x, keepsAxes, axes))));
-        all.add("GlobalAveragePool", FLOATS, node -> ofPlanes(node, SameDiff::mean));
-        all.add("GlobalMaxPool", FLOATS, node -> ofPlanes(node, SameDiff::max));
+        all.add("ReduceSum", Spellings.NUMBERS, reducing(Reduction.SUM));
+        all.add("ReduceMean", FLOATS, reducing(Reduction.MEAN));
+        all.add("ReduceMax", FLOATS, reducing(Reduction.MAX));
+        all.add("ReduceMin", FLOATS, reducing(Reduction.MIN));
+        all.add("ReduceProd", FLOATS, reducing(Reduction.PRODUCT));
+        all.add("ReduceL1", FLOATS, reducing(Reduction.NORM_1));
+        all.add("ReduceL2", FLOATS, reducing(Reduction.NORM_2));
+        all.add("ReduceSumSquare", FLOATS, reducing(Reduction.SQUARES));
+        all.add("ReduceLogSum", FLOATS, node -> {
+            SDVariable sums = reducing(Reduction.SUM).apply(node);
+            return sums == null ? null : node.sd.math.log(sums);
+        });
+        all.add("CumSum", Spellings.NUMBERS, LayerSpellings::runningSum);
+        all.add("GlobalAveragePool", FLOATS, node -> ofPlanes(node, Reduction.MEAN));
+        all.add("GlobalMaxPool", FLOATS, node -> ofPlanes(node, Reduction.MAX));
         all.add("LayerNormalization", FLOATS, node -> layerNorm(node, true));
         all.add("RMSNormalization", FLOATS, node -> layerNorm(node, false));
         all.add("BatchNormalization", FLOATS, LayerSpellings::batchNorm);
         all.add("InstanceNormalization", FLOATS, node -> byGroups(node, 0));
         all.add("GroupNormalization", FLOATS, node -> byGroups(node, node.attributes.integer("num_groups", 0)));
+    }
+
+    /** nd4j-native wants factors of one rank, so a batch that meets a matrix becomes a matrix too. */
+    private static SDVariable product(Node node) {
+        SameDiff sd = node.sd;
+        SDVariable x = node.x(0);
+        SDVariable weights = node.x(1);
+        if (node.rank(1) != 2 || node.rank(0) == 2) {
+            return sd.mmul(x, weights);
+        }
+        long[] known = node.value(1).shape;
+        SDVariable columns = known == null ? SliceSpellings.part(sd.shape(weights), 0, 1, 2) : node.longs(known[1]);
+        SDVariable shape = sd.concat(0, SliceSpellings.part(sd.shape(x), 0, 0, -1), columns);
+        return sd.reshape(sd.mmul(ShapeSpellings.matrix(x, -1), weights), shape);
     }
 
     private static SDVariable gemm(Node node) {
@@ -76,11 +89,11 @@ final class LayerSpellings {
         if (x.dataType() != DataType.DOUBLE) {
             return sd.nn.logSoftmax(x, axis);
         }
-        SDVariable peak = sd.max(x, true, axis);
+        SDVariable peak = Reduction.MAX.of(x, ANY_RANK, true, axis);
         SDVariable belowPeak = x.sub(peak);
         SDVariable isPeak = x.eq(peak).castTo(DataType.DOUBLE);
-        SDVariable ties = sd.sum(isPeak, true, axis).sub(sd.constant(1.0));
-        SDVariable others = sd.sum(sd.math.exp(belowPeak).sub(isPeak), true, axis);
+        SDVariable ties = Reduction.SUM.of(isPeak, ANY_RANK, true, axis).sub(sd.constant(1.0));
+        SDVariable others = Reduction.SUM.of(sd.math.exp(belowPeak).sub(isPeak), ANY_RANK, true, axis);
         return belowPeak.sub(sd.math.log1p(others.add(ties)));
     }
 
@@ -88,7 +101,15 @@ final class LayerSpellings {
         return node -> node.list("axes", 1)
                 .filter(axes -> axes.length > 0 || !node.attributes.flag("noop_with_empty_axes"))
                 .map(axes -> reduction.of(
-                        node.sd, node.x(0), node.attributes.integer("keepdims", 1) != 0, Node.narrowed(axes)))
+                        node.x(0), node.rank(0), node.attributes.integer("keepdims", 1) != 0, Node.narrowed(axes)))
+                .orElse(null);
+    }
+
+    private static SDVariable runningSum(Node node) {
+        Attributes attributes = node.attributes;
+        return node.item(1, 0)
+                .map(axis -> node.sd.cumsum(
+                        node.x(0), attributes.flag("exclusive"), attributes.flag("reverse"), axis.intValue()))
                 .orElse(null);
     }
 
@@ -103,16 +124,17 @@ final class LayerSpellings {
 
     private static SDVariable ofPlanes(Node node, Reduction reduction) {
         return axesFrom(node, 2)
-                .map(axes -> reduction.of(node.sd, node.x(0), true, axes))
+                .map(axes -> reduction.of(node.x(0), node.rank(0), true, axes))
                 .orElse(null);
     }
 
     /** ND4J's own ops have a fixed epsilon. */
-    private static SDVariable normalised(Node node, SDVariable x, boolean isCentred, int... axes) {
+    private static SDVariable normalised(Node node, SDVariable x, int rank, boolean isCentred, int... axes) {
         SameDiff sd = node.sd;
-        SDVariable gaps = isCentred ? x.sub(sd.mean(x, true, axes)) : x;
+        SDVariable gaps = isCentred ? x.sub(Reduction.MEAN.of(x, rank, true, axes)) : x;
         SDVariable epsilon = node.number(node.attributes.real("epsilon", EPSILON));
-        return gaps.div(sd.math.sqrt(sd.mean(sd.math.square(gaps), true, axes).add(epsilon)));
+        return gaps.div(sd.math.sqrt(
+                Reduction.MEAN.of(sd.math.square(gaps), rank, true, axes).add(epsilon)));
     }
 
     /** Applies the gain and any shift, once they are in shape. */
@@ -123,7 +145,8 @@ final class LayerSpellings {
 
     private static SDVariable layerNorm(Node node, boolean isCentred) {
         return axesFrom(node, node.attributes.integer("axis", -1))
-                .map(axes -> affine(node, normalised(node, node.wide(0), isCentred, axes), UnaryOperator.identity()))
+                .map(axes -> affine(
+                        node, normalised(node, node.wide(0), node.rank(0), isCentred, axes), UnaryOperator.identity()))
                 .orElse(null);
     }
 
@@ -143,7 +166,7 @@ final class LayerSpellings {
         SDVariable count = groups > 0 ? node.longs(groups) : SliceSpellings.part(shape, 0, 1, 2);
         SDVariable grouped = sd.reshape(node.wide(0), sd.concat(0, examples, count, node.longs(-1)));
         SDVariable byGain = sd.reshape(
-                normalised(node, grouped, true, 2), sd.concat(0, examples, sd.shape(node.x(1)), node.longs(-1)));
+                normalised(node, grouped, 3, true, 2), sd.concat(0, examples, sd.shape(node.x(1)), node.longs(-1)));
         return sd.reshape(affine(node, byGain, term -> sd.expandDims(term, 1)), shape);
     }
 }

@@ -11,14 +11,13 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.autodiff.samediff.SameDiff;
-import org.nd4j.enums.PadMode;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.impl.shape.Flatten2D;
 import org.nd4j.linalg.api.ops.impl.shape.Squeeze;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** Operators that rearrange, repeat or pad, and those that make an array from a few numbers. */
+/** Operators that rearrange or repeat, and those that make an array from a few numbers. */
 final class ShapeSpellings {
     private ShapeSpellings() {}
 
@@ -38,7 +37,6 @@ final class ShapeSpellings {
                         node.places().mapToObj(node::x).toArray(SDVariable[]::new)));
         all.add("Expand", ANY, ShapeSpellings::expanded);
         all.add("Tile", ANY, node -> node.sd.tile(node.x(0), node.x(1)));
-        all.add("Pad", Spellings.FLOATS, ShapeSpellings::padded);
         all.add("Trilu", NUMBERS, ShapeSpellings::triangle);
         all.add("ConstantOfShape", ANY, ShapeSpellings::filled);
         all.add("Range", type -> type == INT64 || type == DataType.INT32, ShapeSpellings::range);
@@ -86,8 +84,11 @@ final class ShapeSpellings {
     }
 
     private static SDVariable squeezed(Node node) {
-        int[] axes = node.list("axes", 1).map(Node::narrowed).orElse(new int[0]);
-        return axes.length == 0 ? null : new Squeeze(node.sd, node.x(0), axes).outputVariable();
+        // With no axes, both drop all that have one element.
+        return node.list("axes", 1)
+                .filter(axes -> axes.length > 0 || !(node.has(1) || node.attributes.has("axes")))
+                .map(axes -> new Squeeze(node.sd, node.x(0), Node.narrowed(axes)).outputVariable())
+                .orElse(null);
     }
 
     private static SDVariable transposed(Node node) {
@@ -102,29 +103,6 @@ final class ShapeSpellings {
     private static SDVariable expanded(Node node) {
         DataType type = node.type(0) == DataType.BOOL ? DataType.INT32 : node.type(0);
         return Node.as(type, node.x(0)).mul(node.sd.fill(node.x(1), type, 1));
-    }
-
-    private static SDVariable padded(Node node) {
-        long[] pads = node.list("pads", 1).orElse(new long[0]);
-        Optional<Double> value = node.item(2, node.attributes.real("value", 0));
-        String mode = node.attributes.text("mode", "constant");
-        boolean suits = pads.length > 0
-                && Arrays.stream(pads).allMatch(pad -> pad >= 0)
-                && !node.has(3)
-                && value.isPresent()
-                && (mode.equals("constant") || mode.equals("reflect"));
-        return suits
-                ? padded(node.x(0), pads, mode.equals("reflect") ? PadMode.REFLECT : PadMode.CONSTANT, value.get())
-                : null;
-    }
-
-    /** The pads are those before each axis, and then those after. */
-    static SDVariable padded(SDVariable x, long[] pads, PadMode mode, double value) {
-        INDArray pairs = Nd4j.createFromArray(Node.narrowed(pads))
-                .reshape(2, -1)
-                .transpose()
-                .dup('c');
-        return x.getSameDiff().nn.pad(x, x.getSameDiff().constant(pairs), mode, value);
     }
 
     private static SDVariable triangle(Node node) {

@@ -26,6 +26,7 @@ final class SliceSpellings {
         all.add("Slice", ANY, SliceSpellings::sliced);
         all.addMany("Split", SliceSpellings::split);
         all.add("Gather", ANY, SliceSpellings::gathered);
+        all.add("GatherElements", ANY, SliceSpellings::elements);
         all.add(
                 "GatherND",
                 ANY,
@@ -173,7 +174,29 @@ final class SliceSpellings {
 
     private static SDVariable gathered(Node node) {
         int axis = node.attributes.integer("axis", 0);
-        return node.sd.gather(node.x(0), fromStart(node, () -> sideOf(node.x(0), axis)), axis);
+        return node.sd.gather(node.x(0), fromStart(node, 1, () -> sideOf(node.x(0), axis)), axis);
+    }
+
+    /** Each index stands in for its own coordinate along the axis. */
+    private static SDVariable elements(Node node) {
+        SameDiff sd = node.sd;
+        int rank = Math.max(node.rank(0), node.rank(1));
+        int axis = node.attributes.integer("axis", 0);
+        if (axis < -rank || axis >= rank) {
+            return null;
+        }
+        SDVariable indices = Node.as(INT64, fromStart(node, 1, () -> sideOf(node.x(0), axis)));
+        SDVariable[] coordinates = new SDVariable[rank];
+        for (int other = 0; other < rank; other++) {
+            long[] shape = LongStream.range(other, rank).map(unused -> 1).toArray();
+            shape[0] = -1;
+            SDVariable own = other == Math.floorMod(axis, rank)
+                    ? indices
+                    : sd.reshape(sd.range(sd.constant(0L), sideOf(indices, other), sd.constant(1L), INT64), shape)
+                            .add(sd.zerosLike(indices));
+            coordinates[other] = sd.expandDims(own, rank);
+        }
+        return sd.gatherNd(node.x(0), sd.concat(rank, coordinates));
     }
 
     /** A row of the indices names the leading axes. */
@@ -181,16 +204,17 @@ final class SliceSpellings {
         SameDiff sd = node.sd;
         return fromStart(
                 node,
+                1,
                 () -> sd.slice(sd.shape(node.x(0)), node.longs(0), part(sd.shape(node.x(1)), 0, -1, Long.MAX_VALUE)));
     }
 
-    /** The second input's indices. ND4J refuses those that count from the end. */
-    private static SDVariable fromStart(Node node, Supplier<SDVariable> sides) {
-        INDArray known = node.value(1).constant;
+    /** An input's indices. ND4J refuses those that count from the end. */
+    static SDVariable fromStart(Node node, int place, Supplier<SDVariable> sides) {
+        INDArray known = node.value(place).constant;
         if (known != null && (known.isEmpty() || known.minNumber().longValue() >= 0)) {
-            return node.x(1);
+            return node.x(place);
         }
-        SDVariable indices = Node.as(INT64, node.x(1));
+        SDVariable indices = Node.as(INT64, node.x(place));
         return indices.add(indices.lt(node.sd.constant(0L)).castTo(INT64).mul(sides.get()));
     }
 }

@@ -28,8 +28,12 @@ final class Spellings {
         ElementSpellings.addTo(this);
         ShapeSpellings.addTo(this);
         SliceSpellings.addTo(this);
+        PadSpellings.addTo(this);
+        ResizeSpellings.addTo(this);
+        LstmSpellings.addTo(this);
         LayerSpellings.addTo(this);
         WindowSpellings.addTo(this);
+        AttentionSpellings.addTo(this);
     }
 
     /** Returns a variable for each of the node's leading outputs, or none if it has no spelling. */

@@ -72,6 +72,7 @@ final class Types {
                 return List.of(BOOL);
             case "ArgMax":
             case "ArgMin":
+            case "NonMaxSuppression":
             case "NonZero":
             case "Shape":
             case "Size":
@@ -90,6 +91,7 @@ final class Types {
                 return List.of(input(node, 7));
             case "MaxPool":
             case "TopK":
+            case "Unique":
                 return List.of(input(node, 0), INT64);
             case "Cast":
                 return List.of(ofCode(attributes.integer("to", 0)));

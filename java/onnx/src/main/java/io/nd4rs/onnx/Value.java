@@ -1,5 +1,6 @@
 package io.nd4rs.onnx;
 
+import java.util.OptionalInt;
 import java.util.function.Supplier;
 import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -14,7 +15,7 @@ final class Value {
     /** Null unless it is the same in all runs, and training leaves it alone. */
     final INDArray constant;
 
-    /** Null unless it is a constant or a weight. */
+    /** Null unless it is a constant, a weight, or a list whose length is known. */
     final long[] shape;
 
     final int rank;
@@ -42,7 +43,16 @@ final class Value {
     }
 
     static Value varying(SDVariable variable, int rank, boolean listsSides) {
-        return new Value(() -> variable, null, null, rank, listsSides);
+        return new Value(() -> variable, null, rank == 0 ? new long[0] : null, rank, listsSides);
+    }
+
+    static Value list(SDVariable variable, int length, boolean listsSides) {
+        return new Value(() -> variable, null, new long[] {length}, 1, listsSides);
+    }
+
+    /** How many elements it has if it is a list or a scalar, and that is known. */
+    OptionalInt length() {
+        return shape == null || rank > 1 ? OptionalInt.empty() : OptionalInt.of(rank == 0 ? 1 : (int) shape[0]);
     }
 
     SDVariable variable() {

@@ -41,6 +41,12 @@ final class Weights {
             "MatMul",
             "PRelu");
 
+    /** Exporters keep one of several equal initialisers, and make the others its identities. */
+    private static final Set<String> IDENTITY = Set.of("Identity");
+
+    private static final Set<String> MOVING =
+            Set.of("Cast", "Concat", "Expand", "Identity", "Reshape", "Transpose", "Unsqueeze");
+
     /** A mask hides a score by adding this or less. */
     private static final double HIDDEN = -1e4;
 
@@ -62,26 +68,36 @@ final class Weights {
                 : FIRST_SETTING.getOrDefault(operator, Integer.MAX_VALUE);
         for (int place = 0; place < node.getInputCount(); place++) {
             if (place >= firstSetting) {
-                settings.add(sourceOf(node.getInput(place)));
+                settings.add(sourceOf(node.getInput(place), IDENTITY));
             } else if (isLayer) {
-                inLayers.add(sourceOf(node.getInput(place)));
+                inLayers.add(sourceOf(node.getInput(place), IDENTITY));
             }
+        }
+        if (operator.equals("Cos") && node.getInputCount() > 0) {
+            noteFrequencies(sourceOf(node.getInput(0), MOVING));
         }
         NodeFile.outputsOf(node).forEach(id -> producers.put(id, node));
     }
 
+    /** The angles of a rotary embedding are places times a table of frequencies. */
+    private void noteFrequencies(String angles) {
+        if (isGivenBy(angles, Set.of("Einsum", "MatMul", "Mul"))) {
+            producers.get(angles).getInputList().forEach(id -> settings.add(sourceOf(id, MOVING)));
+        }
+    }
+
     private boolean follows(NodeProto node, String operator) {
-        return node.getInputList().stream().anyMatch(id -> isGivenBy(id, operator));
+        return node.getInputList().stream().anyMatch(id -> isGivenBy(id, Set.of(operator)));
     }
 
-    private boolean isGivenBy(String id, String operator) {
-        return producers.containsKey(id) && producers.get(id).getOpType().equals(operator);
+    private boolean isGivenBy(String id, Set<String> operators) {
+        return producers.containsKey(id) && operators.contains(producers.get(id).getOpType());
     }
 
-    /** Exporters keep one of several equal initialisers, and make the others its identities. */
-    private String sourceOf(String id) {
+    /** Goes back along the first inputs of these operators. */
+    private String sourceOf(String id, Set<String> operators) {
         String source = id;
-        while (isGivenBy(source, "Identity") && producers.get(source).getInputCount() > 0) {
+        while (isGivenBy(source, operators) && producers.get(source).getInputCount() > 0) {
             source = producers.get(source).getInput(0);
         }
         return source;

@@ -4,29 +4,20 @@ import static io.nd4rs.onnx.Spellings.FLOATS;
 
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.enums.WeightsFormat;
-import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.config.Conv2DConfig;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.config.DeConv2DConfig;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.config.PaddingMode;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.config.Pooling2DConfig;
 
-/** Convolution and pooling of sequences and images, and enlarging by whole factors. */
+/** Convolution and pooling of sequences and images. */
 final class WindowSpellings {
     /** Each group is an op of its own. */
     private static final int MOST_GROUPS = 256;
-
-    /** The coordinates and the roundings with which enlarging by a whole factor repeats each pixel. */
-    private static final Set<String> REPEATING = Set.of(
-            "asymmetric floor",
-            "half_pixel round_prefer_floor",
-            "half_pixel round_prefer_ceil",
-            "pytorch_half_pixel round_prefer_floor");
 
     private WindowSpellings() {}
 
@@ -35,7 +26,6 @@ final class WindowSpellings {
         all.add("ConvTranspose", FLOATS, node -> withWindows(node, WindowSpellings::spread));
         all.add("MaxPool", FLOATS, node -> withWindows(node, WindowSpellings::maxima));
         all.add("AveragePool", FLOATS, node -> withWindows(node, WindowSpellings::averages));
-        all.add("Resize", FLOATS, WindowSpellings::enlarged);
     }
 
     private static SDVariable withWindows(Node node, BiFunction<Node, Windows, SDVariable> planar) {
@@ -51,7 +41,7 @@ final class WindowSpellings {
     private static SDVariable convolved(Node node, Windows windows) {
         SameDiff sd = node.sd;
         int groups = node.attributes.integer("group", 1);
-        long[] shape = node.value(1).shape;
+        long[] shape = node.rank(1) > 2 ? node.value(1).shape : null;
         boolean isDepthwise = groups > 1 && shape != null && shape[0] == groups && shape[1] == 1;
         if (groups != 1 && !isDepthwise && (shape == null || groups < 1 || groups > MOST_GROUPS)) {
             return null;
@@ -153,23 +143,5 @@ final class WindowSpellings {
                 .dH(it.dilations[0])
                 .dW(it.dilations[1])
                 .paddingMode(it.mode);
-    }
-
-    private static SDVariable enlarged(Node node) {
-        Attributes attributes = node.attributes;
-        String rule = attributes.text("coordinate_transformation_mode", "half_pixel") + " "
-                + attributes.text("nearest_mode", "round_prefer_floor");
-        INDArray scales = node.has(2) && !node.has(3) ? node.value(2).constant : null;
-        if (scales == null
-                || !Arrays.equals(scales.shape(), new long[] {4})
-                || !attributes.text("mode", "nearest").equals("nearest")
-                || attributes.integers("axes").length > 0
-                || !REPEATING.contains(rule)) {
-            return null;
-        }
-        double[] factors = scales.toDoubleVector();
-        boolean areWhole =
-                factors[0] == 1 && factors[1] == 1 && Arrays.stream(factors).allMatch(it -> it >= 1 && it == (int) it);
-        return areWhole ? node.sd.cnn.upsampling2d(node.x(0), (int) factors[2], (int) factors[3], true) : null;
     }
 }

@@ -4,7 +4,6 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import org.nd4j.autodiff.samediff.SDVariable;
-import org.nd4j.enums.PadMode;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.config.PaddingMode;
 
 /** Where a convolution or a pooling has its windows, down and then across. A sequence counts as an image of one row. */
@@ -73,6 +72,6 @@ final class Windows {
         long[] pads = {0, 0, before[0], before[1], 0, 0, after[0], after[1]};
         Arrays.fill(before, 0);
         Arrays.fill(after, 0);
-        return ShapeSpellings.padded(planar(x), pads, PadMode.CONSTANT, value);
+        return PadSpellings.filled(planar(x), pads, value);
     }
 }

@@ -102,7 +102,7 @@ class ConformanceTest {
         }
     }
 
-    private static void assertNear(INDArray expected, INDArray found, double relative, double absolute) {
+    static void assertNear(INDArray expected, INDArray found, double relative, double absolute) {
         assertEquals(expected.dataType(), found.dataType());
         assertEquals(Arrays.toString(expected.shape()), Arrays.toString(found.shape()));
         double share = expected.dataType() == DataType.BFLOAT16 ? Math.max(relative, BFLOAT16_TOLERANCE) : relative;

@@ -173,13 +173,14 @@ class ToSameDiffTest {
     }
 
     @Test
-    void factorsAndMasksAreNotTrained() {
+    void factorsMasksAndFrequenciesAreNotTrained() {
         writer.willName("weights", "bias");
         String weights = writer.weights(-1, 1, 3, 1);
         String bias = writer.weights(-1, 1, 1);
         String x = writer.node("Add", writer.node("MatMul", writer.input("x", FLOAT, 2), weights), bias);
         x = writer.node("Mul", writer.node("Mul", x, writer.scalar(2)), writer.weights(1, 2, 1));
         x = writer.node("Add", x, writer.weights(-1e9, -1e9, 2, 2));
+        x = writer.node("Cos", writer.node("Mul", x, writer.weights(1, 2, 2)));
         assertEquals(Set.of("weights", "bias"), trainedIn(converted(writer.finish(x))));
     }
 
