@@ -2,9 +2,9 @@ package io.nd4rs.onnx;
 
 import io.nd4rs.internal.files.NativeModel;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -28,7 +28,7 @@ import org.nd4j.shade.protobuf.InvalidProtocolBufferException;
  * There are no {@code Constant} nodes: an inner graph reads its constants from outside, as it does any other value.
  */
 final class Outline {
-    private final Map<String, String> names = new HashMap<>();
+    private final List<String> names = new ArrayList<>();
     private final Set<String> literals = new HashSet<>();
     private final Map<String, INDArray> constants = new LinkedHashMap<>();
     private final GraphProto graph;
@@ -40,7 +40,7 @@ final class Outline {
         } catch (InvalidProtocolBufferException e) {
             throw new ND4JIllegalStateException("Cannot convert the model: " + e.getMessage(), e);
         }
-        file.getMetadataPropsList().forEach(entry -> names.put(entry.getKey(), entry.getValue()));
+        file.getMetadataPropsList().forEach(entry -> names.add(entry.getValue()));
         graph = pruned(file.getGraph());
         outerValuesOf(graph).forEach(id -> constants.put(id, model.constant(Integer.parseInt(id))));
     }
@@ -81,11 +81,11 @@ final class Outline {
 
     /** The values of functions and inner graphs may share a name. */
     String nameOf(String id) {
-        return names.get(id);
+        return names.get(Integer.parseInt(id));
     }
 
     Collection<String> names() {
-        return names.values();
+        return names;
     }
 
     static int opsetOf(NodeProto node) {
