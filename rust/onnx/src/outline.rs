@@ -107,6 +107,7 @@ impl Writer {
             Attribute::Texts(all) => {
                 (Kind::TEXTS, all.iter().try_for_each(|it| self.bytes(9, it.as_bytes())))
             }
+            Attribute::Op(_) | Attribute::Signal(_) => unreachable!("no file has such attributes"),
         };
         written?;
         self.bytes(1, name.as_bytes())?;
