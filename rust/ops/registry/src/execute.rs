@@ -216,9 +216,12 @@ fn with_call<T>(
         let (input_views, output_views) = views.split_at(inputs.len());
         let changed = &input_views[..op.changed_inputs.min(inputs.len())];
         // SAFETY: a storage's memory is writable, and the caller gave these operands to be written.
-        let (outputs, changed) =
+        let (output_views, changed) =
             unsafe { (View::as_outputs(output_views), View::as_outputs(changed)) };
-        action(&Call { inputs: input_views, outputs, changed, arguments, cx }, placement)
+        let call = Call { inputs: input_views, outputs: output_views, changed, arguments, cx };
+        let outcome = action(&call, placement);
+        outputs.iter().chain(&inputs[..changed.len()]).for_each(Operand::end_write);
+        outcome
     })
     .map_err(|error| {
         error.within(format_args!(

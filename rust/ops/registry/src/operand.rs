@@ -74,6 +74,12 @@ impl<'a> Operand<'a> {
         }
     }
 
+    /// See [`Storage::end_write`].
+    #[inline]
+    pub(crate) fn end_write(&self) {
+        self.storage.into_iter().for_each(Storage::end_write);
+    }
+
     #[cold]
     fn download(&self, storage: &Storage, replaces_all: bool) -> Result<()> {
         let bytes = self.bytes(storage)?;

@@ -9,10 +9,9 @@ use super::{Backing, CLOSED, EXPORTED, Storage};
 use crate::memory::Intent;
 
 impl Storage {
-    /// A number that differs from this one after any write that begins later. There is none for
-    /// memory that can be written unseen, through a raw pointer, a NIO view or a file.
-    ///
-    /// A call announces its outputs before it runs, so it must not keep the count of their storage.
+    /// A number that differs from this one after any write that begins later, or any op that is
+    /// writing now. There is none for memory that can be written unseen, through a raw pointer, a
+    /// NIO view or a file.
     pub fn write_count(&self) -> Option<u64> {
         let is_foreign = matches!(self.backing, Backing::Borrowed | Backing::File(_));
         if is_foreign || self.state.load(Acquire) & (EXPORTED | CLOSED) != 0 {
@@ -27,6 +26,12 @@ impl Storage {
     #[inline]
     pub fn is_plain(&self) -> bool {
         self.residency.load(Acquire) == 0
+    }
+
+    /// Outdates a count that another thread read while this one was writing.
+    #[inline]
+    pub fn end_write(&self) {
+        self.count_access(Intent::Write);
     }
 
     #[inline]

@@ -74,3 +74,14 @@ fn an_input_that_the_supplier_closes_is_refused() {
     assert!(run(&input, supply).unwrap_err().to_string().contains("was closed"));
     assert_eq!(output.numbers().unwrap(), [0]);
 }
+
+#[test]
+fn a_write_count_that_is_read_during_an_op_is_outdated_by_its_end() {
+    let (output, generator) = (vector(&[0]), &Cell::default());
+    let outputs = [output.operand(Intent::Overwrite)];
+    let count = || Ok(outputs[0].storage.unwrap().write_count().unwrap());
+    let arguments = Arguments { ints: &[], floats: &[], flags: &[], dtypes: &[], generator };
+    let during =
+        with_call(&Context::default(), &ODD_VALUES, &[], &outputs, &arguments, |_, _| count());
+    assert_ne!(during.unwrap(), count().unwrap());
+}
