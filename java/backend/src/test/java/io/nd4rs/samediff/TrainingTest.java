@@ -67,6 +67,16 @@ class TrainingTest {
     }
 
     @Test
+    void fitKeepsAConvertedPlaceholderThatAnIdentityShares() {
+        SDVariable x = graph.placeHolder("features", DataType.DOUBLE, 1, 2);
+        SDVariable weights = graph.var("weights", matrix(1, 0, 0));
+        SDVariable far = graph.identity(x).add(1).mul(2).mul(3).mul(4);
+        graph.setLossVariables(far.add(x).mul(weights).sum());
+        fit(matrix(1, 1, 2).castTo(DataType.FLOAT));
+        assertValues(weights.getArr(), -4.9, -7.4);
+    }
+
+    @Test
     void aScaledLossHasAScaledGradient() {
         SDVariable x = graph.var("x", matrix(1, 1, 2));
         graph.setLossVariables(graph.loss

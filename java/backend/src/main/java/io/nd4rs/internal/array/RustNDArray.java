@@ -250,6 +250,7 @@ public final class RustNDArray extends NativeArray {
     public INDArray assign(INDArray source) {
         if (source.dataType() != dataType()) {
             CastPlaceholders.noteCast(source.data());
+            CastPlaceholders.noteCast(data);
         }
         return Profiling.wantsOps() ? super.assign(source) : Copies.assign(this, source);
     }

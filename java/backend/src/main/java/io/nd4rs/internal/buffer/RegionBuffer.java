@@ -211,7 +211,7 @@ public abstract class RegionBuffer extends BaseDataBuffer {
         root.wasCast = true;
     }
 
-    /** Returns whether an array over this memory has been assigned to one of another type. */
+    /** Returns whether an array over this memory has been assigned to or from one of another type. */
     public final boolean wasCast() {
         return root.wasCast;
     }

@@ -8,14 +8,15 @@ import org.nd4j.linalg.api.buffer.DataBuffer;
  *
  * <p>A session that is given an array of another type than its placeholder assigns it to an array of its own. At the end of
  * the run it releases the wrong one of the two, so its cache closes the program's array, or hands it out to be overwritten.
- * No backend reaches the session of {@code fit}. So the cache is refused every buffer that was assigned to another type.
+ * Its own array it releases after the readers of an identity, whatever else has yet to read it. No backend reaches the session
+ * of {@code fit}. So the cache is refused both buffers of every assignment between types.
  */
 public final class CastPlaceholders {
     private CastPlaceholders() {}
 
-    public static void noteCast(DataBuffer source) {
-        if (source instanceof RegionBuffer) {
-            ((RegionBuffer) source).markAsCast();
+    public static void noteCast(DataBuffer buffer) {
+        if (buffer instanceof RegionBuffer) {
+            ((RegionBuffer) buffer).markAsCast();
         }
     }
 

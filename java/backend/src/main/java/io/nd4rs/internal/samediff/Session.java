@@ -33,9 +33,6 @@ final class Session extends InferenceSession {
     /** After the engine has wasted work on a call that was sound, it is left out of so many for the same outputs. */
     private static final int RESTING_CALLS = 32;
 
-    /** What no run ever satisfies. */
-    private static final Dep NEVER = new Dep() {};
-
     /** Sessions are made as graphs are built, so this waits for the first call. */
     private Engine engine;
 
@@ -174,16 +171,6 @@ final class Session extends InferenceSession {
 
     private boolean isSkipped(String variable) {
         return !super.contains(variable, OUTER_FRAME, 0, null);
-    }
-
-    /** The copy of a placeholder in another type would be released after an identity's readers, whatever else reads it. */
-    @Override
-    protected Map<String, INDArray> preprocessPlaceholders(Map<String, INDArray> placeholders, At at) {
-        Map<String, INDArray> typed = super.preprocessPlaceholders(placeholders, at);
-        if (typed != null) {
-            typed.forEach((name, array) -> getArrayUseTracker().addDependency(SDValue.create(array), NEVER));
-        }
-        return typed;
     }
 
     @Override
