@@ -386,7 +386,11 @@ public final class RustNDArray extends NativeArray {
 
     @Override
     public boolean isView() {
-        return Strings.hasStrings(this) ? Strings.isView(this) : super.isView();
+        if (Strings.hasStrings(this)) {
+            return Strings.isView(this);
+        }
+        // Before M2.1 the base class overlooks the views of INT arrays that start where their buffers do.
+        return super.isView() || (!isEmpty() && dataType() == DataType.INT32 && length() < data().length());
     }
 
     @Override
@@ -855,7 +859,7 @@ public final class RustNDArray extends NativeArray {
     @Override
     public INDArray amean(int... dimensions) {
         validateNumericalArray("amean", false);
-        return Nd4j.exec(new AMean(this, false, dimensions));
+        return Nd4j.exec(new AMean(this, null, dimensions));
     }
 
     @Override

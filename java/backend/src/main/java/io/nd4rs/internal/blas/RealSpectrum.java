@@ -1,10 +1,11 @@
 package io.nd4rs.internal.blas;
 
+import io.nd4rs.internal.exec.OpCall;
+import io.nd4rs.internal.exec.OpTable;
 import java.util.Comparator;
 import java.util.stream.IntStream;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.eigen.Eigen;
 
 /** The eigenvalues and eigenvectors of a matrix that is not symmetric, but is similar to one that is. */
 final class RealSpectrum {
@@ -12,7 +13,8 @@ final class RealSpectrum {
 
     /** As {@code syev}: the values ascend, and the vectors, of length 1, replace the columns of {@code a}. */
     static void decompose(INDArray a, INDArray values) {
-        INDArray[] found = Eigen.eig(a.castTo(DataType.DOUBLE));
+        INDArray[] found =
+                OpCall.of(OpTable.named("eig"), a.castTo(DataType.DOUBLE)).intoNew();
         INDArray real = found[0].slice(0, 1);
         double largestImaginary = found[0].slice(1, 1).normmaxNumber().doubleValue();
         // Rounding can split a repeated value into a complex pair, by up to the root of the precision.

@@ -6,7 +6,7 @@ import java.util.Arrays;
 import org.nd4j.common.base.Preconditions;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.BaseBlasWrapper;
-import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.factory.ops.NDLinalg;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 
 /**
@@ -64,7 +64,7 @@ public final class RustBlasWrapper extends BaseBlasWrapper {
                 "gelsd: %ndShape needs as many rows as the longer side of %ndShape",
                 b,
                 a);
-        topRows(columns, a.size(1)).assign(Nd4j.linalg().lstsq(a, topRows(columns, a.size(0)), 0));
+        topRows(columns, a.size(1)).assign(new NDLinalg().lstsq(a, topRows(columns, a.size(0)), 0));
     }
 
     private static INDArray topRows(INDArray matrix, long count) {

@@ -8,6 +8,7 @@ import org.nd4j.autodiff.functions.DifferentialFunction;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.CustomOp;
+import org.nd4j.linalg.api.ops.impl.reduce.TensorMmul;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 
@@ -72,8 +73,7 @@ final class ArgumentRepairs {
             return;
         }
         if (call.ints.length == 0) {
-            // The reader of a saved op clears this mark.
-            if (!((DifferentialFunction) op).isOwnNameSetWithDefault()) {
+            if (wasRead((DifferentialFunction) op)) {
                 throw lostInSaving(op, "axis");
             }
             call.ints = new long[] {Repairs.field(op, "jaxis", Integer.class)};
@@ -83,6 +83,18 @@ final class ArgumentRepairs {
             }
         }
         call.ints = ArrayUtils.addAll(call.inputs[1].ravel().toLongVector(), call.ints);
+    }
+
+    /** Our reader of a saved op clears this mark. Before M2 there is no reader, so any op in a graph may have been read. */
+    private static boolean wasRead(DifferentialFunction op) {
+        if (Nd4jRelease.M2.isReached()) {
+            return !op.isOwnNameSetWithDefault();
+        }
+        if (op.getSameDiff() != null && Repairs.field(op, "jaxis", Integer.class) == 0) {
+            throw new ND4JIllegalStateException("Before ND4J 1.0.0-M2, the op repeat along axis 0 cannot be told from a"
+                    + " saved one that lost its axis. Give the op its axis with addIArgument");
+        }
+        return false;
     }
 
     /** SameDiff gives the result the type of the indices, which must then hold the values. */
@@ -138,6 +150,23 @@ final class ArgumentRepairs {
             // SameDiff saves the integers, but not the field.
             Repairs.field(op, "iArguments", List.class).clear();
             op.addIArgument(call.ints);
+        }
+    }
+
+    /** The gradient that SameDiff builds by itself, as it does before M2, is not told of the transpositions. */
+    static void tensorMmulGradient(CustomOp op, CustomCall call) {
+        DifferentialFunction gradient = (DifferentialFunction) op;
+        if (gradient.getSameDiff() == null) {
+            return;
+        }
+        String[] factors = Arrays.copyOf(gradient.argNames(), 2);
+        for (DifferentialFunction other : gradient.getSameDiff().ops()) {
+            if (other instanceof TensorMmul
+                    && Arrays.equals(other.argNames(), factors)
+                    && ArrayUtils.contains(((TensorMmul) other).bArgs(), true)) {
+                throw new UnsupportedOperationException(
+                        "ND4J's gradient of the op tensordot ignores its transpositions. Use permute for those");
+            }
         }
     }
 }

@@ -20,7 +20,6 @@ import org.nd4j.linalg.api.ops.random.impl.GaussianDistribution;
 import org.nd4j.linalg.api.rng.Random;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.conditions.Condition;
-import org.nd4j.linalg.indexing.conditions.Conditions.ConditionMode;
 
 /** Turns one legacy op object into a call. A context, where there is one, supplies x, y and z. */
 final class LegacyOps {
@@ -120,7 +119,7 @@ final class LegacyOps {
         for (int i = 0; i < values.length; i++) {
             values[i] = extras[i] instanceof Number ? ((Number) extras[i]).doubleValue() : 0;
         }
-        return values;
+        return ConditionModes.translate(op, values);
     }
 
     private static int[] axesIn(INDArray dimensions) {
@@ -147,7 +146,7 @@ final class LegacyOps {
     /** Runs an op that takes a condition, given where x meets it. */
     private INDArray byMask(INDArray mask) {
         if (op instanceof IndexAccumulation) {
-            return indexReduce((IndexAccumulation) op, mask, new double[] {0, 0, ConditionMode.GREATER_THAN.index});
+            return indexReduce((IndexAccumulation) op, mask, new double[] {0, 0, ConditionModes.GREATER_THAN});
         } else if (op instanceof MatchConditionTransform) {
             return run(OpCall.of(ASSIGN, mask), z);
         }

@@ -61,7 +61,7 @@ public final class Masks {
         if (isBuiltIn(condition)) {
             return built(x, comparand, condition);
         }
-        condition.setValue(comparand);
+        setValue(condition, comparand);
         return of(x, condition);
     }
 
@@ -83,14 +83,17 @@ public final class Masks {
         return ShortCall.withScalar(EQUALS_SCALAR, mask, 0, mask);
     }
 
-    /** Returns the condition that an op object has kept, if its arguments do not say all of it, and else null. */
-    static Condition keptBy(Op op) {
-        boolean mayKeep = op instanceof MatchConditionTransform
+    static boolean mayKeepCondition(Op op) {
+        return op instanceof MatchConditionTransform
                 || op instanceof CompareAndSet
                 || op instanceof CompareAndReplace
                 || op instanceof FirstIndex
                 || op instanceof LastIndex;
-        Condition condition = mayKeep ? (Condition) read(KEPT.get(op.getClass()), op) : null;
+    }
+
+    /** Returns the condition that an op object has kept, if its arguments do not say all of it, and else null. */
+    static Condition keptBy(Op op) {
+        Condition condition = mayKeepCondition(op) ? (Condition) read(KEPT.get(op.getClass()), op) : null;
         return condition == null || (isBuiltIn(condition) && !(valueOf(condition) instanceof Long)) ? null : condition;
     }
 
@@ -131,7 +134,7 @@ public final class Masks {
     }
 
     private static double[] arguments(double value, Condition condition) {
-        return new double[] {value, condition.epsThreshold(), condition.conditionType().index};
+        return ConditionModes.translate(new double[] {value, condition.epsThreshold(), ConditionModes.of(condition)});
     }
 
     private static INDArray maskFor(INDArray x, OpCall call) {
@@ -149,11 +152,24 @@ public final class Masks {
         boolean[] marks = new boolean[Math.toIntExact(x.length())];
         for (int i = 0; i < marks.length; i++) {
             if (values != null) {
-                condition.setValue(values.getNumber(i));
+                setValue(condition, values.getNumber(i));
             }
             marks[i] = condition.apply(elements.getNumber(i));
         }
         return Nd4j.create(marks, x.shape(), elements.stride(), 'c', DataType.BOOL);
+    }
+
+    /** Before M2 a condition has no setter, and only one that extends the base class has a value. */
+    private static void setValue(Condition condition, Number value) {
+        if (Nd4jRelease.M2.isReached()) {
+            condition.setValue(value);
+        } else if (condition instanceof BaseCondition) {
+            try {
+                VALUE.set(condition, value);
+            } catch (IllegalAccessException e) {
+                throw new IllegalStateException("Cannot write " + VALUE, e);
+            }
+        }
     }
 
     private static Number valueOf(Condition builtIn) {

@@ -5,7 +5,6 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.Op;
 import org.nd4j.linalg.api.ops.OpContext;
 import org.nd4j.linalg.factory.Nd4j;
-import org.nd4j.linalg.indexing.conditions.Conditions.ConditionMode;
 
 /**
  * Mends the gradient of {@code ActivationRReLU}. That fills an array with ones, and means to put its random slopes where the
@@ -31,9 +30,9 @@ public final class RandomizedRelu {
     static int replace(Op op, OpContext context) {
         if (context != null) {
             return OpTable.ABSENT;
-        } else if (!isInUse && comparesWithZero(op, ConditionMode.LESS_THAN) && Caller.isRandomizedRelu()) {
+        } else if (!isInUse && comparesWithZero(op, ConditionModes.LESS_THAN) && Caller.isRandomizedRelu()) {
             isInUse = true;
-        } else if (isInUse && comparesWithZero(op, ConditionMode.LESS_THAN_OR_EQUAL) && Caller.isRandomizedRelu()) {
+        } else if (isInUse && comparesWithZero(op, ConditionModes.LESS_THAN_OR_EQUAL) && Caller.isRandomizedRelu()) {
             INDArray input = LAST_COMPARED.get();
             LAST_COMPARED.remove();
             // The op itself then changes nothing: what it finds at 0 or below is a slope already.
@@ -43,11 +42,11 @@ public final class RandomizedRelu {
     }
 
     /** The extra arguments are the value to compare with, one that is unused, a tolerance and the mode. */
-    private static boolean comparesWithZero(Op op, ConditionMode mode) {
+    private static boolean comparesWithZero(Op op, int mode) {
         Object[] extras = op.extraArgs();
         return extras != null
                 && extras.length == 4
                 && ((Number) extras[0]).doubleValue() == 0
-                && ((Number) extras[3]).intValue() == mode.index;
+                && ((Number) extras[3]).intValue() == mode;
     }
 }

@@ -102,6 +102,8 @@ final class Repairs {
                 return ArgumentRepairs::svd;
             case "TensorMmul":
                 return ArgumentRepairs::tensorMmul;
+            case "TensorMmulBp":
+                return ArgumentRepairs::tensorMmulGradient;
             case "AvgPooling2D":
                 return WindowRepairs::averagePooling;
             case "BatchToSpace":

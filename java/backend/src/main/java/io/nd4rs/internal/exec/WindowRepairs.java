@@ -2,6 +2,7 @@ package io.nd4rs.internal.exec;
 
 import java.util.Arrays;
 import org.apache.commons.lang3.ArrayUtils;
+import org.nd4j.autodiff.functions.DifferentialFunction;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.CustomOp;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.AvgPooling2D;
@@ -9,9 +10,9 @@ import org.nd4j.linalg.api.ops.impl.layers.convolution.Col2Im;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.DepthwiseConv2D;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.Pooling2D;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.Pooling3D;
+import org.nd4j.linalg.api.ops.impl.layers.convolution.Pooling3DDerivative;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.Upsampling3d;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.config.Conv2DConfig;
-import org.nd4j.linalg.api.ops.impl.layers.convolution.config.PaddingMode;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.config.Pooling2DConfig;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
@@ -20,6 +21,10 @@ import org.nd4j.linalg.factory.Nd4j;
 final class WindowRepairs {
     /** A 2D window's integers are its kernel, stride, padding and dilation, each down then across, and then this. */
     private static final int PADDING_MODE = 8;
+
+    private static final int VALID = 0;
+    private static final int SAME = 1;
+    private static final int CAUSAL = 2;
 
     private static final int DIVISOR = 9;
     private static final int WEIGHTS_FORMAT = 10;
@@ -44,20 +49,35 @@ final class WindowRepairs {
      * windows would unmask the first step of the padding, since they reach back to a real one.
      */
     static void maskPooling(CustomOp op, CustomCall call) {
-        boolean isCausal = call.ints.length > PADDING_MODE && call.ints[PADDING_MODE] == PaddingMode.CAUSAL.index;
+        boolean isCausal = call.ints.length > PADDING_MODE && call.ints[PADDING_MODE] == CAUSAL;
         if (isCausal && Caller.isMaskPooling()) {
-            call.ints[PADDING_MODE] = PaddingMode.SAME.index;
+            call.ints[PADDING_MODE] = SAME;
         }
     }
 
     /** The classes send each of the four settings as depth, width, height. */
     static void pooling3d(CustomOp op, CustomCall call) {
-        if (!Repairs.wasConstructed((Pooling3D) op)) {
+        if (!Repairs.wasConstructed(forwardOf((Pooling3D) op))) {
             return;
         }
         for (int setting = 0; setting < 4; setting++) {
             ArrayUtils.swap(call.ints, 3 * setting + 1, 3 * setting + 2);
         }
+    }
+
+    /** The gradient that SameDiff builds by itself, as it does before M2, shares its configuration with the op. */
+    @SuppressWarnings("ReferenceEquality")
+    private static DifferentialFunction forwardOf(Pooling3D op) {
+        if (op instanceof Pooling3DDerivative && op.getSameDiff() != null) {
+            for (DifferentialFunction other : op.getSameDiff().ops()) {
+                boolean isForward = other instanceof Pooling3D && !(other instanceof Pooling3DDerivative);
+                if (isForward
+                        && Repairs.field(other, "config", Object.class) == Repairs.field(op, "config", Object.class)) {
+                    return other;
+                }
+            }
+        }
+        return op;
     }
 
     /** The class does not send the format of its weights. */
@@ -86,7 +106,7 @@ final class WindowRepairs {
                 it.getKW(),
                 it.getDH(),
                 it.getDW(),
-                it.getPaddingMode().index
+                paddingModeOf(it)
             };
         }
         if (call.ints.length <= PADDING_MODE || call.inputs.length == 0 || call.inputs[0].rank() != 6) {
@@ -102,12 +122,19 @@ final class WindowRepairs {
         }
     }
 
+    private static int paddingModeOf(Conv2DConfig config) {
+        if (Nd4jRelease.M2.isReached()) {
+            return config.getPaddingMode().index;
+        }
+        return Repairs.field(config, "isSameMode", Boolean.class) ? SAME : VALID;
+    }
+
     /** Returns the side of an image that has these windows. It is the kernel's, if one that small has them. */
     private static long imageSide(INDArray patches, long[] ints, int axis) {
         long kernel = patches.size(2 + axis);
         long windows = patches.size(4 + axis);
         long stride = ints[axis];
-        if (ints[PADDING_MODE] != PaddingMode.VALID.index) {
+        if (ints[PADDING_MODE] != VALID) {
             return (windows - 1) * stride < kernel ? kernel : windows * stride;
         }
         long span = (kernel - 1) * ints[6 + axis] + 1;

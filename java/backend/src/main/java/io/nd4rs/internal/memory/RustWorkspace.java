@@ -105,7 +105,7 @@ public final class RustWorkspace extends Nd4jWorkspace {
      */
     private Region placeInScope(long bytes) {
         long start = hostOffset.get();
-        long taken = (bytes + alignmentBase - 1) & -alignmentBase;
+        long taken = padded(bytes);
         // A file's last array must not spill for want of padding.
         long needed = tempFile == null ? taken : bytes;
         if (workspaceType != Type.SCOPED
@@ -130,10 +130,15 @@ public final class RustWorkspace extends Nd4jWorkspace {
         return block.take(placed.address() - block.whole().address(), bytes);
     }
 
+    /** The base class pads less before M2, and would learn a size that is too small for {@link #placeInScope}. */
+    private static long padded(long bytes) {
+        return (bytes + alignmentBase - 1) & -alignmentBase;
+    }
+
     private PagedPointer place(long bytes) {
         isPlacing = true;
         try {
-            return super.alloc(bytes, MemoryKind.HOST, DataType.INT8, false);
+            return super.alloc(padded(bytes), MemoryKind.HOST, DataType.INT8, false);
         } finally {
             isPlacing = false;
         }

@@ -1,5 +1,6 @@
 package io.nd4rs.internal.samediff;
 
+import io.nd4rs.internal.exec.Nd4jRelease;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
@@ -31,7 +32,6 @@ public final class OpClasses {
 
     static synchronized void register() {
         List<DifferentialFunction> prototypes = List.of(
-                new CreateView(),
                 new CtcLoss(),
                 new OnnxOperator(),
                 new LstmLayerReader(),
@@ -43,6 +43,10 @@ public final class OpClasses {
                 new LegacySettings.VariancePrototype());
         for (DifferentialFunction op : prototypes) {
             ImportClassMapping.getOpNameMapping().put(op.opName(), op);
+        }
+        if (Nd4jRelease.M2_1.isReached()) {
+            CreateView view = new CreateView();
+            ImportClassMapping.getOpNameMapping().put(view.opName(), view);
         }
         for (DifferentialFunction op :
                 List.of(new CopyOp(), new FModOp(), new LeakyReLUDerivative(), new Max(), new Mish(), new Set())) {

@@ -175,7 +175,7 @@ final class Pass {
     INDArray[] forward(INDArray... operands) {
         CustomOp custom = (CustomOp) op;
         OpContext context = Nd4j.getExecutioner().buildContext();
-        context.setArgs(operands, custom.iArgs(), custom.dArgs(), custom.tArgs(), custom.bArgs());
+        MeantCall.fill(context, custom, operands);
         return Nd4j.exec(custom, context);
     }
 }

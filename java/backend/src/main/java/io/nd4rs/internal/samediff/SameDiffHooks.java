@@ -1,6 +1,7 @@
 package io.nd4rs.internal.samediff;
 
 import io.nd4rs.internal.buffer.RustAffinityManager;
+import io.nd4rs.internal.exec.Nd4jRelease;
 import io.nd4rs.internal.exec.OpListing;
 import io.nd4rs.internal.jni.Settings;
 import java.util.Properties;
@@ -31,13 +32,20 @@ public final class SameDiffHooks implements OpListing.Observer, Runnable {
         RustAffinityManager.observe(hooks);
         String key = SameDiff.INFERENCE_FACTORY_CLASS;
         if (System.getProperty(key) != null) {
-            WatchingFactory.bind();
+            bindFactory();
             return;
         }
         System.setProperty(key, FACTORY);
         Properties context = Nd4jContext.getInstance().getConf();
         System.clearProperty(key);
         if (!FACTORY.equals(context.getProperty(key))) {
+            bindFactory();
+        }
+    }
+
+    /** Before M2 SameDiff takes no factory, and keeps its own gradients. */
+    private static void bindFactory() {
+        if (Nd4jRelease.M2.isReached()) {
             WatchingFactory.bind();
         }
     }
@@ -72,6 +80,8 @@ public final class SameDiffHooks implements OpListing.Observer, Runnable {
     /** SameDiff lists the ops once, just before it settles which class stands for each in a copied or loaded graph. */
     @Override
     public void beforeListing() {
-        OpClasses.register();
+        if (Nd4jRelease.M2.isReached()) {
+            OpClasses.register();
+        }
     }
 }

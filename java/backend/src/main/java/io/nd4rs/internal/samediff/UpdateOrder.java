@@ -17,7 +17,6 @@ import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.autodiff.samediff.VariableType;
 import org.nd4j.autodiff.samediff.internal.Variable;
 import org.nd4j.linalg.api.ops.impl.controlflow.compat.Switch;
-import org.nd4j.linalg.api.ops.impl.shape.CreateView;
 import org.nd4j.linalg.api.ops.impl.transforms.custom.Assign;
 import org.nd4j.linalg.api.ops.impl.transforms.same.Identity;
 
@@ -104,8 +103,11 @@ final class UpdateOrder {
         return readers;
     }
 
+    /** The last has no class before M2.1. */
     private static boolean sharesMemory(DifferentialFunction op) {
-        return op instanceof Identity || op instanceof CreateView || op instanceof Assign;
+        return op instanceof Identity
+                || op instanceof Assign
+                || (op != null && op.opName().equals("create_view"));
     }
 
     private boolean isExclusive(SDVariable gradient, List<SDVariable> all) {

@@ -1,5 +1,6 @@
 package io.nd4rs.internal.samediff;
 
+import io.nd4rs.internal.exec.Nd4jRelease;
 import org.nd4j.autodiff.samediff.InferenceFactory;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.autodiff.samediff.internal.InferenceSession;
@@ -8,9 +9,9 @@ import org.nd4j.autodiff.samediff.internal.InferenceSession;
 public final class WatchingFactory implements InferenceFactory {
     private final InferenceFactory sessions;
 
-    /** SameDiff calls this by name. */
+    /** SameDiff calls this by name. Our session builds on the insides of M2.1's. */
     public WatchingFactory() {
-        this(Session::new);
+        this(Nd4jRelease.M2_1.isReached() ? Session::new : new SameDiff.DefaultInferenceFactory());
     }
 
     private WatchingFactory(InferenceFactory sessions) {
