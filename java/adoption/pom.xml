@@ -8,13 +8,26 @@
   <properties>
     <maven.compiler.release>11</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <dl4j.version>1.0.0-M2.1</dl4j.version>
+    <minimize>false</minimize>
   </properties>
+
+  <!-- Needed only for an older DL4J. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.nd4j</groupId>
+        <artifactId>nd4j-api</artifactId>
+        <version>${dl4j.version}</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>
       <groupId>org.deeplearning4j</groupId>
       <artifactId>deeplearning4j-core</artifactId>
-      <version>1.0.0-M2.1</version>
+      <version>${dl4j.version}</version>
       <exclusions>
         <!-- OpenCV, OpenBLAS and HDF5 for every platform. -->
         <exclusion>
@@ -48,6 +61,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <minimizeJar>${minimize}</minimizeJar>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
@@ -60,4 +74,39 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Makes a Spring Boot jar, which nests its libraries, in place of the shaded one. -->
+    <profile>
+      <id>spring-boot</id>
+      <properties>
+        <spring-boot.version>3.5.6</spring-boot.version>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <configuration>
+              <skip>true</skip>
+            </configuration>
+          </plugin>
+          <plugin>
+            <groupId>org.springframework.boot</groupId>
+            <artifactId>spring-boot-maven-plugin</artifactId>
+            <version>${spring-boot.version}</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>repackage</goal>
+                </goals>
+                <configuration>
+                  <mainClass>example.Xor</mainClass>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

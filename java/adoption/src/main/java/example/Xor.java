@@ -15,7 +15,7 @@ public final class Xor {
     private Xor() {}
 
     public static void main(String[] args) {
-        System.out.println(Arrays.toString(learn()) + " on " + Nd4j.getBackend().buildInfo());
+        System.out.println(Arrays.toString(learn()) + " on " + Nd4j.getBackend().getClass().getName());
     }
 
     static int[] learn() {

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.io.TempDir;
 
 class DoctorTest {
@@ -24,6 +25,7 @@ class DoctorTest {
                         "nd4j-rust +\\d.*",
                         "Platform +\\w+-.+",
                         "Java .*",
+                        "ND4J +1.0.0-M2.1",
                         "Settings +nd4rs.maxBytes=300m nd4rs.threads=1",
                         "Warning +nd4rs.devise .* nd4rs.device\\?",
                         "Class path +no conflicts",
@@ -47,17 +49,35 @@ class DoctorTest {
     }
 
     @Test
+    @EnabledForJreRange(minVersion = 24)
+    void aDeniedUnsafeIsWarnedOfWithItsFlag() throws Exception {
+        String report = ChildJvm.run(Doctor.class, "--sun-misc-unsafe-memory-access=deny");
+        assertTrue(
+                report.matches("(?s).*Warning +JavaCPP's indexers .* --sun-misc-unsafe-memory-access=allow.*"), report);
+    }
+
+    @Test
     void deeplearning4jCudaIsWarnedOf(@TempDir Path folder) throws Exception {
         String report = ChildJvm.runOn(HelperLookupTest.classPathWithCudnn(folder), Doctor.class);
         assertTrue(report.contains("deeplearning4j-cuda is present"), report);
     }
 
     @Test
-    void anotherVersionOfNd4jIsAProblem(@TempDir Path folder) throws Exception {
-        Path description = Files.createDirectories(folder.resolve("META-INF/maven/org.nd4j/nd4j-api"));
-        Files.writeString(description.resolve("pom.properties"), "version=1.0.0-beta7");
+    void anUnknownVersionOfNd4jIsAProblem(@TempDir Path folder) throws Exception {
+        String report = reportWith(folder, "org.nd4j/nd4j-api", "1.0.0-beta6");
+        assertTrue(report.matches("(?s).*nd4j-api is 1.0.0-beta6 in \\S+ but must be one of .*1.0.0-beta7.*"), report);
+    }
+
+    @Test
+    void anOlderDl4jBesideTheNewestNd4jIsAProblem(@TempDir Path folder) throws Exception {
+        String report = reportWith(folder, "org.deeplearning4j/deeplearning4j-nn", "1.0.0-M1.1");
+        assertTrue(report.matches("(?s).*deeplearning4j-nn is 1.0.0-M1.1 in .* Pin nd4j-api .*"), report);
+    }
+
+    private static String reportWith(Path folder, String artifact, String version) throws Exception {
+        Path description = Files.createDirectories(folder.resolve("META-INF/maven/" + artifact));
+        Files.writeString(description.resolve("pom.properties"), "version=" + version);
         String classPath = System.getProperty("java.class.path") + File.pathSeparator + folder;
-        String report = ChildJvm.outputOf(new ProcessBuilder(ChildJvm.command(classPath, Doctor.class)), 1);
-        assertTrue(report.contains("nd4j-api is 1.0.0-beta7 in "), report);
+        return ChildJvm.outputOf(new ProcessBuilder(ChildJvm.command(classPath, Doctor.class)), 1);
     }
 }

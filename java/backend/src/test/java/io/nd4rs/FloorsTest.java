@@ -107,6 +107,7 @@ class FloorsTest {
     @Test
     void onlyTheHelpersMayNeedDl4j() {
         assertNone(dependency -> dependency.used.startsWith("org.deeplearning4j.")
+                && !dependency.user.equals(RustBackend.FoundByName.class.getName())
                 && !dependency.from().equals(INTERNAL + "dl4j")
                 && !HELPER_NAMES.contains(dependency.from()));
     }

@@ -60,6 +60,17 @@ final class Pointers {
     }
 
     static Indexer indexer(DataType type, Pointer typed) {
+        try {
+            return newIndexer(type, typed);
+        } catch (ExceptionInInitializerError | NoClassDefFoundError e) {
+            throw new UnsupportedOperationException(
+                    "JavaCPP's indexers cannot start. They need sun.misc.Unsafe, as SameDiff does. If this JVM denies it,"
+                            + " run with --sun-misc-unsafe-memory-access=allow",
+                    e);
+        }
+    }
+
+    private static Indexer newIndexer(DataType type, Pointer typed) {
         switch (type) {
             case DOUBLE:
                 return DoubleIndexer.create((DoublePointer) typed);

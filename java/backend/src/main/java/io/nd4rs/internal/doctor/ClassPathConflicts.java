@@ -1,6 +1,7 @@
 package io.nd4rs.internal.doctor;
 
 import io.nd4rs.internal.dl4j.HelperLookup;
+import io.nd4rs.internal.exec.Nd4jRelease;
 import io.nd4rs.internal.runtime.BuildInfo;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,10 +11,17 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What on the class path is at odds with this backend. It looks only at resources, and initialises no class. */
 final class ClassPathConflicts {
-    private static final String ND4J_VERSION = "1.0.0-M2.1";
+    /** Artifacts that are released together, and work only with each other's version. */
+    private static final List<String> FAMILY = List.of(
+            "org.nd4j/nd4j-api",
+            "org.nd4j/nd4j-common",
+            "org.nd4j/nd4j-native-api",
+            "org.deeplearning4j/deeplearning4j-nn");
 
     final List<String> problems = new ArrayList<>();
     final List<String> warnings = new ArrayList<>();
@@ -22,7 +30,7 @@ final class ClassPathConflicts {
         checkCopies("nd4j-rust", BuildInfo.RESOURCE);
         checkCopies("nd4j-api", "org/nd4j/linalg/factory/Nd4j.class");
         checkCopies("JavaCPP", "org/bytedeco/javacpp/Pointer.class");
-        checkNd4jVersion();
+        checkVersions();
         checkOldBackend("nd4j-native", "org/nd4j/linalg/cpu/nativecpu/", "CpuBackend", "DirectShapeInfoProvider");
         checkOldBackend("nd4j-cuda", "org/nd4j/linalg/jcublas/", "JCublasBackend", "CachedShapeInfoProvider");
         checkCudnn();
@@ -37,18 +45,30 @@ final class ClassPathConflicts {
         }
     }
 
-    private void checkNd4jVersion() {
-        for (URL source : find("META-INF/maven/org.nd4j/nd4j-api/pom.properties")) {
+    private void checkVersions() {
+        List<String> known =
+                Stream.of(Nd4jRelease.values()).map(release -> release.version).collect(Collectors.toList());
+        for (String artifact : FAMILY) {
+            for (URL source : find("META-INF/maven/" + artifact + "/pom.properties")) {
+                String version = versionIn(source);
+                String found = artifact.substring(artifact.indexOf('/') + 1) + " is " + version + " in " + source;
+                if (!known.contains(version)) {
+                    problems.add(found + ", but must be one of " + known);
+                } else if (!version.equals(Nd4jRelease.FOUND.version)) {
+                    problems.add(found + ", but the classes of nd4j-api are those of " + Nd4jRelease.FOUND.version
+                            + ". Pin nd4j-api to the version of DL4J");
+                }
+            }
+        }
+    }
+
+    private static String versionIn(URL source) {
+        try (InputStream stream = source.openStream()) {
             Properties properties = new Properties();
-            try (InputStream stream = source.openStream()) {
-                properties.load(stream);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-            String version = properties.getProperty("version");
-            if (!ND4J_VERSION.equals(version)) {
-                problems.add("nd4j-api is " + version + " in " + source + ", but must be " + ND4J_VERSION);
-            }
+            properties.load(stream);
+            return properties.getProperty("version");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.nd4rs.internal.doctor;
 
+import io.nd4rs.internal.exec.Nd4jRelease;
 import io.nd4rs.internal.jni.MemoryLimit;
 import io.nd4rs.internal.jni.Native;
 import io.nd4rs.internal.jni.NativeLibrary;
@@ -10,6 +11,7 @@ import io.nd4rs.internal.runtime.BuildInfo;
 import java.io.PrintStream;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import org.nd4j.linalg.factory.Nd4j;
 
 /** One run of the doctor. It goes on after a problem as far as it can. */
 public final class Examination {
@@ -24,6 +26,7 @@ public final class Examination {
         print("nd4j-rust", BuildInfo.version());
         print("Platform", Platform.name());
         print("Java", Runtime.version() + ", " + System.getProperty("java.vm.name"));
+        print("ND4J", Nd4jRelease.FOUND.version);
         String settings = Settings.ALL.stream()
                 .filter(name -> System.getProperty(name) != null)
                 .map(name -> name + "=" + System.getProperty(name))
@@ -39,6 +42,9 @@ public final class Examination {
                     print("Self-test", name + ": passed");
                 }
             });
+            if (isHealthy) {
+                attempt("Indexers", this::examineUnsafe);
+            }
         }
         out.println(isHealthy ? "No problem was found." : "There are problems.");
         return isHealthy;
@@ -55,6 +61,15 @@ public final class Examination {
         conflicts.problems.forEach(this::fail);
         if (conflicts.warnings.isEmpty() && conflicts.problems.isEmpty()) {
             print("Class path", "no conflicts");
+        }
+    }
+
+    /** Arrays and DL4J's layers work without Unsafe, so its denial is no problem by itself. */
+    private void examineUnsafe() {
+        try {
+            Nd4j.scalar(0f).data().indexer();
+        } catch (UnsupportedOperationException denied) {
+            warn(denied.getMessage());
         }
     }
 
