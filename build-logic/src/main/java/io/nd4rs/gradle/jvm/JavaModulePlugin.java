@@ -17,7 +17,7 @@ import org.gradle.api.tasks.testing.logging.TestExceptionFormat;
 /** What every Java module shares: the style, the bytecode level and JUnit. Any {@link Test} task runs its tests. */
 public final class JavaModulePlugin implements Plugin<Project> {
     /** Tests with these tags run only in tasks of their own. */
-    public static final List<String> SPECIAL_TAGS = List.of("slow", "soak", "gpu", "simulator");
+    public static final List<String> SPECIAL_TAGS = List.of("slow", "soak", "gpu", "simulator", "older");
 
     @Override
     public void apply(Project module) {

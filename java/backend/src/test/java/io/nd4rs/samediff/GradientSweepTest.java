@@ -66,14 +66,7 @@ class GradientSweepTest {
 
     /** SameDiff prints a line for each op that it differentiates. */
     private static Sweep run(Predicate<Trial> isAlsoLoaded) {
-        Sweep all = new Sweep();
-        ArithmeticCases.addTo(all);
-        MovementCases.addTo(all);
-        AlgebraCases.addTo(all);
-        LayerCases.addTo(all);
-        ImageCases.addTo(all);
-        RecurrenceCases.addTo(all);
-        OpClassCases.addTo(all);
+        Sweep all = Sweep.ofAllCases();
         PrintStream out = System.out;
         System.setOut(new PrintStream(OutputStream.nullOutputStream()));
         try {

@@ -65,7 +65,8 @@ final class Sweep {
                     .toArray();
             Object receiver = type == SDVariable.class ? values[0] : instance.apply(scene.graph);
             Object[] plain = type == SDVariable.class ? ArrayUtils.remove(values, 0) : values;
-            Method method = find(name, plain).orElseThrow(() -> new AssertionError("No " + name + " takes " + chosen));
+            Method method =
+                    find(name, plain).orElseThrow(() -> new NoSuchMethodError("No " + name + " takes " + chosen));
             Object[] named = ArrayUtils.insert(
                     0, plain, new Object[] {method.getReturnType().isArray() ? null : "result"});
             Optional<Method> twin = find(name, named).filter(found -> takesNames(found));
@@ -103,6 +104,18 @@ final class Sweep {
 
     /** The first argument is the receiver. */
     final Namespace variable = new Namespace("SDVariable.", SDVariable.class, graph -> null);
+
+    static Sweep ofAllCases() {
+        Sweep all = new Sweep();
+        ArithmeticCases.addTo(all);
+        MovementCases.addTo(all);
+        AlgebraCases.addTo(all);
+        LayerCases.addTo(all);
+        ImageCases.addTo(all);
+        RecurrenceCases.addTo(all);
+        OpClassCases.addTo(all);
+        return all;
+    }
 
     /** Returns the public methods that give variables. */
     static List<Method> methods(Class<?> type) {

@@ -10,6 +10,7 @@ import org.nd4j.linalg.api.blas.Level3;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.BlasWrapper;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.factory.ops.NDLinalg;
 
 /** The BLAS routines that work on nd4j-native. The backend's own tests have the others. */
 final class BlasCases {
@@ -76,7 +77,7 @@ final class BlasCases {
                         INDArray a = in.exactly(square).transpose().dup('c');
 
                         IntStream.range(0, SIDE).forEach(i -> a.putScalar(i, i, 1));
-                        return Nd4j.linalg().triangularSolve(a, b, uplo == 'U', false);
+                        return new NDLinalg().triangularSolve(a, b, uplo == 'U', false);
                     });
         }
         // nd4j-native hands OpenBLAS the memory of any matrix as if it were dense and column-major.

@@ -45,6 +45,8 @@ final class Case {
             return Outcome.thrown(wrapper.getCause());
         } catch (RuntimeException thrown) {
             return Outcome.thrown(thrown);
+        } catch (LinkageError error) {
+            return Outcome.failed(Failure.ofLink(error));
         }
         try {
             return Outcome.of(result, operands.owners());

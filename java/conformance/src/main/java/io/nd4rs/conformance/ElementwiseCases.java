@@ -10,6 +10,7 @@ import static io.nd4rs.conformance.Suite.SIGNED;
 
 import java.util.List;
 import java.util.function.DoublePredicate;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import org.apache.commons.math3.special.Gamma;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -151,25 +152,38 @@ final class ElementwiseCases {
                         in.any().gte(2)));
         suite.op("not", List.of(DataType.BOOL), in -> Transforms.not(in.any()));
         for (int mode = 0; mode <= 15; mode++) {
-            Condition condition = Conditions.fromInt(mode, 2.0);
-            List<DataType> types = List.of(DataType.FLOAT, DataType.DOUBLE, DataType.INT32);
-            suite.op(
-                    "match condition " + mode,
-                    types,
-                    in -> List.of(awkward(in).cond(condition), awkward(in).scan(condition)));
-            suite.op(
-                    "replace by condition " + mode,
-                    types,
-                    in -> List.of(
-                            in.any().assignIf(awkward(in), condition),
-                            awkward(in).replaceWhere(in.any(), condition),
-                            Nd4j.exec(new CompareAndSet(awkward(in), 5, condition))));
+            int number = mode;
+            conditionCases(suite, "" + mode, () -> Conditions.fromInt(number, 2.0));
         }
+        // Older releases have no conditions by number, and number some of these differently.
+        conditionCases(suite, "equals", () -> Conditions.equals(2));
+        conditionCases(suite, "notEquals", () -> Conditions.notEquals(2));
+        conditionCases(suite, "epsEquals", () -> Conditions.epsEquals(2));
+        conditionCases(suite, "lessThan", () -> Conditions.lessThan(2));
+        conditionCases(suite, "greaterThanOrEqual", () -> Conditions.greaterThanOrEqual(2));
+        conditionCases(suite, "absLessThan", () -> Conditions.absLessThan(2));
+        conditionCases(suite, "isInfinite", Conditions::isInfinite);
+        conditionCases(suite, "isNan", Conditions::isNan);
         expectMatching(suite, 10, x -> Math.abs(x) == 2);
         expectReplacing(suite, 10, x -> Math.abs(x) == 2);
         expectReplacing(suite, 13, x -> Math.abs(x) <= 2);
         expectReplacing(suite, 14, Double::isFinite);
         expectReplacing(suite, 15, x -> !Double.isFinite(x));
+    }
+
+    private static void conditionCases(Suite suite, String name, Supplier<Condition> condition) {
+        List<DataType> types = List.of(DataType.FLOAT, DataType.DOUBLE, DataType.INT32);
+        suite.op(
+                "match condition " + name,
+                types,
+                in -> List.of(awkward(in).cond(condition.get()), awkward(in).scan(condition.get())));
+        suite.op(
+                "replace by condition " + name,
+                types,
+                in -> List.of(
+                        in.any().assignIf(awkward(in), condition.get()),
+                        awkward(in).replaceWhere(in.any(), condition.get()),
+                        Nd4j.exec(new CompareAndSet(awkward(in), 5, condition.get()))));
     }
 
     private static void expectMatching(Suite suite, int mode, DoublePredicate matches) {

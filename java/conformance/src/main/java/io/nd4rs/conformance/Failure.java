@@ -16,6 +16,8 @@ final class Failure implements Serializable {
         REFUSAL,
         /** Code that did not check them tripped, or gave a result that cannot be read. */
         ACCIDENT,
+        /** The case's own code names a class, a method or a field that this release of ND4J or DL4J lacks or hides. */
+        ABSENT,
         UNBUILT,
         PANIC,
         CRASH
@@ -63,6 +65,17 @@ final class Failure implements Serializable {
                 .collect(Collectors.joining(", from "));
         String origin = callers(thrown).filter(name -> !isJdk(name)).findFirst().orElse("");
         return new Failure(kind, types, text, origin);
+    }
+
+    /** A link that fails in the backend, or in ND4J, is an accident. */
+    static Failure ofLink(LinkageError error) {
+        boolean isMissing = error instanceof NoSuchMethodError
+                || error instanceof NoSuchFieldError
+                || error instanceof IllegalAccessError
+                || error.getCause() instanceof ClassNotFoundException;
+        String user = callers(error).filter(name -> !isJdk(name)).findFirst().orElse("");
+        boolean isCasesOwn = user.startsWith("io.nd4rs.conformance.") || user.startsWith("io.nd4rs.examples.");
+        return of(isMissing && isCasesOwn ? Kind.ABSENT : Kind.ACCIDENT, error);
     }
 
     /** ND4J wraps what it catches, so the causes count too. */

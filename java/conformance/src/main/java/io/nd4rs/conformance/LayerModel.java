@@ -4,6 +4,7 @@ import static io.nd4rs.conformance.TrainingCases.CLASSES;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.function.Supplier;
 import org.deeplearning4j.nn.conf.CNN2DFormat;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
@@ -44,6 +45,7 @@ import org.deeplearning4j.nn.conf.layers.convolutional.Cropping2D;
 import org.deeplearning4j.nn.conf.layers.convolutional.Cropping3D;
 import org.deeplearning4j.nn.conf.layers.misc.ElementWiseMultiplicationLayer;
 import org.deeplearning4j.nn.conf.layers.samediff.SameDiffLayer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
@@ -91,9 +93,7 @@ final class LayerModel {
     static void addTo(Suite suite) {
         for (LayerModel model : all()) {
             suite.program(
-                    "training " + model,
-                    1e-6,
-                    () -> TrainingCases.trained(model.configuration(TrainingCases.settings()), model.data()));
+                    "training " + model, 1e-6, () -> model.trained(model.configuration(TrainingCases.settings())));
             if (model.name.startsWith("locally connected")) {
                 suite.expect("training " + model + " .*", in -> model.trainedOnDoubledGradients());
             }
@@ -111,7 +111,23 @@ final class LayerModel {
         adam.setEpsilon(2 * adam.getEpsilon());
         first.setIUpdater(adam);
         ((SameDiffLayer) configuration.getConf(1).getLayer()).setUpdater(adam);
-        return TrainingCases.trained(configuration, data());
+        return trained(configuration);
+    }
+
+    /** The numbers are Java's, since older releases scale their starting weights differently, and draw other last digits. */
+    private Object trained(MultiLayerConfiguration configuration) {
+        MultiLayerNetwork network = new MultiLayerNetwork(configuration);
+        network.init();
+        Random random = new Random(1);
+        fill(network.params(), random, 0.5);
+        DataSet data = data();
+        fill(data.getFeatures(), random, 2);
+        return TrainingCases.trained(network, data);
+    }
+
+    private static void fill(INDArray array, Random random, double bound) {
+        double[] values = random.doubles(array.length(), -bound, bound).toArray();
+        array.assign(Nd4j.createFromArray(values).reshape(array.shape()));
     }
 
     static List<LayerModel> all() {
@@ -154,7 +170,11 @@ final class LayerModel {
 
     /** Draws from ND4J's generator. */
     DataSet data() {
-        INDArray labels = TrainingCases.oneHot(EXAMPLES, CLASSES).castTo(DataType.DOUBLE);
+        INDArray labels = Nd4j.zeros(DataType.DOUBLE, EXAMPLES, CLASSES);
+        // Not drawn, since nd4j-native draws other integers before M2.
+        for (int example = 0; example < EXAMPLES; example++) {
+            labels.putScalar(example, example % CLASSES, 1);
+        }
         // Only the digits of FLOAT are the same on both backends.
         INDArray units = Nd4j.rand(DataType.FLOAT, surroundings.shape).castTo(DataType.DOUBLE);
         return new DataSet(units.subi(0.5).muli(4), labels);
@@ -240,12 +260,7 @@ final class LayerModel {
                             mode));
         }
         for (PoolingType pooling : List.of(PoolingType.MAX, PoolingType.AVG, PoolingType.PNORM)) {
-            on.add(pooling + " pooling", () -> new SubsamplingLayer.Builder(pooling)
-                    .kernelSize(3, 2)
-                    .stride(1, 2)
-                    .pnorm(2)
-                    .dataFormat(format)
-                    .build());
+            on.add(pooling + " pooling", () -> subsampling(pooling, format, 1, 2));
         }
         for (PoolingType pooling : PoolingType.values()) {
             on.add(
@@ -339,5 +354,12 @@ final class LayerModel {
             on.add("cropping", () -> new Cropping3D(1, 0, 0, 1, 1, 0));
         }
         return on.models;
+    }
+
+    static SubsamplingLayer subsampling(PoolingType pooling, CNN2DFormat format, int... stride) {
+        SubsamplingLayer.Builder layer = new SubsamplingLayer.Builder(pooling);
+        // Unlike dataFormat, this has one signature in all releases.
+        layer.setDataFormat(format);
+        return layer.kernelSize(3, 2).stride(stride).pnorm(2).build();
     }
 }

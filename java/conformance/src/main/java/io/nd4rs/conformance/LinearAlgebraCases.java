@@ -14,6 +14,7 @@ import org.nd4j.linalg.dimensionalityreduction.PCA;
 import org.nd4j.linalg.dimensionalityreduction.RandomProjection;
 import org.nd4j.linalg.eigen.Eigen;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.factory.ops.NDLinalg;
 import org.nd4j.linalg.inverse.InvertMatrix;
 import org.nd4j.linalg.ops.transforms.Transforms;
 
@@ -186,16 +187,16 @@ final class LinearAlgebraCases {
 
     private static void addSolvers(Suite suite) {
         for (boolean flag : new boolean[] {false, true}) {
-            suite.op("solve " + flag, REALS, in -> Nd4j.linalg()
+            suite.op("solve " + flag, REALS, in -> new NDLinalg()
                     .solve(invertible(in, 2, SIDE, SIDE), in.exactly(2, SIDE, 3), flag));
             suite.op(
                     "triangular_solve " + flag,
                     REALS,
                     in -> List.of(
-                            Nd4j.linalg()
+                            new NDLinalg()
                                     .triangularSolve(
                                             positiveDefinite(in, SIDE, SIDE), in.exactly(SIDE, 3), flag, false),
-                            Nd4j.linalg()
+                            new NDLinalg()
                                     .triangularSolve(
                                             positiveDefinite(in, 2, SIDE, SIDE), in.exactly(2, SIDE, 3), flag, true)));
         }
@@ -206,7 +207,7 @@ final class LinearAlgebraCases {
     }
 
     private static INDArray leastSquares(Operands in, double ridge, boolean isFast) {
-        return Nd4j.linalg().lstsq(invertible(in, 6, SIDE), in.exactly(6, 2), ridge, isFast);
+        return new NDLinalg().lstsq(invertible(in, 6, SIDE), in.exactly(6, 2), ridge, isFast);
     }
 
     private static void addLapack(Suite suite) {

@@ -18,6 +18,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.factory.ops.NDBase;
+import org.nd4j.linalg.factory.ops.NDLinalg;
 
 /** Calls each method of {@code NDBase}, {@code Nd4j.math()} and their kin with each sample that suits it, and its twin in SameDiff. */
 final class NamespaceWalk {
@@ -30,7 +31,7 @@ final class NamespaceWalk {
             SameDiff::cnn,
             Nd4j.image(),
             SameDiff::image,
-            Nd4j.linalg(),
+            new NDLinalg(),
             SameDiff::linalg,
             Nd4j.loss(),
             SameDiff::loss,

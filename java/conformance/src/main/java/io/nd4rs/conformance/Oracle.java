@@ -16,7 +16,7 @@ import org.nd4j.linalg.factory.Nd4j;
 /** Runs cases in a child JVM, on the backend of its class path. If a case kills that JVM, another takes over after it. */
 public final class Oracle {
     private static final long PATIENCE_MINUTES = 10;
-    private static final String PEER_BACKEND = "CpuBackend";
+    static final String PEER_BACKEND = "CpuBackend";
 
     private Oracle() {}
 
@@ -29,7 +29,7 @@ public final class Oracle {
         NAMESPACES,
         CONSTRUCTORS;
 
-        List<Case> list() {
+        List<Case> list(String subjects) {
             switch (this) {
                 case API_WALK:
                     return ApiWalk.cases();
@@ -40,7 +40,7 @@ public final class Oracle {
                 case CONSTRUCTORS:
                     return ConstructorWalk.cases();
                 default:
-                    return this == SUITE ? new Suite().cases() : new Suite().referencesAndCases();
+                    return this == SUITE ? new Suite(subjects).cases() : new Suite(subjects).referencesAndCases();
             }
         }
     }
@@ -53,7 +53,13 @@ public final class Oracle {
 
     static Map<String, Outcome> outcomes(Cases which, String backend, String classPath, Path folder)
             throws IOException, InterruptedException, ClassNotFoundException {
-        List<Case> cases = which.list();
+        return outcomes(which, System.getProperty(Suite.FILTER, ""), backend, classPath, folder);
+    }
+
+    /** Of the suite, runs only the subjects that contain a match of {@code subjects}. */
+    static Map<String, Outcome> outcomes(Cases which, String subjects, String backend, String classPath, Path folder)
+            throws IOException, InterruptedException, ClassNotFoundException {
+        List<Case> cases = which.list(subjects);
         int count = cases.size();
         List<Outcome> outcomes = new ArrayList<>();
         while (outcomes.size() < count) {
@@ -67,7 +73,7 @@ public final class Oracle {
                     "-XX:-CreateCoredumpOnCrash",
                     "-XX:+SuppressFatalErrorMessage",
                     "-XX:-OmitStackTraceInFastThrow",
-                    "-D" + Suite.FILTER + "=" + System.getProperty(Suite.FILTER, ""),
+                    "-D" + Suite.FILTER + "=" + subjects,
                     "-cp",
                     classPath,
                     Oracle.class.getName(),
@@ -112,7 +118,7 @@ public final class Oracle {
         if (!backend.equals(args[3])) {
             throw new IllegalStateException("The backend must be " + args[3] + ", but is " + backend);
         }
-        List<Case> cases = Cases.valueOf(args[2]).list();
+        List<Case> cases = Cases.valueOf(args[2]).list(System.getProperty(Suite.FILTER));
         try (ObjectOutputStream out = new ObjectOutputStream(Files.newOutputStream(Path.of(args[0])))) {
             for (Case next : cases.subList(Integer.parseInt(args[1]), cases.size())) {
                 out.flush();

@@ -49,6 +49,10 @@ final class Suite {
 
     /** The property {@code conformance.cases}, a regular expression, keeps only the subjects that contain a match. */
     Suite() {
+        this(System.getProperty(FILTER, ""));
+    }
+
+    Suite(String subjects) {
         ArrayCases.addTo(this);
         BufferCases.addTo(this);
         RefusalCases.addTo(this);
@@ -75,7 +79,7 @@ final class Suite {
         WorkspaceCases.addTo(this);
         TrainingCases.addTo(this);
         TrainingPieceCases.addTo(this);
-        Pattern wanted = Pattern.compile(System.getProperty(FILTER, ""));
+        Pattern wanted = Pattern.compile(subjects);
         cases.removeIf(next -> !wanted.matcher(next.subject).find());
         // Last, because some of them corrupt the peer's heap.
         cases.sort(Comparator.comparing(next -> differenceIn(next).isPresent()));

@@ -15,7 +15,6 @@ import org.deeplearning4j.nn.conf.layers.GlobalPoolingLayer;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
 import org.deeplearning4j.nn.conf.layers.PoolingType;
-import org.deeplearning4j.nn.conf.layers.SubsamplingLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.weights.WeightInit;
 import org.deeplearning4j.nn.weights.WeightInitUtil;
@@ -41,7 +40,9 @@ final class TrainingCases {
     @SuppressWarnings("deprecation") // initWeights is the one way to reach every scheme alike.
     static void addTo(Suite suite) {
 
-        suite.program("LeNet's starting weights", 1e-6, () -> LeNet.create(SEED).params());
+        suite.program("LeNet's starting weights", 1e-6, () -> LeNet.create(SEED)
+                .params()
+                .ravel());
         suite.program("LeNet's first 10 scores", 1e-3 / SCORE_SCALE, TrainingCases::leNetScores);
         for (WeightInit scheme : WeightInit.values()) {
             boolean isGaussian = scheme.name().matches("DISTRIBUTION|RELU|XAVIER(_FAN_IN|_LEGACY)?|.*NORMAL.*");
@@ -73,14 +74,7 @@ final class TrainingCases {
                 suite.program(
                         "subsampling by " + pooling + " in " + format,
                         1e-4,
-                        () -> convolving(
-                                format,
-                                new SubsamplingLayer.Builder(pooling)
-                                        .pnorm(2)
-                                        .kernelSize(3, 2)
-                                        .stride(2, 1)
-                                        .dataFormat(format)
-                                        .build()));
+                        () -> convolving(format, LayerModel.subsampling(pooling, format, 2, 1)));
             }
         }
         suite.program("dense layers with regularisers", 1e-4, TrainingCases::regularised);
@@ -128,12 +122,17 @@ final class TrainingCases {
     static Object trained(MultiLayerConfiguration configuration, DataSet data) {
         MultiLayerNetwork network = new MultiLayerNetwork(configuration);
         network.init();
+        return trained(network, data);
+    }
+
+    static Object trained(MultiLayerNetwork network, DataSet data) {
         for (int step = 0; step < 3; step++) {
             network.fit(data);
         }
         return List.of(
                 network.score(),
-                network.params(),
+                // Before M2.1 they are a row.
+                network.params().ravel(),
                 network.output(data.getFeatures()),
                 network.scoreExamples(data, true));
     }
@@ -151,12 +150,11 @@ final class TrainingCases {
         } else if (loss == LossFunction.MEAN_ABSOLUTE_PERCENTAGE_ERROR) {
             labels.addi(0.5);
         }
+        NeuralNetConfiguration.ListBuilder layers =
+                settings().list(new DenseLayer.Builder().nOut(6).build(), output);
+        layers.setValidateOutputConfig(false);
         return trained(
-                settings()
-                        .list(new DenseLayer.Builder().nOut(6).build(), output)
-                        .validateOutputLayerConfig(false)
-                        .setInputType(InputType.feedForward(5))
-                        .build(),
+                layers.setInputType(InputType.feedForward(5)).build(),
                 new DataSet(
                         Nd4j.randn(EXAMPLES, 5),
                         labels,

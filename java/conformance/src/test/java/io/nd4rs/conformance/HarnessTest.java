@@ -191,4 +191,13 @@ class HarnessTest {
         }
         assertTrue(verdict(AS_THE_PEER, Operands::any, caseOf(Operands::any).run()).checkedValues);
     }
+
+    @Test
+    void onlyALinkThatTheCaseItselfLacksMakesItAbsent() {
+        LinkageError error = new NoSuchMethodError("a.B.c()");
+        assertEquals(Failure.Kind.ABSENT, Failure.ofLink(error).kind);
+        assertEquals(Failure.Kind.ACCIDENT, Failure.ofLink(new AbstractMethodError("a.B.c()")).kind);
+        error.setStackTrace(new StackTraceElement[] {new StackTraceElement(OpCall.class.getName(), "of", null, 1)});
+        assertEquals(Failure.Kind.ACCIDENT, Failure.ofLink(error).kind);
+    }
 }
