@@ -7,10 +7,12 @@ trap 'rm -rf "$work"' EXIT
 use_repository=-Dmaven.repo.local=$REPOSITORY
 rm -rf "$REPOSITORY/io/nd4rs"
 
-git clone --quiet "file://$checkout" "$work/nd4j-rust"
-"$work/nd4j-rust/dev" publishToMavenLocal "$use_repository" --no-daemon --quiet 2>"$work/log" || { cat "$work/log"; exit 1; }
-mv "$work/nd4j-rust/java/adoption" "$work/my project"
-rm -rf "$work/nd4j-rust"
+clone="$work/path with spaces"
+git clone --quiet "file://$checkout" "$clone"
+"$clone/dev" publishToMavenLocal buildSimulator "$use_repository" --no-daemon --quiet 2>"$work/log" ||
+    { cat "$work/log"; exit 1; }
+mv "$clone/java/adoption" "$work/my project"
+rm -rf "$clone"
 cd "$work/my project"
 
 # Builds the jar with these options, and trains with it.

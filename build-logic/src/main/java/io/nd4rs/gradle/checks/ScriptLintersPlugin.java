@@ -39,7 +39,7 @@ public final class ScriptLintersPlugin implements Plugin<Project> {
                 "shellcheck",
                 tools,
                 "shellcheck",
-                find(root, "dev", ".ci/run", "gradle/*.sh", "java/adoption/*.sh"));
+                find(root, "dev", ".ci/run", "gradle/*.sh", "java/*/*.sh"));
         register(root, "actionlint", tools, "actionlint -pyflakes=", find(root, ".github/workflows/*"))
                 .configure(task -> task.args("-shellcheck", tools.program("shellcheck")));
         LifecyclePlugin.include(root, "check", "shellcheck", "actionlint");

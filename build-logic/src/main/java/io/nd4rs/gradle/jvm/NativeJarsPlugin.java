@@ -38,7 +38,7 @@ public final class NativeJarsPlugin implements Plugin<Project> {
     }
 
     /**
-     * `release` takes all that this host can build portably. -Pplatforms names some, and -Plibraries a folder that has
+     * `release` and its tests take all that this host can build portably. -Pplatforms names some, and -Plibraries a folder that has
      * a folder for each platform, with a library that was built elsewhere.
      */
     private static Map<String, FileCollection> chosenLibraries(Project backend) {
@@ -67,7 +67,7 @@ public final class NativeJarsPlugin implements Plugin<Project> {
         String named = backend.getProviders().gradleProperty("platforms").getOrNull();
         if (named == null) {
             List<String> requested = backend.getGradle().getStartParameter().getTaskNames();
-            boolean isRelease = requested.stream().anyMatch(task -> task.matches("(.*:)?release"));
+            boolean isRelease = requested.stream().anyMatch(task -> task.matches("(.*:)?(release|releaseTest|checkAll)"));
             return isRelease && Host.isLinuxX64() ? known : List.of();
         }
         List<String> asked =
