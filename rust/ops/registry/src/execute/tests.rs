@@ -82,6 +82,8 @@ fn a_write_count_that_is_read_during_an_op_is_outdated_by_its_end() {
     let count = || Ok(outputs[0].storage.unwrap().write_count().unwrap());
     let arguments = Arguments { ints: &[], floats: &[], flags: &[], dtypes: &[], generator };
     let during =
-        with_call(&Context::default(), &ODD_VALUES, &[], &outputs, &arguments, |_, _| count());
+        super::with_call(&Context::default(), &ODD_VALUES, &[], &outputs, &arguments, |_, _| {
+            count()
+        });
     assert_ne!(during.unwrap(), count().unwrap());
 }

@@ -70,6 +70,15 @@ class LoadingTest {
         assertSays(ChildJvm.run(TwoLoaders.class, "-Dnd4rs.profile=true"), "Profile of");
     }
 
+    @Test
+    void aJvmThatDeniesNativeAccessIsToldTheFlag() throws Exception {
+        assumeTrue(Runtime.version().feature() >= 24);
+        String denial = "--illegal-native-access=deny";
+        String flag = "--enable-native-access=ALL-UNNAMED";
+        assertSays(ChildJvm.fail(Compute.class, denial), "denies native access", flag);
+        ChildJvm.run(Compute.class, denial, flag);
+    }
+
     static final class TwoLoaders {
         public static void main(String[] args) throws Exception {
             List<URL> entries = new ArrayList<>();

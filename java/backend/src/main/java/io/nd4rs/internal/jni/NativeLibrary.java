@@ -28,12 +28,21 @@ public final class NativeLibrary {
         for (String warning : Settings.mistyped()) {
             LoggerFactory.getLogger(Settings.class).warn(warning);
         }
-        if (needsUnpacking()) {
-            loadFromJar();
-        } else if (System.getProperty(Settings.LIBRARY) != null) {
-            loadInstalled(System.getProperty(Settings.LIBRARY));
-        } else {
-            System.loadLibrary(NAME);
+        try {
+            if (needsUnpacking()) {
+                loadFromJar();
+            } else if (System.getProperty(Settings.LIBRARY) != null) {
+                loadInstalled(System.getProperty(Settings.LIBRARY));
+            } else {
+                System.loadLibrary(NAME);
+            }
+        } catch (IllegalCallerException e) {
+            Module ours = NativeLibrary.class.getModule();
+            throw failure(
+                    "This JVM denies native access.",
+                    "Run with --enable-native-access="
+                            + (ours.isNamed() ? ours.getName() + ",org.bytedeco.javacpp" : "ALL-UNNAMED") + ".",
+                    e);
         }
         RustLog.install();
         Native.setThreads(Threads.configured());
