@@ -79,7 +79,7 @@ class CaseGradientsTest {
         graph.variables().stream()
                 .filter(variable -> variable.getVariableType() == VariableType.VARIABLE)
                 .forEach(variable -> moved.put(variable.name(), variable.getArr()));
-        SameDiff loaded = ConformanceTest.reloaded(graph);
+        SameDiff loaded = ToSameDiffTest.reloaded(graph);
         loaded.createGradFunction(first);
         Map<String, INDArray> gradients = loaded.calculateGradients(inputs, moved.keySet());
         moved.forEach((variable, array) -> {

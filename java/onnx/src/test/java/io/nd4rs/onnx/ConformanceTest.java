@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.nd4rs.ArrayFiles;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -45,15 +44,7 @@ class ConformanceTest {
     /** Far more nodes have a spelling once their axes, sizes and bounds are constants. */
     @Test
     void soTheyDoWithInitialisersAfterSavingAndLoading() throws IOException {
-        assertMostPass(".fixed.onnx", (model, inputs) -> outputsOf(reloaded(model.toSameDiff()), model, inputs));
-    }
-
-    static SameDiff reloaded(SameDiff graph) {
-        try {
-            return SameDiff.fromFlatBuffers(graph.asFlatBuffers(false));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        assertMostPass(".fixed.onnx", (model, inputs) -> outputsOf(ToSameDiffTest.reloaded(model.toSameDiff()), model, inputs));
     }
 
     private static Map<String, INDArray> outputsOf(SameDiff graph, OnnxModel model, Map<String, INDArray> inputs) {

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.UncheckedIOException;
 import java.io.IOException;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
@@ -69,7 +70,7 @@ class ToSameDiffTest {
             SameDiff graph = model.toSameDiff();
             INDArray expected = model.run(inputs).get("y");
             assertNear(expected, graph.outputSingle(inputs, "y"), 1e-5);
-            assertNear(expected, ConformanceTest.reloaded(graph).outputSingle(inputs, "y"), 1e-5);
+            assertNear(expected, reloaded(graph).outputSingle(inputs, "y"), 1e-5);
             return graph;
         }
     }
@@ -88,6 +89,14 @@ class ToSameDiffTest {
                 assertNear(
                         Nd4j.createFromArray(values).reshape(shape), graph.getArrForVarName(tensor.getName()), share);
             }
+        }
+    }
+
+    static SameDiff reloaded(SameDiff graph) {
+        try {
+            return SameDiff.fromFlatBuffers(graph.asFlatBuffers(false));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -145,7 +154,7 @@ class ToSameDiffTest {
             assertEquals(0, before.distance1(model.run(inputs).get("y")));
             assertNear(
                     graph.outputSingle(inputs, "y"),
-                    ConformanceTest.reloaded(graph).outputSingle(inputs, "y"),
+                    reloaded(graph).outputSingle(inputs, "y"),
                     0);
         }
     }
