@@ -25,17 +25,17 @@ class ManualTest {
                 .collect(Collectors.toList());
     }
 
-    private static String firstBlock(String language) throws IOException {
-        return find("README.md", "(?s)```" + language + "\n(.*?)```").get(0);
+    private static String firstBlock(String language, String start) throws IOException {
+        return find("README.md", "(?s)```" + language + "\n(" + start + ".*?)```").get(0);
     }
 
     @Test
     void theReadmesProgramPrintsWhatItSays(@TempDir Path folder) throws Exception {
-        Path source = Files.writeString(folder.resolve("Hello.java"), firstBlock("java"));
+        Path source = Files.writeString(folder.resolve("Hello.java"), firstBlock("java", "import"));
         List<String> command = ChildJvm.command(System.getProperty("java.class.path"), Object.class);
         command.set(command.size() - 1, source.toString());
         String output = ChildJvm.outputOf(new ProcessBuilder(command), 0);
-        assertTrue(output.replace("\r", "").endsWith(firstBlock("text")), output);
+        assertTrue(output.replace("\r", "").endsWith(firstBlock("text", "")), output);
     }
 
     @Test
