@@ -26,7 +26,8 @@ class ManualTest {
     }
 
     private static String firstBlock(String language, String start) throws IOException {
-        return find("README.md", "(?s)```" + language + "\n(" + start + ".*?)```").get(0);
+        return find("README.md", "(?s)```" + language + "\n(" + start + ".*?)```")
+                .get(0);
     }
 
     @Test

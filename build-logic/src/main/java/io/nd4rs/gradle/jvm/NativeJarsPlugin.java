@@ -67,7 +67,8 @@ public final class NativeJarsPlugin implements Plugin<Project> {
         String named = backend.getProviders().gradleProperty("platforms").getOrNull();
         if (named == null) {
             List<String> requested = backend.getGradle().getStartParameter().getTaskNames();
-            boolean isRelease = requested.stream().anyMatch(task -> task.matches("(.*:)?(release|releaseTest|checkAll)"));
+            boolean isRelease =
+                    requested.stream().anyMatch(task -> task.matches("(.*:)?(release|releaseTest|checkAll)"));
             return isRelease && Host.isLinuxX64() ? known : List.of();
         }
         List<String> asked =

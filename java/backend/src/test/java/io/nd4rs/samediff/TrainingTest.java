@@ -5,8 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.nd4rs.ChildJvm;
+import io.nd4rs.internal.exec.Nd4jRelease;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -184,6 +186,7 @@ class TrainingTest {
 
     @Test
     void fitClosesLargeResultsButOnlyAfterTheirLastUse() {
+        assumeTrue(Nd4jRelease.M2_1.isReached(), "On older releases they are left to the cache");
         for (int seed = 0; seed < 30; seed++) {
             RandomGraph made = new RandomGraph(seed);
             SameDiff trained = made.graph;

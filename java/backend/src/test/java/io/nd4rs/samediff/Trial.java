@@ -2,6 +2,7 @@ package io.nd4rs.samediff;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.nd4rs.internal.exec.Nd4jRelease;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -113,6 +114,10 @@ final class Trial {
     }
 
     private void compareWithSession(String[] names) {
+        // Older releases have no engine.
+        if (!Nd4jRelease.M2_1.isReached()) {
+            return;
+        }
         Nd4j.getRandom().setSeed(SEED);
         Map<String, INDArray> results = reference.graph.output(Map.of(), names);
         Nd4j.getRandom().setSeed(SEED);

@@ -35,6 +35,7 @@ class OlderNd4jLinksTest {
     private static final Map<String, Nd4jRelease> GATES = Map.of(
             SAMEDIFF + "WatchingFactory", Nd4jRelease.M2,
             SAMEDIFF + "OpClasses", Nd4jRelease.M2,
+            SAMEDIFF + "Schedule", Nd4jRelease.M2_1,
             SAMEDIFF + "Session", Nd4jRelease.M2_1);
 
     /** Patterns of the links that are followed only from a release on. */
@@ -49,6 +50,8 @@ class OlderNd4jLinksTest {
             Nd4jRelease.M2,
             "dl4j/HelperLookup.findsOurClasses needs .*DL4JClassLoading",
             Nd4jRelease.M2,
+            "exec/PassingResults.note needs .*getVariablesArrays.*",
+            Nd4jRelease.M2_1,
             "samediff/OpClasses.register needs .*CreateView",
             Nd4jRelease.M2_1,
             // Of its 250 methods, ND4J and DL4J call few. These seven were only for nd4j-native's own use.

@@ -10,6 +10,7 @@ import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
+import io.nd4rs.internal.exec.Nd4jRelease;
 import io.nd4rs.onnx.OnnxModel;
 import java.io.File;
 import java.io.IOException;
@@ -106,6 +107,10 @@ class SearchTest {
         File saved = folder.resolve("minilm.fb").toFile();
         try (SentenceEncoder encoder = new SentenceEncoder(model);
                 OnnxModel ours = OnnxModel.load(file)) {
+            if (!Nd4jRelease.M2_1.isReached()) {
+                assertThrows(UnsupportedOperationException.class, ours::toSameDiff);
+                return;
+            }
             ours.toSameDiff().save(saved, false);
             Map<String, INDArray> inputs = encoder.inputsFor(LINES);
             INDArray found = SameDiff.load(saved, false).outputSingle(inputs, "last_hidden_state");

@@ -1,5 +1,6 @@
 package io.nd4rs.onnx;
 
+import io.nd4rs.internal.exec.Nd4jRelease;
 import io.nd4rs.internal.files.NativeModel;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -74,6 +75,10 @@ public final class OnnxModel implements AutoCloseable {
      */
     @SuppressWarnings("try")
     public SameDiff toSameDiff() {
+        if (!Nd4jRelease.M2_1.isReached()) {
+            throw new UnsupportedOperationException(
+                    "toSameDiff needs ND4J " + Nd4jRelease.M2_1.version + ", but this is " + Nd4jRelease.FOUND.version);
+        }
         try (MemoryWorkspace unused = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
             return new Converter(new Outline(model), inputs, outputs).convert();
         }

@@ -44,7 +44,9 @@ class ConformanceTest {
     /** Far more nodes have a spelling once their axes, sizes and bounds are constants. */
     @Test
     void soTheyDoWithInitialisersAfterSavingAndLoading() throws IOException {
-        assertMostPass(".fixed.onnx", (model, inputs) -> outputsOf(ToSameDiffTest.reloaded(model.toSameDiff()), model, inputs));
+        assertMostPass(
+                ".fixed.onnx",
+                (model, inputs) -> outputsOf(ToSameDiffTest.reloaded(model.toSameDiff()), model, inputs));
     }
 
     private static Map<String, INDArray> outputsOf(SameDiff graph, OnnxModel model, Map<String, INDArray> inputs) {

@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.io.UncheckedIOException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -152,10 +152,7 @@ class ToSameDiffTest {
                 }
             }
             assertEquals(0, before.distance1(model.run(inputs).get("y")));
-            assertNear(
-                    graph.outputSingle(inputs, "y"),
-                    reloaded(graph).outputSingle(inputs, "y"),
-                    0);
+            assertNear(graph.outputSingle(inputs, "y"), reloaded(graph).outputSingle(inputs, "y"), 0);
         }
     }
 

@@ -32,7 +32,7 @@ public final class PassingResults {
         SameDiff graph = context != null && op instanceof DifferentialFunction
                 ? ((DifferentialFunction) op).getSameDiff()
                 : null;
-        ArrayHolder holder = graph == null ? null : graph.getVariablesArrays();
+        ArrayHolder holder = graph == null || !Nd4jRelease.M2_1.isReached() ? null : graph.getVariablesArrays();
         if (holder instanceof Holder && ((Holder) holder).releasesOnlyAfterLastUse()) {
             for (int i = 0; i < context.numOutputArguments(); i++) {
                 note(context.getOutputArray(i));

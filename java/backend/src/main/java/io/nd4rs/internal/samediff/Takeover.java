@@ -1,5 +1,6 @@
 package io.nd4rs.internal.samediff;
 
+import io.nd4rs.internal.exec.Nd4jRelease;
 import io.nd4rs.internal.exec.PassingResults;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -93,7 +94,8 @@ final class Takeover extends SingleThreadArrayHolder implements PassingResults.H
         replaced.forEach(SameDiffOp::setOp);
         replaced.clear();
         new Backpropagation(graph, losses).build(asked);
-        releasesOnlyAfterLastUse = Arrays.stream(graph.ops()).noneMatch(Schedule::passesArraysOn);
+        releasesOnlyAfterLastUse =
+                Nd4jRelease.M2_1.isReached() && Arrays.stream(graph.ops()).noneMatch(Schedule::passesArraysOn);
     }
 
     @Override
