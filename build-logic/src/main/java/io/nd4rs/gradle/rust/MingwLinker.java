@@ -15,10 +15,11 @@ record MingwLinker(CondaTools compiler) implements Linker {
         return compiler.program("x86_64-w64-mingw32-gcc");
     }
 
-    /** Rust finds the compiler and dlltool by their names. */
+    /** Rust finds dlltool by its name. */
     void offerTo(Exec task) {
         task.dependsOn(compiler.install());
-        task.environment("PATH", System.getenv("PATH") + File.pathSeparator + gcc().getParent());
+        task.environment("PATH", task.getProject().file("gradle/mingw") + File.pathSeparator + System.getenv("PATH"));
+        task.environment("DLLTOOL", compiler.program("x86_64-w64-mingw32-dlltool"));
         task.environment(PortableLibrary.WINDOWS.variable("LINKER"), gcc());
     }
 
