@@ -34,7 +34,12 @@ public final class ScriptLintersPlugin implements Plugin<Project> {
 
     private static void lintShell(Project root) {
         CondaTools tools = CondaTools.of(root, "actionlint-1.7.12", "actionlint=1.7.12", "shellcheck=0.11.0");
-        register(root, "shellcheck", tools, "shellcheck", find(root, "dev", ".ci/run", "gradle/*.sh", "gradle/mingw/*", "java/*/*.sh"));
+        register(
+                root,
+                "shellcheck",
+                tools,
+                "shellcheck",
+                find(root, "dev", ".ci/run", "gradle/*.sh", "gradle/mingw/*", "java/*/*.sh"));
         register(root, "actionlint", tools, "actionlint -pyflakes=", find(root, ".github/workflows/*"))
                 .configure(task -> task.args("-shellcheck", tools.program("shellcheck")));
         LifecyclePlugin.include(root, "check", "shellcheck", "actionlint");
