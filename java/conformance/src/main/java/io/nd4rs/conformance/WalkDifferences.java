@@ -73,6 +73,7 @@ final class WalkDifferences {
         refuse("INDArray.slice<long,int>", "SCALARS");
         refuse("INDArray.(median|percentile|amean)<.*int[]>|NDArrayFactory.(sort<.*int[]>|tear)", MISSING_AXES);
         refuse("Nd4j.(sort<INDArray,int,boolean>|tear)|INDArray.repeat", "MATRICES_AND_A_SHAPE|MISFITS|FAR_INDICES");
+        refuse("Nd4j.tensorMmul<INDArray,INDArray,int[][]>", "FAR_INDICES");
         refuse("NDArrayFactory.pullRows<INDArray,int.*>", "COLUMNS");
         refuse("(INDArray|Nd4j).(argMax|argMin)|Nd4j.tile", "EMPTIES");
         // Shapes, strides and offsets that do not fit the data.
